@@ -1,0 +1,63 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// BinderName is the name of the one Binder.
+const BinderName = "tailsyncer"
+
+// Binder owns every VIPService and EgressRoute. There is one, called tailsyncer.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster
+// +kubebuilder:subresource:status
+// +kubebuilder:validation:XValidation:rule="self.metadata.name == 'tailsyncer'",message="the Binder must be called tailsyncer"
+// +kubebuilder:printcolumn:name=Operator ID,type=string,JSONPath=`.status.operatorID`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+type Binder struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// +optional
+	// +kubebuilder:default={}
+	Spec BinderSpec `json:"spec"`
+	// +optional
+	Status BinderStatus `json:"status,omitzero"`
+}
+
+// BinderSpec configures the binder.
+type BinderSpec struct {
+	// OperatorID stands for this cluster among the owners of a Tailscale Service,
+	// unless the syncer is given one. It defaults to the UID of kube-system.
+	OperatorID string `json:"operatorID,omitempty"`
+	// Selector is read by Metacontroller. Leave it at its default.
+	//
+	// +kubebuilder:default={matchLabels:{"tailsyncer.dev/binder":"tailsyncer"}}
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="selector is immutable"
+	Selector *metav1.LabelSelector `json:"selector,omitempty"`
+}
+
+// BinderStatus is watched for every Ingress and Service, so it holds only what
+// seldom changes.
+type BinderStatus struct {
+	// ObservedGeneration is the generation that this status describes.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// OperatorID is the ID in use.
+	OperatorID string `json:"operatorID,omitempty"`
+	// FullNamespaces have as many claims as a namespace may.
+	FullNamespaces []string `json:"fullNamespaces,omitempty"`
+	// Restoring lists the VIPServices that someone else deleted. Each is the
+	// only record of its Tailscale Service until the binder has made it again.
+	Restoring []Restoration `json:"restoring,omitempty"`
+}
+
+// Restoration is what it takes to make a deleted VIPService again.
+type Restoration struct {
+	// Hostname is the VIPService's name.
+	Hostname string `json:"hostname"`
+	// FQDN is the full name.
+	FQDN string `json:"fqdn"`
+	// Holder is the object that had the name.
+	Holder Claimant `json:"holder"`
+}

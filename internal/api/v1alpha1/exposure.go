@@ -1,0 +1,36 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Exposure is a claim on the tailnet, made on behalf of the Ingress, Service or
+// ProxyGroup that owns it. Only tailsyncer writes Exposures.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=tailsyncer
+// +kubebuilder:printcolumn:name=Hostname,type=string,JSONPath=`.spec.offer.hostname`
+// +kubebuilder:printcolumn:name=Group,type=string,JSONPath=`.spec.proxyGroup`
+// +kubebuilder:printcolumn:name=Kind,type=string,JSONPath=`.metadata.ownerReferences[0].kind`
+// +kubebuilder:printcolumn:name=Owner,type=string,JSONPath=`.metadata.ownerReferences[0].name`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+type Exposure struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	Spec ExposureSpec `json:"spec"`
+}
+
+// ExposureSpec has either an offer or an egress.
+//
+// +structType=atomic
+type ExposureSpec struct {
+	// ProxyGroup names the group that should carry the traffic.
+	ProxyGroup string `json:"proxyGroup"`
+	// Since is when the owner was created. The oldest claim wins a free name.
+	Since metav1.Time `json:"since"`
+	// Offer asks for a name on the tailnet.
+	Offer *Offer `json:"offer,omitempty"`
+	// Egress asks for a way from the cluster to a tailnet host.
+	Egress *Egress `json:"egress,omitempty"`
+}

@@ -1,0 +1,104 @@
+package v1alpha1
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Offer is a name on the tailnet and what answers to it: exactly one of web,
+// stream and apiServer.
+type Offer struct {
+	// Hostname is a DNS label. The Tailscale Service is svc:<hostname>.
+	Hostname string `json:"hostname"`
+	// Tags are the tags of the Tailscale Service, sorted.
+	Tags []string `json:"tags,omitempty"`
+	// Exclusive keeps other clusters from sharing the name.
+	Exclusive bool `json:"exclusive,omitempty"`
+	// RetainSeconds is how long the address and the certificate outlive the claim.
+	RetainSeconds int64 `json:"retainSeconds,omitempty"`
+	// NeedsEndpoints names Services in the claim's namespace. If it is set, the
+	// name is advertised only while one of them has a ready endpoint.
+	NeedsEndpoints []string `json:"needsEndpoints,omitempty"`
+
+	// Web serves HTTP routes.
+	Web *Web `json:"web,omitempty"`
+	// Stream passes connections to a Service.
+	Stream *Stream `json:"stream,omitempty"`
+	// APIServer says that a kube-apiserver group answers by itself.
+	APIServer bool `json:"apiServer,omitempty"`
+}
+
+// NeedsCertificate reports whether the proxies terminate TLS for the name.
+func (o *Offer) NeedsCertificate() bool {
+	switch {
+	case o.Web != nil:
+		return o.Web.HTTPS
+	case o.Stream != nil:
+		return slices.ContainsFunc(o.Stream.Ports, func(p StreamPort) bool { return p.TerminateTLS })
+	default:
+		return o.APIServer
+	}
+}
+
+// Web is a set of HTTP routes and the ports that serve them.
+type Web struct {
+	// HTTPS serves the routes on port 443.
+	HTTPS bool `json:"https,omitempty"`
+	// HTTP is what port 80 does. It is closed by default.
+	HTTP HTTPMode `json:"http,omitempty"`
+	// Routes are sorted by mount.
+	Routes []Route `json:"routes"`
+}
+
+// HTTPMode is what port 80 does.
+//
+// +kubebuilder:validation:Enum=Serve;Redirect
+type HTTPMode string
+
+// The uses of port 80.
+const (
+	HTTPServe    HTTPMode = "Serve"
+	HTTPRedirect HTTPMode = "Redirect"
+)
+
+// Route sends the requests under a path prefix to a backend.
+type Route struct {
+	// Mount is the path prefix.
+	Mount string `json:"mount"`
+	// Host is the backend's IP address or DNS name.
+	Host string `json:"host"`
+	// Number is the backend's port, unless it has to be looked up.
+	Number int32 `json:"number,omitempty"`
+	// Lookup is <service>/<port name> for a headless backend whose port number
+	// only its EndpointSlices know.
+	Lookup string `json:"lookup,omitempty"`
+	// TLS says that the backend speaks HTTPS. Its certificate is not checked.
+	TLS bool `json:"tls,omitempty"`
+}
+
+// Stream is a Service reached below HTTP.
+type Stream struct {
+	// ClusterIPs are the Service's addresses, the primary one first.
+	ClusterIPs []string `json:"clusterIPs"`
+	// Ports are the Service's declared ports.
+	Ports []StreamPort `json:"ports,omitempty"`
+	// Forward accepts connections on the declared TCP ports only. Without it
+	// the whole address is translated to the cluster IP.
+	Forward bool `json:"forward,omitempty"`
+	// ProxyProtocol is the version of the PROXY header sent to the backend, if any.
+	//
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2
+	ProxyProtocol int32 `json:"proxyProtocol,omitempty"`
+}
+
+// StreamPort is one declared port of a Service.
+type StreamPort struct {
+	// Number is the port, the same on the tailnet and on the Service.
+	Number int32 `json:"number"`
+	// Protocol is TCP, UDP or SCTP.
+	Protocol corev1.Protocol `json:"protocol"`
+	// TerminateTLS decrypts connections with the name's certificate.
+	TerminateTLS bool `json:"terminateTLS,omitempty"`
+}

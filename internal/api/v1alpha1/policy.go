@@ -1,0 +1,39 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ExposurePolicy limits what the Ingresses and Services of some namespaces may
+// claim. Where several policies limit the same thing, any one of them may allow it.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster,categories=tailsyncer
+// +kubebuilder:printcolumn:name=Namespaces,type=string,JSONPath=`.spec.namespaces`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+type ExposurePolicy struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	Spec ExposurePolicySpec `json:"spec"`
+}
+
+// ExposurePolicySpec holds lists of patterns, in which * matches any text and
+// {namespace} is the claim's namespace. An absent list sets no limit, and an
+// empty one allows nothing.
+type ExposurePolicySpec struct {
+	// Namespaces are the namespaces that the policy applies to.
+	//
+	// +kubebuilder:validation:MinItems=1
+	Namespaces []string `json:"namespaces"`
+	// Tags are the tags that a Tailscale Service may have, the default ones included.
+	// +optional
+	Tags []string `json:"tags,omitzero"`
+	// Hostnames are the DNS labels that may be claimed.
+	// +optional
+	Hostnames []string `json:"hostnames,omitzero"`
+	// EgressTargets are the MagicDNS names, addresses and CIDR ranges that an
+	// egress Service may point at.
+	// +optional
+	EgressTargets []string `json:"egressTargets,omitzero"`
+}

@@ -1,0 +1,56 @@
+package v1alpha1
+
+import (
+	"encoding/json"
+
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// ReportAnnotation holds a VIPService's Report as JSON.
+const ReportAnnotation = "tailsyncer.dev/report"
+
+// Report is what the binder knows about a name from the objects that only it
+// watches. It travels as an annotation because a hook cannot write a child's
+// status, and a change of spec would cost a customize call.
+type Report struct {
+	// ServedBy names the groups in which a replica advertises the name.
+	ServedBy []string `json:"servedBy,omitempty"`
+	// Advertising and Replicas count the group's replicas. They are set for
+	// streams only, so that a proxy restart rewrites nothing for Ingresses.
+	Advertising int32 `json:"advertising,omitempty"`
+	Replicas    int32 `json:"replicas,omitempty"`
+	// Issuer is set while a certificate waits for the issuer to start over.
+	Issuer IssuerState `json:"issuer,omitempty"`
+	// Problem keeps the holder's claim, or its latest change, from being served.
+	Problem *Problem `json:"problem,omitempty"`
+	// Warning is about a part of the holder's claim that cannot work.
+	Warning *Problem `json:"warning,omitempty"`
+	// Refused tells each other claimant why it does not have the name.
+	Refused map[types.UID]Problem `json:"refused,omitempty"`
+}
+
+// IssuerState says whether the replica that issues certificates has a name in
+// the serve config that it last applied.
+type IssuerState string
+
+// The states of the issuer.
+const (
+	IssuerBusy IssuerState = "busy"
+	IssuerIdle IssuerState = "idle"
+)
+
+// Report returns the binder's report. One that was damaged reads as empty
+// until the binder writes it again.
+func (v *VIPService) Report() Report {
+	var report Report
+	if text := v.Annotations[ReportAnnotation]; text == "" || json.Unmarshal([]byte(text), &report) != nil {
+		return Report{}
+	}
+	return report
+}
+
+// Annotations returns the annotations that carry the report.
+func (r Report) Annotations() map[string]string {
+	text, _ := json.Marshal(r) // Strings and numbers always marshal.
+	return map[string]string{ReportAnnotation: string(text)}
+}

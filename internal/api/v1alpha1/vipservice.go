@@ -1,0 +1,169 @@
+package v1alpha1
+
+import (
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// VIPService is one name on the tailnet: a Tailscale Service and its
+// certificate. The binder makes one for each claimed hostname and names it so.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster,shortName=vip,categories=tailsyncer
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name=Hostname,type=string,JSONPath=`.spec.fqdn`
+// +kubebuilder:printcolumn:name=Group,type=string,JSONPath=`.spec.proxyGroup`
+// +kubebuilder:printcolumn:name=Owner,type=string,JSONPath=`.status.owner`
+// +kubebuilder:printcolumn:name=Address,type=string,JSONPath=`.status.addresses[0]`
+// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type VIPService struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	Spec VIPServiceSpec `json:"spec"`
+	// +optional
+	Status VIPServiceStatus `json:"status,omitzero"`
+}
+
+// VIPServiceSpec is the claim that won the name.
+//
+// +structType=atomic
+type VIPServiceSpec struct {
+	// Phase is where the name stands with its holder.
+	Phase Phase `json:"phase"`
+	// Holder is the object that has the name, or had it last.
+	// +optional
+	Holder Claimant `json:"holder,omitzero"`
+	// Offer is what the holder serves.
+	// +optional
+	Offer Offer `json:"offer,omitzero"`
+	// ProxyGroup names the group that should serve the name.
+	ProxyGroup string `json:"proxyGroup,omitempty"`
+	// FormerGroups keep serving during a move, until proxyGroup does.
+	FormerGroups []string `json:"formerGroups,omitempty"`
+	// FQDN is the full name. Nothing is made in the tailnet until it is known,
+	// which is when a replica of the group has logged in.
+	FQDN string `json:"fqdn,omitempty"`
+	// OperatorID stands for this cluster among the Tailscale Service's owners.
+	OperatorID string `json:"operatorID,omitempty"`
+	// WithdrawnAt is when the holder's claim went away.
+	WithdrawnAt *metav1.Time `json:"withdrawnAt,omitempty"`
+}
+
+// Phase is where a name stands with its holder.
+//
+// +kubebuilder:validation:Enum=Unbound;Bound;Draining;Retained
+type Phase string
+
+// The phases of a VIPService.
+const (
+	// PhaseUnbound has no holder: it only tells refused claims why.
+	PhaseUnbound Phase = "Unbound"
+	// PhaseBound is claimed.
+	PhaseBound Phase = "Bound"
+	// PhaseDraining still answers, but is no longer advertised.
+	PhaseDraining Phase = "Draining"
+	// PhaseRetained keeps its address and certificate for the holder's namespace.
+	PhaseRetained Phase = "Retained"
+)
+
+// Claimant identifies the object behind a claim.
+type Claimant struct {
+	// Kind is Ingress, Service or ProxyGroup.
+	Kind string `json:"kind"`
+	// Namespace is where the claim was made.
+	Namespace string `json:"namespace"`
+	// Name is the object's name.
+	Name string `json:"name"`
+	// UID tells the object from an earlier one of the same name.
+	UID types.UID `json:"uid"`
+}
+
+// String names the object as kubectl would.
+func (c Claimant) String() string {
+	switch c.Kind {
+	case "":
+		return ""
+	case "ProxyGroup":
+		return "ProxyGroup " + c.Name
+	default:
+		return fmt.Sprintf("%s %s/%s", c.Kind, c.Namespace, c.Name)
+	}
+}
+
+// VIPServiceStatus is what the tailnet and the cluster hold for the name.
+//
+// +structType=atomic
+type VIPServiceStatus struct {
+	// ObservedGeneration is the generation that this status describes.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Owner is the holder, for display.
+	Owner string `json:"owner,omitempty"`
+	// Registration is the outcome of the last exchange with the Tailscale API.
+	Registration `json:",inline"`
+	// Certificate is set for a name that terminates TLS, once its Secret is made.
+	Certificate *Certificate `json:"certificate,omitempty"`
+	// EndpointsReady says that a Service in needsEndpoints has a ready endpoint.
+	EndpointsReady bool `json:"endpointsReady,omitempty"`
+	// Lookups holds the port number found for each route that has a lookup.
+	Lookups map[string]int32 `json:"lookups,omitempty"`
+	// Conditions holds Ready.
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// Registration is the state of a Tailscale Service as last seen.
+type Registration struct {
+	// Addresses are set while this cluster is an owner of the Tailscale Service.
+	Addresses []string `json:"addresses,omitempty"`
+	// OperatorID is the ID in this cluster's owner entry.
+	OperatorID string `json:"operatorID,omitempty"`
+	// CoOwners are the operator IDs of the other clusters that serve the name.
+	CoOwners []string `json:"coOwners,omitempty"`
+	// Applied is a digest of the settings that the API last accepted.
+	Applied string `json:"applied,omitempty"`
+	// Attempted is a digest of the settings that failure is about.
+	Attempted string `json:"attempted,omitempty"`
+	// Failure says why the Tailscale Service is not as the spec asks.
+	Failure *Problem `json:"failure,omitempty"`
+	// Conflict says how the other owners' settings differ from ours.
+	Conflict *Problem `json:"conflict,omitempty"`
+	// LeftAt is when this cluster took its entry off a shared Tailscale Service.
+	LeftAt *metav1.Time `json:"leftAt,omitempty"`
+}
+
+// Certificate describes the name's TLS Secret.
+type Certificate struct {
+	// State is how far issuance has got.
+	State CertificateState `json:"state"`
+	// NotAfter is when the certificate expires.
+	NotAfter *metav1.Time `json:"notAfter,omitempty"`
+}
+
+// CertificateState is how far issuance has got.
+//
+// +kubebuilder:validation:Enum=Pending;Issued;Restarting
+type CertificateState string
+
+// The states of a certificate.
+const (
+	// CertificatePending waits for the group's first replica to issue it.
+	CertificatePending CertificateState = "Pending"
+	// CertificateIssued is in the Secret.
+	CertificateIssued CertificateState = "Issued"
+	// CertificateRestarting was lost. The name stays out of the serve config
+	// until the issuer has let go of it, as only that makes it start over.
+	CertificateRestarting CertificateState = "Restarting"
+)
+
+// CertificateState returns the state of the name's certificate, or "" if it has none.
+func (v *VIPService) CertificateState() CertificateState {
+	if v.Status.Certificate == nil {
+		return ""
+	}
+	return v.Status.Certificate.State
+}

@@ -1,0 +1,67 @@
+package names
+
+// Annotations that the stock operator defines.
+const (
+	AnnotationProxyGroup   = "tailscale.com/proxy-group"
+	AnnotationTags         = "tailscale.com/tags"
+	AnnotationHostname     = "tailscale.com/hostname"
+	AnnotationExpose       = "tailscale.com/expose"
+	AnnotationHTTPEndpoint = "tailscale.com/http-endpoint"
+	AnnotationHTTPRedirect = "tailscale.com/http-redirect"
+	AnnotationTailnetFQDN  = "tailscale.com/tailnet-fqdn"
+	AnnotationTailnetIP    = "tailscale.com/tailnet-ip"
+	AnnotationFunnel       = "tailscale.com/funnel"
+	AnnotationForwardVia   = "tailscale.com/experimental-forward-cluster-traffic-via-ingress"
+)
+
+// Annotations that users set on Ingresses and Services.
+const (
+	AnnotationExclusive     = "tailsyncer.dev/exclusive"
+	AnnotationRetain        = "tailsyncer.dev/retain"
+	AnnotationHTTPOnly      = "tailsyncer.dev/http-only"
+	AnnotationFailover      = "tailsyncer.dev/failover"
+	AnnotationTCPForward    = "tailsyncer.dev/tcp-forward"
+	AnnotationProxyProtocol = "tailsyncer.dev/proxy-protocol"
+	AnnotationTerminateTLS  = "tailsyncer.dev/terminate-tls"
+)
+
+// Annotations on ProxyGroups.
+const (
+	// AnnotationUserspace runs an ingress group without privileges.
+	AnnotationUserspace = "tailsyncer.dev/userspace"
+	// AnnotationTakingOver keeps what a group serves exactly as it was found.
+	AnnotationTakingOver = "tailsyncer.dev/taking-over"
+)
+
+// Annotations that tailsyncer writes on Ingresses and Services.
+const (
+	// AnnotationStatus has one "Reason: message" line for each current problem.
+	AnnotationStatus = "tailsyncer.dev/status"
+	// AnnotationExternalName is the value that an egress Service's spec.externalName needs.
+	AnnotationExternalName = "tailsyncer.dev/external-name"
+)
+
+// Labels that the stock operator defines. Proxies, DNSConfig and users' own
+// selectors depend on them.
+const (
+	LabelManaged         = "tailscale.com/managed"
+	LabelParentType      = "tailscale.com/parent-resource-type"
+	LabelParent          = "tailscale.com/parent-resource"
+	LabelParentNamespace = "tailscale.com/parent-resource-ns"
+	LabelSecretType      = "tailscale.com/secret-type"
+	LabelProxyGroup      = "tailscale.com/proxy-group"
+	LabelDomain          = "tailscale.com/domain"
+)
+
+// Labels of our own.
+const (
+	// LabelBinder is the Binder's selector. Exposures carry it too, so that the
+	// Binder adopts, and then deletes, one whose owner left it behind.
+	LabelBinder = "tailsyncer.dev/binder"
+	// LabelAdopt marks an object of the stock operator that may be taken over.
+	LabelAdopt = "tailsyncer.dev/adopt"
+)
+
+// VIPServiceFinalizer is the finalizer that Metacontroller keeps for the
+// controller called tailsyncer-vipservice.
+const VIPServiceFinalizer = "metacontroller.io/compositecontroller-tailsyncer-vipservice"

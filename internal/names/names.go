@@ -1,0 +1,62 @@
+// Package names spells the labels, annotations and object names that several
+// controllers must agree on.
+package names
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// ClaimantLabel is the label key on each VIPService and EgressRoute that an
+// object has claimed. A Service can find them no other way: its related rules
+// are cached by UID, and may not depend on its annotations.
+func ClaimantLabel(claimant types.UID) string {
+	return "claim.tailsyncer.dev/" + string(claimant)
+}
+
+// GroupLabel is the label key on each VIPService and EgressRoute that a group serves.
+func GroupLabel(group string) string {
+	return "group.tailsyncer.dev/" + LabelValue(group)
+}
+
+// TailscaleService returns the name that the tailnet knows a hostname by.
+func TailscaleService(hostname string) string { return "svc:" + hostname }
+
+// Exposure names the claim that an object makes on a hostname, or its egress
+// claim if hostname is empty. The UID keeps it apart from a predecessor's.
+func Exposure(owner string, uid types.UID, hostname string) string {
+	return shorten(owner, 40) + "-" + Digest(10, string(uid), hostname)
+}
+
+// EgressService names the EgressRoute and the ClusterIP Service behind an egress
+// Service. Users commit this name, so it must never change.
+func EgressService(namespace, name string) string {
+	return "ts-" + shorten(name, 40) + "-" + Digest(10, namespace, name)
+}
+
+// ServiceDNS returns the name that a Service has in the cluster's DNS.
+func ServiceDNS(name, namespace, clusterDomain string) string {
+	return name + "." + namespace + ".svc." + clusterDomain
+}
+
+// LabelValue fits an object's name into a label the way the stock operator does.
+func LabelValue(name string) string {
+	if len(name) <= validation.LabelValueMaxLength {
+		return name
+	}
+	return name[:54] + "-" + Digest(8, name)
+}
+
+// Digest returns the first hex digits of the SHA-256 of parts joined by slashes.
+func Digest(digits int, parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "/")))
+	return hex.EncodeToString(sum[:])[:digits]
+}
+
+func shorten(name string, length int) string {
+	return strings.TrimRight(name[:min(len(name), length)], "-.")
+}
