@@ -1,0 +1,26 @@
+// Package hooks assembles the controllers. Each has a package below this one:
+// observed objects go in, desired objects come out.
+package hooks
+
+import (
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+)
+
+// Environment is all that the hooks need from outside.
+type Environment struct {
+	Settings settings.Settings
+	Tailnet  tailnet.API
+	Now      func() time.Time
+	Log      zerolog.Logger
+}
+
+// Controllers returns every controller, with empty caches.
+func Controllers(env Environment) []hook.Controller {
+	return []hook.Controller{}
+}
