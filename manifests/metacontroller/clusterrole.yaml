@@ -1,0 +1,76 @@
+# All that Metacontroller needs to run tailsyncer's controllers. It replaces the
+# wildcard role of the same name in Metacontroller's own manifests.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: metacontroller
+rules:
+  # Metacontroller's own resources, and the CRDs of the parents.
+  - apiGroups: [metacontroller.k8s.io]
+    resources: [compositecontrollers, decoratorcontrollers, controllerrevisions]
+    verbs: [get, list, watch]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get, list, watch]
+
+  # Parents: finalizers, annotations and status. Where the API server enforces
+  # owner references, owning a child takes the finalizers subresource.
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [get, list, watch, update]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses/status, ingresses/finalizers]
+    verbs: [update]
+  - apiGroups: [""]
+    resources: [services/status, services/finalizers]
+    verbs: [update]
+  - apiGroups: [tailscale.com, tailsyncer.dev]
+    resources: [proxygroups, proxyclasses]
+    verbs: [get, list, watch, update]
+  - apiGroups: [tailscale.com, tailsyncer.dev]
+    resources: [proxygroups/status, proxygroups/finalizers, proxyclasses/status, proxyclasses/finalizers]
+    verbs: [update]
+  - apiGroups: [tailsyncer.dev]
+    resources: [binders]
+    verbs: [get, list, watch, update]
+  - apiGroups: [tailsyncer.dev]
+    resources: [binders/status, binders/finalizers, vipservices/status, vipservices/finalizers]
+    verbs: [update]
+
+  # Children. These also cover all that a group's Role grants its proxies, so
+  # neither escalate nor bind is needed.
+  - apiGroups: [tailsyncer.dev]
+    resources: [exposures, vipservices, egressroutes]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [""]
+    resources: [configmaps, events, secrets, serviceaccounts, services]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [apps]
+    resources: [statefulsets]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [monitoring.coreos.com]
+    resources: [servicemonitors]
+    verbs: [get, list, watch, create, update, patch, delete]
+
+  # Related objects, which hooks only read.
+  - apiGroups: [""]
+    resources: [namespaces, nodes, pods]
+    verbs: [list, watch]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingressclasses]
+    verbs: [list, watch]
+  - apiGroups: [tailscale.com, tailsyncer.dev]
+    resources: [proxygrouppolicies]
+    verbs: [list, watch]
+  - apiGroups: [tailsyncer.dev]
+    resources: [exposurepolicies]
+    verbs: [list, watch]
