@@ -1,0 +1,44 @@
+package tailscale
+
+// The conditions of a ProxyGroup, besides Ready.
+const (
+	// ConditionAvailable is true while at least one replica is logged in.
+	ConditionAvailable = "ProxyGroupAvailable"
+	// ConditionGroupReady is true while the group is all that its spec asks for.
+	ConditionGroupReady = "ProxyGroupReady"
+	// ConditionDevicesTagged is false while a device lacks the group's tags.
+	ConditionDevicesTagged = "DevicesTagged"
+	// ConditionAPIServerValid is true if a kube-apiserver group may serve its name.
+	ConditionAPIServerValid = "KubeAPIServerProxyValid"
+	// ConditionAPIServerConfigured is true while a replica advertises that name.
+	ConditionAPIServerConfigured = "KubeAPIServerProxyConfigured"
+)
+
+// ConditionClassReady is true if a ProxyClass can be used.
+const ConditionClassReady = "ProxyClassReady"
+
+// Reasons that the stock operator gives too.
+const (
+	ReasonAvailable           = "ProxyGroupAvailable"
+	ReasonReady               = "ProxyGroupReady"
+	ReasonCreating            = "ProxyGroupCreating"
+	ReasonInvalid             = "ProxyGroupInvalid"
+	ReasonCreationFailed      = "ProxyGroupCreationFailed"
+	ReasonTailnetUnavailable  = "ProxyGroupTailnetUnavailable"
+	ReasonAPIServerValid      = "KubeAPIServerProxyValid"
+	ReasonAPIServerInvalid    = "KubeAPIServerProxyInvalid"
+	ReasonAPIServerConfigured = "KubeAPIServerProxyConfigured"
+	ReasonAPIServerNoBackends = "KubeAPIServerProxyNoBackends"
+	ReasonClassValid          = "ProxyClassValid"
+	ReasonClassInvalid        = "ProxyClassInvalid"
+	ReasonCustomEnv           = "CustomTSEnvVar"
+)
+
+// Reasons of our own.
+const (
+	ReasonClassNotFound = "ProxyClassNotFound"
+	ReasonNameCollision = "NameCollision"
+	ReasonDeleting      = "ProxyGroupDeleting"
+	ReasonTagged        = "DevicesTagged"
+	ReasonForeignDevice = "ForeignDevice"
+)
