@@ -108,8 +108,8 @@ type VIPServiceStatus struct {
 	Registration `json:",inline"`
 	// Certificate is set for a name that terminates TLS, once its Secret is made.
 	Certificate *Certificate `json:"certificate,omitempty"`
-	// EndpointsReady says that a Service in needsEndpoints has a ready endpoint.
-	EndpointsReady bool `json:"endpointsReady,omitempty"`
+	// NoEndpoints says that no Service in needsEndpoints has a ready endpoint.
+	NoEndpoints bool `json:"noEndpoints,omitempty"`
 	// Lookups holds the port number found for each route that has a lookup.
 	Lookups map[string]int32 `json:"lookups,omitempty"`
 	// Conditions holds Ready.
