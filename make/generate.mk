@@ -1,0 +1,18 @@
+CONTROLLER_GEN ?= go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.19.0
+
+# ProxyClass goes without descriptions: those of the Pod fields that it embeds
+# would be nine tenths of the file, which client-side apply keeps in an annotation.
+.PHONY: generate
+generate: ## Write the CRDs from the Go types
+	rm -rf manifests/crds manifests/beside/crds
+	mkdir -p manifests/beside/crds
+	$(CONTROLLER_GEN) crd:maxDescLen=0 paths=./internal/api/tailscale output:dir=manifests/beside/crds
+	$(CONTROLLER_GEN) crd paths=./internal/api/... output:dir=manifests/crds
+	cp manifests/beside/crds/tailscale.com_proxyclasses.yaml manifests/crds
+	rm manifests/beside/crds/*
+	for resource in proxygroups proxyclasses; do \
+		sed -e 's/^  name: \(.*\)\.tailscale\.com$$/  name: \1.tailsyncer.dev/' \
+			-e 's/^  group: tailscale\.com$$/  group: tailsyncer.dev/' \
+			-e 's/^    - pg$$/    - tspg/' \
+			manifests/crds/tailscale.com_$$resource.yaml >manifests/beside/crds/tailsyncer.dev_$$resource.yaml; \
+	done
