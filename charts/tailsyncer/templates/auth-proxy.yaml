@@ -1,0 +1,25 @@
+{{- if .Values.authProxy.enabled }}
+# The identity of kube-apiserver groups in auth mode. It may act as any user or group.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: kube-apiserver-auth-proxy
+  namespace: {{ .Values.proxies.namespace | quote }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tailsyncer-auth-proxy
+rules:
+  - apiGroups: [""]
+    resources: [users, groups]
+    verbs: [impersonate]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: tailsyncer-auth-proxy
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tailsyncer-auth-proxy}
+subjects:
+  - {kind: ServiceAccount, name: kube-apiserver-auth-proxy, namespace: {{ .Values.proxies.namespace | quote }}}
+{{- end }}

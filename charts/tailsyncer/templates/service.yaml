@@ -1,0 +1,10 @@
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "tailsyncer.metadata" . | nindent 2 }}
+spec:
+  selector:
+    {{- include "tailsyncer.syncerLabels" . | nindent 4 }}
+  ports:
+    - {name: hooks, port: 8443, targetPort: hooks}
+    - {name: metrics, port: 9090, targetPort: metrics}

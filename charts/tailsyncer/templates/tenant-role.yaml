@@ -1,0 +1,13 @@
+# Whoever may view a namespace may read its claims. Nobody is given the right to
+# write them: a forged Exposure could point a hostname at any address.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tailsyncer-view
+  labels:
+    {{- include "tailsyncer.labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [tailsyncer.dev]
+    resources: [exposures]
+    verbs: [get, list, watch]
