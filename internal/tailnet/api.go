@@ -3,16 +3,14 @@ package tailnet
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"net/http"
 	"time"
 
 	tailscale "tailscale.com/client/tailscale/v2"
 )
 
 // API is the part of the Tailscale API that tailsyncer uses. Every call ends
-// within a deadline. An answer of 400 or more is an [*Error].
+// within a deadline. An answer of 300 or more is an [*Error]. The text of an
+// error holds no secret, and is the same each time, so it can go in a status.
 type API interface {
 	Service(ctx context.Context, name string) (*Service, error)
 	Services(ctx context.Context) ([]Service, error)
@@ -35,11 +33,41 @@ type (
 	Device = tailscale.Device
 )
 
+// Operation names a call of the API.
+type Operation string
+
+// The calls.
+const (
+	OpToken         Operation = "token"
+	OpGetService    Operation = "get_service"
+	OpListServices  Operation = "list_services"
+	OpPutService    Operation = "put_service"
+	OpDeleteService Operation = "delete_service"
+	OpCreateKey     Operation = "create_key"
+	OpListKeys      Operation = "list_keys"
+	OpGetDevice     Operation = "get_device"
+	OpListDevices   Operation = "list_devices"
+	OpSetDeviceTags Operation = "set_device_tags"
+	OpDeleteDevice  Operation = "delete_device"
+)
+
+// Writes reports whether the call changes the tailnet.
+func (o Operation) Writes() bool {
+	switch o {
+	case OpPutService, OpDeleteService, OpCreateKey, OpSetDeviceTags, OpDeleteDevice:
+		return true
+	default:
+		return false
+	}
+}
+
 // KeyRequest describes an auth key to mint.
 type KeyRequest struct {
-	Tags        []string
+	Tags []string
+	// Description is cut down to what the API takes.
 	Description string
-	Lifetime    time.Duration
+	// Lifetime is the API's default, 90 days, if zero.
+	Lifetime time.Duration
 }
 
 // AuthKey lets one device log in.
@@ -60,29 +88,3 @@ func (Secret) GoString() string { return redacted }
 
 // MarshalText hides the text from encoders and loggers.
 func (Secret) MarshalText() ([]byte, error) { return []byte(redacted), nil }
-
-// Error is an answer of the API with a status of 400 or more.
-type Error struct {
-	Status  int
-	Message string
-	// RetryAfter is how long the API asked us to wait, if it did.
-	RetryAfter time.Duration
-}
-
-func (e *Error) Error() string {
-	return fmt.Sprintf("the Tailscale API answered %d: %s", e.Status, e.Message)
-}
-
-// IsNotFound reports whether the API said that the object does not exist.
-func IsNotFound(err error) bool {
-	answer, ok := errors.AsType[*Error](err)
-	return ok && answer.Status == http.StatusNotFound
-}
-
-// IsRefused reports whether the API understood a call and turned it down, so
-// that trying again soon would not help.
-func IsRefused(err error) bool {
-	answer, ok := errors.AsType[*Error](err)
-	return ok && answer.Status < http.StatusInternalServerError &&
-		answer.Status != http.StatusTooManyRequests && answer.Status != http.StatusRequestTimeout
-}

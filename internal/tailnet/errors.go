@@ -1,0 +1,118 @@
+package tailnet
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"syscall"
+	"time"
+)
+
+// Error is an answer that is not a success.
+type Error struct {
+	Status  int
+	Message string
+	// RetryAfter is how long the API asked us to wait, if it did.
+	RetryAfter time.Duration
+
+	// indirect marks an answer that is not the API's word on the object asked
+	// about: a gateway's page, say. Taking its 404 for absence would leak the object.
+	indirect bool
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("the Tailscale API answered %d: %s", e.Status, e.Message)
+}
+
+// IsNotFound reports whether the API said that the object does not exist.
+func IsNotFound(err error) bool {
+	answer, ok := errors.AsType[*Error](err)
+	return ok && !answer.indirect && answer.Status == http.StatusNotFound
+}
+
+// IsRefused reports whether the API understood a call and turned it down, so
+// that trying again soon would not help.
+func IsRefused(err error) bool {
+	answer, ok := errors.AsType[*Error](err)
+	return ok && !answer.indirect &&
+		answer.Status >= http.StatusBadRequest && answer.Status < http.StatusInternalServerError &&
+		answer.Status != http.StatusTooManyRequests && answer.Status != http.StatusRequestTimeout
+}
+
+// RetryAfter returns how long the API asked us to wait, or zero.
+func RetryAfter(err error) time.Duration {
+	if answer, ok := errors.AsType[*Error](err); ok {
+		return answer.RetryAfter
+	}
+	return 0
+}
+
+var (
+	errUnreadable = errors.New("the Tailscale API's answer cannot be read: check the login server's address")
+	errThrottled  = errors.New("too many calls are waiting for the Tailscale API")
+)
+
+// unreachableError stands in for a network error, whose own text has ports and
+// addresses that differ with every attempt.
+type unreachableError struct{ cause error }
+
+func (e *unreachableError) Unwrap() error { return e.cause }
+
+func (e *unreachableError) Error() string {
+	return "the Tailscale API cannot be reached: " + describe(e.cause)
+}
+
+func describe(err error) string {
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return "its name does not resolve"
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "its certificate is not trusted"
+	}
+	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
+		return "it did not answer in time"
+	}
+	errno, isErrno := errors.AsType[syscall.Errno](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return "the call was cancelled"
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errno == syscall.ECONNRESET, errno == syscall.EPIPE:
+		return "the connection was closed"
+	case isErrno:
+		return errno.Error()
+	default:
+		return "the connection failed"
+	}
+}
+
+// Result sums up how a call ended.
+type Result string
+
+// The results.
+const (
+	ResultOK          Result = "ok"
+	ResultNotFound    Result = "not_found"
+	ResultRefused     Result = "refused"
+	ResultRateLimited Result = "rate_limited"
+	ResultUnavailable Result = "unavailable"
+)
+
+func resultOf(err error) Result {
+	answer, answered := errors.AsType[*Error](err)
+	switch {
+	case err == nil:
+		return ResultOK
+	case IsNotFound(err):
+		return ResultNotFound
+	case IsRefused(err):
+		return ResultRefused
+	case errors.Is(err, errThrottled), answered && answer.Status == http.StatusTooManyRequests:
+		return ResultRateLimited
+	default:
+		return ResultUnavailable
+	}
+}

@@ -1,0 +1,115 @@
+package tailnet
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// session adds an access token to requests. The library's own token source has
+// no deadline, reads credentials once, and keeps a token that was revoked.
+type session struct {
+	wire        *wire
+	base        *url.URL
+	credentials Credentials
+
+	// turn is a lock on the fields below that a caller can give up waiting for.
+	turn    chan struct{}
+	token   string
+	renewAt time.Time
+}
+
+func newSession(wire *wire, base *url.URL, credentials Credentials) *session {
+	return &session{wire: wire, base: base, credentials: credentials, turn: make(chan struct{}, 1)}
+}
+
+// RoundTrip sends a request, and once more with a new token if it gets a 401.
+func (s *session) RoundTrip(request *http.Request) (*http.Response, error) {
+	token, err := s.accessToken(request.Context(), "")
+	if err != nil {
+		return nil, err
+	}
+	response, err := s.send(request, token)
+	if answer, ok := errors.AsType[*Error](err); !ok || answer.Status != http.StatusUnauthorized {
+		return response, err
+	}
+	if token, err = s.accessToken(request.Context(), token); err != nil {
+		return nil, err
+	}
+	return s.send(request, token)
+}
+
+func (s *session) send(original *http.Request, token string) (*http.Response, error) {
+	request := original.Clone(original.Context())
+	if original.GetBody != nil {
+		body, err := original.GetBody()
+		if err != nil {
+			return nil, err
+		}
+		request.Body = body
+	}
+	request.Header.Set("Authorization", "Bearer "+token)
+	return s.wire.send(request, token)
+}
+
+// accessToken returns a live token other than the rejected one.
+func (s *session) accessToken(ctx context.Context, rejected string) (string, error) {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return "", &unreachableError{ctx.Err()}
+	}
+	if s.token != rejected && s.wire.now().Before(s.renewAt) {
+		return s.token, nil
+	}
+	token, lifetime, err := s.fetch(ctx)
+	if err != nil {
+		return "", err
+	}
+	s.token, s.renewAt = token, s.wire.now().Add(lifetime-lifetime/10)
+	return token, nil
+}
+
+func (s *session) fetch(ctx context.Context) (token string, lifetime time.Duration, err error) {
+	grant, err := s.credentials()
+	if err != nil {
+		return "", 0, err
+	}
+	endpoint := s.base.JoinPath("/api/v2/oauth", grant.endpoint).String()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint, strings.NewReader(grant.form.Encode()))
+	if err != nil {
+		return "", 0, err
+	}
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	response, err := s.wire.send(request, grant.secret)
+	if err != nil {
+		return "", 0, aboutCredentials(err)
+	}
+	defer response.Body.Close()
+
+	var answer struct {
+		AccessToken string `json:"access_token"`
+		ExpiresIn   int32  `json:"expires_in"`
+	}
+	if json.NewDecoder(response.Body).Decode(&answer) != nil || answer.AccessToken == "" {
+		return "", 0, errUnreadable
+	}
+	return answer.AccessToken, max(time.Duration(answer.ExpiresIn)*time.Second, time.Minute), nil
+}
+
+// aboutCredentials keeps a refusal of the credentials from being taken for a
+// verdict on the object that the call was about.
+func aboutCredentials(err error) error {
+	answer, ok := errors.AsType[*Error](err)
+	if !ok || !IsRefused(err) {
+		return err
+	}
+	answer.indirect = answer.Status == http.StatusNotFound
+	return fmt.Errorf("the credentials were not accepted: %w", answer)
+}

@@ -1,0 +1,157 @@
+package tailnet
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+const (
+	// maxAnswer is room for the device list of a very large tailnet.
+	maxAnswer = 256 << 20
+	// A 429 with no Retry-After pauses calls for defaultPause, and no header
+	// stops them for longer than maxPause.
+	defaultPause = 2 * time.Second
+	maxPause     = 5 * time.Minute
+)
+
+// wire sends requests at the allowed pace, and turns every answer but a success
+// into an error. The library would lose the status of an answer that is not
+// JSON, hide Retry-After, and take a redirect for a success.
+type wire struct {
+	next      http.RoundTripper
+	now       func() time.Time
+	userAgent string
+	limiter   *rate.Limiter
+
+	mutex       sync.Mutex
+	pausedUntil time.Time
+	pausedBy    Error
+}
+
+func newTransport() http.RoundTripper {
+	return &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: DefaultBurst,
+		IdleConnTimeout:     time.Minute,
+		TLSHandshakeTimeout: DefaultTimeout,
+		// Without pings, every call would time out on one dead connection.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second, PingTimeout: 10 * time.Second},
+	}
+}
+
+// send returns a success with its body in memory. No error quotes the secrets.
+func (w *wire) send(request *http.Request, secrets ...string) (*http.Response, error) {
+	if err := w.admit(request); err != nil {
+		return nil, err
+	}
+	request.Header.Set("User-Agent", w.userAgent)
+	response, err := w.next.RoundTrip(request)
+	if err != nil {
+		return nil, &unreachableError{err}
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
+	switch {
+	case err != nil:
+		return nil, &unreachableError{err}
+	case response.StatusCode >= http.StatusMultipleChoices:
+		return nil, w.failure(response, body, secrets)
+	case len(bytes.TrimSpace(body)) > 0 && !json.Valid(body):
+		return nil, errUnreadable
+	}
+	success := *response
+	success.Body = io.NopCloser(bytes.NewReader(body))
+	return &success, nil
+}
+
+// admit waits for the rate limit. During a pause it fails at once, since
+// waiting would tie up the workers that backend changes need too.
+func (w *wire) admit(request *http.Request) error {
+	if err := w.paused(); err != nil || w.limiter == nil {
+		return err
+	}
+	if w.limiter.Wait(request.Context()) != nil {
+		return errThrottled
+	}
+	return w.paused()
+}
+
+func (w *wire) paused() error {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	remaining := w.pausedUntil.Sub(w.now())
+	if remaining <= 0 {
+		return nil
+	}
+	answer := w.pausedBy
+	answer.RetryAfter = remaining
+	return &answer
+}
+
+func (w *wire) failure(response *http.Response, body []byte, secrets []string) *Error {
+	answer := parseFailure(response.StatusCode, body, secrets)
+	header := response.Header.Get("Retry-After")
+	if answer.Status != http.StatusTooManyRequests && (answer.Status != http.StatusServiceUnavailable || header == "") {
+		return answer
+	}
+	now := w.now()
+	answer.RetryAfter = parseRetryAfter(header, now)
+
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if until := now.Add(answer.RetryAfter); until.After(w.pausedUntil) {
+		w.pausedUntil, w.pausedBy = until, *answer
+	}
+	return answer
+}
+
+func parseRetryAfter(header string, now time.Time) time.Duration {
+	delay := defaultPause
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
+		delay = time.Duration(seconds) * time.Second
+	} else if date, err := http.ParseTime(header); err == nil {
+		delay = date.Sub(now)
+	}
+	return min(max(delay, time.Second), maxPause)
+}
+
+func parseFailure(status int, body []byte, secrets []string) *Error {
+	answer := &Error{Status: status, Message: cmp.Or(strings.ToLower(http.StatusText(status)), "unknown status")}
+	var fields struct {
+		Message string `json:"message"`
+		// The token endpoints may answer as OAuth prescribes.
+		Description string `json:"error_description"`
+		Code        string `json:"error"`
+	}
+	if status < http.StatusBadRequest || json.Unmarshal(body, &fields) != nil {
+		answer.Message += ", not in the API's format"
+		answer.indirect = true
+	} else if IsRefused(answer) {
+		// The text of a passing failure may hold a request ID, and helps nobody.
+		answer.Message = cmp.Or(printable(cmp.Or(fields.Message, fields.Description, fields.Code), secrets), answer.Message)
+	}
+	return answer
+}
+
+var tailscaleKey = regexp.MustCompile(`tskey-[\w-]+`)
+
+// printable makes one short line of a message, without the secrets it may echo.
+func printable(message string, secrets []string) string {
+	for _, secret := range secrets {
+		message = strings.ReplaceAll(message, secret, redacted)
+	}
+	message = tailscaleKey.ReplaceAllString(message, redacted)
+	return fmt.Sprintf("%.400s", strings.Join(strings.Fields(message), " "))
+}
