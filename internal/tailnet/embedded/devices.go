@@ -1,0 +1,162 @@
+package embedded
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Devices returns every device, by node ID.
+func (t *Tailnet) Devices() []Device {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return sortedValues(t.devices, cloneDevice)
+}
+
+// Device returns the device with a node ID.
+func (t *Tailnet) Device(nodeID string) (Device, bool) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	device, found := t.devices[nodeID]
+	return cloneDevice(device), found
+}
+
+// Login spends an auth key on a new device, which gets the key's tags. If the
+// hostname is taken, the device's name has -1, -2 and so on added.
+func (t *Tailnet) Login(authKey, hostname string) (Device, error) {
+	return t.LoginAs(authKey, Device{Hostname: hostname})
+}
+
+// LoginAs is Login for a control server that has already chosen the device's
+// NodeID or Addresses. It replaces a device with the same NodeID.
+func (t *Tailnet) LoginAs(authKey string, device Device) (Device, error) {
+	defer t.edit()()
+	tags, err := t.spendKey(authKey)
+	if err != nil {
+		return Device{}, err
+	}
+	device.Tags = tags
+	return t.storeDevice(device), nil
+}
+
+// AddDevice adds a device with no key. Only its Hostname is needed.
+func (t *Tailnet) AddDevice(device Device) Device {
+	defer t.edit()()
+	return t.storeDevice(device)
+}
+
+// RenameDevice is a device reporting a new hostname.
+func (t *Tailnet) RenameDevice(nodeID, hostname string) (Device, bool) {
+	defer t.edit()()
+	device, found := t.devices[nodeID]
+	if !found || device.Hostname == hostname {
+		return cloneDevice(device), found
+	}
+	device.Hostname = hostname
+	return t.storeDevice(device), true
+}
+
+// DeleteDevice removes a device and reports whether it was there.
+func (t *Tailnet) DeleteDevice(nodeID string) bool {
+	defer t.edit()()
+	return t.removeDevice(nodeID)
+}
+
+func (t *Tailnet) storeDevice(device Device) Device {
+	device = cloneDevice(device)
+	t.removeDevice(device.NodeID)
+	if device.ID == "" {
+		addresses := t.allocate(deviceBlock, &t.serial.device)
+		if len(device.Addresses) == 0 {
+			device.Addresses = addresses
+		}
+		device.ID = strconv.Itoa(t.serial.device)
+		device.NodeID = cmp.Or(device.NodeID, fmt.Sprintf("n%06dCNTRL", t.serial.device))
+	}
+	if device.Created.IsZero() {
+		device.Created.Time = t.options.Now().UTC()
+	}
+	device.Name = t.freeName(strings.ToLower(device.Hostname)) + "." + t.options.Suffix
+	device.Authorized = true
+	t.occupy(device.Addresses)
+	t.devices[device.NodeID] = device
+	return cloneDevice(device)
+}
+
+func (t *Tailnet) removeDevice(nodeID string) bool {
+	device, found := t.devices[nodeID]
+	t.vacate(device.Addresses)
+	delete(t.devices, nodeID)
+	return found
+}
+
+// freeName returns a label that no device and no service has.
+func (t *Tailnet) freeName(hostname string) string {
+	for label, number := hostname, 1; ; label, number = fmt.Sprintf("%s-%d", hostname, number), number+1 {
+		if _, isService := t.services["svc:"+label]; !isService && !t.deviceNamed(label) {
+			return label
+		}
+	}
+}
+
+func (t *Tailnet) deviceNamed(label string) bool {
+	name := label + "." + t.options.Suffix
+	for nodeID := range t.devices {
+		if t.devices[nodeID].Name == name {
+			return true
+		}
+	}
+	return false
+}
+
+func cloneDevice(device Device) Device {
+	device.Addresses = slices.Clone(device.Addresses)
+	device.Tags = slices.Clone(device.Tags)
+	return device
+}
+
+var errNoDevice = refuse(http.StatusNotFound, "device not found")
+
+func (t *Tailnet) listDevices(request) (any, error) {
+	return map[string][]Device{"devices": sortedValues(t.devices, cloneDevice)}, nil
+}
+
+func (t *Tailnet) getDevice(r request) (any, error) {
+	device, found := t.devices[r.name]
+	if !found {
+		return nil, errNoDevice
+	}
+	return device, nil
+}
+
+func (t *Tailnet) deleteDevice(r request) (any, error) {
+	if !t.removeDevice(r.name) {
+		return nil, errNoDevice
+	}
+	return nil, nil
+}
+
+func (t *Tailnet) setDeviceTags(r request) (any, error) {
+	device, found := t.devices[r.name]
+	if !found {
+		return nil, errNoDevice
+	}
+	var body struct {
+		Tags []string `json:"tags"`
+	}
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	if len(body.Tags) == 0 && len(device.Tags) > 0 {
+		return nil, invalid("a tagged device must keep at least one tag")
+	}
+	if err := t.checkTags(body.Tags); err != nil {
+		return nil, err
+	}
+	device.Tags = body.Tags
+	t.devices[r.name] = device
+	return nil, nil
+}

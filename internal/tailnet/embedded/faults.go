@@ -1,0 +1,89 @@
+package embedded
+
+import (
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+)
+
+// Fault is a way for a call to go wrong.
+type Fault string
+
+// The faults. Only after LostReply has the call taken effect.
+const (
+	NoFault Fault = ""
+	// Down drops the connection.
+	Down Fault = "down"
+	// RateLimited answers 429, with RetryAfter in the header of that name.
+	RateLimited Fault = "rate-limited"
+	// ServerError answers 500.
+	ServerError Fault = "server-error"
+	// ErrorPage answers 502 in HTML, as a gateway does.
+	ErrorPage Fault = "error-page"
+	// LostReply carries out the call and then drops the connection.
+	LostReply Fault = "lost-reply"
+)
+
+// RetryAfter is the wait that RateLimited asks for.
+const RetryAfter = 5 * time.Second
+
+// Call describes a call that has arrived.
+type Call struct {
+	Operation tailnet.Operation
+	// Name is the service's name or the device's ID, if the call is about one.
+	Name string
+}
+
+// Injector picks the fault for a call. It runs first and holds no lock, so it
+// may also edit the tailnet, to play another cluster that gets in between.
+type Injector func(Call) Fault
+
+// Inject puts every later call to the injector. Nil ends the faults.
+func (t *Tailnet) Inject(injector Injector) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.injector = injector
+}
+
+// Always fails every call of the given operations, or of all if none is given.
+func Always(fault Fault, operations ...tailnet.Operation) Injector {
+	return func(call Call) Fault {
+		if len(operations) == 0 || slices.Contains(operations, call.Operation) {
+			return fault
+		}
+		return NoFault
+	}
+}
+
+// Once fails the first call that Always would.
+func Once(fault Fault, operations ...tailnet.Operation) Injector {
+	var done atomic.Bool
+	always := Always(fault, operations...)
+	return func(call Call) Fault {
+		if always(call) == NoFault || done.Swap(true) {
+			return NoFault
+		}
+		return fault
+	}
+}
+
+func (f Fault) answer(w http.ResponseWriter) {
+	switch f {
+	case RateLimited:
+		w.Header().Set("Retry-After", strconv.Itoa(int(RetryAfter.Seconds())))
+		reply(w, nil, refuse(http.StatusTooManyRequests, "rate limit exceeded"))
+	case ServerError:
+		reply(w, nil, refuse(http.StatusInternalServerError, "internal server error"))
+	case ErrorPage:
+		w.Header().Set("Content-Type", "text/html")
+		w.WriteHeader(http.StatusBadGateway)
+		_, _ = io.WriteString(w, "<html><body><h1>502 Bad Gateway</h1></body></html>\n")
+	default:
+		panic(http.ErrAbortHandler)
+	}
+}

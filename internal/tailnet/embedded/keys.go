@@ -1,0 +1,122 @@
+package embedded
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	tailscale "tailscale.com/client/tailscale/v2"
+)
+
+const maxKeyLifetime = 90 * 24 * time.Hour
+
+// The reasons for which a login fails.
+var (
+	ErrKeyUnknown = errors.New("invalid auth key")
+	ErrKeySpent   = errors.New("auth key already used")
+	ErrKeyExpired = errors.New("auth key expired")
+)
+
+type authKey struct {
+	tailscale.Key
+	spent bool
+}
+
+// KeysMinted counts the auth keys ever made.
+func (t *Tailnet) KeysMinted() int {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return len(t.keys)
+}
+
+// LiveKeys counts the auth keys that would still let a device log in.
+func (t *Tailnet) LiveKeys() int {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return len(t.liveKeys())
+}
+
+// ExpireKeys ends the life of every auth key made so far.
+func (t *Tailnet) ExpireKeys() {
+	defer t.edit()()
+	for _, key := range t.keys {
+		key.Expires = t.options.Now()
+	}
+}
+
+func (t *Tailnet) spendKey(secret string) (tags []string, err error) {
+	index := slices.IndexFunc(t.keys, func(key *authKey) bool { return key.Key.Key == secret })
+	if index < 0 {
+		return nil, ErrKeyUnknown
+	}
+	key := t.keys[index]
+	if err := key.check(t.options.Now()); err != nil {
+		return nil, err
+	}
+	key.spent = !key.Capabilities.Devices.Create.Reusable
+	return key.Capabilities.Devices.Create.Tags, nil
+}
+
+func (k *authKey) check(now time.Time) error {
+	switch {
+	case k.spent:
+		return ErrKeySpent
+	case !now.Before(k.Expires):
+		return ErrKeyExpired
+	default:
+		return nil
+	}
+}
+
+// liveKeys leaves out the secrets, which the API shows only once.
+func (t *Tailnet) liveKeys() []tailscale.Key {
+	live := []tailscale.Key{}
+	for _, key := range t.keys {
+		if key.check(t.options.Now()) == nil {
+			listed := key.Key
+			listed.Key = ""
+			live = append(live, listed)
+		}
+	}
+	return live
+}
+
+func (t *Tailnet) listKeys(request) (any, error) {
+	return map[string][]tailscale.Key{"keys": t.liveKeys()}, nil
+}
+
+var keyDescription = regexp.MustCompile(`^[a-zA-Z0-9 -]{0,50}$`)
+
+func (t *Tailnet) createKey(r request) (any, error) {
+	var body tailscale.CreateKeyRequest
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	tags := body.Capabilities.Devices.Create.Tags
+	switch {
+	case len(tags) == 0:
+		return nil, invalid("a key made by an OAuth client must have tags")
+	case !keyDescription.MatchString(body.Description):
+		return nil, invalid("description may have up to 50 letters, digits, spaces and dashes")
+	case body.ExpirySeconds < 0 || body.ExpirySeconds > int64(maxKeyLifetime.Seconds()):
+		return nil, invalid("expirySeconds may be 90 days at most")
+	}
+	if err := t.checkTags(tags); err != nil {
+		return nil, err
+	}
+	id, now := fmt.Sprintf("k%06dCNTRL", len(t.keys)+1), t.options.Now().UTC()
+	key := tailscale.Key{
+		ID:           id,
+		KeyType:      "auth",
+		Key:          "tskey-auth-" + id + "-embedded",
+		Description:  body.Description,
+		Capabilities: body.Capabilities,
+		Created:      now,
+		Expires:      now.Add(cmp.Or(time.Duration(body.ExpirySeconds)*time.Second, maxKeyLifetime)),
+	}
+	t.keys = append(t.keys, &authKey{Key: key})
+	return key, nil
+}
