@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 
-	corev1 "k8s.io/api/core/v1"
 	"tailscale.com/ipn"
 	"tailscale.com/kube/ingressservices"
 	"tailscale.com/tailcfg"
@@ -126,8 +125,8 @@ func forwardConfig(fqdn string, stream *v1alpha1.Stream, withTLS bool) ipn.Servi
 	if len(stream.ClusterIPs) == 0 || !validHost(stream.ClusterIPs[0]) {
 		return config
 	}
-	for _, port := range stream.Ports {
-		if port.Protocol != corev1.ProtocolTCP || !validPort(port.Number) || (port.TerminateTLS && !withTLS) {
+	for _, port := range stream.TCPPorts() {
+		if !validPort(port.Number) || (port.TerminateTLS && !withTLS) {
 			continue
 		}
 		handler := &ipn.TCPPortHandler{

@@ -81,7 +81,7 @@ func Build(group Group, services []*v1alpha1.VIPService) Config {
 // Serves reports whether a group should have a name in its config.
 func Serves(service *v1alpha1.VIPService, group string) bool {
 	spec := &service.Spec
-	if spec.ProxyGroup != group && !slices.Contains(spec.FormerGroups, group) {
+	if !slices.Contains(spec.Groups(), group) {
 		return false
 	}
 	return spec.Phase == v1alpha1.PhaseBound || (spec.Phase == v1alpha1.PhaseDraining && service.DeletionTimestamp == nil)

@@ -4,6 +4,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// MaxClaimBytes bounds the JSON of the claims that one object makes.
+const MaxClaimBytes = 64 << 10
+
 // Exposure is a claim on the tailnet, made on behalf of the Ingress, Service or
 // ProxyGroup that owns it. Only tailsyncer writes Exposures.
 //

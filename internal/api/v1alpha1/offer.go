@@ -93,6 +93,11 @@ type Stream struct {
 	ProxyProtocol int32 `json:"proxyProtocol,omitempty"`
 }
 
+// TCPPorts returns the ports that can be forwarded.
+func (s *Stream) TCPPorts() []StreamPort {
+	return slices.DeleteFunc(slices.Clone(s.Ports), func(p StreamPort) bool { return p.Protocol != corev1.ProtocolTCP })
+}
+
 // StreamPort is one declared port of a Service.
 type StreamPort struct {
 	// Number is the port, the same on the tailnet and on the Service.

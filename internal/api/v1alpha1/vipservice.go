@@ -2,6 +2,7 @@ package v1alpha1
 
 import (
 	"fmt"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -53,6 +54,36 @@ type VIPServiceSpec struct {
 	OperatorID string `json:"operatorID,omitempty"`
 	// WithdrawnAt is when the holder's claim went away.
 	WithdrawnAt *metav1.Time `json:"withdrawnAt,omitempty"`
+}
+
+// InUse reports whether the name is claimed, or has not finished draining.
+func (s *VIPServiceSpec) InUse() bool { return s.Phase == PhaseBound || s.Phase == PhaseDraining }
+
+// Groups names every group that has a part in serving the name.
+func (s *VIPServiceSpec) Groups() []string {
+	if s.ProxyGroup == "" {
+		return nil
+	}
+	return append([]string{s.ProxyGroup}, s.FormerGroups...)
+}
+
+// RetainedUntil returns when a withdrawn name is to be released.
+func (s *VIPServiceSpec) RetainedUntil() time.Time {
+	if s.WithdrawnAt == nil {
+		return time.Time{}
+	}
+	return s.WithdrawnAt.Add(time.Duration(s.Offer.RetainSeconds) * time.Second)
+}
+
+// RetainedUntilText is RetainedUntil as messages give it.
+func (s *VIPServiceSpec) RetainedUntilText() string {
+	return s.RetainedUntil().UTC().Format(time.RFC3339)
+}
+
+// NeedsRestoring reports whether the VIPService is being deleted by someone
+// other than the binder, and may stand for a Tailscale Service.
+func (v *VIPService) NeedsRestoring() bool {
+	return v.DeletionTimestamp != nil && v.Spec.Phase == PhaseBound && v.Spec.FQDN != ""
 }
 
 // Phase is where a name stands with its holder.
