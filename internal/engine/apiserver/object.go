@@ -1,0 +1,147 @@
+package apiserver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// Fields is a JSON object, with whole numbers as int64.
+type Fields = map[string]any
+
+// Key identifies an object.
+type Key struct {
+	Resource        *Resource
+	Namespace, Name string
+}
+
+// Path is the name, after the namespace and a slash if there is one.
+func (k Key) Path() string {
+	if k.Namespace == "" {
+		return k.Name
+	}
+	return k.Namespace + "/" + k.Name
+}
+
+func (k Key) String() string { return k.Resource.Kind + " " + k.Path() }
+
+// Object is one version of an object. Once stored it never changes, so that
+// versions can share their parts and each is encoded at most once.
+type Object struct {
+	Resource *Resource
+	metav1.ObjectMeta
+	// Body is everything but apiVersion, kind and metadata.
+	Body Fields
+
+	// applied is what each field manager last applied.
+	applied map[string]Fields
+	encoded []byte
+}
+
+// NewObject reads an object from its fields, and keeps parts of them.
+func NewObject(resource *Resource, fields Fields) (*Object, error) {
+	object := &Object{Resource: resource, Body: maps.Clone(fields)}
+	delete(object.Body, "apiVersion")
+	delete(object.Body, "kind")
+	delete(object.Body, "metadata")
+
+	var head struct {
+		Metadata metav1.ObjectMeta `json:"metadata"`
+	}
+	if err := decode(Fields{"metadata": fields["metadata"]}, &head); err != nil {
+		return nil, err
+	}
+	object.ObjectMeta = head.Metadata
+	return object, nil
+}
+
+// Key returns the object's identity.
+func (o *Object) Key() Key { return Key{o.Resource, o.Namespace, o.Name} }
+
+// Terminating reports whether the object has been asked to go.
+func (o *Object) Terminating() bool { return o.DeletionTimestamp != nil }
+
+// HasFinalizer reports whether the object has a finalizer.
+func (o *Object) HasFinalizer(name string) bool { return slices.Contains(o.Finalizers, name) }
+
+// Controller returns the reference to the object's controller, or nil.
+func (o *Object) Controller() *metav1.OwnerReference { return metav1.GetControllerOfNoCopy(o) }
+
+// ControllerReference returns the reference that the object's children carry.
+func (o *Object) ControllerReference() metav1.OwnerReference {
+	return *metav1.NewControllerRef(o, o.Resource.GroupVersionKind())
+}
+
+// Draft returns a copy whose metadata and top-level fields may be changed.
+func (o *Object) Draft() *Object {
+	return &Object{Resource: o.Resource, ObjectMeta: *o.DeepCopy(), Body: maps.Clone(o.Body), applied: o.applied}
+}
+
+// Without returns a draft that lacks a finalizer.
+func (o *Object) Without(finalizer string) *Object {
+	draft := o.Draft()
+	draft.Finalizers = slices.DeleteFunc(draft.Finalizers, func(name string) bool { return name == finalizer })
+	return draft
+}
+
+// Field returns the value at a path in the body, or nil.
+func (o *Object) Field(path ...string) any {
+	value, _, _ := unstructured.NestedFieldNoCopy(o.Body, path...)
+	return value
+}
+
+// Fields returns the whole object. Only the top level and the metadata are the caller's to change.
+func (o *Object) Fields() Fields {
+	fields := make(Fields, len(o.Body)+3)
+	maps.Copy(fields, o.Body)
+	fields["apiVersion"], fields["kind"], fields["metadata"] = o.Resource.APIVersion(), o.Resource.Kind, Encode(&o.ObjectMeta)
+	return fields
+}
+
+// Unstructured returns a copy that shares nothing with the object.
+func (o *Object) Unstructured() *unstructured.Unstructured {
+	copied := Object{Resource: o.Resource, ObjectMeta: o.ObjectMeta, Body: runtime.DeepCopyJSON(o.Body)}
+	return &unstructured.Unstructured{Object: copied.Fields()}
+}
+
+// JSON returns a stored object's encoding, which must not be changed.
+func (o *Object) JSON() []byte {
+	if o.encoded == nil {
+		o.encoded, _ = json.Marshal(o.Fields(), json.Deterministic(true)) // Fields came from JSON.
+	}
+	return o.encoded
+}
+
+// Encode turns a pointer to an API type into fields.
+func Encode(typed any) Fields {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+	if err != nil {
+		panic(fmt.Sprintf("%T is not an API type: %v", typed, err))
+	}
+	return fields
+}
+
+// decode fills a typed value. Its error names the field, which the converter's
+// does not, and never the value, which may be a secret.
+func decode(fields Fields, typed any) error {
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, typed) == nil {
+		return nil
+	}
+	encoded, _ := json.Marshal(fields, json.Deterministic(true))
+	mismatch, ok := errors.AsType[*json.SemanticError](json.Unmarshal(encoded, typed))
+	if !ok {
+		return errors.New("a field has the wrong type")
+	}
+	return fmt.Errorf("the value at %s has the wrong type or format, want %v", mismatch.JSONPointer, mismatch.GoType)
+}
+
+func byPath(a, b *Object) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
