@@ -1,0 +1,29 @@
+# Further targets are in make/, one file for each topic.
+
+.DEFAULT_GOAL := help
+
+.PHONY: help
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST) | sort
+
+.PHONY: test
+test: ## Run the tests that need nothing but Go
+	go test ./...
+
+.PHONY: lint
+lint: ## Lint all code and tests
+	golangci-lint run --allow-serial-runners ./...
+
+# A package belongs to the cluster suite if the e2e build tag adds tests to it.
+list-tests = go list $(1) -f '{{.ImportPath}} {{.TestGoFiles}} {{.XTestGoFiles}}' ./...
+E2E_PACKAGES ?= $(shell { $(call list-tests); $(call list-tests,-tags e2e); } | sort | uniq -u | cut -d ' ' -f 1 | uniq)
+
+.PHONY: e2e
+e2e: ## Run the tests that need a real control plane and Metacontroller
+	go test -tags e2e -count 1 -p 1 -timeout 30m -v $(E2E_FLAGS) $(E2E_PACKAGES)
+
+.PHONY: cluster
+cluster: ## Run a control plane with tailsyncer on loopback, until interrupted
+	go run ./test/cluster/up
+
+include $(wildcard make/*.mk)
