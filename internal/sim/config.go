@@ -1,0 +1,184 @@
+package sim
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/tailscale/hujson"
+	corev1 "k8s.io/api/core/v1"
+	"tailscale.com/ipn"
+	"tailscale.com/kube/k8s-proxy/conf"
+	"tailscale.com/kube/kubetypes"
+	"tailscale.com/tailcfg"
+)
+
+// The variables that say where a proxy finds its configuration.
+const (
+	envConfigDir   = "TS_EXPERIMENTAL_VERSIONED_CONFIG_DIR"
+	envK8sConfig   = "TS_K8S_PROXY_CONFIG"
+	envServeConfig = "TS_SERVE_CONFIG"
+	envIngress     = "TS_INGRESS_PROXIES_CONFIG_PATH"
+	envEgress      = "TS_EGRESS_PROXIES_CONFIG_PATH"
+)
+
+// inputs are the files that a proxy watches.
+type inputs struct {
+	config, egress files
+	serve, ingress []byte
+}
+
+func (in inputs) equal(other inputs) bool {
+	return in.config.equal(other.config) && in.egress.equal(other.egress) &&
+		bytes.Equal(in.serve, other.serve) && bytes.Equal(in.ingress, other.ingress)
+}
+
+func (f files) equal(other files) bool { return maps.EqualFunc(f, other, bytes.Equal) }
+
+func (p *pod) isK8sProxy() bool { return p.env[envK8sConfig] != "" }
+
+func (p *pod) inputs(ctx context.Context) (inputs, error) {
+	if !p.isK8sProxy() {
+		return inputs{
+			config:  p.folder(p.env[envConfigDir]),
+			egress:  p.folder(p.env[envEgress]),
+			serve:   p.file(p.env[envServeConfig]),
+			ingress: p.file(p.env[envIngress]),
+		}, nil
+	}
+	// k8s-proxy watches a Secret through the API, and keeps what it last saw.
+	name := strings.TrimPrefix(strings.TrimPrefix(p.env[envK8sConfig], "kube:"), p.Namespace+"/")
+	secret, err := get[corev1.Secret](ctx, p.sim.api, secrets, name)
+	if err == nil {
+		err = p.needs(ctx, name, "get")
+	}
+	if err == nil && secret == nil {
+		err = waitf("Secret %s does not exist", name)
+	}
+	if err != nil {
+		return inputs{}, err
+	}
+	return inputs{config: secret.Data}, nil
+}
+
+// config is what either image takes from its own configuration.
+type config struct {
+	stateSecret string
+	authKey     string
+	hostname    string
+	advertise   []string
+	healthCheck bool
+	issuer      bool
+	// service is the Tailscale Service that a k8s-proxy answers to.
+	service tailcfg.ServiceName
+}
+
+func (p *proxy) parseConfig(folder files) (config, error) {
+	if p.isK8sProxy() {
+		return parseK8sProxyConfig(folder[kubetypes.KubeAPIServerConfigFile])
+	}
+	if err := checkEnvironment(p.env); err != nil {
+		return config{}, err
+	}
+	if p.configFile == "" {
+		p.configFile = newestConfigFile(folder)
+	}
+	if p.configFile == "" {
+		// An optional volume may be filled later. Until then the container is restarted.
+		return config{}, waitf("there is no cap-<N>.hujson in %q", p.env[envConfigDir])
+	}
+	text, present := folder[p.configFile]
+	if !present {
+		return config{}, crashf("%s has disappeared", p.configFile)
+	}
+	parsed, err := parseTailscaledConfig(text)
+	if err != nil {
+		return config{}, crashf("%s: %w", p.configFile, err)
+	}
+	if p.env[envServeConfig] != "" && !parsed.Locked.EqualBool(false) {
+		return config{}, crashf("%s: a serve config cannot be set unless Locked is false", p.configFile)
+	}
+	return config{
+		stateSecret: p.env["TS_KUBE_SECRET"],
+		authKey:     value(parsed.AuthKey),
+		hostname:    value(parsed.Hostname),
+		advertise:   parsed.AdvertiseServices,
+		healthCheck: p.enabled("TS_ENABLE_HEALTH_CHECK", false),
+		issuer:      p.enabled("TS_EXPERIMENTAL_CERT_SHARE", false) && strings.HasSuffix(p.env["POD_NAME"], "-0"),
+	}, nil
+}
+
+func (p *pod) enabled(variable string, byDefault bool) bool {
+	if on, err := strconv.ParseBool(p.env[variable]); err == nil {
+		return on
+	}
+	return byDefault
+}
+
+func checkEnvironment(env map[string]string) error {
+	for _, variable := range []string{
+		"TS_HOSTNAME", "TS_EXTRA_ARGS", "TS_AUTHKEY", "TS_ROUTES", "TS_ACCEPT_DNS",
+		"TS_CLIENT_ID", "TS_CLIENT_SECRET", "TS_ID_TOKEN", "TS_AUDIENCE",
+	} {
+		if env[variable] != "" {
+			return crashf("%s cannot be set together with %s", variable, envConfigDir)
+		}
+	}
+	return nil
+}
+
+func newestConfigFile(folder files) string {
+	for capability := tailcfg.CurrentCapabilityVersion; capability > 0; capability-- {
+		name := fmt.Sprintf("cap-%d.hujson", capability)
+		if _, present := folder[name]; present {
+			return name
+		}
+	}
+	return ""
+}
+
+// parseTailscaledConfig is as strict as ipn/conffile, which reads only from disk.
+func parseTailscaledConfig(text []byte) (parsed ipn.ConfigVAlpha, err error) {
+	standard, err := hujson.Standardize(bytes.Clone(text))
+	if err != nil {
+		return parsed, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(standard))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&parsed); err != nil {
+		return parsed, err
+	}
+	if parsed.Version != "alpha0" {
+		return parsed, fmt.Errorf("version %q is not alpha0", parsed.Version)
+	}
+	_, err = parsed.ToPrefs()
+	return parsed, err
+}
+
+func parseK8sProxyConfig(text []byte) (config, error) {
+	loaded, err := conf.Load(bytes.Clone(text))
+	if err != nil {
+		return config{}, crashf("%s: %w", kubetypes.KubeAPIServerConfigFile, err)
+	}
+	parsed, apiServer := loaded.Parsed, value(loaded.Parsed.APIServerProxy)
+	return config{
+		stateSecret: strings.TrimPrefix(value(parsed.State), "kube:"),
+		authKey:     value(parsed.AuthKey),
+		hostname:    value(parsed.Hostname),
+		advertise:   parsed.AdvertiseServices,
+		healthCheck: parsed.HealthCheckEnabled.EqualBool(true),
+		issuer:      apiServer.IssueCerts.EqualBool(true),
+		service:     value(apiServer.ServiceName),
+	}, nil
+}
+
+func value[T any](pointer *T) (v T) {
+	if pointer != nil {
+		v = *pointer
+	}
+	return v
+}

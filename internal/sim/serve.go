@@ -1,0 +1,99 @@
+package sim
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+
+	"tailscale.com/ipn"
+	"tailscale.com/kube/kubetypes"
+	"tailscale.com/tailcfg"
+)
+
+func (p *proxy) loadServeConfig(in inputs) error {
+	if p.isK8sProxy() {
+		return p.serve(p.apiServerConfig())
+	}
+	// A missing or empty file leaves the old config in force.
+	if len(in.serve) == 0 || p.applied != nil && bytes.Equal(in.serve, p.applied.serve) {
+		return nil
+	}
+	var config ipn.ServeConfig
+	text := bytes.ReplaceAll(in.serve, []byte("${TS_CERT_DOMAIN}"), []byte(p.session.fqdn))
+	if err := json.Unmarshal(text, &config); err != nil {
+		return crashf("serve config: %w", err)
+	}
+	return p.serve(&config)
+}
+
+// apiServerConfig is the serve config that k8s-proxy builds for itself.
+func (p *proxy) apiServerConfig() *ipn.ServeConfig {
+	if p.config.service == "" {
+		return &ipn.ServeConfig{}
+	}
+	address := ipn.HostPort(p.config.service.WithoutPrefix() + "." + p.session.suffix() + ":443")
+	return &ipn.ServeConfig{Services: map[tailcfg.ServiceName]*ipn.ServiceConfig{p.config.service: {
+		TCP: map[uint16]*ipn.TCPPortHandler{443: {HTTPS: true}},
+		Web: map[ipn.HostPort]*ipn.WebServerConfig{address: {
+			Handlers: map[string]*ipn.HTTPHandler{"/": {Proxy: "http://localhost:80"}},
+		}},
+	}}}
+}
+
+func (p *proxy) serve(config *ipn.ServeConfig) error {
+	if err := checkServeConfig(p.serving, config); err != nil {
+		return crashf("serve config: %w", err)
+	}
+	p.serving = config
+	p.state.setJSON(p.session.serveKey(), config)
+	p.trackCertificates()
+	return nil
+}
+
+// reportHTTPS says whether the tailnet issues certificates, once there is a serve config.
+func (p *proxy) reportHTTPS() {
+	switch {
+	case p.serving == nil || p.isK8sProxy():
+	case !p.sim.tailnet.HTTPS():
+		p.state.set(kubetypes.KeyHTTPSEndpoint, kubetypes.ValueNoHTTPS)
+	default:
+		p.state.set(kubetypes.KeyHTTPSEndpoint, p.session.fqdn)
+	}
+}
+
+// checkServeConfig refuses what tailscaled refuses.
+func checkServeConfig(current, next *ipn.ServeConfig) error {
+	for name, service := range next.Services {
+		if err := name.Validate(); err != nil {
+			return err
+		}
+		if service == nil {
+			return fmt.Errorf("%s is null", name)
+		}
+		if service.Tun && len(service.TCP)+len(service.Web) > 0 {
+			return fmt.Errorf("%s has handlers in TUN mode", name)
+		}
+		if current == nil || current.Services[name] == nil {
+			continue
+		}
+		for port, handler := range service.TCP {
+			if old := current.Services[name].TCP[port]; old != nil && serveType(old) != serveType(handler) {
+				return fmt.Errorf("port %d of %s cannot change from %s to %s", port, name, serveType(old), serveType(handler))
+			}
+		}
+	}
+	return nil
+}
+
+func serveType(handler *ipn.TCPPortHandler) string {
+	switch h := value(handler); {
+	case h.HTTP:
+		return "HTTP"
+	case h.HTTPS:
+		return "HTTPS"
+	case h.TerminateTLS != "":
+		return "TLS-terminated TCP"
+	default:
+		return "TCP"
+	}
+}
