@@ -1,0 +1,36 @@
+package control
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"tailscale.com/tsnet"
+	"tailscale.com/types/logger"
+
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+)
+
+// ClientTag is the tag of the nodes that [Server.Join] adds.
+const ClientTag = "tag:client"
+
+// Join adds a node that runs in this process and keeps its state in directory.
+// The caller closes it.
+func (s *Server) Join(ctx context.Context, hostname, directory string) (*tsnet.Server, error) {
+	authKey, err := s.tailnet.Client().CreateAuthKey(ctx, tailnet.KeyRequest{Tags: []string{ClientTag}, Lifetime: time.Hour})
+	if err != nil {
+		return nil, err
+	}
+	client := &tsnet.Server{
+		Hostname:   hostname,
+		Dir:        directory,
+		ControlURL: s.URL,
+		AuthKey:    string(authKey.Key),
+		UserLogf:   logger.Discard,
+	}
+	if _, err := client.Up(ctx); err != nil {
+		_ = client.Close()
+		return nil, fmt.Errorf("joining as %s: %w", hostname, err)
+	}
+	return client, nil
+}

@@ -1,0 +1,107 @@
+package control
+
+import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"sync/atomic"
+
+	"tailscale.com/tailcfg"
+	"tailscale.com/types/key"
+
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+)
+
+// node is a device of the API that a real Tailscale node has logged in as.
+type node struct {
+	device tailnet.Device
+	// streams counts open netmap streams. A node with none is offline.
+	streams int
+	// offer is the node's last answer about the Tailscale Services that it serves.
+	offer []*tailcfg.VIPService
+	// questions counts the times that it was asked, and answered numbers offer.
+	questions atomic.Int64
+	answered  int64
+}
+
+func (n *node) online() bool { return n.streams > 0 }
+
+// describe replaces the identity that testcontrol made up with the device's.
+func (n *node) describe(entry *tailcfg.Node) {
+	entry.StableID = tailcfg.StableNodeID(n.device.NodeID)
+	entry.Name = n.device.Name + "."
+	entry.Tags = n.device.Tags
+	entry.Addresses = hostRoutes(parseAddresses(n.device.Addresses))
+	entry.AllowedIPs = hostRoutes(parseAddresses(n.device.Addresses))
+	entry.Online = new(n.online())
+}
+
+// register lets in a node that we know, or one with a key that the API accepts.
+func (s *Server) register(w http.ResponseWriter, r *http.Request, request *tailcfg.RegisterRequest) {
+	var refusal error
+	answer := httptest.NewRecorder()
+	s.update(func() {
+		if refusal = s.admit(request); refusal == nil {
+			s.protocol.ServeHTTP(answer, r)
+		}
+	})
+	if refusal != nil {
+		reply(w, tailcfg.RegisterResponse{Error: refusal.Error()})
+		return
+	}
+	_, _ = answer.Body.WriteTo(w)
+}
+
+func (s *Server) admit(request *tailcfg.RegisterRequest) error {
+	s.refreshDevices()
+	if s.nodes[request.NodeKey] != nil {
+		return nil
+	}
+	if request.Auth == nil || request.Auth.AuthKey == "" {
+		return errors.New("this node is not known, and has no auth key")
+	}
+	device, err := s.tailnet.Login(request.Auth.AuthKey, request.Hostinfo.Hostname)
+	if err != nil {
+		return err
+	}
+	s.nodes[request.NodeKey] = &node{device: device}
+	return nil
+}
+
+// refreshDevices picks up new tags, and forgets nodes whose device was deleted.
+func (s *Server) refreshDevices() {
+	devices := map[string]tailnet.Device{}
+	for _, device := range s.tailnet.Devices() {
+		devices[device.NodeID] = device
+	}
+	for nodeKey, node := range s.nodes {
+		if device, exists := devices[node.device.NodeID]; exists {
+			node.device = device
+		} else {
+			delete(s.nodes, nodeKey)
+		}
+	}
+}
+
+func (s *Server) node(nodeKey key.NodePublic) *node {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.nodes[nodeKey]
+}
+
+func parseAddresses(texts []string) []netip.Addr {
+	addresses := make([]netip.Addr, len(texts))
+	for i, text := range texts {
+		addresses[i] = netip.MustParseAddr(text)
+	}
+	return addresses
+}
+
+func hostRoutes(addresses []netip.Addr) []netip.Prefix {
+	routes := make([]netip.Prefix, len(addresses))
+	for i, address := range addresses {
+		routes[i] = netip.PrefixFrom(address, address.BitLen())
+	}
+	return routes
+}
