@@ -1,0 +1,49 @@
+// Syncer puts Kubernetes Ingresses and Services on a tailnet, as a set of
+// Metacontroller hooks. Run "syncer help" for its commands.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	if err := newRootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "syncer:", err)
+		os.Exit(1)
+	}
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "syncer",
+		Short: "Put Kubernetes Ingresses and Services on a tailnet",
+		Long: `Syncer puts Kubernetes Ingresses and Services on a tailnet, through highly
+available groups of Tailscale proxies. It runs as a set of Metacontroller hooks.`,
+		Example: `  # Try the hooks, with no cluster and no Tailscale account.
+  syncer serve --dev
+
+  # Complete commands and flags in this shell.
+  source <(syncer completion bash)`,
+		Version:           currentVersion(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return applyEnvironment(command.Flags()) },
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see %s --help)", err, command.CommandPath())
+	})
+	root.AddCommand(
+		newServeCommand(),
+		newVersionCommand(),
+	)
+	return root
+}

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"time"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+
+	"github.com/tailsyncer/tailsyncer/internal/hooks"
+	"github.com/tailsyncer/tailsyncer/internal/metrics"
+	"github.com/tailsyncer/tailsyncer/internal/server"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+)
+
+func newServeCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Answer Metacontroller's hook calls",
+		Long: `Serve answers POST /v1/<controller>/{customize,sync,finalize}, and has /healthz
+and /readyz. It keeps no state, so any number of replicas can share an address.
+
+Each flag can also be set by the variable in brackets. The flag wins.`,
+		Example: `  # With an in-memory tailnet, which curl can see too.
+  syncer serve --dev
+  curl http://127.0.0.1:8080/api/v2/tailnet/-/vip-services
+
+  # With a real one.
+  syncer serve --hook-token-file hook/token \
+    --tls-cert-file hook/tls.crt --tls-key-file hook/tls.key \
+    --client-id-file oauth/client_id --client-secret-file oauth/client_secret`,
+		Args: cobra.NoArgs,
+	}
+	options := bindServeOptions(command.Flags())
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if err := options.complete(); err != nil {
+			return err
+		}
+		return options.serve(command.Context(), options.logger(command.ErrOrStderr()))
+	}
+	return command
+}
+
+func (o *serveOptions) serve(ctx context.Context, log zerolog.Logger) error {
+	registry := metrics.New(currentVersion(), time.Now)
+	hookServer, err := o.newServer(registry, log)
+	if err != nil {
+		return err
+	}
+	if o.metricsListen != "" {
+		stop, err := o.serveMetrics(ctx, registry, hookServer, log)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	log.Info().Str("version", currentVersion()).Stringer("address", listener.Addr()).
+		Bool("tls", o.certificateFile != "").Bool("dev", o.dev).Msg("serving the hooks")
+	return hookServer.Serve(ctx, listener)
+}
+
+func (o *serveOptions) newServer(registry *metrics.Metrics, log zerolog.Logger) (_ *server.Server, err error) {
+	options := server.Options{Limits: o.limits, ShutdownDelay: o.shutdownDelay, Log: log, Observe: registry.ObserveHook}
+	if o.tokenFile != "" {
+		if options.Tokens, err = server.LoadTokens(o.tokenFile, log); err != nil {
+			return nil, err
+		}
+	}
+	if o.certificateFile != "" {
+		if options.Certificate, err = server.LoadCertificate(o.certificateFile, o.keyFile, log); err != nil {
+			return nil, err
+		}
+		registry.WatchCertificate(options.Certificate.NotAfter)
+	}
+	connection := tailnet.Options{BaseURL: o.settings.LoginServer, Credentials: o.credentials()}
+	if o.dev {
+		inMemory := embedded.New(embedded.Options{Anonymous: true})
+		connection, options.TailscaleAPI = inMemory.ClientOptions(), inMemory
+	}
+	client, err := o.newClient(connection, registry)
+	if err != nil {
+		return nil, err
+	}
+
+	options.Controllers = hooks.Controllers(hooks.Environment{Settings: *o.settings, Tailnet: client, Now: time.Now, Log: log})
+	hookServer := server.New(options)
+	registry.WatchServer(hookServer)
+	return hookServer, nil
+}
+
+// newClient reads the credentials once, so that a wrong path stops the rollout.
+// It makes no call: the syncer must be able to start while the API is down.
+func (o *serveOptions) newClient(options tailnet.Options, registry *metrics.Metrics) (*tailnet.Client, error) {
+	if _, err := options.Credentials(); err != nil {
+		return nil, err
+	}
+	options.Rate, options.Burst, options.Timeout = float64(o.apiRate), o.apiBurst, o.apiTimeout
+	options.UserAgent = "tailsyncer/" + currentVersion()
+	options.Observe = registry.ObserveAPI
+	return tailnet.NewClient(options)
+}
+
+// serveMetrics has the probes too, for a port that needs no TLS.
+func (o *serveOptions) serveMetrics(ctx context.Context, registry *metrics.Metrics, probes *server.Server, log zerolog.Logger) (stop func(), err error) {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", registry.Handler())
+	mux.HandleFunc("GET /healthz", probes.Healthz)
+	mux.HandleFunc("GET /readyz", probes.Readyz)
+	if o.pprof {
+		mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+		mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+		mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.metricsListen)
+	if err != nil {
+		return nil, fmt.Errorf("--metrics-listen: %w", err)
+	}
+	log.Info().Stringer("address", listener.Addr()).Msg("serving metrics")
+	metricsServer := &http.Server{Handler: mux, ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+	go func() {
+		if err := metricsServer.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			log.Error().Err(err).Msg("metrics are no longer served")
+		}
+	}()
+	return func() { _ = metricsServer.Close() }, nil
+}
+
+func (o *serveOptions) logger(out io.Writer) zerolog.Logger {
+	if o.logFormat == "text" {
+		out = zerolog.ConsoleWriter{Out: out, NoColor: true, TimeFormat: time.TimeOnly}
+	}
+	level, _ := zerolog.ParseLevel(o.settings.LogLevel) // The flag's syntax has checked it.
+	return zerolog.New(zerolog.SyncWriter(out)).Level(level).With().Timestamp().Logger()
+}
