@@ -81,13 +81,6 @@ func CustomResource(manifest []byte) (*Resource, error) {
 	}, nil
 }
 
-// InGroup returns the same resource served under another API group.
-func (r Resource) InGroup(group string) *Resource {
-	r.Group = group
-	r.apiVersion = r.GroupVersion().String()
-	return &r
-}
-
 // admit returns a value pruned and defaulted, and refuses what does not fit.
 func (s *shape) admit(w *write, value any, path *field.Path) any {
 	if actual := typeOf(value); s.Type != "" && s.Type != actual && (s.Type != "number" || actual != "integer") {

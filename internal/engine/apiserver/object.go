@@ -43,6 +43,7 @@ type Object struct {
 	// applied is what each field manager last applied.
 	applied map[string]Fields
 	encoded []byte
+	view    *unstructured.Unstructured
 }
 
 // NewObject reads an object from its fields, and keeps parts of them.
@@ -111,10 +112,18 @@ func (o *Object) Unstructured() *unstructured.Unstructured {
 	return &unstructured.Unstructured{Object: copied.Fields()}
 }
 
+// View is Unstructured without the copying, for a stored object and a reader that changes nothing.
+func (o *Object) View() *unstructured.Unstructured {
+	if o.view == nil {
+		o.view = &unstructured.Unstructured{Object: o.Fields()}
+	}
+	return o.view
+}
+
 // JSON returns a stored object's encoding, which must not be changed.
 func (o *Object) JSON() []byte {
 	if o.encoded == nil {
-		o.encoded, _ = json.Marshal(o.Fields(), json.Deterministic(true)) // Fields came from JSON.
+		o.encoded, _ = json.Marshal(o.View().Object, json.Deterministic(true)) // Fields came from JSON.
 	}
 	return o.encoded
 }
