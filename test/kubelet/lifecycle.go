@@ -1,0 +1,137 @@
+//go:build linux
+
+package kubelet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"strconv"
+	"syscall"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// minimumGrace is what a container gets after a preStop hook that used up its time.
+const minimumGrace = 2 * time.Second
+
+func (w *worker) runInit(ctx context.Context, container *corev1.Container) error {
+	command, err := w.command(ctx, container)
+	if err != nil {
+		return err
+	}
+	return command.Run()
+}
+
+// runMain runs the container once. Any exit is an error, for it must be restarted.
+func (w *worker) runMain(ctx context.Context, container *corev1.Container) error {
+	command, err := w.command(ctx, container)
+	if err != nil {
+		return err
+	}
+	if err := command.Start(); err != nil {
+		return err
+	}
+	w.process.Store(command.Process)
+	w.reportStarted(ctx, container)
+
+	alive, exited := context.WithCancel(ctx)
+	go w.probeReadiness(alive, container)
+	stopWaiting := context.AfterFunc(w.deleted, func() { w.terminate(alive, container, command.Process) })
+	_ = command.Wait() // The state says all.
+	stopWaiting()
+	exited()
+
+	w.process.Store(nil)
+	w.reportExited(ctx, command.ProcessState.ExitCode())
+	return errors.New(command.ProcessState.String())
+}
+
+// terminate runs the preStop hook and then signals, all within the grace period.
+func (w *worker) terminate(alive context.Context, container *corev1.Container, process *os.Process) {
+	if alive.Err() != nil {
+		return
+	}
+	deadline := time.Now().Add(seconds(*w.latest.Load().DeletionGracePeriodSeconds))
+	if container.Lifecycle != nil && container.Lifecycle.PreStop != nil {
+		grace, cancel := context.WithDeadline(alive, deadline)
+		defer cancel()
+		w.log.Print("preStop begins")
+		w.log.Print("preStop ended, with error ", w.preStop(grace, container))
+	}
+	w.log.Print("sending SIGTERM")
+	_ = process.Signal(syscall.SIGTERM) // It may have just exited.
+	if sleep(alive, max(time.Until(deadline), minimumGrace)) {
+		w.log.Print("the grace period is over")
+		_ = process.Kill()
+	}
+}
+
+func (w *worker) preStop(ctx context.Context, container *corev1.Container) error {
+	hook := container.Lifecycle.PreStop
+	if hook.Sleep != nil {
+		sleep(ctx, seconds(hook.Sleep.Seconds))
+		return nil
+	}
+	return w.get(ctx, container, hook.HTTPGet)
+}
+
+func (w *worker) probeReadiness(alive context.Context, container *corev1.Container) {
+	probe := container.ReadinessProbe
+	if probe == nil {
+		w.reportReady(alive, true)
+		return
+	}
+	var successes, failures int32
+	for wait := probe.InitialDelaySeconds; sleep(alive, seconds(wait)); wait = probe.PeriodSeconds {
+		attempt, cancel := context.WithTimeout(alive, seconds(probe.TimeoutSeconds))
+		if err := w.get(attempt, container, probe.HTTPGet); err != nil {
+			successes, failures = 0, failures+1
+		} else {
+			successes, failures = successes+1, 0
+		}
+		cancel()
+		if successes == probe.SuccessThreshold || failures == probe.FailureThreshold {
+			w.reportReady(alive, successes > 0)
+		}
+	}
+}
+
+func (w *worker) get(ctx context.Context, container *corev1.Container, action *corev1.HTTPGetAction) error {
+	if action == nil {
+		return errors.New("this kubelet's probes and hooks must use httpGet")
+	}
+	address := net.JoinHostPort(w.sandbox.IPv4.String(), portNumber(container, action.Port))
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+action.Path, nil)
+	if err != nil {
+		return err
+	}
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusBadRequest {
+		return fmt.Errorf("%s answered %s", request.URL, response.Status)
+	}
+	return nil
+}
+
+func portNumber(container *corev1.Container, port intstr.IntOrString) string {
+	for _, declared := range container.Ports {
+		if port.Type == intstr.String && declared.Name == port.StrVal {
+			return strconv.Itoa(int(declared.ContainerPort))
+		}
+	}
+	return port.String()
+}
+
+func seconds[Number int32 | int64](count Number) time.Duration {
+	return time.Duration(count) * time.Second
+}
