@@ -65,3 +65,10 @@ const (
 // VIPServiceFinalizer is the finalizer that Metacontroller keeps for the
 // controller called tailsyncer-vipservice.
 const VIPServiceFinalizer = "metacontroller.io/compositecontroller-tailsyncer-vipservice"
+
+// Finalizers of the stock operator. An object that has one has not been taken over.
+const (
+	StockFinalizer        = "tailscale.com/finalizer"
+	StockIngressFinalizer = "tailscale.com/ingress-pg-finalizer"
+	StockServiceFinalizer = "tailscale.com/service-pg-finalizer"
+)

@@ -32,6 +32,11 @@ func Exposure(owner string, uid types.UID, hostname string) string {
 	return shorten(owner, 40) + "-" + Digest(10, string(uid), hostname)
 }
 
+// Event names the Event that tells an object of one problem.
+func Event(owner string, uid types.UID, problem string) string {
+	return shorten(owner, 40) + "." + Digest(16, string(uid), problem)
+}
+
 // EgressService names the EgressRoute and the ClusterIP Service behind an egress
 // Service. Users commit this name, so it must never change.
 func EgressService(namespace, name string) string {

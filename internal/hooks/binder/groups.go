@@ -12,6 +12,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/names"
 	"github.com/tailsyncer/tailsyncer/internal/replica"
 )
 
@@ -64,6 +65,10 @@ func (all groups) find(name string, want tailscale.GroupType) (*group, *v1alpha1
 	case g.Spec.Type != want:
 		return nil, v1alpha1.Problemf(v1alpha1.ReasonGroupWrongType,
 			"ProxyGroup %q has type %s; name a group of type %s in the tailscale.com/proxy-group annotation", name, g.Spec.Type, want)
+	case slices.Contains(g.Finalizers, names.StockFinalizer) && !metav1.HasAnnotation(g.ObjectMeta, names.AnnotationTakingOver):
+		// Claiming now would register its names under a second operator ID.
+		return nil, v1alpha1.Problemf(v1alpha1.ReasonGroupNotReady,
+			"ProxyGroup %q still belongs to the stock operator; ask an administrator to run: syncer takeover", name)
 	default:
 		return g, nil
 	}

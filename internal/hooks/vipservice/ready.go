@@ -1,0 +1,63 @@
+package vipservice
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+)
+
+// whyNotReady returns the first thing that keeps a name from being served as
+// its holder asked, given the status that is about to be written.
+func whyNotReady(service *v1alpha1.VIPService, status *v1alpha1.VIPServiceStatus, secretProblem *v1alpha1.Problem) *v1alpha1.Problem {
+	spec, report := &service.Spec, service.Report()
+	switch {
+	case spec.Phase != v1alpha1.PhaseBound:
+		return whyNotBound(spec, report)
+	case report.Problem != nil:
+		return report.Problem
+	case status.Failure != nil:
+		return status.Failure
+	case secretProblem != nil:
+		return secretProblem
+	case len(status.Addresses) == 0:
+		return v1alpha1.Problemf(v1alpha1.ReasonPending, "the Tailscale Service has not been made yet")
+	case status.NoEndpoints:
+		return noEndpoints(spec)
+	case spec.Offer.NeedsCertificate() && (status.Certificate == nil || status.Certificate.State != v1alpha1.CertificateIssued):
+		if report.Warning != nil && report.Warning.Reason == v1alpha1.ReasonHTTPSNotEnabled {
+			return report.Warning
+		}
+		return v1alpha1.Problemf(v1alpha1.ReasonWaitingForCertificate,
+			"waiting for Pod %s-0 to get a certificate; if this takes over a few minutes, its log says why", spec.ProxyGroup)
+	case !slices.Contains(report.ServedBy, spec.ProxyGroup):
+		return v1alpha1.Problemf(v1alpha1.ReasonWaitingForProxies,
+			"waiting for a replica of %s to advertise the name; Pods see new config within a minute or two", spec.ProxyGroup)
+	default:
+		return nil
+	}
+}
+
+func whyNotBound(spec *v1alpha1.VIPServiceSpec, report v1alpha1.Report) *v1alpha1.Problem {
+	switch {
+	case spec.Phase == v1alpha1.PhaseDraining:
+		return v1alpha1.Problemf(v1alpha1.ReasonDraining, "the claim is gone; waiting for the proxies to stop advertising the name")
+	case spec.Phase == v1alpha1.PhaseRetained:
+		return v1alpha1.Problemf(v1alpha1.ReasonRetained,
+			"kept for namespace %s until %s; delete this VIPService to release it sooner", spec.Holder.Namespace, spec.RetainedUntilText())
+	case len(report.Refused) > 0:
+		return new(report.Refused[slices.Min(slices.Collect(maps.Keys(report.Refused)))])
+	default:
+		return v1alpha1.Problemf(v1alpha1.ReasonUnbound, "no claim has the name")
+	}
+}
+
+func noEndpoints(spec *v1alpha1.VIPServiceSpec) *v1alpha1.Problem {
+	services := watchedServices(&spec.Offer)
+	if len(services) == 0 {
+		return v1alpha1.Problemf(v1alpha1.ReasonNoReadyEndpoints, "no path has a usable backend, so the name is not advertised")
+	}
+	return v1alpha1.Problemf(v1alpha1.ReasonNoReadyEndpoints,
+		"Service %s has no ready endpoint, so the name is not advertised; check its selector and its Pods", strings.Join(services, ", "))
+}

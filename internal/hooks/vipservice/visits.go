@@ -1,0 +1,91 @@
+package vipservice
+
+import (
+	"hash/fnv"
+	"maps"
+	"reflect"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+)
+
+// statusLag is the longest that a status we returned is expected to take to come back to us.
+const statusLag = time.Minute
+
+// visit is one exchange with the Tailscale API about a name.
+type visit struct {
+	at time.Time
+	// basis is the status that the visit began from, and result what it found.
+	basis, result v1alpha1.Registration
+	// unsure asks for another look soon.
+	unsure bool
+}
+
+// visits only saves calls. The time of a drift check cannot go in the status,
+// where it would be a write, and forgetting it costs at most one early check.
+type visits struct {
+	started   time.Time
+	retention time.Duration
+
+	mutex sync.Mutex
+	byUID map[types.UID]visit
+	swept time.Time
+}
+
+func newVisits(started time.Time, retention time.Duration) *visits {
+	return &visits{started: started, retention: max(retention, statusLag), byUID: map[types.UID]visit{}, swept: started}
+}
+
+// last returns the latest that is known about a name. That is its status, unless
+// the status is one that we have just answered.
+func (v *visits) last(service *v1alpha1.VIPService, now time.Time) visit {
+	v.mutex.Lock()
+	last, found := v.byUID[service.UID]
+	v.mutex.Unlock()
+
+	if !found {
+		last.at = v.started
+		if service.CreationTimestamp.After(v.started) {
+			last.at = service.CreationTimestamp.Time
+		}
+	}
+	if !found || now.Sub(last.at) > statusLag || !reflect.DeepEqual(last.basis, service.Status.Registration) {
+		last.result = service.Status.Registration
+	}
+	return last
+}
+
+func (v *visits) remember(uid types.UID, latest visit) {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	v.byUID[uid] = latest
+	if latest.at.Sub(v.swept) > v.retention {
+		v.swept = latest.at
+		maps.DeleteFunc(v.byUID, func(_ types.UID, old visit) bool { return latest.at.Sub(old.at) > v.retention })
+	}
+}
+
+func (v *visits) forget(uid types.UID) {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	delete(v.byUID, uid)
+}
+
+// nextTurn returns a name's first turn after a time. Turns come once a period,
+// at an offset drawn from the name, so they are spread evenly, and fall at the
+// same moments for every replica of the syncer and across restarts.
+func nextTurn(hostname string, after time.Time, period time.Duration) time.Time {
+	hash := fnv.New64a()
+	hash.Write([]byte(hostname))
+	const golden = 0x9e3779b97f4a7c15 // Scatters the hashes of names that differ in one digit.
+	offset := time.Duration(hash.Sum64() * golden >> 1)
+
+	turn := after.Truncate(period).Add(offset % period)
+	if !turn.After(after) {
+		turn = turn.Add(period)
+	}
+	return turn
+}
