@@ -8,6 +8,10 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/hooks/binder"
+	"github.com/tailsyncer/tailsyncer/internal/hooks/ingress"
+	"github.com/tailsyncer/tailsyncer/internal/hooks/service"
+	"github.com/tailsyncer/tailsyncer/internal/hooks/vipservice"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
@@ -18,9 +22,16 @@ type Environment struct {
 	Tailnet  tailnet.API
 	Now      func() time.Time
 	Log      zerolog.Logger
+	// Observe, if set, is shown the whole installation on each sync of the binder.
+	Observe func(binder.Inventory)
 }
 
 // Controllers returns every controller, with empty caches.
 func Controllers(env Environment) []hook.Controller {
-	return []hook.Controller{}
+	return []hook.Controller{
+		ingress.New(env.Settings, env.Now),
+		service.New(env.Settings, env.Now),
+		binder.New(env.Settings, env.Now, env.Observe),
+		vipservice.New(env.Settings, env.Tailnet, env.Now, env.Log),
+	}
 }
