@@ -1,0 +1,176 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/spf13/pflag"
+
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+)
+
+var updateFlagsPage = flag.Bool("update-flags", false, "rewrite the tables of docs/flags.md")
+
+func parseServeFlags(args ...string) (*serveOptions, error) {
+	flags := pflag.NewFlagSet("serve", pflag.ContinueOnError)
+	options := bindServeOptions(flags)
+	if err := flags.Parse(args); err != nil {
+		return nil, err
+	}
+	if err := applyEnvironment(flags); err != nil {
+		return nil, err
+	}
+	return options, options.complete()
+}
+
+func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
+	for variable, value := range map[string]string{
+		"OPERATOR_NAMESPACE":                      " Proxies\r\n",
+		"TAILSYNCER_OPERATOR_ID":                  "nAbC11CNTRL\n",
+		"TAILSYNCER_API_GROUP":                    "Tailsyncer.dev",
+		"TAILSYNCER_CLUSTER_DOMAIN":               "Corp.Internal.",
+		"OPERATOR_LOGIN_SERVER":                   "HTTPS://Control.example/",
+		"OPERATOR_LOGGING":                        "dev",
+		"PROXY_IMAGE":                             "registry.example:5000/tailscale:V1",
+		"K8S_PROXY_IMAGE":                         "k8s-proxy@sha256:abc",
+		"PROXY_FIREWALL_MODE":                     "NFTables",
+		"PROXY_DEFAULT_CLASS":                     "prod",
+		"PROXY_TAGS":                              "tag:web, tag:k8s,,tag:web ",
+		"OPERATOR_INGRESS_CLASS_NAME":             "ts",
+		"OPERATOR_DEFAULT_LOAD_BALANCER":          "True",
+		"TAILSYNCER_ALLOW_EXTERNAL_NAME_BACKENDS": "1",
+		"TAILSYNCER_EXCLUSIVE":                    "true",
+		"TAILSYNCER_HOSTNAME_SUFFIX":              "EU",
+		"TAILSYNCER_MAX_CLAIMS_PER_NAMESPACE":     "7",
+		"TAILSYNCER_MAX_RETENTION":                "2d",
+		"TAILSYNCER_DRAIN_TIMEOUT":                "90s",
+		"TAILSYNCER_DRIFT_INTERVAL":               "1h",
+	} {
+		t.Setenv(variable, value)
+	}
+	want := settings.Settings{
+		Namespace: "proxies", OperatorID: "nAbC11CNTRL", APIGroup: "tailsyncer.dev", ClusterDomain: "corp.internal",
+		LoginServer: "https://control.example", LogLevel: "debug",
+		ProxyImage: "registry.example:5000/tailscale:V1", K8sProxyImage: "k8s-proxy@sha256:abc",
+		FirewallMode: "nftables", DefaultProxyClass: "prod", DefaultTags: []string{"tag:k8s", "tag:web"},
+		IngressClass: "ts", DefaultLoadBalancer: true, AllowExternalNameBackends: true, Exclusive: true, HostnameSuffix: "eu",
+		MaxClaimsPerNamespace: 7, MaxRetention: 48 * time.Hour, DrainTimeout: 90 * time.Second, DriftInterval: time.Hour,
+	}
+	options, err := parseServeFlags("--dev")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(want, *options.settings); diff != "" {
+		t.Errorf("settings (-want +got):\n%s", diff)
+	}
+	for field, value := range reflect.ValueOf(*options.settings).Fields() {
+		if reflect.DeepEqual(value.Interface(), reflect.ValueOf(settings.Default()).FieldByIndex(field.Index).Interface()) {
+			t.Errorf("no variable set Settings.%s", field.Name)
+		}
+	}
+}
+
+func TestFlagBeatsVariableAndEmptyVariableIsUnset(t *testing.T) {
+	t.Setenv("OPERATOR_NAMESPACE", "not a namespace")
+	t.Setenv("PROXY_TAGS", " ")
+	options, err := parseServeFlags("--dev", "--operator-namespace=proxies")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(options.settings.Namespace, options.settings.DefaultTags); got != "proxies[tag:k8s]" {
+		t.Errorf("namespace and tags are %s", got)
+	}
+	if _, err := parseServeFlags("--dev"); err == nil || !strings.Contains(err.Error(), "$OPERATOR_NAMESPACE") {
+		t.Errorf("a bad variable gave %v", err)
+	}
+}
+
+func TestBadFlagsNameTheCause(t *testing.T) {
+	for args, want := range map[string]string{
+		"":                                         "--hook-token-file is needed",
+		"--hook-token-file=t":                      "--client-id-file and --client-secret-file",
+		"--hook-token-file=t --client-id-file=i":   "--client-secret-file",
+		"--dev --client-id=x":                      "never calls the real",
+		"--dev --listen=0.0.0.0:80":                "loopback only, but --listen",
+		"--dev --listen=[::]:80":                   "loopback only",
+		"--dev --listen=host.example:80":           "loopback only",
+		"--dev --metrics-listen=192.0.2.1:80":      "loopback only, but --metrics-listen",
+		"--dev --listen=8080":                      "want host:port",
+		"--dev --listen=:99999":                    "want host:port",
+		"--dev --tls-key-file=k":                   "both --tls-cert-file and --tls-key-file",
+		"--dev --pprof":                            "--pprof needs --metrics-listen",
+		"--dev --max-body-size=1Gi":                "at least --max-body-size, which is 1Gi",
+		"--dev --max-body-size=128m":               "want a size",
+		"--dev --max-calls=0":                      "at least 1",
+		"--dev --drift-interval=0":                 "at least 1s",
+		"--dev --max-retention=-1d":                "want a duration",
+		"--dev --proxy-tags=k8s":                   `"k8s": tags must start with 'tag:'`,
+		"--dev --proxy-tags=,":                     "at least one tag",
+		"--dev --api-group=example.com":            "tailscale.com, tailsyncer.dev",
+		"--dev --login-server=control.example":     "http or https URL",
+		"--dev --login-server=https://a:b@example": "no user",
+		"--dev --hostname-suffix=a.b":              "inner dashes",
+		"--dev --proxy-image=":                     "an image reference",
+		"--dev --exclusive=maybe":                  "true or false",
+	} {
+		if _, err := parseServeFlags(strings.Fields(args)...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("serve %s: got %v, want %q", args, err, want)
+		}
+	}
+}
+
+func TestDevListensOnLoopback(t *testing.T) {
+	for args, want := range map[string]string{
+		"--dev":                      "127.0.0.1:8080",
+		"--dev --listen=:81":         "127.0.0.1:81",
+		"--dev --listen=LOCALHOST:1": "127.0.0.1:1",
+		"--dev --listen=[::1]:81":    "[::1]:81",
+	} {
+		options, err := parseServeFlags(strings.Fields(args)...)
+		if err != nil || options.listen != want || options.settings.OperatorID != devOperatorID {
+			t.Errorf("serve %s: got %+v, %v, want %s", args, options, err, want)
+		}
+	}
+}
+
+func TestTheManualListsEveryFlag(t *testing.T) {
+	const path, heading = "../../docs/flags.md", "| Flag | Variable | Default | Meaning |\n|---|---|---|---|\n"
+	ofHooks, all := pflag.NewFlagSet("", pflag.ContinueOnError), pflag.NewFlagSet("", pflag.ContinueOnError)
+	bindSettings(ofHooks)
+	bindServeOptions(all)
+	tables := []string{heading, heading}
+	all.VisitAll(func(flag *pflag.Flag) {
+		table, fallback := &tables[0], ""
+		if ofHooks.Lookup(flag.Name) != nil {
+			table = &tables[1]
+		}
+		if flag.DefValue != "" {
+			fallback = " `" + flag.DefValue + "`"
+		}
+		meaning, _, _ := strings.Cut(flag.Usage, " [$")
+		*table += fmt.Sprintf("| `--%s` | `%s` |%s | %s |\n", flag.Name, flag.Annotations[environmentKey][0], fallback, meaning)
+	})
+
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := regexp.MustCompile(regexp.QuoteMeta(heading)+`(\|.*\n)*`).ReplaceAllStringFunc(string(page), func(string) (table string) {
+		table, tables = tables[0], tables[1:]
+		return table
+	})
+	if *updateFlagsPage {
+		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	} else if diff := cmp.Diff(want, string(page)); diff != "" || len(tables) > 0 {
+		t.Errorf("docs/flags.md is out of date; run go test ./cmd/syncer -run Manual -update-flags:\n%s", diff)
+	}
+}
