@@ -43,6 +43,8 @@ available groups of Tailscale proxies. It runs as a set of Metacontroller hooks.
 	})
 	root.AddCommand(
 		newServeCommand(),
+		newSetupCommand(),
+		newRotateCommand(),
 		newVersionCommand(),
 	)
 	return root
