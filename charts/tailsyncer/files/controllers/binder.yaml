@@ -1,0 +1,38 @@
+# Decides which claim has each name, and drains a name before dropping it.
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
+  name: tailsyncer-binder
+spec:
+  resyncPeriodSeconds: 60
+  parentResource:
+    apiVersion: tailsyncer.dev/v1alpha1
+    resource: binders
+  childResources:
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: vipservices
+      updateStrategy: {method: InPlace}
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: egressroutes
+      updateStrategy: {method: InPlace}
+    # Never returned: an Exposure that lost its owner is adopted, and so deleted.
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: exposures
+  hooks:
+    customize:
+      version: v2
+      webhook:
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/binder/customize
+        timeout: 30s
+    sync:
+      version: v2
+      webhook:
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/binder/sync
+        timeout: 30s
+  endpointConfigs:
+    - host: tailsyncer.tailsyncer.svc:8443
+      caBundle:
+        secretRef: {namespace: tailsyncer, name: tailsyncer-hook, key: ca.crt}
+      authorization:
+        type: Bearer
+        secretRef: {namespace: tailsyncer, name: tailsyncer-hook, key: token}

@@ -1,0 +1,179 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.19.0
+  name: binders.tailsyncer.dev
+spec:
+  group: tailsyncer.dev
+  names:
+    kind: Binder
+    listKind: BinderList
+    plural: binders
+    singular: binder
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.operatorID
+      name: Operator ID
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Binder owns every VIPService and EgressRoute. There is one, called
+          tailsyncer.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            default: {}
+            description: BinderSpec configures the binder.
+            properties:
+              operatorID:
+                description: |-
+                  OperatorID stands for this cluster among the owners of a Tailscale Service,
+                  unless the syncer is given one. It defaults to the UID of kube-system.
+                type: string
+              selector:
+                default:
+                  matchLabels:
+                    tailsyncer.dev/binder: tailsyncer
+                description: Selector is read by Metacontroller. Leave it at its default.
+                properties:
+                  matchExpressions:
+                    description: matchExpressions is a list of label selector requirements.
+                      The requirements are ANDed.
+                    items:
+                      description: |-
+                        A label selector requirement is a selector that contains values, a key, and an operator that
+                        relates the key and values.
+                      properties:
+                        key:
+                          description: key is the label key that the selector applies
+                            to.
+                          type: string
+                        operator:
+                          description: |-
+                            operator represents a key's relationship to a set of values.
+                            Valid operators are In, NotIn, Exists and DoesNotExist.
+                          type: string
+                        values:
+                          description: |-
+                            values is an array of string values. If the operator is In or NotIn,
+                            the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                            the values array must be empty. This array is replaced during a strategic
+                            merge patch.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                      map is equivalent to an element of matchExpressions, whose key field is "key", the
+                      operator is "In", and the values array contains only "value". The requirements are ANDed.
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: selector is immutable
+                  rule: self == oldSelf
+            type: object
+          status:
+            description: |-
+              BinderStatus is watched for every Ingress and Service, so it holds only what
+              seldom changes.
+            properties:
+              fullNamespaces:
+                description: FullNamespaces have as many claims as a namespace may.
+                items:
+                  type: string
+                type: array
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+              operatorID:
+                description: OperatorID is the ID in use.
+                type: string
+              restoring:
+                description: |-
+                  Restoring lists the VIPServices that someone else deleted. Each is the
+                  only record of its Tailscale Service until the binder has made it again.
+                items:
+                  description: Restoration is what it takes to make a deleted VIPService
+                    again.
+                  properties:
+                    fqdn:
+                      description: FQDN is the full name.
+                      type: string
+                    holder:
+                      description: Holder is the object that had the name.
+                      properties:
+                        kind:
+                          description: Kind is Ingress, Service or ProxyGroup.
+                          type: string
+                        name:
+                          description: Name is the object's name.
+                          type: string
+                        namespace:
+                          description: Namespace is where the claim was made.
+                          type: string
+                        uid:
+                          description: UID tells the object from an earlier one of
+                            the same name.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      - namespace
+                      - uid
+                      type: object
+                    hostname:
+                      description: Hostname is the VIPService's name.
+                      type: string
+                  required:
+                  - fqdn
+                  - holder
+                  - hostname
+                  type: object
+                type: array
+            type: object
+        required:
+        - metadata
+        type: object
+        x-kubernetes-validations:
+        - message: the Binder must be called tailsyncer
+          rule: self.metadata.name == 'tailsyncer'
+    served: true
+    storage: true
+    subresources:
+      status: {}

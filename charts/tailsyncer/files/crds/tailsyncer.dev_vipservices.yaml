@@ -1,0 +1,422 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.19.0
+  name: vipservices.tailsyncer.dev
+spec:
+  group: tailsyncer.dev
+  names:
+    categories:
+    - tailsyncer
+    kind: VIPService
+    listKind: VIPServiceList
+    plural: vipservices
+    shortNames:
+    - vip
+    singular: vipservice
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.fqdn
+      name: Hostname
+      type: string
+    - jsonPath: .spec.proxyGroup
+      name: Group
+      type: string
+    - jsonPath: .status.owner
+      name: Owner
+      type: string
+    - jsonPath: .status.addresses[0]
+      name: Address
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          VIPService is one name on the tailnet: a Tailscale Service and its
+          certificate. The binder makes one for each claimed hostname and names it so.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: VIPServiceSpec is the claim that won the name.
+            properties:
+              formerGroups:
+                description: FormerGroups keep serving during a move, until proxyGroup
+                  does.
+                items:
+                  type: string
+                type: array
+              fqdn:
+                description: |-
+                  FQDN is the full name. Nothing is made in the tailnet until it is known,
+                  which is when a replica of the group has logged in.
+                type: string
+              holder:
+                description: Holder is the object that has the name, or had it last.
+                properties:
+                  kind:
+                    description: Kind is Ingress, Service or ProxyGroup.
+                    type: string
+                  name:
+                    description: Name is the object's name.
+                    type: string
+                  namespace:
+                    description: Namespace is where the claim was made.
+                    type: string
+                  uid:
+                    description: UID tells the object from an earlier one of the same
+                      name.
+                    type: string
+                required:
+                - kind
+                - name
+                - namespace
+                - uid
+                type: object
+              offer:
+                description: Offer is what the holder serves.
+                properties:
+                  apiServer:
+                    description: APIServer says that a kube-apiserver group answers
+                      by itself.
+                    type: boolean
+                  exclusive:
+                    description: Exclusive keeps other clusters from sharing the name.
+                    type: boolean
+                  hostname:
+                    description: Hostname is a DNS label. The Tailscale Service is
+                      svc:<hostname>.
+                    type: string
+                  needsEndpoints:
+                    description: |-
+                      NeedsEndpoints names Services in the claim's namespace. If it is set, the
+                      name is advertised only while one of them has a ready endpoint.
+                    items:
+                      type: string
+                    type: array
+                  retainSeconds:
+                    description: RetainSeconds is how long the address and the certificate
+                      outlive the claim.
+                    format: int64
+                    type: integer
+                  stream:
+                    description: Stream passes connections to a Service.
+                    properties:
+                      clusterIPs:
+                        description: ClusterIPs are the Service's addresses, the primary
+                          one first.
+                        items:
+                          type: string
+                        type: array
+                      forward:
+                        description: |-
+                          Forward accepts connections on the declared TCP ports only. Without it
+                          the whole address is translated to the cluster IP.
+                        type: boolean
+                      ports:
+                        description: Ports are the Service's declared ports.
+                        items:
+                          description: StreamPort is one declared port of a Service.
+                          properties:
+                            number:
+                              description: Number is the port, the same on the tailnet
+                                and on the Service.
+                              format: int32
+                              type: integer
+                            protocol:
+                              description: Protocol is TCP, UDP or SCTP.
+                              type: string
+                            terminateTLS:
+                              description: TerminateTLS decrypts connections with
+                                the name's certificate.
+                              type: boolean
+                          required:
+                          - number
+                          - protocol
+                          type: object
+                        type: array
+                      proxyProtocol:
+                        description: ProxyProtocol is the version of the PROXY header
+                          sent to the backend, if any.
+                        format: int32
+                        maximum: 2
+                        minimum: 0
+                        type: integer
+                    required:
+                    - clusterIPs
+                    type: object
+                  tags:
+                    description: Tags are the tags of the Tailscale Service, sorted.
+                    items:
+                      type: string
+                    type: array
+                  web:
+                    description: Web serves HTTP routes.
+                    properties:
+                      http:
+                        description: HTTP is what port 80 does. It is closed by default.
+                        enum:
+                        - Serve
+                        - Redirect
+                        type: string
+                      https:
+                        description: HTTPS serves the routes on port 443.
+                        type: boolean
+                      routes:
+                        description: Routes are sorted by mount.
+                        items:
+                          description: Route sends the requests under a path prefix
+                            to a backend.
+                          properties:
+                            host:
+                              description: Host is the backend's IP address or DNS
+                                name.
+                              type: string
+                            lookup:
+                              description: |-
+                                Lookup is <service>/<port name> for a headless backend whose port number
+                                only its EndpointSlices know.
+                              type: string
+                            mount:
+                              description: Mount is the path prefix.
+                              type: string
+                            number:
+                              description: Number is the backend's port, unless it
+                                has to be looked up.
+                              format: int32
+                              type: integer
+                            tls:
+                              description: TLS says that the backend speaks HTTPS.
+                                Its certificate is not checked.
+                              type: boolean
+                          required:
+                          - host
+                          - mount
+                          type: object
+                        type: array
+                    required:
+                    - routes
+                    type: object
+                required:
+                - hostname
+                type: object
+              operatorID:
+                description: OperatorID stands for this cluster among the Tailscale
+                  Service's owners.
+                type: string
+              phase:
+                description: Phase is where the name stands with its holder.
+                enum:
+                - Unbound
+                - Bound
+                - Draining
+                - Retained
+                type: string
+              proxyGroup:
+                description: ProxyGroup names the group that should serve the name.
+                type: string
+              withdrawnAt:
+                description: WithdrawnAt is when the holder's claim went away.
+                format: date-time
+                type: string
+            required:
+            - phase
+            type: object
+            x-kubernetes-map-type: atomic
+          status:
+            description: VIPServiceStatus is what the tailnet and the cluster hold
+              for the name.
+            properties:
+              addresses:
+                description: Addresses are set while this cluster is an owner of the
+                  Tailscale Service.
+                items:
+                  type: string
+                type: array
+              applied:
+                description: Applied is a digest of the settings that the API last
+                  accepted.
+                type: string
+              attempted:
+                description: Attempted is a digest of the settings that failure is
+                  about.
+                type: string
+              certificate:
+                description: Certificate is set for a name that terminates TLS, once
+                  its Secret is made.
+                properties:
+                  notAfter:
+                    description: NotAfter is when the certificate expires.
+                    format: date-time
+                    type: string
+                  state:
+                    description: State is how far issuance has got.
+                    enum:
+                    - Pending
+                    - Issued
+                    - Restarting
+                    type: string
+                required:
+                - state
+                type: object
+              coOwners:
+                description: CoOwners are the operator IDs of the other clusters that
+                  serve the name.
+                items:
+                  type: string
+                type: array
+              conditions:
+                description: Conditions holds Ready.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              conflict:
+                description: Conflict says how the other owners' settings differ from
+                  ours.
+                properties:
+                  message:
+                    description: Message is for people.
+                    type: string
+                  reason:
+                    description: Reason is one CamelCase word, listed in the troubleshooting
+                      guide.
+                    type: string
+                required:
+                - message
+                - reason
+                type: object
+              endpointsReady:
+                description: EndpointsReady says that a Service in needsEndpoints
+                  has a ready endpoint.
+                type: boolean
+              failure:
+                description: Failure says why the Tailscale Service is not as the
+                  spec asks.
+                properties:
+                  message:
+                    description: Message is for people.
+                    type: string
+                  reason:
+                    description: Reason is one CamelCase word, listed in the troubleshooting
+                      guide.
+                    type: string
+                required:
+                - message
+                - reason
+                type: object
+              leftAt:
+                description: LeftAt is when this cluster took its entry off a shared
+                  Tailscale Service.
+                format: date-time
+                type: string
+              lookups:
+                additionalProperties:
+                  format: int32
+                  type: integer
+                description: Lookups holds the port number found for each route that
+                  has a lookup.
+                type: object
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+              operatorID:
+                description: OperatorID is the ID in this cluster's owner entry.
+                type: string
+              owner:
+                description: Owner is the holder, for display.
+                type: string
+            type: object
+            x-kubernetes-map-type: atomic
+        required:
+        - metadata
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

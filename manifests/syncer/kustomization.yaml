@@ -1,0 +1,12 @@
+# What `helm uninstall` would remove. Deleting it releases no name.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../../compositecontrollers
+  - deployment.yaml
+  - networkpolicy.yaml
+  - poddisruptionbudget.yaml
+  - service.yaml
+  - serviceaccount.yaml
+  - setup.yaml
+  - tenant-role.yaml
