@@ -93,7 +93,9 @@ func (o *serveOptions) newServer(registry *metrics.Metrics, log zerolog.Logger) 
 		return nil, err
 	}
 
-	options.Controllers = hooks.Controllers(hooks.Environment{Settings: *o.settings, Tailnet: client, Now: time.Now, Log: log})
+	options.Controllers = hooks.Controllers(hooks.Environment{
+		Settings: *o.settings, Tailnet: client, Now: time.Now, Log: log, Observe: registry.ObserveInventory,
+	})
 	hookServer := server.New(options)
 	registry.WatchServer(hookServer)
 	return hookServer, nil
