@@ -16,3 +16,4 @@ generate: ## Write the CRDs from the Go types
 			-e 's/^    - pg$$/    - tspg/' \
 			manifests/crds/tailscale.com_$$resource.yaml >manifests/beside/crds/tailsyncer.dev_$$resource.yaml; \
 	done
+	$(MAKE) manifests

@@ -10,6 +10,8 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/hook"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/binder"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/ingress"
+	"github.com/tailsyncer/tailsyncer/internal/hooks/proxyclass"
+	"github.com/tailsyncer/tailsyncer/internal/hooks/proxygroup"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/service"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/vipservice"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
@@ -33,5 +35,7 @@ func Controllers(env Environment) []hook.Controller {
 		service.New(env.Settings, env.Now),
 		binder.New(env.Settings, env.Now, env.Observe),
 		vipservice.New(env.Settings, env.Tailnet, env.Now, env.Log),
+		proxygroup.New(env.Settings, env.Tailnet, env.Now, env.Log),
+		proxyclass.New(env.Settings, env.Now),
 	}
 }

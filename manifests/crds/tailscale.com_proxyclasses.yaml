@@ -1062,6 +1062,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              nodeAddresses:
+                items:
+                  type: string
+                type: array
             type: object
         required:
         - metadata

@@ -368,10 +368,6 @@ spec:
                 - message
                 - reason
                 type: object
-              endpointsReady:
-                description: EndpointsReady says that a Service in needsEndpoints
-                  has a ready endpoint.
-                type: boolean
               failure:
                 description: Failure says why the Tailscale Service is not as the
                   spec asks.
@@ -399,6 +395,10 @@ spec:
                 description: Lookups holds the port number found for each route that
                   has a lookup.
                 type: object
+              noEndpoints:
+                description: NoEndpoints says that no Service in needsEndpoints has
+                  a ready endpoint.
+                type: boolean
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.

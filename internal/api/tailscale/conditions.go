@@ -8,6 +8,8 @@ const (
 	ConditionGroupReady = "ProxyGroupReady"
 	// ConditionDevicesTagged is false while a device lacks the group's tags.
 	ConditionDevicesTagged = "DevicesTagged"
+	// ConditionStaticEndpoints is true once every replica has static endpoints.
+	ConditionStaticEndpoints = "StaticEndpointsReady"
 	// ConditionAPIServerValid is true if a kube-apiserver group may serve its name.
 	ConditionAPIServerValid = "KubeAPIServerProxyValid"
 	// ConditionAPIServerConfigured is true while a replica advertises that name.
@@ -41,4 +43,9 @@ const (
 	ReasonDeleting      = "ProxyGroupDeleting"
 	ReasonTagged        = "DevicesTagged"
 	ReasonForeignDevice = "ForeignDevice"
+
+	ReasonStaticEndpointsReady = "StaticEndpointsReady"
+	ReasonNotTakenOver         = "NotTakenOver"
+	ReasonServiceMonitorsOff   = "ServiceMonitorsOff"
+	ReasonFieldIgnored         = "FieldIgnored"
 )

@@ -203,4 +203,8 @@ type ProxyClassStatus struct {
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// NodeAddresses are the ExternalIPs of the Nodes that staticEndpoints
+	// selects. Groups read them here, so that none has to watch every Node.
+	// +optional
+	NodeAddresses []string `json:"nodeAddresses,omitzero"`
 }

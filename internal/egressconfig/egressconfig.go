@@ -1,0 +1,100 @@
+// Package egressconfig turns a group's EgressRoutes into the files that its
+// proxies read, and the Services and EndpointSlices that lead to them. It does
+// no I/O.
+//
+// The files are shared, and a proxy exits on an entry that it dislikes. So a
+// route is checked before it goes in, and a bad one is left out alone.
+package egressconfig
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"tailscale.com/kube/egressservices"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/names"
+	"github.com/tailsyncer/tailsyncer/internal/replica"
+)
+
+// pingsPerReplica is how many health checks must miss a Pod before it takes
+// itself to be out of rotation.
+const pingsPerReplica = 3
+
+// Group is an egress ProxyGroup.
+type Group struct {
+	Name          string
+	Namespace     string
+	ClusterDomain string
+	Replicas      []*replica.Replica
+	// HealthPort is where the Pods answer health checks, or 0 if they do not.
+	HealthPort int32
+	// Services are the group's own, as they were observed.
+	Services hook.Set[corev1.Service]
+}
+
+// Config is what a group's proxies, and the cluster, should be told.
+type Config struct {
+	// Files is the content of the group's ConfigMap.
+	Files map[string][]byte
+	// Objects are the routes' Services and EndpointSlices.
+	Objects []metav1.Object
+}
+
+// entry is egressservices.Config with its ports in order; that type writes them
+// in a random one.
+type entry struct {
+	egressservices.Config
+	Ports []egressservices.PortMap `json:"ports"`
+}
+
+// Build returns the config for the routes of a group, given sorted by name.
+func Build(group Group, routes []*v1alpha1.EgressRoute) Config {
+	var config Config
+	entries := map[string]entry{}
+	for _, route := range usable(group.Name, routes) {
+		entries[route.Name] = group.entry(route)
+		config.Objects = append(config.Objects, group.service(route))
+		// Only the API server knows which IP families the Service gets.
+		if service := group.Services.Get(group.Namespace, route.Name); service != nil {
+			for _, family := range families(service) {
+				config.Objects = append(config.Objects, group.endpointSlice(route, family))
+			}
+		}
+	}
+
+	text, _ := json.Marshal(entries) // Strings and numbers always marshal.
+	config.Files = map[string][]byte{
+		egressservices.KeyEgressServices: text,
+		egressservices.KeyHEPPings:       []byte(strconv.Itoa(pingsPerReplica * len(group.Replicas))),
+	}
+	return config
+}
+
+func (g Group) entry(route *v1alpha1.EgressRoute) entry {
+	egress := route.Spec.Egress
+	var e entry
+	e.TailnetTarget = egressservices.TailnetTarget{IP: egress.IP, FQDN: egress.FQDN}
+	if g.HealthPort != 0 {
+		host := names.ServiceDNS(route.Name, g.Namespace, g.ClusterDomain)
+		e.HealthCheckEndpoint = fmt.Sprintf("http://%s/healthz", net.JoinHostPort(host, fmt.Sprint(healthCheckPort(egress))))
+	}
+	for _, port := range egress.Ports {
+		e.Ports = append(e.Ports, egressservices.PortMap{
+			Protocol:   string(port.Protocol),
+			MatchPort:  uint16(port.ProxyPort), //nolint:gosec // Checked by usable.
+			TargetPort: uint16(port.Number),    //nolint:gosec // Checked by usable.
+		})
+	}
+	slices.SortFunc(e.Ports, func(a, b egressservices.PortMap) int {
+		return cmp.Or(cmp.Compare(a.TargetPort, b.TargetPort), cmp.Compare(a.Protocol, b.Protocol))
+	})
+	return e
+}

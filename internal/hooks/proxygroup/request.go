@@ -1,0 +1,114 @@
+package proxygroup
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/names"
+	"github.com/tailsyncer/tailsyncer/internal/replica"
+	"github.com/tailsyncer/tailsyncer/internal/workload"
+)
+
+type request = hook.Request[tailscale.ProxyGroup, children, related]
+
+type children struct {
+	StatefulSets      hook.Set[appsv1.StatefulSet]           `json:"StatefulSet.apps/v1"`
+	Secrets           hook.Set[corev1.Secret]                `json:"Secret.v1"`
+	ConfigMaps        hook.Set[corev1.ConfigMap]             `json:"ConfigMap.v1"`
+	ServiceAccounts   hook.Set[corev1.ServiceAccount]        `json:"ServiceAccount.v1"`
+	Roles             hook.Set[rbacv1.Role]                  `json:"Role.rbac.authorization.k8s.io/v1"`
+	RoleBindings      hook.Set[rbacv1.RoleBinding]           `json:"RoleBinding.rbac.authorization.k8s.io/v1"`
+	Services          hook.Set[corev1.Service]               `json:"Service.v1"`
+	EndpointSlices    hook.Set[discoveryv1.EndpointSlice]    `json:"EndpointSlice.discovery.k8s.io/v1"`
+	DisruptionBudgets hook.Set[policyv1.PodDisruptionBudget] `json:"PodDisruptionBudget.policy/v1"`
+	ServiceMonitors   hook.Set[workload.ServiceMonitor]      `json:"ServiceMonitor.monitoring.coreos.com/v1"`
+	Exposures         hook.Set[v1alpha1.Exposure]            `json:"Exposure.tailsyncer.dev/v1alpha1"`
+}
+
+type related struct {
+	Pods              hook.Set[corev1.Pod]                   `json:"Pod.v1"`
+	StockClasses      hook.Set[tailscale.ProxyClass]         `json:"ProxyClass.tailscale.com/v1alpha1"`
+	OwnClasses        hook.Set[tailscale.ProxyClass]         `json:"ProxyClass.tailsyncer.dev/v1alpha1"`
+	VIPServices       hook.Set[v1alpha1.VIPService]          `json:"VIPService.tailsyncer.dev/v1alpha1"`
+	EgressRoutes      hook.Set[v1alpha1.EgressRoute]         `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
+	Services          hook.Set[corev1.Service]               `json:"Service.v1"`
+	DisruptionBudgets hook.Set[policyv1.PodDisruptionBudget] `json:"PodDisruptionBudget.policy/v1"`
+
+	// These have the names that the group needs, whoever owns them.
+	StatefulSets    hook.Set[namesake] `json:"StatefulSet.apps/v1"`
+	Secrets         hook.Set[namesake] `json:"Secret.v1"`
+	ConfigMaps      hook.Set[namesake] `json:"ConfigMap.v1"`
+	ServiceAccounts hook.Set[namesake] `json:"ServiceAccount.v1"`
+	Roles           hook.Set[namesake] `json:"Role.rbac.authorization.k8s.io/v1"`
+	RoleBindings    hook.Set[namesake] `json:"RoleBinding.rbac.authorization.k8s.io/v1"`
+}
+
+// namesake is an object of which only the owner matters.
+type namesake = metav1.PartialObjectMetadata
+
+func (c *controller) customize(parent *tailscale.ProxyGroup) []hook.Rule {
+	g := workload.Group{ProxyGroup: parent, Settings: c.settings}
+	namespace := c.settings.Namespace
+	rules := []hook.Rule{
+		hook.Labelled(corev1.SchemeGroupVersion.WithResource("pods"), g.Labels()).In(namespace),
+		hook.All(policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets")).In(namespace),
+	}
+	for _, rule := range namesakeRules(g) {
+		rules = append(rules, rule.In(namespace))
+	}
+	if class := className(g); class != "" {
+		// Other groups' NodePort Services show which ports are taken.
+		rules = append(rules,
+			hook.Named(tailscale.ProxyClasses(c.settings.APIGroup), class),
+			hook.Labelled(services, map[string]string{names.LabelParentType: g.Labels()[names.LabelParentType]}).In(namespace))
+	}
+	return append(rules, trafficRules(g)...)
+}
+
+var services = corev1.SchemeGroupVersion.WithResource("services")
+
+func namesakeRules(g workload.Group) []hook.Rule {
+	var secrets []string
+	serviceNames := []string{g.MetricsName()}
+	for ordinal := range min(g.Replicas(), workload.MaxReplicas) {
+		secrets = append(secrets, replica.Name(g.Name, ordinal), g.ConfigSecretName(ordinal))
+		serviceNames = append(serviceNames, g.NodePortName(ordinal))
+	}
+	rules := []hook.Rule{
+		hook.Named(appsv1.SchemeGroupVersion.WithResource("statefulsets"), g.Name),
+		hook.Named(rbacv1.SchemeGroupVersion.WithResource("roles"), g.Name),
+		hook.Named(rbacv1.SchemeGroupVersion.WithResource("rolebindings"), g.Name),
+		hook.Named(corev1.SchemeGroupVersion.WithResource("serviceaccounts"), g.Name, workload.AuthProxyServiceAccount),
+		hook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), secrets...),
+		hook.Named(services, serviceNames...),
+	}
+	if name := g.ConfigMapName(); name != "" {
+		rules = append(rules, hook.Named(corev1.SchemeGroupVersion.WithResource("configmaps"), name))
+	}
+	return rules
+}
+
+func trafficRules(g workload.Group) []hook.Rule {
+	switch g.Spec.Type {
+	case tailscale.TypeIngress:
+		return []hook.Rule{hook.WithLabel(v1alpha1.VIPServices, names.GroupLabel(g.Name))}
+	case tailscale.TypeKubeAPIServer:
+		return []hook.Rule{hook.WithLabel(v1alpha1.VIPServices, names.ClaimantLabel(g.UID)), hook.WithLabel(v1alpha1.VIPServices, names.GroupLabel(g.Name))}
+	case tailscale.TypeEgress:
+		// A route's Service may still be another group's, and its name cannot be known here.
+		others := hook.All(services).In(g.Settings.Namespace)
+		others.Selector = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
+			{Key: workload.LabelControllerUID, Operator: metav1.LabelSelectorOpNotIn, Values: []string{string(g.UID)}},
+		}}
+		return []hook.Rule{hook.WithLabel(v1alpha1.EgressRoutes, names.GroupLabel(g.Name)), others}
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,103 @@
+package identity
+
+import (
+	"errors"
+	"maps"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+)
+
+const (
+	// patience bounds all the calls of one sync, since changes of backend wait behind it.
+	patience = 3 * time.Second
+	// outagePause is how long no call is made after one went unanswered.
+	outagePause = 15 * time.Second
+	// refusalPause is how long a call that was turned down is not repeated.
+	refusalPause = time.Minute
+
+	// anyCall stands for every call among the failures.
+	anyCall = ""
+)
+
+// memory is what a Keeper remembers about one group.
+type memory struct {
+	sync.Mutex
+	// unseen holds, by ordinal, the keys that no request has shown in a config yet.
+	unseen   map[int]Key
+	failures map[string]failure
+	reissues *rate.Limiter
+
+	// lastUsed is guarded by the Keeper's mutex.
+	lastUsed time.Time
+}
+
+type failure struct {
+	err   error
+	until time.Time
+}
+
+// recall returns the memory of a group, and forgets groups that seem to be gone.
+func (k *Keeper) recall(group types.UID) *memory {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+
+	now := k.now()
+	maps.DeleteFunc(k.memories, func(_ types.UID, m *memory) bool { return now.Sub(m.lastUsed) > keyLifetime })
+	if k.memories[group] == nil {
+		k.memories[group] = &memory{unseen: map[int]Key{}, failures: map[string]failure{}}
+	}
+	k.memories[group].lastUsed = now
+	return k.memories[group]
+}
+
+// attempt does a task, unless it or the whole API failed a moment ago. The task's
+// description completes "cannot", and tells it from other tasks.
+func (v *visit) attempt(task string, do func() error) *v1alpha1.Problem {
+	failures := v.memory.failures
+	maps.DeleteFunc(failures, func(_ string, f failure) bool { return !v.now.Before(f.until) })
+
+	failed, found := failures[task]
+	if !found {
+		failed, found = failures[anyCall]
+	}
+	if !found {
+		err := do()
+		if err == nil {
+			return nil
+		}
+		v.log.Warn().Err(err).Msg("Cannot " + task)
+		failed = v.remember(task, err)
+	}
+	v.returnBy(failed.until)
+	return v1alpha1.Problemf(reasonFor(failed.err), "cannot %s: %v", task, failed.err)
+}
+
+func (v *visit) remember(task string, err error) failure {
+	pause := refusalPause
+	if reasonFor(err) == v1alpha1.ReasonAPIUnavailable {
+		task, pause = anyCall, outagePause
+	}
+	if answer, ok := errors.AsType[*tailnet.Error](err); ok {
+		pause = max(pause, answer.RetryAfter)
+	}
+	v.memory.failures[task] = failure{err, v.now.Add(pause)}
+	return v.memory.failures[task]
+}
+
+func reasonFor(err error) string {
+	switch {
+	case errors.Is(err, errForeign):
+		return tailscale.ReasonForeignDevice
+	case tailnet.IsRefused(err):
+		return v1alpha1.ReasonAPIRefused
+	default:
+		return v1alpha1.ReasonAPIUnavailable
+	}
+}
