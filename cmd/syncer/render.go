@@ -1,0 +1,57 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/render"
+	"github.com/tailsyncer/tailsyncer/internal/render/input"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+)
+
+func newRenderCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "render -f FILE|DIR|-",
+		Short: "Show what manifests would put in the cluster and on the tailnet",
+		Long: `Render applies manifests to a cluster and a tailnet in memory, runs the same hooks
+as serve until they settle, and prints the result with every problem found. It
+uses no network. The exit status is 1 if an object is invalid or refused.
+
+Give it the settings of your installation, by the flags or variables of serve.`,
+		Example: `  syncer render -f examples/ingress.yaml
+  syncer render -f groups.yaml -f apps/ -o yaml
+  kustomize build overlays/production | syncer render -f -`,
+	}
+	flags := command.Flags()
+	options, format := render.Options{Namespace: metav1.NamespaceDefault, Tailnet: embedded.DefaultSuffix}, render.Formats[0]
+	files := flags.StringArrayP("filename", "f", nil, "YAML or JSON file, directory to search for them, or - for standard input; may be repeated")
+	flags.VarP(&flagValue[string]{&format, oneOf(render.Formats...)}, "output", "o", "text, yaml or json")
+	flags.VarP(&flagValue[string]{&options.Namespace, dnsLabel}, "namespace", "n", "namespace of objects that name none")
+	bind(flags, &options.Tailnet, "tailnet", dnsName, "MagicDNS suffix of the tailnet")
+	chosen := bindSettings(flags)
+
+	command.RunE = func(command *cobra.Command, more []string) error {
+		// A shell turns -f *.yaml into one flag and further arguments.
+		paths := slices.Concat(*files, more)
+		if len(paths) == 0 {
+			return errors.New("name the manifests with -f FILE, -f DIR or -f -")
+		}
+		objects, err := input.Read(paths, command.InOrStdin())
+		if err != nil {
+			return err
+		}
+		options.Settings = *chosen
+		result, err := render.Render(command.Context(), objects, options)
+		if err != nil {
+			return err
+		}
+		if err := result.Write(command.OutOrStdout(), format); err != nil || result.Count(render.Error) == 0 {
+			return err
+		}
+		return errors.New("some objects are invalid or refused")
+	}
+	return command
+}

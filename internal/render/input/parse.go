@@ -1,0 +1,97 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// Parse reads the objects in one file's content. It passes over documents that
+// make no claim to be one, such as a chart's values.
+func Parse(file string, content []byte) ([]Object, error) {
+	var (
+		objects []Object
+		errs    []error
+	)
+	for i, document := range split(toText(content)) {
+		source := Source{File: file, Document: i + 1, Line: document.line}
+		found, err := document.objects()
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: document %d, %w", file, source.Document, err))
+		}
+		for _, fields := range found {
+			objects = append(objects, Object{unstructured.Unstructured{Object: fields}, source})
+		}
+	}
+	return objects, errors.Join(errs...)
+}
+
+func (d document) objects() ([]map[string]any, error) {
+	value, err := d.decode()
+	if err != nil {
+		return nil, err
+	}
+	objects, err := flatten(value)
+	if err != nil {
+		return nil, fmt.Errorf("line %d: %w", d.line, err)
+	}
+	return objects, nil
+}
+
+// flatten returns the objects in a value, which may be one, a List or an array.
+func flatten(value any) ([]map[string]any, error) {
+	switch value := value.(type) {
+	case nil:
+		return nil, nil
+	case []any:
+		return flattenItems(value)
+	case map[string]any:
+		return flattenObject(value)
+	default:
+		return nil, errors.New("want a Kubernetes object, found plain text")
+	}
+}
+
+func flattenItems(items []any) (objects []map[string]any, _ error) {
+	for i, item := range items {
+		switch item.(type) {
+		case []any, map[string]any:
+			found, err := flatten(item)
+			if err != nil {
+				return nil, fmt.Errorf("item %d: %w", i+1, err)
+			}
+			objects = append(objects, found...)
+		}
+	}
+	return objects, nil
+}
+
+func flattenObject(fields map[string]any) ([]map[string]any, error) {
+	apiVersion, _ := fields["apiVersion"].(string)
+	kind, _ := fields["kind"].(string)
+	items, hasItems := fields["items"].([]any)
+	switch {
+	case strings.HasSuffix(kind, "List") && hasItems:
+		inherit(items, apiVersion, strings.TrimSuffix(kind, "List"))
+		return flattenItems(items)
+	case apiVersion != "" && kind != "":
+		return []map[string]any{fields}, nil
+	case fields["metadata"] == nil:
+		return nil, nil
+	case kind == "":
+		return nil, errors.New("the object has no kind")
+	default:
+		return nil, errors.New("the object has no apiVersion")
+	}
+}
+
+// inherit completes the items of a typed list, which the API server sends without a kind.
+func inherit(items []any, apiVersion, kind string) {
+	for _, item := range items {
+		if fields, ok := item.(map[string]any); ok && fields["kind"] == nil && kind != "" {
+			fields["apiVersion"], fields["kind"] = apiVersion, kind
+		}
+	}
+}
