@@ -42,6 +42,7 @@ available groups of Tailscale proxies. It runs as a set of Metacontroller hooks.
 		return fmt.Errorf("%w (see %s --help)", err, command.CommandPath())
 	})
 	root.AddCommand(
+		newRenderCommand(),
 		newServeCommand(),
 		newSetupCommand(),
 		newRotateCommand(),

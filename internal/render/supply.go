@@ -48,7 +48,7 @@ func (c *cluster) supplyNodes() error {
 	}
 	classes, err := all[tailscale.ProxyClass](c, "ProxyClass")
 	for i, class := range classes {
-		if class.Spec.StaticEndpoints == nil || class.Spec.StaticEndpoints.NodePort == nil {
+		if class.Spec.StaticEndpoints == nil {
 			continue
 		}
 		node := &corev1.Node{
