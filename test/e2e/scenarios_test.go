@@ -1,0 +1,74 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"flag"
+	"sync"
+	"testing"
+
+	"github.com/tailsyncer/tailsyncer/test/cluster"
+	"github.com/tailsyncer/tailsyncer/test/scenario"
+)
+
+func TestScenarios(t *testing.T) { runScenarios(t, scenario.ServerSideApply) }
+
+func TestDefaultApply(t *testing.T) { runScenarios(t, scenario.DefaultApply) }
+
+// runScenarios runs one scenario after another on a shared stack. Most of that
+// time is spent waiting, so with -lanes it keeps several stacks busy.
+func runScenarios(t *testing.T, place scenario.Place) {
+	scenarios, err := scenario.Load(cluster.RepoPath("test", "scenarios"))
+	if err != nil {
+		t.Error(err)
+	}
+	queue := make(chan *scenario.Scenario, len(scenarios))
+	for _, next := range scenarios {
+		if next.RunsOn(place) {
+			queue <- next
+		}
+	}
+	close(queue)
+
+	var group sync.WaitGroup
+	for range *lanes {
+		group.Go(func() {
+			lane := lane{place: place}
+			defer lane.close()
+			for next := range queue {
+				t.Run(next.Name, func(t *testing.T) { lane.run(t, next) })
+			}
+		})
+	}
+	group.Wait()
+}
+
+var lanes = flag.Int("lanes", 1, "how many control planes run scenarios side by side")
+
+// lane starts its stack on first use, and again after a failure, which may leave anything behind.
+type lane struct {
+	place   scenario.Place
+	backend *scenario.Real
+}
+
+func (l *lane) run(t *testing.T, next *scenario.Scenario) {
+	var err error
+	if l.backend == nil {
+		l.backend, err = scenario.StartReal(t.Context(), l.place)
+		cluster.Must(t, err)
+	}
+	if err = l.backend.Prepare(t.Context(), next); err == nil {
+		err = scenario.Run(t.Context(), next, l.backend)
+	}
+	if err != nil {
+		t.Errorf("%v\n%s", err, l.backend.Logs())
+		l.close()
+	}
+}
+
+func (l *lane) close() {
+	if l.backend != nil {
+		l.backend.Close()
+		l.backend = nil
+	}
+}

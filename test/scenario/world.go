@@ -1,0 +1,78 @@
+package scenario
+
+import (
+	"errors"
+	"time"
+)
+
+var worldCommands = map[string]command{
+	"freeze":               {"POD", always(func(r *run, s *step) { r.Sim().Freeze(s.args[0]) })},
+	"thaw":                 {"POD", always(func(r *run, s *step) { r.Sim().Thaw(s.args[0]) })},
+	"reissue":              {"POD", always(func(r *run, s *step) { r.Sim().ForceReissue(s.args[0]) })},
+	"hold pods":            {"", always(func(r *run, _ *step) { r.Sim().HoldPods(true) })},
+	"release pods":         {"", always(func(r *run, _ *step) { r.Sim().HoldPods(false) })},
+	"hold certificates":    {"", always(func(r *run, _ *step) { r.Sim().HoldCertificates(true) })},
+	"release certificates": {"", always(func(r *run, _ *step) { r.Sim().HoldCertificates(false) })},
+	"unresolve":            {"FQDN", always(func(r *run, s *step) { r.Sim().SetResolvable(s.args[0], false) })},
+	"resolve":              {"FQDN", always(func(r *run, s *step) { r.Sim().SetResolvable(s.args[0], true) })},
+
+	"stop":        {"[PROGRAM]", (*run).stop},
+	"start":       {"[PROGRAM]", (*run).start},
+	"restart":     {"[PROGRAM]", (*run).restart},
+	"reconfigure": {"[FLAG...]", (*run).reconfigure},
+	"wait":        {"DURATION", (*run).wait},
+}
+
+// programs returns the program that a step names, or else both.
+func (s *step) programs() ([]Program, error) {
+	if len(s.args) == 0 {
+		return []Program{Syncer, Metacontroller}, nil
+	}
+	if program := Program(s.args[0]); program == Syncer || program == Metacontroller {
+		return []Program{program}, nil
+	}
+	return nil, mistakef("the programs are %s and %s", Syncer, Metacontroller)
+}
+
+func (r *run) stop(s *step) error {
+	programs, err := s.programs()
+	for _, program := range programs {
+		r.Stop(program)
+	}
+	return err
+}
+
+func (r *run) start(s *step) error {
+	programs, err := s.programs()
+	for _, program := range programs {
+		err = errors.Join(err, r.Start(r.ctx, program))
+	}
+	return err
+}
+
+func (r *run) restart(s *step) error {
+	if err := r.stop(s); err != nil {
+		return err
+	}
+	return r.start(s)
+}
+
+// reconfigure restarts Metacontroller too, or the flags would count only from the next resync.
+func (r *run) reconfigure(s *step) error {
+	r.Stop(Metacontroller)
+	if err := r.Configure(r.ctx, s.args); err != nil {
+		return err
+	}
+	return r.Start(r.ctx, Metacontroller)
+}
+
+func (r *run) wait(s *step) error {
+	if timer := Timer(s.args[0]); timer == Drain || timer == Drift {
+		return r.Pass(r.ctx, r.Span(timer))
+	}
+	duration, err := time.ParseDuration(s.args[0])
+	if err != nil {
+		return mistake{err}
+	}
+	return r.Pass(r.ctx, duration)
+}
