@@ -9,8 +9,9 @@ import (
 )
 
 // API is the part of the Tailscale API that tailsyncer uses. Every call ends
-// within a deadline. An answer of 300 or more is an [*Error]. The text of an
-// error holds no secret, and is the same each time, so it can go in a status.
+// within a deadline. An answer of 400 or more is an [*Error], unless it is
+// plainly not the API's. The text of an error holds no secret, and is the same
+// each time, so it can go in a status.
 type API interface {
 	Service(ctx context.Context, name string) (*Service, error)
 	Services(ctx context.Context) ([]Service, error)

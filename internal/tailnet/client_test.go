@@ -59,14 +59,14 @@ func TestAnswersAreClassified(t *testing.T) {
 		text   string
 	}{
 		{404, `{"message":"not found"}`, tailnet.ResultNotFound, "404: not found"},
-		{404, `<html>Not Found</html>`, tailnet.ResultUnavailable, "404: not found, not in the API's format"},
-		{403, `<html>blocked</html>`, tailnet.ResultUnavailable, "403: forbidden, not in the API's format"},
+		{404, `<html>Not Found</html>`, tailnet.ResultUnavailable, "answered 404: check the login server's address"},
+		{400, `<html>blocked</html>`, tailnet.ResultUnavailable, "answered 400: check the login server's address"},
 		{400, `{"message":"bad\n tag, key tskey-auth-k1-abc"}`, tailnet.ResultRefused, "400: bad tag, key [redacted]"},
 		{403, `{}`, tailnet.ResultRefused, "403: forbidden"},
 		{429, `{"message":"slow down"}`, tailnet.ResultRateLimited, "429: too many requests"},
 		{500, `{"message":"request 8f3a failed"}`, tailnet.ResultUnavailable, "500: internal server error"},
-		{502, `<html>Bad Gateway</html>`, tailnet.ResultUnavailable, "502: bad gateway, not in the API's format"},
-		{302, ``, tailnet.ResultUnavailable, "302: found, not in the API's format"},
+		{502, `<html>Bad Gateway</html>`, tailnet.ResultUnavailable, "502: bad gateway"},
+		{302, ``, tailnet.ResultUnavailable, "answered 302: check the login server's address"},
 		{200, `<html>Sign in</html>`, tailnet.ResultUnavailable, "check the login server's address"},
 	} {
 		t.Run(fmt.Sprint(test.status, test.result), func(t *testing.T) {
@@ -77,8 +77,8 @@ func TestAnswersAreClassified(t *testing.T) {
 			if err == nil || !strings.HasSuffix(err.Error(), test.text) || observed != test.result {
 				t.Errorf("got %s: %v, want %s: %s", observed, err, test.result, test.text)
 			}
-			if tailnet.IsNotFound(err) != (test.result == tailnet.ResultNotFound) {
-				t.Errorf("IsNotFound(%v) = %t", err, tailnet.IsNotFound(err))
+			if _, fromAPI := errors.AsType[*tailnet.Error](err); fromAPI == strings.Contains(test.text, "login server") {
+				t.Errorf("%v is a %T", err, err)
 			}
 		})
 	}

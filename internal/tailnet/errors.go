@@ -12,16 +12,12 @@ import (
 	"time"
 )
 
-// Error is an answer that is not a success.
+// Error is an answer of the API with a status of 400 or more.
 type Error struct {
 	Status  int
 	Message string
 	// RetryAfter is how long the API asked us to wait, if it did.
 	RetryAfter time.Duration
-
-	// indirect marks an answer that is not the API's word on the object asked
-	// about: a gateway's page, say. Taking its 404 for absence would leak the object.
-	indirect bool
 }
 
 func (e *Error) Error() string {
@@ -31,15 +27,14 @@ func (e *Error) Error() string {
 // IsNotFound reports whether the API said that the object does not exist.
 func IsNotFound(err error) bool {
 	answer, ok := errors.AsType[*Error](err)
-	return ok && !answer.indirect && answer.Status == http.StatusNotFound
+	return ok && answer.Status == http.StatusNotFound
 }
 
 // IsRefused reports whether the API understood a call and turned it down, so
 // that trying again soon would not help.
 func IsRefused(err error) bool {
 	answer, ok := errors.AsType[*Error](err)
-	return ok && !answer.indirect &&
-		answer.Status >= http.StatusBadRequest && answer.Status < http.StatusInternalServerError &&
+	return ok && answer.Status < http.StatusInternalServerError &&
 		answer.Status != http.StatusTooManyRequests && answer.Status != http.StatusRequestTimeout
 }
 

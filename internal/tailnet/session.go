@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -103,13 +102,12 @@ func (s *session) fetch(ctx context.Context) (token string, lifetime time.Durati
 	return answer.AccessToken, max(time.Duration(answer.ExpiresIn)*time.Second, time.Minute), nil
 }
 
-// aboutCredentials keeps a refusal of the credentials from being taken for a
-// verdict on the object that the call was about.
+// aboutCredentials makes every refusal of the credentials a 401. As a 400 or a
+// 404 it would pass for a verdict on the object that the call was about.
 func aboutCredentials(err error) error {
 	answer, ok := errors.AsType[*Error](err)
 	if !ok || !IsRefused(err) {
 		return err
 	}
-	answer.indirect = answer.Status == http.StatusNotFound
-	return fmt.Errorf("the credentials were not accepted: %w", answer)
+	return &Error{Status: http.StatusUnauthorized, Message: "the credentials were not accepted: " + answer.Message}
 }

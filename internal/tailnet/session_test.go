@@ -97,14 +97,16 @@ func TestALasting401IsTriedOnlyTwice(t *testing.T) {
 }
 
 func TestTokenEndpointSaysNothingAboutTheObjectAndEchoesNoSecret(t *testing.T) {
-	options := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		http.Error(w, `{"error_description":"no client has the secret hunter2"}`, http.StatusNotFound)
-	}))
-	_, err := newClient(t, options).Service(t.Context(), "svc:web")
-	if err == nil || tailnet.IsNotFound(err) || !strings.HasSuffix(err.Error(), "no client has the secret [redacted]") {
-		t.Errorf("got %v", err)
+	for _, status := range []int{400, 401, 403, 404} {
+		options := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, `{"error_description":"no client has the secret hunter2"}`, status)
+		}))
+		_, err := newClient(t, options).Service(t.Context(), "svc:web")
+		if err == nil || !strings.HasSuffix(err.Error(), "401: the credentials were not accepted: no client has the secret [redacted]") {
+			t.Errorf("%d gave %v", status, err)
+		}
 	}
-	if grant, _ := options.Credentials(); strings.Contains(fmt.Sprintf("%v %#v", grant, grant), "hunter2") {
+	if grant, _ := tailnet.OAuth("id", "hunter2")(); strings.Contains(fmt.Sprintf("%v %#v", grant, grant), "hunter2") {
 		t.Error("a grant prints its secret")
 	}
 }

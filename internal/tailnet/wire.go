@@ -100,21 +100,33 @@ func (w *wire) paused() error {
 	return &answer
 }
 
-func (w *wire) failure(response *http.Response, body []byte, secrets []string) *Error {
-	answer := parseFailure(response.StatusCode, body, secrets)
-	header := response.Header.Get("Retry-After")
-	if answer.Status != http.StatusTooManyRequests && (answer.Status != http.StatusServiceUnavailable || header == "") {
-		return answer
+func (w *wire) failure(response *http.Response, body []byte, secrets []string) error {
+	status, retryAfter := response.StatusCode, response.Header.Get("Retry-After")
+	answer := &Error{Status: status, Message: cmp.Or(strings.ToLower(http.StatusText(status)), "unknown status")}
+	message, isJSON := parseMessage(body)
+	switch {
+	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable && retryAfter != "":
+		w.pause(answer, retryAfter)
+	case status >= http.StatusInternalServerError:
+		// The text of a passing failure may hold a request ID, and helps nobody.
+	case status < http.StatusBadRequest, !isJSON && status != http.StatusUnauthorized:
+		// Taking a gateway's 404 for the API's would leak the object asked about.
+		return fmt.Errorf("something other than the Tailscale API answered %d: check the login server's address", status)
+	default:
+		answer.Message = cmp.Or(printable(message, secrets), answer.Message)
 	}
+	return answer
+}
+
+func (w *wire) pause(answer *Error, retryAfter string) {
 	now := w.now()
-	answer.RetryAfter = parseRetryAfter(header, now)
+	answer.RetryAfter = parseRetryAfter(retryAfter, now)
 
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if until := now.Add(answer.RetryAfter); until.After(w.pausedUntil) {
 		w.pausedUntil, w.pausedBy = until, *answer
 	}
-	return answer
 }
 
 func parseRetryAfter(header string, now time.Time) time.Duration {
@@ -127,22 +139,15 @@ func parseRetryAfter(header string, now time.Time) time.Duration {
 	return min(max(delay, time.Second), maxPause)
 }
 
-func parseFailure(status int, body []byte, secrets []string) *Error {
-	answer := &Error{Status: status, Message: cmp.Or(strings.ToLower(http.StatusText(status)), "unknown status")}
+func parseMessage(body []byte) (message string, isJSON bool) {
 	var fields struct {
 		Message string `json:"message"`
 		// The token endpoints may answer as OAuth prescribes.
 		Description string `json:"error_description"`
 		Code        string `json:"error"`
 	}
-	if status < http.StatusBadRequest || json.Unmarshal(body, &fields) != nil {
-		answer.Message += ", not in the API's format"
-		answer.indirect = true
-	} else if IsRefused(answer) {
-		// The text of a passing failure may hold a request ID, and helps nobody.
-		answer.Message = cmp.Or(printable(cmp.Or(fields.Message, fields.Description, fields.Code), secrets), answer.Message)
-	}
-	return answer
+	err := json.Unmarshal(body, &fields)
+	return cmp.Or(fields.Message, fields.Description, fields.Code), err == nil
 }
 
 var tailscaleKey = regexp.MustCompile(`tskey-[\w-]+`)
