@@ -33,14 +33,21 @@ type manifest struct {
 	} `json:"spec"`
 }
 
-// decoding skips managedFields, which no hook reads, and the search for
-// duplicate names, which Metacontroller cannot send.
+// decoding does without the search for duplicate names, which Metacontroller cannot send.
 var decoding = json.JoinOptions(
 	jsontext.AllowDuplicateNames(true),
-	json.WithUnmarshalers(json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *[]metav1.ManagedFieldsEntry) error {
-		return decoder.SkipValue()
-	})),
+	json.WithUnmarshalers(json.JoinUnmarshalers(json.UnmarshalFromFunc(skipManagedFields), json.UnmarshalFromFunc(decodeTime))),
 )
+
+// skipManagedFields saves a third of the work on what no hook reads.
+func skipManagedFields(decoder *jsontext.Decoder, _ *[]metav1.ManagedFieldsEntry) error {
+	return decoder.SkipValue()
+}
+
+// decodeTime is several times faster than the type's own method, which starts another decoder.
+func decodeTime(decoder *jsontext.Decoder, into *metav1.Time) error {
+	return json.UnmarshalDecode(decoder, &into.Time)
+}
 
 func (h Hooks[P, C, R]) decode(operation Operation, body []byte) (*Request[P, C, R], error) {
 	var wire envelope[P, C, R]

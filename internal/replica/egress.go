@@ -39,8 +39,8 @@ func (r *Replica) appliedEgress(route *v1alpha1.EgressRoute) *egressservices.Ser
 	for _, port := range want.Ports {
 		wanted[egressservices.PortMap{
 			Protocol:   string(port.Protocol),
-			MatchPort:  uint16(port.ProxyPort), //nolint:gosec // The binder allocates valid ports.
-			TargetPort: uint16(port.Number),    //nolint:gosec // The API server checked the Service's.
+			MatchPort:  uint16(port.ProxyPort),
+			TargetPort: uint16(port.Number),
 		}] = struct{}{}
 	}
 	for port := range applied.Ports {

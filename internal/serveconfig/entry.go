@@ -136,7 +136,7 @@ func forwardConfig(fqdn string, stream *v1alpha1.Stream, withTLS bool) ipn.Servi
 		if port.TerminateTLS {
 			handler.TerminateTLS = fqdn
 		}
-		config.TCP[uint16(port.Number)] = handler //nolint:gosec // Checked by validPort.
+		config.TCP[uint16(port.Number)] = handler
 	}
 	return config
 }

@@ -117,7 +117,7 @@ func (a *Annotations) retention(limit time.Duration) time.Duration {
 	if text, found := strings.CutSuffix(value, "d"); found {
 		var days uint64
 		days, err = strconv.ParseUint(text, 10, 16)
-		duration = time.Duration(days) * 24 * time.Hour //nolint:gosec // At most 16 bits.
+		duration = time.Duration(days) * 24 * time.Hour
 	}
 	if err != nil || duration < 0 || duration > limit {
 		a.Reject(names.AnnotationRetain, "must be a duration such as 30m, 12h or 7d, of at most %gh", limit.Hours())
