@@ -51,6 +51,7 @@ type Kubelet struct {
 	// apiServer is the ClusterIP of the Service default/kubernetes.
 	apiServer string
 
+	held    sync.Map
 	mu      sync.Mutex
 	workers map[types.UID]*worker
 }
@@ -114,13 +115,39 @@ func (k *Kubelet) forget(object any) {
 
 // Crash kills a Pod's container without warning. It is then started again.
 func (k *Kubelet) Crash(pod *corev1.Pod) error {
-	k.mu.Lock()
-	worker := k.workers[pod.UID]
-	k.mu.Unlock()
-	if worker == nil || worker.process.Load() == nil {
-		return fmt.Errorf("the Pod %s has no running container", pod.Name)
+	process, err := k.process(pod)
+	if err != nil {
+		return err
 	}
-	return worker.process.Load().Kill()
+	return process.Kill()
+}
+
+// ReadProc returns a file, such as "status", from /proc/<pid> of a Pod's container.
+func (k *Kubelet) ReadProc(pod *corev1.Pod, file string) (string, error) {
+	process, err := k.process(pod)
+	if err != nil {
+		return "", err
+	}
+	content, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", process.Pid, file))
+	return string(content), err
+}
+
+func (k *Kubelet) process(pod *corev1.Pod) (*os.Process, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if worker := k.workers[pod.UID]; worker != nil {
+		if process := worker.running.Load(); process != nil {
+			return process, nil
+		}
+	}
+	return nil, fmt.Errorf("the Pod %s has no running container", pod.Name)
+}
+
+// HoldVolumes keeps the files of the Pods with a name as they are until release
+// is called, as a real kubelet may for a minute.
+func (k *Kubelet) HoldVolumes(podName string) (release func()) {
+	k.held.Store(podName, true)
+	return func() { k.held.Delete(podName) }
 }
 
 func (k *Kubelet) openLog(pod *corev1.Pod) (*os.File, error) {

@@ -37,7 +37,7 @@ func (w *worker) runMain(ctx context.Context, container *corev1.Container) error
 	if err := command.Start(); err != nil {
 		return err
 	}
-	w.process.Store(command.Process)
+	w.running.Store(command.Process)
 	w.reportStarted(ctx, container)
 
 	alive, exited := context.WithCancel(ctx)
@@ -47,7 +47,7 @@ func (w *worker) runMain(ctx context.Context, container *corev1.Container) error
 	stopWaiting()
 	exited()
 
-	w.process.Store(nil)
+	w.running.Store(nil)
 	w.reportExited(ctx, command.ProcessState.ExitCode())
 	return errors.New(command.ProcessState.String())
 }

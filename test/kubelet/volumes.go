@@ -18,7 +18,9 @@ import (
 
 func (w *worker) keepVolumesFresh(ctx context.Context) {
 	for sleep(ctx, volumeInterval) {
-		_ = w.refreshVolumes(ctx) // A volume whose source is gone keeps its files.
+		if _, held := w.held.Load(w.pod.Name); !held {
+			_ = w.refreshVolumes(ctx) // A volume whose source is gone keeps its files.
+		}
 	}
 }
 

@@ -40,7 +40,7 @@ type worker struct {
 	output         *os.File
 	log            *log.Logger
 	sandbox        *podnet.Sandbox
-	process        atomic.Pointer[os.Process]
+	running        atomic.Pointer[os.Process]
 	token          []byte
 	volumeContents map[string]files
 

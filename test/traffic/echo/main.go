@@ -1,0 +1,47 @@
+// Echo is the backend of the traffic tests. It describes each HTTP request on
+// TCP ports 8080 and 8081, and returns each datagram on UDP port 8080.
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/pires/go-proxyproto"
+
+	"github.com/tailsyncer/tailsyncer/test/traffic"
+)
+
+func main() {
+	go func() { log.Fatal(serveHTTP(8080)) }()
+	go func() { log.Fatal(serveHTTP(8081)) }()
+	log.Fatal(serveUDP(8080))
+}
+
+func serveHTTP(port int) error {
+	hostname, err := os.Hostname()
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", fmt.Sprint(":", port))
+	if err != nil {
+		return err
+	}
+	server := http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		client, _, _ := net.SplitHostPort(r.RemoteAddr)
+		_ = json.NewEncoder(w).Encode(traffic.Echo{Server: hostname, Port: port, URI: r.RequestURI, Client: client})
+	})}
+	return server.Serve(&proxyproto.Listener{Listener: listener})
+}
+
+func serveUDP(port int) error {
+	socket, err := net.ListenPacket("udp", fmt.Sprint(":", port))
+	if err != nil {
+		return err
+	}
+	return traffic.ReturnDatagrams(socket)
+}

@@ -1,0 +1,109 @@
+//go:build traffic && linux
+
+package traffic
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/tailsyncer/tailsyncer/internal/names"
+	"github.com/tailsyncer/tailsyncer/test/cluster"
+)
+
+// The groups that tests share. A test that disturbs a group makes its own.
+const (
+	sharedIngress = "ingress"
+	sharedEgress  = "egress"
+)
+
+// useSharedIngress starts a parallel test that has a namespace and the shared ingress group.
+func useSharedIngress(t *testing.T, namespace string) {
+	t.Helper()
+	t.Parallel()
+	useNamespace(t, namespace)
+	useGroup(t, sharedIngress, "ingress", 2)
+}
+
+// useGroup waits for a group, and fails the test if a proxy of it ever exits.
+func useGroup(t *testing.T, name, kind string, replicas int) object {
+	t.Helper()
+	group := applyGroup(t, name, kind, replicas, "first")
+	awaitReplicas(t, name, replicas)
+	t.Cleanup(func() { checkNoRestarts(t, name) })
+	return group
+}
+
+// applyGroup gives the group a ProxyClass of its own. A new revision rolls the Pods.
+func applyGroup(t *testing.T, name, kind string, replicas int, revision string) object {
+	t.Helper()
+	return apply(t, `
+apiVersion: tailscale.com/v1alpha1
+kind: ProxyClass
+metadata: {name: %[1]s}
+spec: {statefulSet: {pod: {labels: {revision: %[4]s}}}}
+---
+apiVersion: tailscale.com/v1alpha1
+kind: ProxyGroup
+metadata: {name: %[1]s}
+spec: {type: %[2]s, replicas: %[3]d, proxyClass: %[1]s}
+`, name, kind, replicas, revision)
+}
+
+// roll replaces every Pod of a group of two.
+func roll(t *testing.T, name, kind string) {
+	t.Helper()
+	applyGroup(t, name, kind, 2, "second")
+	eventually(t, "every Pod is of the new revision", func() error {
+		renewed := slices.DeleteFunc(pods(t, name), func(pod corev1.Pod) bool { return pod.Labels["revision"] != "second" })
+		return equal(len(renewed), 2)
+	})
+	awaitReplicas(t, name, 2)
+}
+
+// awaitReplicas waits until a group has count Pods, all ready.
+func awaitReplicas(t *testing.T, group string, count int) {
+	t.Helper()
+	eventually(t, fmt.Sprintf("%s has %d ready replicas", group, count), func() error {
+		all := pods(t, group)
+		for _, pod := range all {
+			if len(pod.Status.ContainerStatuses) == 0 || !pod.Status.ContainerStatuses[0].Ready {
+				return fmt.Errorf("%s is not ready", pod.Name)
+			}
+		}
+		return equal(len(all), count)
+	})
+}
+
+func checkNoRestarts(t *testing.T, group string) {
+	t.Helper()
+	for _, pod := range pods(t, group) {
+		for _, status := range pod.Status.ContainerStatuses {
+			if status.RestartCount > 0 || status.State.Running == nil {
+				t.Errorf("the proxy in %s exited", pod.Name)
+			}
+		}
+	}
+}
+
+// pods returns a group's Pods by name. It works during a test's cleanup too.
+func pods(t *testing.T, group string) []corev1.Pod {
+	t.Helper()
+	list, err := kube.CoreV1().Pods(cluster.ProxyNamespace).
+		List(context.WithoutCancel(t.Context()), metav1.ListOptions{LabelSelector: names.LabelParent + "=" + group})
+	must(t, err)
+	return list.Items
+}
+
+func podUIDs(t *testing.T, group string) (uids []types.UID) {
+	t.Helper()
+	for _, pod := range pods(t, group) {
+		uids = append(uids, pod.UID)
+	}
+	return uids
+}

@@ -1,0 +1,152 @@
+//go:build traffic && linux
+
+package traffic
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"k8s.io/client-go/kubernetes"
+	"tailscale.com/tsnet"
+
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+	"github.com/tailsyncer/tailsyncer/test/acme"
+	"github.com/tailsyncer/tailsyncer/test/cluster"
+	"github.com/tailsyncer/tailsyncer/test/control"
+	"github.com/tailsyncer/tailsyncer/test/kubelet"
+	"github.com/tailsyncer/tailsyncer/test/netns"
+	"github.com/tailsyncer/tailsyncer/test/podnet"
+)
+
+// hostnameSuffix is this cluster's --hostname-suffix.
+const hostnameSuffix = "staging"
+
+// The one world that all tests share.
+var (
+	tailnet      = embedded.New(embedded.Options{})
+	coordination *control.Server
+	authority    *acme.Authority
+	stack        *cluster.Stack
+	kube         kubernetes.Interface
+	node         *kubelet.Kubelet
+	// client is the tailnet device that requests come from.
+	client *tsnet.Server
+
+	programs = cluster.RepoPath("bin", "traffic")
+	// logs is kept until the next run.
+	logs = cluster.RepoPath(".cache", "traffic")
+)
+
+func TestMain(m *testing.M) {
+	kubelet.BecomeContainer()
+	netns.Main(func() int {
+		status, err := run(m)
+		if errors.Is(err, cluster.ErrMissing) {
+			fmt.Println("SKIP:", err)
+			return 0
+		}
+		if err != nil || status != 0 {
+			fmt.Println(errors.Join(err, fmt.Errorf("the logs of every Pod and controller are in %s", logs)))
+			return 1
+		}
+		return 0
+	})
+}
+
+// run stops no process, because all of them end with the PID namespace.
+func run(m *testing.M) (status int, err error) {
+	if err := cluster.RequirePrograms("nft", "iptables", "sysctl", filepath.Join(programs, "containerboot")); err != nil {
+		return 0, err
+	}
+	// Only this mount namespace sees what is in scratch, so that ends with it too.
+	scratch := filepath.Join(logs, "scratch")
+	err = errors.Join(os.RemoveAll(logs), os.MkdirAll(scratch, 0o755), syscall.Mount("tmpfs", scratch, "tmpfs", 0, ""))
+	if err != nil {
+		return 0, err
+	}
+	network, err := podnet.New(filepath.Join(scratch, "namespaces"))
+	if err != nil {
+		return 0, err
+	}
+	ctx := context.Background()
+	if err := startTailnet(ctx, scratch); err != nil {
+		return 0, err
+	}
+	if err := startCluster(ctx); err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(filepath.Join(logs, "etcd"))
+	if err := startNode(ctx, network, scratch); err != nil {
+		return 0, err
+	}
+	return m.Run(), nil
+}
+
+func startTailnet(ctx context.Context, scratch string) (err error) {
+	if coordination, err = control.Start(ctx, tailnet, podnet.NodeIPv4); err != nil {
+		return err
+	}
+	output, err := os.Create(filepath.Join(logs, "pebble.log"))
+	if err != nil {
+		return err
+	}
+	if authority, err = acme.Start(ctx, podnet.NodeIPv4, podnet.Nameserver, output); err != nil {
+		return err
+	}
+	client, err = coordination.Join(ctx, "client", filepath.Join(scratch, "client"))
+	return err
+}
+
+func startCluster(ctx context.Context) (err error) {
+	stack, err = cluster.Start(ctx, cluster.Options{
+		Tailnet:   tailnet,
+		NoKubelet: true,
+		ControlPlane: cluster.ControlPlaneOptions{
+			Dir:         logs,
+			SANs:        []string{netip.MustParsePrefix(cluster.ServiceRangeIPv4).Addr().Next().String()},
+			Controllers: []string{"endpointslice-controller"},
+		},
+		Syncer: cluster.SyncerOptions{
+			Env:  []string{"OPERATOR_LOGIN_SERVER=" + coordination.URL},
+			Args: []string{"--allow-external-name-backends", "--hostname-suffix=" + hostnameSuffix},
+		},
+	})
+	if err != nil {
+		return err
+	}
+	kube, err = kubernetes.NewForConfig(stack.Config)
+	return err
+}
+
+func startNode(ctx context.Context, network *podnet.Network, scratch string) error {
+	services := &podnet.Services{
+		APIServer: netip.MustParseAddrPort(strings.TrimPrefix(stack.Config.Host, "https://")),
+		Text:      coordination.Challenges,
+	}
+	if err := services.Start(ctx, kube); err != nil {
+		return err
+	}
+	proxyEnvironment := append(netns.Environment(), "TS_DEBUG_ACME_DIRECTORY_URL="+authority.DirectoryURL)
+	node = &kubelet.Kubelet{
+		Client:  kube,
+		Network: network,
+		Images: map[string]kubelet.Image{
+			settings.Default().ProxyImage:    {Entrypoint: []string{"containerboot"}, Env: proxyEnvironment},
+			settings.Default().K8sProxyImage: {Entrypoint: []string{"k8s-proxy"}, Env: proxyEnvironment},
+			"echo":                           {Entrypoint: []string{"echo-server"}},
+		},
+		Programs:     programs,
+		TrustedRoots: authority.ServerCertificate,
+		Directory:    filepath.Join(scratch, "pods"),
+		LogDirectory: logs,
+	}
+	return node.Start(ctx)
+}
