@@ -75,6 +75,7 @@ func readHosts(ingress *networkingv1.Ingress, plain bool, config settings.Settin
 			hosts = append(hosts, host{name, []string{given.value}})
 		}
 	}
+	slices.SortFunc(hosts, func(a, b host) int { return strings.Compare(a.name, b.name) })
 	return hosts, problems
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/claim"
+	"github.com/tailsyncer/tailsyncer/internal/names"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
@@ -46,14 +47,18 @@ func New(settings settings.Settings, now func() time.Time) hook.Controller {
 	}
 }
 
-// customize finds VIPServices by name, which Metacontroller matches several
-// times faster than a label. An Ingress's names are all in its spec.
 func (c controller) customize(ingress *networkingv1.Ingress) []hook.Rule {
 	if !c.ourClass(ingress) {
 		return nil
 	}
+	// Metacontroller matches a name several times faster than a label. But once
+	// the spec has been edited, the Ingress may hold names that it no longer gives.
+	claimed := hook.WithLabel(v1alpha1.VIPServices, names.ClaimantLabel(ingress.UID))
+	if ingress.Generation == 1 {
+		claimed = hook.Named(v1alpha1.VIPServices, possibleHostnames(ingress, c.settings)...)
+	}
 	return append([]hook.Rule{
-		hook.Named(v1alpha1.VIPServices, possibleHostnames(ingress, c.settings)...),
+		claimed,
 		hook.Named(corev1.SchemeGroupVersion.WithResource("services"), backendNames(ingress)...).In(ingress.Namespace),
 		hook.Named(networkingv1.SchemeGroupVersion.WithResource("ingressclasses"), c.settings.IngressClass),
 	}, claim.Rules(c.settings)...)

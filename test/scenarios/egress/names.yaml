@@ -1,0 +1,12 @@
+# Names that run together, and the longest there are, stay apart.
+- group egress
+- egress a-b/c --ip=100.64.0.1
+- egress a/b-c --ip=100.64.0.2
+- egress lllllllllllllllllllllllllllllllllllllllllllllllllllllllllllllll/lllllllllllllllllllllllllllllllllllllllllllllllllllllllllllllll --ip=100.64.0.3
+- egress lllllllllllllllllllllllllllllllllllllllllllllllllllllllllllllll/llllllllllllllllllllllllllllllllllllllllllllllllllllllllllllllm --ip=100.64.0.4
+- expect egressroute:
+    - {spec: {readyReplicas: 2}}
+    - {spec: {readyReplicas: 2}}
+    - {spec: {readyReplicas: 2}}
+    - {spec: {readyReplicas: 2}}
+- expect service --namespace=tailscale --selector=tailscale.com/svc-type=egress: !len 4

@@ -1,0 +1,18 @@
+# Without the annotation, nothing of ours stays on an object.
+- core
+- group ingress
+- backend web
+- ingress web
+- service db
+- expect ready ingress/web service/db
+- annotate ingress/web tailscale.com/proxy-group-
+- annotate service/db tailscale.com/proxy-group-
+- expect ingress/web:
+    metadata: {finalizers: null, annotations: null}
+    status: {loadBalancer: {ingress: null}}
+- expect service/db:
+    metadata: {finalizers: null}
+    status: {loadBalancer: {ingress: null}, conditions: null}
+- expect tailnet:
+    services: null
+- expect gone exposure vipservice
