@@ -54,7 +54,7 @@ type lane struct {
 func (l *lane) run(t *testing.T, next *scenario.Scenario) {
 	var err error
 	if l.backend == nil {
-		l.backend, err = scenario.StartReal(t.Context(), l.place)
+		l.backend, err = scenario.StartReal(t.Context(), l.place, 1)
 		cluster.Must(t, err)
 	}
 	if err = l.backend.Prepare(t.Context(), next); err == nil {

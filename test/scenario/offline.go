@@ -73,13 +73,17 @@ func span(timer Timer, chosen settings.Settings) time.Duration {
 // Provoke outlasts every controller's resync period.
 func (o *offline) Provoke(ctx context.Context) error { return o.Advance(ctx, 31*time.Minute) }
 
-func (o *offline) Stop(program Program) {
-	if program == Syncer {
+func (o *offline) Stop(program Program) error {
+	switch program {
+	case Syncer:
 		o.syncerStopped = true
 		o.StopSyncer()
-		return
+	case Metacontroller:
+		o.Engine.Stop()
+	default:
+		return mistakef("there is no program %q", program)
 	}
-	o.Engine.Stop()
+	return nil
 }
 
 func (o *offline) Start(_ context.Context, program Program) (err error) {

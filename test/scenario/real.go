@@ -39,9 +39,10 @@ type Real struct {
 	settings settings.Settings
 }
 
-// StartReal starts a stack for a place, which the caller must close.
-func StartReal(ctx context.Context, place Place) (*Real, error) {
-	options := cluster.Options{NoKubelet: true}
+// StartReal starts a stack for a place, with that many replicas of the syncer.
+// The caller must close it.
+func StartReal(ctx context.Context, place Place, replicas int) (*Real, error) {
+	options := cluster.Options{NoKubelet: true, Syncer: cluster.SyncerOptions{Replicas: replicas}}
 	if place == DefaultApply {
 		options.Metacontroller.Apply = cluster.DefaultApply
 	}
@@ -153,23 +154,34 @@ func (b *Real) Span(timer Timer) time.Duration { return span(timer, b.settings) 
 func (b *Real) Provoke(ctx context.Context) error { return b.Pass(ctx, time.Second) }
 
 // Stop implements Backend.
-func (b *Real) Stop(program Program) {
-	if program == Syncer {
-		b.stack.Syncer.Kill()
-	} else {
-		b.stack.Metacontroller.Kill()
+func (b *Real) Stop(program Program) error {
+	processes, err := b.processes(program)
+	for _, process := range processes {
+		process.Kill()
 	}
+	return err
 }
 
 // Start implements Backend.
 func (b *Real) Start(ctx context.Context, program Program) error {
+	processes, err := b.processes(program)
+	for _, process := range processes {
+		err = errors.Join(err, process.Start(ctx))
+	}
+	return err
+}
+
+// processes also knows single replicas, as syncer-0 and so on.
+func (b *Real) processes(program Program) ([]*cluster.Process, error) {
 	if program == Syncer {
-		return b.stack.Syncer.Start(ctx)
+		return b.stack.Syncer.Replicas, nil
 	}
-	if b.stack.Metacontroller.Running() {
-		return nil
+	for _, process := range append(slices.Clone(b.stack.Syncer.Replicas), b.stack.Metacontroller.Process) {
+		if process.Name == string(program) {
+			return []*cluster.Process{process}, nil
+		}
 	}
-	return b.stack.Metacontroller.Start(ctx)
+	return nil, mistakef("there is no program %q", program)
 }
 
 // Configure implements Backend.

@@ -54,7 +54,7 @@ type Backend interface {
 	Provoke(ctx context.Context) error
 
 	// Stop kills a program, and Start starts it unless it is running.
-	Stop(program Program)
+	Stop(program Program) error
 	Start(ctx context.Context, program Program) error
 	// Configure restarts the syncer with other flags.
 	Configure(ctx context.Context, flags []string) error

@@ -24,27 +24,22 @@ var worldCommands = map[string]command{
 }
 
 // programs returns the program that a step names, or else both.
-func (s *step) programs() ([]Program, error) {
+func (s *step) programs() []Program {
 	if len(s.args) == 0 {
-		return []Program{Syncer, Metacontroller}, nil
+		return []Program{Syncer, Metacontroller}
 	}
-	if program := Program(s.args[0]); program == Syncer || program == Metacontroller {
-		return []Program{program}, nil
-	}
-	return nil, mistakef("the programs are %s and %s", Syncer, Metacontroller)
+	return []Program{Program(s.args[0])}
 }
 
-func (r *run) stop(s *step) error {
-	programs, err := s.programs()
-	for _, program := range programs {
-		r.Stop(program)
+func (r *run) stop(s *step) (err error) {
+	for _, program := range s.programs() {
+		err = errors.Join(err, r.Stop(program))
 	}
 	return err
 }
 
-func (r *run) start(s *step) error {
-	programs, err := s.programs()
-	for _, program := range programs {
+func (r *run) start(s *step) (err error) {
+	for _, program := range s.programs() {
 		err = errors.Join(err, r.Start(r.ctx, program))
 	}
 	return err
@@ -59,8 +54,7 @@ func (r *run) restart(s *step) error {
 
 // reconfigure restarts Metacontroller too, or the flags would count only from the next resync.
 func (r *run) reconfigure(s *step) error {
-	r.Stop(Metacontroller)
-	if err := r.Configure(r.ctx, s.args); err != nil {
+	if err := errors.Join(r.Stop(Metacontroller), r.Configure(r.ctx, s.args)); err != nil {
 		return err
 	}
 	return r.Start(r.ctx, Metacontroller)
