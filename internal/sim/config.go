@@ -92,6 +92,11 @@ func (p *proxy) parseConfig(folder files) (config, error) {
 		return config{}, waitf("there is no cap-<N>.hujson in %q", p.env[envConfigDir])
 	}
 	text, present := folder[p.configFile]
+	if len(folder) == 0 {
+		// Foreground deletion takes the Secret a moment before the Pod. A real
+		// kubelet is too slow to empty the volume in between.
+		return config{}, waitf("its config Secret is gone")
+	}
 	if !present {
 		return config{}, crashf("%s has disappeared", p.configFile)
 	}

@@ -22,7 +22,7 @@ const (
 
 // session is a proxy's place on the tailnet.
 type session struct {
-	nodeID string
+	nodeID, hostname string
 	// fqdn has no trailing dot.
 	fqdn    string
 	profile string
@@ -47,6 +47,7 @@ func (p *proxy) connect() error {
 	}
 	switch {
 	case p.session != nil:
+		p.rename()
 		return nil
 	case p.config.authKey == "" || p.config.authKey == *p.failedKey:
 		return waitf("it could not log in, and has asked for a new auth key")
@@ -66,7 +67,7 @@ func (p *proxy) logIn() {
 			return
 		}
 	}
-	p.session = &session{nodeID: device.NodeID, fqdn: canonical(device.Name), profile: names.Digest(4, device.NodeID)}
+	p.session = &session{nodeID: device.NodeID, hostname: device.Hostname, fqdn: canonical(device.Name), profile: names.Digest(4, device.NodeID)}
 	p.state.remove(kubetypes.KeyReissueAuthkey)
 	p.state.set(keyMachine, "privkey:"+names.Digest(64, "machine", device.NodeID))
 	p.state.setJSON(keyProfiles, map[string]ipn.LoginProfile{p.session.profile: {
@@ -78,6 +79,18 @@ func (p *proxy) logIn() {
 	p.state.set(kubetypes.KeyDeviceID, device.NodeID)
 	p.state.set(kubetypes.KeyDeviceFQDN, p.session.fqdn+".")
 	p.state.setJSON(kubetypes.KeyDeviceIPs, device.Addresses)
+}
+
+// rename follows a change of hostname in the config.
+func (p *proxy) rename() {
+	if p.config.hostname == "" || p.config.hostname == p.session.hostname {
+		return
+	}
+	p.session.hostname = p.config.hostname
+	if device, found := p.sim.tailnet.RenameDevice(p.session.nodeID, p.config.hostname); found {
+		p.session.fqdn = canonical(device.Name)
+		p.state.set(kubetypes.KeyDeviceFQDN, p.session.fqdn+".")
+	}
 }
 
 func (p *proxy) savedDevice() (tailnet.Device, bool) {

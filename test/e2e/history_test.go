@@ -143,7 +143,7 @@ func (h *history) apply(c *claim) {
 	case "service":
 		h.step("service %s --host=%s --group=%s", c.name, c.host, c.group)
 	default:
-		h.step("egress %s --fqdn=%s.example.ts.net", c.name, c.host)
+		h.step("egress %s --committed --fqdn=%s.example.ts.net", c.name, c.host)
 	}
 }
 

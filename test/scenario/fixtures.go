@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
+
+	"github.com/tailsyncer/tailsyncer/internal/names"
 )
 
 var fixtureCommands = map[string]command{
@@ -21,7 +23,7 @@ var fixtureCommands = map[string]command{
 	"backend":   {"NAME [BODY]", (*run).backend},
 	"ingress":   {"NAME --group= --host= --backend= [BODY]", (*run).ingress},
 	"service":   {"NAME --group= --host= [BODY]", (*run).service},
-	"egress":    {"NAME --group= --fqdn= --ip= [BODY]", (*run).egress},
+	"egress":    {"NAME --group= --fqdn= --ip= --committed [BODY]", (*run).egress},
 	"endpoints": {"NAME STATE [BODY]", (*run).endpoints},
 }
 
@@ -87,16 +89,20 @@ metadata:
   annotations: {tailscale.com/proxy-group: %q, %s: %q}
 spec:
   type: ExternalName
-  externalName: placeholder
+  externalName: %q
   ports: [{name: http, port: 80}]`
 
 func (r *run) egress(s *step) error {
-	_, name := splitName(s.args[0])
+	namespace, name := splitName(s.args[0])
+	externalName := "placeholder"
+	if s.options["committed"] != "" {
+		externalName = names.ServiceDNS(names.EgressService(cmp.Or(namespace, "default"), name), proxyNamespace, "cluster.local")
+	}
 	key, target := "tailscale.com/tailnet-fqdn", s.option("fqdn", name+"."+r.Tailnet().Suffix())
 	if ip := s.options["ip"]; ip != "" {
 		key, target = "tailscale.com/tailnet-ip", ip
 	}
-	return r.fixture(s, egressFixture, s.option("group", "egress"), key, target)
+	return r.fixture(s, egressFixture, s.option("group", "egress"), key, target, externalName)
 }
 
 // fixture applies a template under the step's name, with the step's body merged in.

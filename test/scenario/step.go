@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -131,16 +130,29 @@ func (s *step) expanded(values variables) (*step, error) {
 	return &out, errors.Join(errs...)
 }
 
-var wordPattern = regexp.MustCompile(`(?:"[^"]*"|[^\s"])+`)
-
-// splitWords splits at spaces that are outside double quotes, and drops the quotes.
-func splitWords(line string) ([]string, error) {
-	if strings.Count(line, `"`)%2 != 0 {
-		return nil, errors.New("a quote is not closed")
+// splitWords splits at spaces that are outside single or double quotes, and drops the quotes.
+func splitWords(line string) (words []string, err error) {
+	var quote rune
+	inWord := false
+	for _, character := range line {
+		if quote == 0 && character == ' ' {
+			inWord = false
+			continue
+		}
+		if !inWord {
+			words, inWord = append(words, ""), true
+		}
+		switch {
+		case character == quote:
+			quote = 0
+		case quote == 0 && (character == '"' || character == '\''):
+			quote = character
+		default:
+			words[len(words)-1] += string(character)
+		}
 	}
-	words := wordPattern.FindAllString(line, -1)
-	for i, word := range words {
-		words[i] = strings.ReplaceAll(word, `"`, "")
+	if quote != 0 {
+		return nil, errors.New("a quote is not closed")
 	}
 	return words, nil
 }

@@ -8,7 +8,7 @@
 - backend web
 - ingress web
 - service db
-- egress outside
+- egress outside --committed
 - expect ready ingress/web service/db service/outside proxygroups vipservices
 # Problems are reported the same way each time, too.
 - ingress lost --group=missing
