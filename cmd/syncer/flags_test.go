@@ -42,7 +42,7 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		"K8S_PROXY_IMAGE":                         "k8s-proxy@sha256:abc",
 		"PROXY_FIREWALL_MODE":                     "NFTables",
 		"PROXY_DEFAULT_CLASS":                     "prod",
-		"PROXY_TAGS":                              "tag:web, tag:k8s,,tag:web ",
+		"PROXY_TAGS":                              "TAG:Web, tag:k8s,,tag:Web ",
 		"OPERATOR_INGRESS_CLASS_NAME":             "ts",
 		"OPERATOR_DEFAULT_LOAD_BALANCER":          "True",
 		"TAILSYNCER_ALLOW_EXTERNAL_NAME_BACKENDS": "1",
@@ -59,7 +59,7 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		Namespace: "proxies", OperatorID: "nAbC11CNTRL", APIGroup: "tailsyncer.dev", ClusterDomain: "corp.internal",
 		LoginServer: "https://control.example", LogLevel: "debug",
 		ProxyImage: "registry.example:5000/tailscale:V1", K8sProxyImage: "k8s-proxy@sha256:abc",
-		FirewallMode: "nftables", DefaultProxyClass: "prod", DefaultTags: []string{"tag:k8s", "tag:web"},
+		FirewallMode: "nftables", DefaultProxyClass: "prod", DefaultTags: []string{"tag:Web", "tag:k8s"},
 		IngressClass: "ts", DefaultLoadBalancer: true, AllowExternalNameBackends: true, Exclusive: true, HostnameSuffix: "eu",
 		MaxClaimsPerNamespace: 7, MaxRetention: 48 * time.Hour, DrainTimeout: 90 * time.Second, DriftInterval: time.Hour,
 	}

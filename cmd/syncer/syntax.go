@@ -129,12 +129,16 @@ func parseSize(text string) (int64, error) {
 func formatSize(size int64) string { return resource.NewQuantity(size, resource.BinarySI).String() }
 
 func parseTags(text string) ([]string, error) {
-	tags := strings.Fields(strings.ReplaceAll(strings.ToLower(text), ",", " "))
+	tags := strings.Fields(strings.ReplaceAll(text, ",", " "))
 	if len(tags) == 0 {
 		return nil, errors.New("want at least one tag, such as tag:k8s")
 	}
-	for _, tag := range tags {
-		if err := tailcfg.CheckTag(tag); err != nil {
+	for i, tag := range tags {
+		// The name keeps its case, as it does in an annotation.
+		if prefix, name, found := strings.Cut(tag, ":"); found {
+			tags[i] = strings.ToLower(prefix) + ":" + name
+		}
+		if err := tailcfg.CheckTag(tags[i]); err != nil {
 			return nil, fmt.Errorf("%q: %w", tag, err)
 		}
 	}

@@ -1,0 +1,36 @@
+RUN_ADDRESS ?= 127.0.0.1:8080
+
+define RUN_GREETING
+
+The hooks run with an in-memory tailnet. In another terminal, from this folder:
+
+  # Make a Tailscale Service, and see it.
+  curl -s http://$(RUN_ADDRESS)/v1/vipservice/sync -d @examples/hooks/vipservice-sync.json
+  curl -s http://$(RUN_ADDRESS)/api/v2/tailnet/-/vip-services
+
+  # Release it, and see it gone.
+  curl -s http://$(RUN_ADDRESS)/v1/vipservice/finalize -d @examples/hooks/vipservice-finalize.json
+  curl -s http://$(RUN_ADDRESS)/api/v2/tailnet/-/vip-services
+
+examples/hooks has a request for every hook. Ctrl-C stops the server.
+
+endef
+
+.PHONY: run
+run: export GREETING = $(RUN_GREETING)
+run: ## Start the hooks in dev mode, with no cluster and no Tailscale account
+	go build -o bin/syncer ./cmd/syncer
+	@printf '%s\n' "$$GREETING"
+	bin/syncer serve --dev --listen $(RUN_ADDRESS)
+
+.PHONY: record
+record: ## Record examples/hooks again, from a real Metacontroller
+	go run ./test/record
+
+FUZZ_TIME ?= 30s
+
+.PHONY: fuzz
+fuzz: ## Run every fuzz target for FUZZ_TIME
+	@grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' cmd internal | while IFS=': ' read -r file _ target; do \
+		echo "$$target"; go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit; \
+	done

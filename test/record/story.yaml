@@ -1,0 +1,57 @@
+apiVersion: tailscale.com/v1alpha1
+kind: ProxyClass
+metadata:
+  name: small
+spec:
+  statefulSet:
+    pod:
+      labels: {team: platform}
+---
+apiVersion: tailscale.com/v1alpha1
+kind: ProxyGroup
+metadata:
+  name: ingress
+spec:
+  type: ingress
+  replicas: 1
+  proxyClass: small
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: backend
+spec:
+  ports: [{name: http, port: 80}]
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: web
+  annotations:
+    tailscale.com/proxy-group: ingress
+spec:
+  ingressClassName: tailscale
+  tls: [{hosts: [web]}]
+  defaultBackend:
+    service: {name: backend, port: {name: http}}
+---
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata:
+  name: db
+  labels: {kubernetes.io/service-name: db}
+addressType: IPv4
+ports: [{name: sql, port: 5432}]
+endpoints: [{addresses: [10.244.9.9], conditions: {ready: true}}]
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: db
+  annotations:
+    tailscale.com/proxy-group: ingress
+    tailscale.com/hostname: db
+spec:
+  type: LoadBalancer
+  loadBalancerClass: tailscale
+  ports: [{name: sql, port: 5432}]
