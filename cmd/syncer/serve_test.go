@@ -1,0 +1,152 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// served is syncer serve, running in this process on ports of its own choosing.
+type served struct {
+	t              *testing.T
+	hooks, metrics string
+	token          string
+
+	mutex   sync.Mutex
+	log     bytes.Buffer
+	started chan struct{}
+}
+
+func (s *served) Write(line []byte) (int, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	var entry struct{ Message, Address string }
+	_ = json.Unmarshal(line, &entry)
+	switch entry.Message {
+	case "serving metrics":
+		s.metrics = "http://" + entry.Address
+	case "serving the hooks":
+		s.hooks = "http://" + entry.Address
+		close(s.started)
+	}
+	return s.log.Write(line)
+}
+
+func startServe(t *testing.T, args ...string) *served {
+	t.Helper()
+	s := &served{t: t, started: make(chan struct{})}
+	command := newRootCommand()
+	command.SetErr(s)
+	command.SetArgs(append([]string{"serve", "--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0", "--log-format=json", "--shutdown-delay=0"}, args...))
+	ended := make(chan error, 1)
+	go func() { ended <- command.ExecuteContext(t.Context()) }()
+	select {
+	case <-s.started:
+	case err := <-ended:
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := <-ended; err != nil {
+			t.Error(err)
+		}
+	})
+	return s
+}
+
+func (s *served) do(method, url string, body []byte) (status int, answer string) {
+	s.t.Helper()
+	request, err := http.NewRequestWithContext(s.t.Context(), method, url, bytes.NewReader(body))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	if s.token != "" {
+		request.Header.Set("Authorization", "Bearer "+s.token)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	text, _ := io.ReadAll(response.Body)
+	return response.StatusCode, string(text)
+}
+
+// call posts to the hook named <controller>-<operation>.
+func (s *served) call(name string, body []byte) (status int, answer string) {
+	s.t.Helper()
+	return s.do(http.MethodPost, s.hooks+"/v1/"+strings.Replace(name, "-", "/", 1), body)
+}
+
+func (s *served) expect(url string, want ...string) {
+	s.t.Helper()
+	_, answer := s.do(http.MethodGet, url, nil)
+	for _, text := range want {
+		if !strings.Contains(answer, text) {
+			s.t.Errorf("%s lacks %s:\n%.2000s", url, text, answer)
+		}
+	}
+}
+
+func hookExamples(t *testing.T) map[string][]byte {
+	t.Helper()
+	paths, _ := filepath.Glob("../../examples/hooks/*.json")
+	examples := map[string][]byte{}
+	for _, path := range paths {
+		examples[strings.TrimSuffix(filepath.Base(path), ".json")], _ = os.ReadFile(path)
+	}
+	return examples
+}
+
+func fileWith(t *testing.T, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestDevModeMakesAndReleasesATailscaleService(t *testing.T) {
+	s, examples := startServe(t, "--dev"), hookExamples(t)
+	services := s.hooks + "/api/v2/tailnet/-/vip-services"
+	for range 2 {
+		s.call("vipservice-sync", examples["vipservice-sync"])
+		s.expect(services, `"name":"svc:web"`)
+		s.call("vipservice-finalize", examples["vipservice-finalize"])
+		s.expect(services, `{"vipServices":[]}`)
+	}
+	s.call("binder-sync", examples["binder-sync"])
+	s.expect(s.metrics+"/metrics",
+		`tailsyncer_hook_calls_total{code="200",controller="vipservice",hook="sync"} 2`,
+		`tailsyncer_api_calls_total{operation="delete_service",result="ok"} 2`,
+		`tailsyncer_inventory_timestamp_seconds`)
+	s.expect(s.metrics+"/readyz", "ok")
+	s.expect(s.metrics+"/debug/pprof/", "not found")
+}
+
+func TestServeRefusesToStartWithoutItsFiles(t *testing.T) {
+	present, missing := fileWith(t, "value"), filepath.Join(t.TempDir(), "missing")
+	for flag, want := range map[string]string{
+		"--hook-token-file":    "hook token",
+		"--client-id-file":     "OAuth client ID",
+		"--client-secret-file": "OAuth client secret",
+	} {
+		command := newRootCommand()
+		command.SetArgs([]string{
+			"serve", "--listen=127.0.0.1:0", "--login-server=http://127.0.0.1:0", "--shutdown-delay=0",
+			"--hook-token-file", present, "--client-id-file", present, "--client-secret-file", present, flag, missing,
+		})
+		ended, cancel := context.WithCancel(t.Context())
+		cancel()
+		if err := command.ExecuteContext(ended); err == nil || !strings.Contains(err.Error(), want+": open "+missing) {
+			t.Errorf("%s gave %v", flag, err)
+		}
+	}
+}

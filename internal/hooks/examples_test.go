@@ -1,0 +1,126 @@
+package hooks_test
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+	"sigs.k8s.io/yaml"
+
+	"github.com/tailsyncer/tailsyncer/compositecontrollers"
+	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/hooks"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+)
+
+// exampleAnswers has what each request of examples/hooks must be answered with.
+var exampleAnswers = map[string][]string{
+	"ingress-customize":    {`"resource":"services"`, `"names":["backend"]`},
+	"ingress-sync":         {`"kind":"Exposure"`, `"hostname":"web.example.ts.net"`},
+	"ingress-finalize":     {`"attachments":[]`, `"finalized":true`},
+	"service-customize":    {`"resource":"vipservices"`},
+	"service-sync":         {`"kind":"Exposure"`, `"hostname":"db.example.ts.net"`},
+	"service-finalize":     {`"attachments":[]`, `"finalized":true`},
+	"binder-customize":     {`"resource":"exposures"`},
+	"binder-sync":          {`"kind":"VIPService"`, `"fqdn":"web.example.ts.net"`},
+	"vipservice-customize": {`"names":["web.example.ts.net"]`},
+	"vipservice-sync":      {`"kind":"Secret"`, `"addresses":["100.96.0.1"`},
+	"vipservice-finalize":  {`"children":[]`, `"finalized":true`},
+	"proxygroup-customize": {`"resource":"vipservices"`},
+	"proxygroup-sync":      {`"kind":"StatefulSet"`, `"web.example.ts.net"`},
+	"proxygroup-finalize":  {`"finalized":true`},
+	"proxyclass-customize": {`"relatedResources"`},
+	"proxyclass-sync":      {`"type":"ProxyClassReady","status":"True"`},
+}
+
+func readExample(t testing.TB, name string) []byte {
+	t.Helper()
+	request, err := os.ReadFile("../../examples/hooks/" + name + ".json")
+	if err != nil {
+		t.Fatalf("%v; add it to test/record and run make record", err)
+	}
+	return request
+}
+
+// callFresh calls the hook named <controller>-<operation> with empty caches.
+func callFresh(t *testing.T, api *embedded.Tailnet, name string, request []byte) ([]byte, error) {
+	t.Helper()
+	controllers := hooks.Controllers(hooks.Environment{
+		Settings: settings.Default(), Tailnet: api.Client(), Log: zerolog.Nop(),
+		Now: func() time.Time { return time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC) },
+	})
+	route, operation, _ := strings.Cut(name, "-")
+	index := slices.IndexFunc(controllers, func(c hook.Controller) bool { return c.Route() == route })
+	if index < 0 {
+		t.Fatalf("no controller has the route %s", route)
+	}
+	return controllers[index].Call(t.Context(), hook.Operation(operation), request)
+}
+
+// shippedHooks names every hook that the controllers' manifests call.
+func shippedHooks(t testing.TB) (names []string) {
+	t.Helper()
+	files, _ := fs.Glob(compositecontrollers.Files, "*.yaml")
+	for _, file := range files {
+		var manifest struct {
+			Spec struct{ Hooks map[string]any }
+		}
+		text, _ := compositecontrollers.Files.ReadFile(file)
+		if err := yaml.Unmarshal(text, &manifest); err != nil {
+			t.Fatal(err)
+		}
+		for operation := range manifest.Spec.Hooks {
+			names = append(names, strings.TrimSuffix(file, ".yaml")+"-"+operation)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func TestEveryHookAnswersItsRecordedRequest(t *testing.T) {
+	names := shippedHooks(t)
+	if len(names) != len(exampleAnswers) {
+		t.Errorf("the manifests have %d hooks, and %d have an expected answer", len(names), len(exampleAnswers))
+	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
+			answer, err := callFresh(t, embedded.New(embedded.Options{}), name, readExample(t, name))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, want := range exampleAnswers[name] {
+				if !bytes.Contains(answer, []byte(want)) {
+					t.Errorf("the answer lacks %s:\n%s", want, answer)
+				}
+			}
+			if again, _ := callFresh(t, embedded.New(embedded.Options{}), name, readExample(t, name)); !bytes.Equal(answer, again) {
+				t.Errorf("another replica answers differently:\n%s\n%s", answer, again)
+			}
+		})
+	}
+}
+
+// A request that decodes gets an answer, whatever its objects hold.
+func FuzzHooks(f *testing.F) {
+	names := shippedHooks(f)
+	for index, name := range names {
+		compact, err := yaml.YAMLToJSON(readExample(f, name))
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(uint(index), compact)
+	}
+	f.Fuzz(func(t *testing.T, index uint, request []byte) {
+		name := names[index%uint(len(names))]
+		if _, err := callFresh(t, embedded.New(embedded.Options{}), name, request); err != nil && !errors.Is(err, hook.ErrBadRequest) {
+			t.Errorf("%s: %v", name, err)
+		}
+	})
+}
