@@ -40,12 +40,13 @@ metadata: {name: tailnet-readers}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}
 subjects: [{kind: Group, name: tailnet-readers}]
 `)
-	url := "https://" + fqdn("kubernetes")
+	hostname := "kubernetes-" + hostnameSuffix
+	url := "https://" + fqdn(hostname)
 	useGroup(t, "kubernetes", "kube-apiserver", 2).awaitStatus(t, "url:"+url)
-	awaitHosts(t, "kubernetes", "kubernetes-0", "kubernetes-1")
+	awaitHosts(t, hostname, "kubernetes-0", "kubernetes-1")
 
 	for _, replica := range []string{"kubernetes-1", "kubernetes-0"} {
-		coordination.Prefer("svc:kubernetes", replica)
+		coordination.Prefer("svc:"+hostname, replica)
 		eventually(t, "the API server knows the caller", func() error {
 			var review authenticationv1.SelfSubjectReview
 			_, answer, err := fetch(t.Context(), fromTailnet, http.MethodPost, url+"/apis/authentication.k8s.io/v1/selfsubjectreviews", "{}")
