@@ -1,0 +1,111 @@
+package tailscale_test
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/tailsyncer/tailsyncer/manifests"
+)
+
+// sameRules maps our CEL rules to the stock ones that they restate.
+var sameRules = map[string]string{
+	"self.enable || !has(self.serviceMonitor) || !self.serviceMonitor.enable": "!(has(self.serviceMonitor) && self.serviceMonitor.enable  && !self.enable)",
+}
+
+func TestSchemasAcceptWhatTheStockOnesAccept(t *testing.T) {
+	module, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "tailscale.com").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	stockCRDs := os.DirFS(filepath.Join(strings.TrimSpace(string(module)), "cmd/k8s-operator/deploy/crds"))
+
+	for ourFile, stockFile := range map[string]string{
+		"crds/tailscale.com_proxygroups.yaml":          "tailscale.com_proxygroups.yaml",
+		"crds/tailscale.com_proxyclasses.yaml":         "tailscale.com_proxyclasses.yaml",
+		"crds/tailscale.com_proxygrouppolicies.yaml":   "tailscale.com_proxygrouppolicies.yaml",
+		"beside/crds/tailsyncer.dev_proxygroups.yaml":  "tailscale.com_proxygroups.yaml",
+		"beside/crds/tailsyncer.dev_proxyclasses.yaml": "tailscale.com_proxyclasses.yaml",
+	} {
+		t.Run(ourFile, func(t *testing.T) {
+			ours, stock := readCRD(t, manifests.Files, ourFile), readCRD(t, stockCRDs, stockFile)
+			if ours.Scope != stock.Scope || ours.Names.Kind != stock.Names.Kind || ours.Versions[0].Name != stock.Versions[0].Name {
+				t.Error("the scope, kind or version differs")
+			}
+			checkNoStricter(t, "", ours.Versions[0].Schema.OpenAPIV3Schema, stock.Versions[0].Schema.OpenAPIV3Schema)
+		})
+	}
+}
+
+func readCRD(t *testing.T, files fs.FS, name string) apiextensionsv1.CustomResourceDefinitionSpec {
+	t.Helper()
+	text, err := fs.ReadFile(files, name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var crd apiextensionsv1.CustomResourceDefinition
+	if err := yaml.UnmarshalStrict(text, &crd); err != nil {
+		t.Fatal(err)
+	}
+	return crd.Spec
+}
+
+// checkNoStricter walks two schemas. Ours may have more fields, more enum values
+// and fewer required fields; every other keyword must be the same.
+func checkNoStricter(t *testing.T, path string, ours, stock *apiextensionsv1.JSONSchemaProps) {
+	t.Helper()
+	for name, field := range stock.Properties {
+		if ourField, found := ours.Properties[name]; found {
+			checkNoStricter(t, path+"."+name, &ourField, &field)
+		} else {
+			t.Errorf("%s.%s is missing", path, name)
+		}
+	}
+	if stock.Items != nil && ours.Items != nil {
+		checkNoStricter(t, path+"[]", ours.Items.Schema, stock.Items.Schema)
+	}
+	if stock.AdditionalProperties != nil && ours.AdditionalProperties != nil {
+		checkNoStricter(t, path+"{}", ours.AdditionalProperties.Schema, stock.AdditionalProperties.Schema)
+	}
+
+	for _, name := range ours.Required {
+		if !slices.Contains(stock.Required, name) {
+			t.Errorf("%s.%s is required", path, name)
+		}
+	}
+	for _, value := range stock.Enum {
+		if !slices.ContainsFunc(ours.Enum, func(v apiextensionsv1.JSON) bool { return slices.Equal(v.Raw, value.Raw) }) {
+			t.Errorf("%s does not allow %s", path, value.Raw)
+		}
+	}
+	for _, rule := range ours.XValidations {
+		if !slices.ContainsFunc(stock.XValidations, func(r apiextensionsv1.ValidationRule) bool {
+			return r.Rule == rule.Rule || r.Rule == sameRules[rule.Rule]
+		}) {
+			t.Errorf("%s has the extra rule %s", path, rule.Rule)
+		}
+	}
+	if got, want := otherKeywords(*ours), otherKeywords(*stock); !reflect.DeepEqual(got, want) {
+		t.Errorf("%s is\n%v, want\n%v", path, got, want)
+	}
+}
+
+func otherKeywords(schema apiextensionsv1.JSONSchemaProps) apiextensionsv1.JSONSchemaProps {
+	schema.Description, schema.Properties, schema.Required, schema.XValidations = "", nil, nil, nil
+	schema.Enum = make([]apiextensionsv1.JSON, min(len(schema.Enum), 1))
+	if schema.Items != nil {
+		schema.Items = &apiextensionsv1.JSONSchemaPropsOrArray{}
+	}
+	if schema.AdditionalProperties != nil {
+		schema.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{}
+	}
+	return schema
+}
