@@ -87,6 +87,7 @@ func (v *visit) delete(ctx context.Context, identity *tailscale.Identity) error 
 func (v *visit) retag(ctx context.Context, identity *tailscale.Identity) error {
 	err := v.verify(ctx, identity)
 	if err == nil {
+		v.memory.tagsSent.AddSlice(v.group.Tags)
 		err = v.api.SetDeviceTags(ctx, identity.DeviceID, v.group.Tags)
 	}
 	if err != nil && !tailnet.IsNotFound(err) {
@@ -105,7 +106,7 @@ func (v *visit) verify(ctx context.Context, identity *tailscale.Identity) error 
 	}
 	named := device.Hostname == identity.Hostname || device.Hostname == v.group.DeviceHostname(identity.Replica)
 	tagged := slices.ContainsFunc(device.Tags, func(tag string) bool {
-		return slices.Contains(identity.Tags, tag) || slices.Contains(v.group.Tags, tag)
+		return slices.Contains(identity.Tags, tag) || slices.Contains(v.group.Tags, tag) || v.memory.tagsSent.Contains(tag)
 	})
 	if !named || !tagged {
 		return errForeign

@@ -151,6 +151,18 @@ func TestADeviceIsRetaggedIfItsKeyPredatesAnEdit(t *testing.T) {
 	}
 }
 
+func TestADeviceIsStillOursAfterARetagWhoseReplyWasLost(t *testing.T) {
+	w := newWorld(t)
+	w.logIn()
+	w.tailnet.Inject(embedded.Always(embedded.LostReply, tailnet.OpSetDeviceTags))
+	w.group.Tags = []string{"tag:second"}
+	w.now = w.sync().Due
+	w.group.Tags, w.group.Members[0].Stage = []string{"tag:third"}, identity.Gone
+	if w.sync(); len(w.tailnet.Devices()) > 0 {
+		t.Errorf("%v is left", w.tailnet.Devices())
+	}
+}
+
 func TestOthersDevicesAreNeitherRetaggedNorDeleted(t *testing.T) {
 	for name, theirs := range map[string]tailnet.Device{
 		"another name": {Hostname: "laptop", Tags: []string{"tag:k8s"}},

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/types"
+	"tailscale.com/util/set"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -30,7 +31,10 @@ const (
 type memory struct {
 	sync.Mutex
 	// unseen holds, by ordinal, the keys that no request has shown in a config yet.
-	unseen   map[int]Key
+	unseen map[int]Key
+	// tagsSent may be on a device though no status shows them: the reply was
+	// lost, or the status is stale.
+	tagsSent set.Set[string]
 	failures map[string]failure
 	reissues *rate.Limiter
 
@@ -51,7 +55,7 @@ func (k *Keeper) recall(group types.UID) *memory {
 	now := k.now()
 	maps.DeleteFunc(k.memories, func(_ types.UID, m *memory) bool { return now.Sub(m.lastUsed) > keyLifetime })
 	if k.memories[group] == nil {
-		k.memories[group] = &memory{unseen: map[int]Key{}, failures: map[string]failure{}}
+		k.memories[group] = &memory{unseen: map[int]Key{}, tagsSent: set.Set[string]{}, failures: map[string]failure{}}
 	}
 	k.memories[group].lastUsed = now
 	return k.memories[group]

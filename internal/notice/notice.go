@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
 	"github.com/tailsyncer/tailsyncer/internal/names"
 )
@@ -42,21 +43,12 @@ func NewBoard(subject Subject, previous []metav1.Condition, now time.Time) *Boar
 // Set adds a condition. It is false if there is a problem, and otherwise true
 // for the reason given.
 func (b *Board) Set(conditionType string, problem *v1alpha1.Problem, reason, message string) {
-	condition := metav1.Condition{
-		Type:               conditionType,
-		Status:             metav1.ConditionTrue,
-		Reason:             reason,
-		Message:            message,
-		ObservedGeneration: b.subject.GetGeneration(),
-		LastTransitionTime: b.now,
-	}
+	condition := conditions.True(conditionType, reason, message)
 	if problem != nil {
-		condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, problem.Reason, problem.Message
+		condition = conditions.False(conditionType, problem)
 	}
-	if before := meta.FindStatusCondition(b.previous, conditionType); before != nil && before.Status == condition.Status {
-		condition.LastTransitionTime = before.LastTransitionTime
-	}
-	b.Conditions = append(b.Conditions, condition)
+	merged := conditions.Merge(b.previous, b.subject.GetGeneration(), b.now.Time, condition)
+	b.Conditions = append(b.Conditions, *meta.FindStatusCondition(merged, conditionType))
 }
 
 // Warn adds a Warning Event, if there is a problem. The Event is named after the
@@ -69,7 +61,7 @@ func (b *Board) Warn(problem *v1alpha1.Problem) {
 	b.Events = append(b.Events, &corev1.Event{
 		TypeMeta: hook.TypeMeta(corev1.SchemeGroupVersion, "Event"),
 		ObjectMeta: metav1.ObjectMeta{
-			Name: "tailsyncer." + names.Digest(16, string(b.subject.GetUID()), problem.String()),
+			Name: names.Event(b.subject.GetName(), b.subject.GetUID(), problem.String()),
 			// The only place for an Event about a cluster-scoped object.
 			Namespace: metav1.NamespaceDefault,
 		},

@@ -126,7 +126,6 @@ spec:
                 x-kubernetes-list-type: map
             type: object
         required:
-        - metadata
         - spec
         type: object
     served: true

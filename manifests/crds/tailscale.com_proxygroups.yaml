@@ -251,7 +251,6 @@ spec:
                 type: string
             type: object
         required:
-        - metadata
         - spec
         type: object
     served: true

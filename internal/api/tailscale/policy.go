@@ -13,7 +13,8 @@ import (
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 type ProxyGroupPolicy struct {
-	metav1.TypeMeta   `json:",inline"`
+	metav1.TypeMeta `json:",inline"`
+	// +optional
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
 	Spec ProxyGroupPolicySpec `json:"spec"`

@@ -9,10 +9,9 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/names"
 	"github.com/tailsyncer/tailsyncer/internal/workload"
 )
-
-const stockFinalizer = "tailscale.com/finalizer"
 
 // checkSpec says why the group cannot be managed at all.
 func (g *group) checkSpec() *v1alpha1.Problem {
@@ -35,7 +34,7 @@ func (g *group) checkSpec() *v1alpha1.Problem {
 }
 
 func (g *group) stillStock() bool {
-	return slices.Contains(g.Finalizers, stockFinalizer) && !g.takingOver()
+	return slices.Contains(g.Finalizers, names.StockFinalizer) && !g.takingOver()
 }
 
 func className(g workload.Group) string {

@@ -1068,7 +1068,6 @@ spec:
                 type: array
             type: object
         required:
-        - metadata
         - spec
         type: object
     served: true
