@@ -13,6 +13,7 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,9 +25,16 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/replica"
 )
 
-// pingsPerReplica is how many health checks must miss a Pod before it takes
-// itself to be out of rotation.
-const pingsPerReplica = 3
+const (
+	// pingsPerReplica is how many health checks must miss a Pod before it takes
+	// itself to be out of rotation.
+	pingsPerReplica = 3
+
+	// A proxy looks for an unknown host again only when its ConfigMap changes.
+	// While there is such a host, lookupFile changes at every lookupInterval.
+	lookupFile     = "look-up-again"
+	lookupInterval = 30 * time.Second
+)
 
 // Group is an egress ProxyGroup.
 type Group struct {
@@ -46,6 +54,8 @@ type Config struct {
 	Files map[string][]byte
 	// Objects are the routes' Services and EndpointSlices.
 	Objects []metav1.Object
+	// Expires is when the files will be out of date, if ever.
+	Expires time.Time
 }
 
 // entry is egressservices.Config with its ports in order; that type writes them
@@ -56,10 +66,11 @@ type entry struct {
 }
 
 // Build returns the config for the routes of a group, given sorted by name.
-func Build(group Group, routes []*v1alpha1.EgressRoute) Config {
+func Build(group Group, routes []*v1alpha1.EgressRoute, now time.Time) Config {
 	var config Config
 	entries := map[string]entry{}
-	for _, route := range usable(group.Name, routes) {
+	routes = usable(group.Name, routes)
+	for _, route := range routes {
 		entries[route.Name] = group.entry(route)
 		config.Objects = append(config.Objects, group.service(route))
 		// Only the API server knows which IP families the Service gets.
@@ -75,7 +86,15 @@ func Build(group Group, routes []*v1alpha1.EgressRoute) Config {
 		egressservices.KeyEgressServices: text,
 		egressservices.KeyHEPPings:       []byte(strconv.Itoa(pingsPerReplica * len(group.Replicas))),
 	}
+	if slices.ContainsFunc(routes, group.unresolved) {
+		config.Expires = now.Truncate(lookupInterval).Add(lookupInterval)
+		config.Files[lookupFile] = []byte(config.Expires.UTC().Format(time.RFC3339))
+	}
 	return config
+}
+
+func (g Group) unresolved(route *v1alpha1.EgressRoute) bool {
+	return slices.ContainsFunc(g.Replicas, func(proxy *replica.Replica) bool { return proxy.CannotResolve(route) })
 }
 
 func (g Group) entry(route *v1alpha1.EgressRoute) entry {

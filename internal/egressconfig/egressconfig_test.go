@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -32,6 +33,10 @@ func tcp(number, proxyPort int32) v1alpha1.EgressPort {
 	return v1alpha1.EgressPort{Number: number, Protocol: corev1.ProtocolTCP, ProxyPort: proxyPort}
 }
 
+func build(group egressconfig.Group, routes ...*v1alpha1.EgressRoute) egressconfig.Config {
+	return egressconfig.Build(group, routes, time.Time{})
+}
+
 // parse reads the file as containerboot does.
 func parse(t *testing.T, config egressconfig.Config) egressservices.Configs {
 	t.Helper()
@@ -44,7 +49,7 @@ func parse(t *testing.T, config egressconfig.Config) egressservices.Configs {
 
 func TestPortsAreSortedAndAvoidedByTheHealthCheck(t *testing.T) {
 	udp := v1alpha1.EgressPort{Number: 9002, Protocol: corev1.ProtocolUDP, ProxyPort: 10002}
-	config := egressconfig.Build(group, []*v1alpha1.EgressRoute{newRoute("db", udp, tcp(9003, 10001), tcp(80, 10000))})
+	config := build(group, newRoute("db", udp, tcp(9003, 10001), tcp(80, 10000)))
 
 	want := `"ports":[{"protocol":"TCP","matchPort":10000,"targetPort":80},` +
 		`{"protocol":"UDP","matchPort":10002,"targetPort":9002},{"protocol":"TCP","matchPort":10001,"targetPort":9003}]`
@@ -81,7 +86,7 @@ func TestABadRouteIsLeftOutAlone(t *testing.T) {
 		bad := newRoute("bad", tcp(80, 10001))
 		bad.CreationTimestamp = metav1.Unix(1, 0)
 		spoil(bad)
-		config := egressconfig.Build(group, []*v1alpha1.EgressRoute{bad, newRoute("good", tcp(80, 10000))})
+		config := build(group, bad, newRoute("good", tcp(80, 10000)))
 		if got := slices.Collect(maps.Keys(parse(t, config))); !slices.Equal(got, []string{"good"}) || len(config.Objects) != 1 {
 			t.Errorf("%s: the file has %v, and there are %d objects", name, got, len(config.Objects))
 		}
@@ -101,7 +106,7 @@ func TestEachFamilyGetsTheReplicasThatRoute(t *testing.T) {
 	dual.Services = hook.Set[corev1.Service]{"tailscale/db": {Spec: corev1.ServiceSpec{IPFamilies: []corev1.IPFamily{"IPv4", "IPv6"}}}}
 
 	var got []string
-	for _, object := range egressconfig.Build(dual, []*v1alpha1.EgressRoute{newRoute("db", tcp(80, 10000))}).Objects[1:] {
+	for _, object := range build(dual, newRoute("db", tcp(80, 10000))).Objects[1:] {
 		for _, endpoint := range object.(*discoveryv1.EndpointSlice).Endpoints {
 			got = append(got, object.GetName()+" "+endpoint.Addresses[0])
 		}

@@ -106,9 +106,7 @@ func (g *group) roster() identity.Group {
 func (g *group) reconcileIdentities(ctx context.Context, keeper *identity.Keeper) identity.Outcome {
 	outcome := keeper.Reconcile(ctx, g.roster())
 	g.status.Identities = outcome.Identities
-	if !outcome.Due.IsZero() {
-		g.response.ResyncWithin(outcome.Due.Sub(g.now))
-	}
+	g.resyncBy(outcome.Due)
 	return outcome
 }
 

@@ -117,3 +117,10 @@ func (g *group) takingOver() bool {
 func (g *group) add(objects ...metav1.Object) {
 	g.response.Children = append(g.response.Children, objects...)
 }
+
+// resyncBy asks for another call by a time, unless that is zero.
+func (g *group) resyncBy(due time.Time) {
+	if !due.IsZero() {
+		g.response.ResyncWithin(due.Sub(g.now))
+	}
+}

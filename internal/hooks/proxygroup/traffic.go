@@ -81,7 +81,8 @@ func (g *group) planEgress() traffic {
 		Replicas:      g.replicas(),
 		HealthPort:    g.HealthPort(),
 		Services:      g.Children.Services,
-	}, routes)
+	}, routes, g.now)
+	g.resyncBy(config.Expires)
 	g.addConfigMap(config.Files)
 	if g.takingOver() {
 		g.keepStockRoutes()

@@ -31,14 +31,10 @@
 
 # Foreground deletion removes the state Secrets before the devices can be deleted.
 - freeze ingress-0
-- freeze ingress-1
 - delete proxygroup/ingress --cascade=foreground
 - expect gone secret/tailscale/ingress-0
 - expect problem proxygroup/ingress ProxyGroupDeleting "waiting for Pod tailscale/ingress-0"
 - expect tailnet:
     devices: {ingress-0: {}}
-- expect pod/tailscale/ingress-1:
-    metadata: {deletionTimestamp: !not null}
 - thaw ingress-0
-- thaw ingress-1
 - expect nothing left

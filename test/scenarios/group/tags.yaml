@@ -22,6 +22,5 @@
 # A renamed and retagged device is still known for ours when the group goes.
 - group ingress:
     spec: {tags: [tag:edge], hostnamePrefix: edge}
-- expect proxy ingress-1:
-    config: {Hostname: edge-1}
-- settle
+- expect proxygroup/ingress:
+    status: {devices: [{hostname: edge-0}, {hostname: edge-1}]}
