@@ -13,6 +13,7 @@ import (
 	"net/netip"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/letsencrypt/pebble/v2/ca"
@@ -29,13 +30,17 @@ type Authority struct {
 	ServerCertificate []byte
 	// Roots verifies the certificates that it issues.
 	Roots *x509.CertPool
+
+	mu     sync.Mutex
+	issued map[string]int
 }
 
 // Start serves an authority on a free port until ctx ends. It checks DNS-01
 // challenges with the resolver, over TCP.
 func Start(ctx context.Context, address netip.Addr, resolver netip.AddrPort, output io.Writer) (*Authority, error) {
 	// By default Pebble dawdles and rejects good requests, to harden clients.
-	if err := errors.Join(os.Setenv("PEBBLE_VA_NOSLEEP", "1"), os.Setenv("PEBBLE_WFE_NONCEREJECT", "0")); err != nil {
+	err := errors.Join(os.Setenv("PEBBLE_VA_NOSLEEP", "1"), os.Setenv("PEBBLE_WFE_NONCEREJECT", "0"), os.Setenv("PEBBLE_AUTHZREUSE", "0"))
+	if err != nil {
 		return nil, err
 	}
 	logger := log.New(output, "", log.Ltime)
@@ -44,9 +49,9 @@ func Start(ctx context.Context, address netip.Addr, resolver netip.AddrPort, out
 	validator := va.New(logger, 0, 0, false, resolver.String(), store)
 	frontEnd := wfe.New(logger, store, validator, issuer, nil, false, false, 1, 1)
 
-	authority := &Authority{Roots: x509.NewCertPool()}
+	authority := &Authority{Roots: x509.NewCertPool(), issued: map[string]int{}}
 	authority.Roots.AddCert(issuer.GetRootCert(0).Cert)
-	server := &http.Server{Handler: locatingOrders(frontEnd.Handler()), ErrorLog: logger, ReadHeaderTimeout: time.Minute}
+	server := &http.Server{Handler: authority.finalizing(store, frontEnd.Handler()), ErrorLog: logger, ReadHeaderTimeout: time.Minute}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	return authority, authority.serve(server, address)
 }
@@ -70,12 +75,29 @@ func (a *Authority) serve(server *http.Server, address netip.Addr) error {
 	return nil
 }
 
-// locatingOrders names the order in the answer that finalizes it. Let's Encrypt
-// does, and Tailscale's client depends on it, but the protocol doesn't ask for it.
-func locatingOrders(next http.Handler) http.Handler {
+// Issued counts the orders that have been finalized for a name.
+func (a *Authority) Issued(name string) int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.issued[name]
+}
+
+// finalizing adds two habits of Let's Encrypt that Tailscale's client relies on.
+func (a *Authority) finalizing(store *db.MemoryStore, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if order, finalizing := strings.CutPrefix(r.URL.Path, "/finalize-order/"); finalizing {
-			w.Header().Set("Location", "https://"+r.Host+"/my-order/"+order)
+		id := strings.TrimPrefix(r.URL.Path, "/finalize-order/")
+		if order := store.GetOrderByID(id); order != nil {
+			// The client polls the order at this address.
+			w.Header().Set("Location", "https://"+r.Host+"/my-order/"+id)
+			// A request that waited for the certificate checks it against the time
+			// of its own arrival, and orders another unless it is backdated.
+			order.Lock()
+			order.NotBefore = time.Now().Add(-time.Hour).Format(time.RFC3339)
+			order.Unlock()
+
+			a.mu.Lock()
+			a.issued[order.Identifiers[0].Value]++
+			a.mu.Unlock()
 		}
 		next.ServeHTTP(w, r)
 	})

@@ -35,7 +35,7 @@ func TestNamesStayServedWhileTheGroupRolls(t *testing.T) {
 	roll(t, "rolled", "ingress")
 	awaitBothKinds(t, "rolled")
 	stop()
-	must(t, equal(certificatesOrdered("rolled-web"), 1))
+	must(t, equal(authority.Issued(fqdn("rolled-web")), 1))
 }
 
 // serveBothKinds puts an Ingress and a Service on a group, and watches over them.

@@ -65,6 +65,8 @@ func TestIngressRedirectsToHTTPS(t *testing.T) {
 		return errors.Join(equal[error](err, statusError(http.StatusMovedPermanently)), equal(header.Get("Location"), location))
 	})
 	must(t, equal(awaitEcho(t, fromTailnet, location, "app").URI, "/a/b?c=d"))
+	// Port 80 draws requests while the certificate is on order. They must not order another.
+	must(t, equal(authority.Issued(fqdn("redirect")), 1))
 }
 
 func TestHTTPOnlyIngressGetsNoCertificate(t *testing.T) {
@@ -73,7 +75,7 @@ func TestHTTPOnlyIngressGetsNoCertificate(t *testing.T) {
 
 	awaitEcho(t, fromTailnet, "http://"+fqdn("plain"), "app")
 	must(t, unreachable(t.Context(), fromTailnet, fqdn("plain")+":443"))
-	must(t, equal(certificatesOrdered("plain"), 0))
+	must(t, equal(authority.Issued(fqdn("plain")), 0))
 	_, err := kube.CoreV1().Secrets(cluster.ProxyNamespace).Get(t.Context(), fqdn("plain"), metav1.GetOptions{})
 	if !apierrors.IsNotFound(err) {
 		t.Errorf("reading the TLS Secret gave %v, want none to exist", err)
@@ -179,9 +181,4 @@ func TestLostCertificateIsIssuedAgainWithoutARestart(t *testing.T) {
 func certificate(t *testing.T, hostname string) string {
 	t.Helper()
 	return string(secret(t, fqdn(hostname)).Data[corev1.TLSCertKey])
-}
-
-// certificatesOrdered counts by the DNS challenges that proxies have answered.
-func certificatesOrdered(hostname string) int {
-	return len(coordination.Challenges("_acme-challenge." + fqdn(hostname)))
 }

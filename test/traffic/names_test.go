@@ -35,7 +35,7 @@ spec:
 	awaitEcho(t, fromTailnet, url, "app")
 	must(t, equal(slices.Equal(addressesOf("retained"), addresses), true))
 	must(t, equal(certificate(t, "retained"), issued))
-	must(t, equal(certificatesOrdered("retained"), 1))
+	must(t, equal(authority.Issued(fqdn("retained")), 1))
 }
 
 func TestExclusiveIngressTakesNoTrafficFromAnotherCluster(t *testing.T) {

@@ -70,8 +70,12 @@ func TestProxyProtocolShowsTheClientsAddress(t *testing.T) {
 			useSharedIngress(t, name)
 			loadBalancer(t, name, sharedIngress, `tailsyncer.dev/tcp-forward: "true"`, `tailsyncer.dev/proxy-protocol: "`+version+`"`)
 
-			ipv4, _ := client.TailscaleIPs()
-			must(t, equal(awaitEcho(t, fromTailnet, "http://"+fqdn(name), "app").Client, ipv4.String()))
+			awaitEcho(t, fromTailnet, "http://"+fqdn(name), "app")
+			ipv4, ipv6 := client.TailscaleIPs()
+			for family, own := range []string{ipv4.String(), ipv6.String()} {
+				url := "http://" + net.JoinHostPort(addressesOf(name)[family], "80")
+				must(t, equal(awaitEcho(t, fromTailnet, url, "app").Client, own))
+			}
 		})
 	}
 }
