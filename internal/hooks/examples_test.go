@@ -2,9 +2,12 @@ package hooks_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -106,6 +109,51 @@ func TestEveryHookAnswersItsRecordedRequest(t *testing.T) {
 		})
 	}
 }
+
+// withoutEachField calls visit once for each field in the tree, with that field taken out.
+func withoutEachField(tree any, path string, visit func(path string)) {
+	switch node := tree.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(node)) {
+			value := node[key]
+			delete(node, key)
+			visit(path + "/" + key)
+			node[key] = value
+			withoutEachField(value, path+"/"+key, visit)
+		}
+	case []any:
+		for _, element := range node {
+			withoutEachField(element, path+"[]", visit)
+		}
+	}
+}
+
+// Objects may be half made, or made by hand. A panic would fail the whole group.
+func TestNoHookNeedsAFieldToBeThere(t *testing.T) {
+	for _, name := range shippedHooks(t) {
+		var tree any
+		if err := json.Unmarshal(readExample(t, name), &tree); err != nil {
+			t.Fatal(err)
+		}
+		withoutEachField(tree, "", func(path string) {
+			defer func() {
+				if cause := recover(); cause != nil {
+					t.Errorf("%s without %s panics: %v", name, path, cause)
+				}
+			}()
+			if strings.HasPrefix(path, "/controller/") {
+				return
+			}
+			request, _ := json.Marshal(tree)
+			_, err := callFresh(t, embedded.New(embedded.Options{}), name, request)
+			if err != nil && !essential.MatchString(path) {
+				t.Errorf("%s without %s: %v", name, path, err)
+			}
+		})
+	}
+}
+
+var essential = regexp.MustCompile(`^/(controller|(parent|object)(/apiVersion|/kind|/metadata(/name|/uid)?)?)$`)
 
 // A request that decodes gets an answer, whatever its objects hold.
 func FuzzHooks(f *testing.F) {

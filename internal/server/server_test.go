@@ -154,7 +154,7 @@ func TestFailingHooksRevealNothingAndFreeTheirPlace(t *testing.T) {
 	for logged, failing := range map[string]controller{
 		"a value of type string":   func(_ context.Context, body []byte) ([]byte, error) { panic(string(body)) },
 		"*errors.errorString":      func(_ context.Context, body []byte) ([]byte, error) { panic(errors.New(string(body))) },
-		"index out of range":       func(_ context.Context, body []byte) ([]byte, error) { return []byte{body[len(body)]}, nil },
+		"index out of range":       func(_ context.Context, body []byte) ([]byte, error) { return []byte{body[99]}, nil },
 		"answer cannot be encoded": func(_ context.Context, body []byte) ([]byte, error) { return nil, errors.New(string(body)) },
 		"server_test.go":           func(context.Context, []byte) ([]byte, error) { panic(1) },
 	} {
