@@ -58,6 +58,16 @@ groups:
           summary: "{{ $value }} hostnames of kind {{ $labels.kind }} are not ready."
           description: Run `syncer status` for the reason.
 
+      - alert: TailsyncerEgressNotReady
+        expr: |
+          sum(tailsyncer_egress_services{ready="false"}
+            and on (instance) topk(1, tailsyncer_inventory_timestamp_seconds)) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: No replica routes {{ $value }} of the egress Services.
+          description: Run `syncer status` for the reason.
+
       - alert: TailsyncerProxyGroupsNotReady
         expr: |
           sum by (type) (tailsyncer_proxy_groups{ready="false"}

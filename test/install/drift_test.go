@@ -1,0 +1,65 @@
+package install
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tailsyncer/tailsyncer/test/cluster"
+)
+
+const regenerate = "run `make manifests`"
+
+func TestChartHasCurrentCopies(t *testing.T) {
+	contents := func(pattern string) map[string]string {
+		files, err := filepath.Glob(cluster.RepoPath(pattern))
+		if err != nil || len(files) == 0 {
+			t.Fatalf("nothing matches %s: %v", pattern, err)
+		}
+		byName := map[string]string{}
+		for _, file := range files {
+			content, err := os.ReadFile(file)
+			cluster.Must(t, err)
+			byName[filepath.Base(file)] = string(content)
+		}
+		return byName
+	}
+	for source, copied := range map[string]string{
+		"compositecontrollers/*.yaml":         "controllers/*",
+		"manifests/crds/*.yaml":               "crds/*",
+		"manifests/beside/crds/*.yaml":        "beside-crds/*",
+		"manifests/monitoring/alerts.yaml":    "alerts.yaml",
+		"manifests/monitoring/dashboard.json": "dashboard.json",
+	} {
+		if diff := cmp.Diff(contents(source), contents(chart+"/files/"+copied)); diff != "" {
+			t.Errorf("the chart's copy of %s differs; %s:\n%s", source, regenerate, diff)
+		}
+	}
+}
+
+func TestChartAndManifestsInstallTheSame(t *testing.T) {
+	for folder, values := range map[string]string{"manifests": "besideStock=false", "manifests/beside": "besideStock=true"} {
+		t.Run(folder, func(t *testing.T) {
+			plain := kustomize(t, folder)
+			maps.Copy(plain, read(t, "manifests/options"))
+			delete(plain, "Namespace tailsyncer") // Helm makes that outside the chart.
+			charted := helmTemplate(t, "--set", values+",setup.ttlSecondsAfterFinished=120,authProxy.enabled=true,egressPolicy.enabled=true")
+			if diff := cmp.Diff(plain, charted); diff != "" {
+				t.Errorf("%s (-manifests +chart):\n%s", regenerate, diff)
+			}
+		})
+	}
+}
+
+func TestManifestsHaveEveryControllerAndCRD(t *testing.T) {
+	installed := kustomize(t, "manifests")
+	if diff := cmp.Diff(read(t, "compositecontrollers"), installed.controllers()); diff != "" {
+		t.Errorf("%s:\n%s", regenerate, diff)
+	}
+	if diff := cmp.Diff(read(t, "manifests/crds").names(), installed.ofKind("CustomResourceDefinition").names()); diff != "" {
+		t.Errorf("%s:\n%s", regenerate, diff)
+	}
+}

@@ -1,0 +1,128 @@
+package install
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
+
+	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/hooks"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/test/cluster"
+)
+
+type role []rbacv1.PolicyRule
+
+func metacontrollerRole(t *testing.T) role {
+	return typed[rbacv1.ClusterRole](t, read(t, "manifests/metacontroller/clusterrole.yaml")["ClusterRole metacontroller"]).Rules
+}
+
+// resource is how controllers and customize hooks name one.
+type resource struct{ APIVersion, Resource string }
+
+func (r resource) group() string { return schema.FromAPIVersionAndKind(r.APIVersion, "").Group }
+
+func (r role) require(t *testing.T, target resource, subresource string, verbs ...string) {
+	t.Helper()
+	for _, verb := range verbs {
+		if !slices.ContainsFunc(r, func(rule rbacv1.PolicyRule) bool {
+			return slices.Contains(rule.APIGroups, target.group()) && slices.Contains(rule.Resources, target.Resource+subresource) && slices.Contains(rule.Verbs, verb)
+		}) {
+			t.Errorf("Metacontroller may not %s %s%s in %s", verb, target.Resource, subresource, target.APIVersion)
+		}
+	}
+}
+
+func TestMetacontrollerValuesHaveTheRole(t *testing.T) {
+	var values struct{ ClusterRole struct{ Rules role } }
+	cluster.Must(t, yaml.Unmarshal(readFile(t, "manifests/metacontroller/values.yaml"), &values))
+	if diff := cmp.Diff(metacontrollerRole(t), values.ClusterRole.Rules); diff != "" {
+		t.Errorf("(-clusterrole.yaml +values.yaml):\n%s", diff)
+	}
+}
+
+func TestRoleCoversTheControllersAndNoMore(t *testing.T) {
+	role := metacontrollerRole(t)
+	used := map[string]bool{"compositecontrollers": true, "decoratorcontrollers": true, "controllerrevisions": true, "customresourcedefinitions": true}
+
+	for _, apiGroup := range []string{settings.StockAPIGroup, settings.OwnAPIGroup} {
+		installed := helmTemplate(t, "--set", fmt.Sprint("proxies.serviceMonitors=true,besideStock=", apiGroup == settings.OwnAPIGroup))
+		for _, controller := range installed.controllers() {
+			var spec struct {
+				ParentResource                         *resource
+				Resources, ChildResources, Attachments []resource
+			}
+			cluster.Must(t, json.Unmarshal([]byte(text(t, controller.Object["spec"])), &spec))
+			parent := spec.ParentResource
+			if parent == nil {
+				parent = &spec.Resources[0]
+			}
+			role.require(t, *parent, "", "get", "list", "watch", "update")
+			role.require(t, *parent, "/status", "update")
+			role.require(t, *parent, "/finalizers", "update")
+			used[parent.Resource] = true
+
+			for _, child := range slices.Concat(spec.ChildResources, spec.Attachments) {
+				role.require(t, child, "", "get", "list", "watch", "create", "update", "patch", "delete")
+				used[child.Resource] = true
+			}
+			for _, related := range relatedResources(t, controller, *parent, apiGroup) {
+				role.require(t, related, "", "list", "watch")
+				used[related.Resource] = true
+			}
+		}
+	}
+
+	for _, rule := range role {
+		for _, name := range rule.Resources {
+			if name, _, _ = strings.Cut(name, "/"); !used[name] {
+				t.Errorf("no controller uses %s", name)
+			}
+		}
+		if slices.Contains(rule.APIGroups, "*") || slices.ContainsFunc(rule.Verbs, func(verb string) bool {
+			return slices.Contains([]string{"*", "bind", "escalate", "impersonate", "deletecollection"}, verb)
+		}) {
+			t.Errorf("too wide: %v", rule)
+		}
+	}
+}
+
+// relatedResources asks a controller's customize hook about the sample parents of its kind.
+func relatedResources(t *testing.T, controller *unstructured.Unstructured, parent resource, apiGroup string) (related []resource) {
+	t.Helper()
+	if _, has, _ := unstructured.NestedMap(controller.Object, "spec", "hooks", "customize"); !has {
+		return nil
+	}
+	config := settings.Default()
+	config.APIGroup = apiGroup
+	all := hooks.Controllers(hooks.Environment{Settings: config, Now: time.Now})
+	answerer := all[slices.IndexFunc(all, func(c hook.Controller) bool { return "tailsyncer-"+c.Route() == controller.GetName() })]
+
+	asked := false
+	for _, sample := range read(t, "test/install/testdata/parents.yaml") {
+		if !strings.HasPrefix(parent.Resource, strings.ToLower(sample.GetKind())) {
+			continue
+		}
+		asked = true
+		sample.SetAPIVersion(parent.APIVersion)
+		sample.SetUID("0c0ffee0-0000-4000-8000-000000000000")
+		answer, err := answerer.Call(t.Context(), hook.Customize, []byte(text(t, map[string]any{"controller": controller, "parent": sample})))
+		cluster.Must(t, err)
+		var response struct{ RelatedResources []resource }
+		cluster.Must(t, json.Unmarshal(answer, &response))
+		related = append(related, response.RelatedResources...)
+	}
+	if !asked {
+		t.Errorf("testdata/parents.yaml has none of the %s", parent.Resource)
+	}
+	return related
+}

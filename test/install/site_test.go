@@ -1,0 +1,175 @@
+//go:build e2e
+
+package install
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/tailsyncer/tailsyncer/internal/sim"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+	"github.com/tailsyncer/tailsyncer/test/cluster"
+)
+
+var (
+	podResource     = corev1.SchemeGroupVersion.WithResource("pods")
+	secretResource  = corev1.SchemeGroupVersion.WithResource("secrets")
+	serviceResource = corev1.SchemeGroupVersion.WithResource("services")
+	ingressResource = networkingv1.SchemeGroupVersion.WithResource("ingresses")
+)
+
+// site is a cluster that has Metacontroller and nothing of ours, and a tailnet.
+type site struct {
+	*cluster.ControlPlane
+	namespace, proxyNamespace, class string
+
+	tailnet        *embedded.Tailnet
+	api            *httptest.Server
+	syncer         string
+	replicas       []*container
+	service        *serviceProxy
+	metacontroller *cluster.Metacontroller
+}
+
+func newSite(t *testing.T, namespace, proxyNamespace, class string) *site {
+	crds, err := cluster.MetacontrollerCRDs()
+	cluster.Must(t, err)
+	cluster.Must(t, cluster.RequirePrograms("helm", "kubectl"))
+	s := &site{namespace: namespace, proxyNamespace: proxyNamespace, class: class, service: newServiceProxy(t)}
+	s.syncer, err = cluster.BuildSyncer(t.Context())
+	cluster.Must(t, err)
+	s.ControlPlane = cluster.NewControlPlane(t, cluster.ControlPlaneOptions{
+		CRDs:          []string{crds},
+		Controllers:   []string{"deployment-controller", "replicaset-controller", "job-controller"},
+		APIServerArgs: []string{"--enable-admission-plugins=OwnerReferencesPermissionEnforcement"},
+	})
+	s.tailnet = embedded.New(embedded.Options{ClientID: cluster.ClientID, ClientSecret: cluster.ClientSecret})
+	s.api = httptest.NewServer(s.tailnet)
+	t.Cleanup(s.api.Close)
+
+	// Discovery runs often because the CRDs come after Metacontroller, as they do for a user.
+	s.metacontroller, err = cluster.StartMetacontroller(t.Context(), s.ControlPlane, cluster.MetacontrollerOptions{
+		Args: []string{"--discovery-interval=2s"},
+		Env:  []string{"HTTPS_PROXY=" + s.service.URL},
+	})
+	cluster.Must(t, err)
+	kubelet := cluster.StartKubelet(s.Client, s.tailnet, sim.Options{Namespace: proxyNamespace, SkipMinReady: true})
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log("\n", s.metacontroller.LogTail(20), "kubelet: ", kubelet.Err())
+			for _, replica := range s.replicas {
+				t.Log("\n", replica.LogTail(10))
+			}
+		}
+		kubelet.Close()
+		s.metacontroller.Kill()
+		s.stopSyncers()
+	})
+	return s
+}
+
+// noticeCRDs saves the 30 seconds that the garbage collector may take to.
+func (s *site) noticeCRDs(t *testing.T) {
+	s.ControllerManager.Kill()
+	cluster.Must(t, s.ControllerManager.Start(t.Context()))
+}
+
+func (s *site) kubectl(t *testing.T, args ...string) string {
+	t.Helper()
+	return output(t, s.Kubeconfig, "kubectl", args...)
+}
+
+var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+
+// follow runs the one block of commands in docs/install.md that has a phrase,
+// with this site's names in place of the default ones.
+func (s *site) follow(t *testing.T, phrase string) {
+	t.Helper()
+	blocks := slices.DeleteFunc(shellBlock.FindAllStringSubmatch(string(readFile(t, "docs/install.md")), -1),
+		func(block []string) bool { return !strings.Contains(block[1], phrase) })
+	if len(blocks) != 1 {
+		t.Fatalf("%d blocks of docs/install.md have %q", len(blocks), phrase)
+	}
+	output(t, s.Kubeconfig, "sh", "-ec", strings.NewReplacer(
+		"-n tailsyncer", "-n "+s.namespace,
+		"namespace tailsyncer tailscale", "namespace "+s.namespace+" "+s.proxyNamespace,
+		"ingressclass tailscale", "ingressclass "+s.class,
+	).Replace(blocks[0][1]))
+}
+
+const group = `
+apiVersion: tailscale.com/v1alpha1
+kind: ProxyGroup
+metadata: {name: edge}
+spec: {type: ingress}
+`
+
+const app = `
+apiVersion: v1
+kind: Service
+metadata: {name: %[1]s}
+spec: {ports: [{port: 80}]}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: %[1]s
+  annotations: {tailscale.com/proxy-group: edge}
+spec:
+  ingressClassName: %[2]s
+  tls: [{hosts: [%[1]s]}]
+  defaultBackend: {service: {name: %[1]s, port: {number: 80}}}
+`
+
+// expose puts a new name on the tailnet, which takes all the controllers.
+func (s *site) expose(t *testing.T, name string) {
+	t.Helper()
+	cluster.Must(t, s.Apply(t.Context(), group+"---"+fmt.Sprintf(app, name, s.class)))
+	eventually(t, func() error {
+		ingress := get[networkingv1.Ingress](t, s, ingressResource, "default", name)
+		addresses := ingress.Status.LoadBalancer.Ingress
+		if len(addresses) == 0 {
+			return fmt.Errorf("Ingress %s has no address: %v", name, ingress.Annotations)
+		}
+		return expect("hostname", addresses[0].Hostname, name+"."+s.tailnet.Suffix())
+	})
+}
+
+func get[T any](t *testing.T, s *site, resource schema.GroupVersionResource, namespace, name string) *T {
+	t.Helper()
+	object, err := s.Client.Resource(resource).Namespace(namespace).Get(t.Context(), name, metav1.GetOptions{})
+	cluster.Must(t, err)
+	return typed[T](t, object)
+}
+
+func list[T any](t *testing.T, s *site, resource schema.GroupVersionResource, namespace, selector string) (items []*T) {
+	t.Helper()
+	all, err := s.Client.Resource(resource).Namespace(namespace).List(t.Context(), metav1.ListOptions{LabelSelector: selector})
+	cluster.Must(t, err)
+	for _, item := range all.Items {
+		items = append(items, typed[T](t, &item))
+	}
+	return items
+}
+
+func eventually(t *testing.T, check func() error) {
+	t.Helper()
+	cluster.Must(t, cluster.Eventually(t.Context(), 2*time.Minute, check))
+}
+
+func expect[T comparable](what string, got, want T) error {
+	if got != want {
+		return fmt.Errorf("%s: got %v, want %v", what, got, want)
+	}
+	return nil
+}

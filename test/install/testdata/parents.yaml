@@ -1,0 +1,45 @@
+# Parents that between them make the customize hooks ask for all that they can.
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: app, namespace: default}
+spec:
+  ingressClassName: tailscale
+  defaultBackend: {service: {name: app, port: {number: 80}}}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: app, namespace: default}
+---
+apiVersion: tailsyncer.dev/v1alpha1
+kind: Binder
+metadata: {name: tailsyncer}
+---
+apiVersion: tailsyncer.dev/v1alpha1
+kind: VIPService
+metadata: {name: bound}
+spec: {phase: Bound, fqdn: bound.example.ts.net}
+---
+apiVersion: tailsyncer.dev/v1alpha1
+kind: VIPService
+metadata: {name: deleted, deletionTimestamp: "2026-01-01T00:00:00Z"}
+spec: {phase: Bound, fqdn: deleted.example.ts.net}
+---
+apiVersion: tailscale.com/v1alpha1
+kind: ProxyClass
+metadata: {name: static}
+spec: {staticEndpoints: {nodePort: {ports: [{port: 30000}]}}}
+---
+apiVersion: tailscale.com/v1alpha1
+kind: ProxyGroup
+metadata: {name: ingress}
+spec: {type: ingress, proxyClass: static}
+---
+apiVersion: tailscale.com/v1alpha1
+kind: ProxyGroup
+metadata: {name: egress}
+spec: {type: egress}
+---
+apiVersion: tailscale.com/v1alpha1
+kind: ProxyGroup
+metadata: {name: api}
+spec: {type: kube-apiserver}
