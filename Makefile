@@ -17,10 +17,12 @@ lint: ## Lint all code and tests
 # A package belongs to the cluster suite if the e2e build tag adds tests to it.
 list-tests = go list $(1) -f '{{.ImportPath}} {{.TestGoFiles}} {{.XTestGoFiles}}' ./...
 E2E_PACKAGES ?= $(shell { $(call list-tests); $(call list-tests,-tags e2e); } | sort | uniq -u | cut -d ' ' -f 1 | uniq)
+# How many control planes share the scenarios.
+E2E_LANES ?= 3
 
 .PHONY: e2e
 e2e: ## Run the tests that need a real control plane and Metacontroller
-	go test -tags e2e -count 1 -p 1 -timeout 30m -v $(E2E_FLAGS) $(E2E_PACKAGES)
+	E2E_LANES=$(E2E_LANES) go test -tags e2e -count 1 -p 1 -timeout 30m -v $(E2E_FLAGS) $(E2E_PACKAGES)
 
 .PHONY: cluster
 cluster: ## Run a control plane with tailsyncer on loopback, until interrupted

@@ -3,7 +3,8 @@
 package e2e
 
 import (
-	"flag"
+	"os"
+	"strconv"
 	"sync"
 	"testing"
 
@@ -16,7 +17,7 @@ func TestScenarios(t *testing.T) { runScenarios(t, scenario.ServerSideApply) }
 func TestDefaultApply(t *testing.T) { runScenarios(t, scenario.DefaultApply) }
 
 // runScenarios runs one scenario after another on a shared stack. Most of that
-// time is spent waiting, so with -lanes it keeps several stacks busy.
+// time is spent waiting, so with E2E_LANES it keeps several stacks busy.
 func runScenarios(t *testing.T, place scenario.Place) {
 	scenarios, err := scenario.Load(cluster.RepoPath("test", "scenarios"))
 	if err != nil {
@@ -31,7 +32,8 @@ func runScenarios(t *testing.T, place scenario.Place) {
 	close(queue)
 
 	var group sync.WaitGroup
-	for range *lanes {
+	lanes, _ := strconv.Atoi(os.Getenv("E2E_LANES")) // Unset means one.
+	for range max(lanes, 1) {
 		group.Go(func() {
 			lane := lane{place: place}
 			defer lane.close()
@@ -42,8 +44,6 @@ func runScenarios(t *testing.T, place scenario.Place) {
 	}
 	group.Wait()
 }
-
-var lanes = flag.Int("lanes", 1, "how many control planes run scenarios side by side")
 
 // lane starts its stack on first use, and again after a failure, which may leave anything behind.
 type lane struct {
