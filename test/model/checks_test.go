@@ -1,0 +1,216 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tailsyncer/tailsyncer/internal/engine/apiserver"
+)
+
+// slowestTimer is longer than a drain, a drift check with its jitter, and any backoff.
+const slowestTimer = 20 * time.Minute
+
+// converge lets time pass until the world is as it should be. What one cluster
+// undoes of the other's work is repaired at a drift check, so that may take a few.
+func (w *world) converge() {
+	w.pass(0)
+	for i := 0; i < 3 && w.check() != nil; i++ {
+		w.pass(slowestTimer)
+	}
+	w.must(w.check())
+}
+
+func (w *world) pass(duration time.Duration) {
+	w.clock.Skip(duration)
+	w.must(w.clusters[0].Advance(w.ctx, 0))
+}
+
+// checkQuiet has every parent synced by processes that remember nothing.
+func (w *world) checkQuiet() {
+	// Reports of mere progress, and of who shares a name, are due by now.
+	w.pass(slowestTimer)
+	w.must(w.check())
+
+	var err error
+	for _, c := range w.clusters {
+		c.server.Watch(func(change apiserver.Change) {
+			err = errors.Join(err, c.errorf("a further round wrote %s", change.Latest().Key()))
+		})
+		w.must(c.Start())
+	}
+	writes := w.tailnet.Writes()
+	w.pass(slowestTimer)
+	if w.tailnet.Writes() != writes {
+		err = errors.Join(err, errors.New("a further round wrote to the tailnet"))
+	}
+	w.must(err)
+}
+
+func (w *world) check() error {
+	err := errors.Join(w.checkForeign(), w.checkDevices(), w.checkOwners())
+	for _, c := range w.clusters {
+		err = errors.Join(err, c.certificates.err, c.Sim().Crashes(), c.checkFinalizers(), c.checkNames(), c.checkEgress(), c.checkLeftovers())
+		for _, failure := range c.Failures() {
+			err = errors.Join(err, c.errorf("%w", failure))
+		}
+	}
+	return err
+}
+
+func (c *cluster) errorf(format string, args ...any) error {
+	return fmt.Errorf(c.name+": "+format, args...)
+}
+
+func (c *cluster) checkFinalizers() (err error) {
+	for _, resource := range c.server.Resources() {
+		for _, object := range c.server.Find(resource.Any()) {
+			if object.Terminating() {
+				err = errors.Join(err, c.errorf("%s is stuck on %v", object.Key(), object.Finalizers))
+			}
+		}
+	}
+	for _, s := range slots {
+		if object := c.server.Get(c.keyOf(s)); object != nil && c.claims[s].group == "" && len(object.Finalizers) > 0 {
+			err = errors.Join(err, c.errorf("%s names no group, but keeps %v", object.Key(), object.Finalizers))
+		}
+	}
+	return err
+}
+
+// checkDevices wants one device for each replica, and no other of ours.
+func (w *world) checkDevices() (err error) {
+	unexplained := map[string]string{}
+	for _, device := range w.tailnet.Devices() {
+		unexplained[device.NodeID] = device.Name
+	}
+	for _, device := range w.foreign.devices {
+		delete(unexplained, device.NodeID)
+	}
+	for _, c := range w.clusters {
+		for _, group := range c.list("ProxyGroup") {
+			for _, replica := range c.replicas(group.Name) {
+				if unexplained[replica.deviceID] == "" {
+					err = errors.Join(err, c.errorf("replica %s has no device (its state says %q; the proxies wait for: %v)", replica.name, replica.deviceID, c.Sim().Waiting()))
+				}
+				delete(unexplained, replica.deviceID)
+			}
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(unexplained)) {
+		err = errors.Join(err, fmt.Errorf("the device %s (%s) was leaked", unexplained[id], id))
+	}
+	return err
+}
+
+// checkOwners wants a claim behind every Tailscale Service of ours and every owner entry.
+func (w *world) checkOwners() (err error) {
+	for _, service := range w.tailnet.Services() {
+		hostname := strings.TrimPrefix(service.Name, "svc:")
+		if len(owners(service)) == 0 && hostname != handMadeName {
+			err = errors.Join(err, fmt.Errorf("%s has no owner", service.Name))
+		}
+		for _, c := range w.clusters {
+			if c.owns(service) && !c.claimed(hostname) {
+				err = errors.Join(err, c.errorf("%s was leaked: nothing claims it", service.Name))
+			}
+		}
+	}
+	return err
+}
+
+// checkNames wants one holder for each claimed name, served if it can be, and a reason for everyone else.
+func (c *cluster) checkNames() (err error) {
+	holders := map[string]bool{}
+	for _, wanted := range c.standingClaims() {
+		holds := c.holds(wanted)
+		holders[wanted.hostname] = holders[wanted.hostname] || holds
+		switch {
+		case holds && c.canServe(wanted):
+			err = errors.Join(err, c.checkServed(wanted))
+		case wanted.style != apiServer && !holds && wanted.shownAddress() != nil:
+			err = errors.Join(err, c.errorf("%s shows an address for a name that it does not hold", wanted.object.Key()))
+		case wanted.style != apiServer && wanted.object.Annotations["tailsyncer.dev/status"] == "":
+			err = errors.Join(err, c.errorf("%s is not served and does not say why", wanted.object.Key()))
+		}
+	}
+	for _, hostname := range slices.Sorted(maps.Keys(holders)) {
+		if !holders[hostname] {
+			err = errors.Join(err, c.errorf("no claimant holds %s", hostname))
+		}
+	}
+	return err
+}
+
+func (c *cluster) checkServed(held standing) (err error) {
+	name := "svc:" + held.hostname
+	if service, _ := c.tailnet.Service(name); !c.owns(service) {
+		err = errors.Join(err, c.errorf("%s holds %s, but the cluster is not among its owners %v", held.object.Key(), name, owners(service)))
+	}
+	if shown := fmt.Sprint(held.shownAddress()); !strings.Contains(shown, held.fqdn()) {
+		err = errors.Join(err, c.errorf("%s shows %s, want %s (%s)", held.object.Key(), shown, held.fqdn(), held.object.Annotations["tailsyncer.dev/status"]))
+	}
+	if held.style != balancer && certificateOf(c.server.Get(c.key("Secret", proxyNamespace, held.fqdn()))) == "" {
+		err = errors.Join(err, c.errorf("%s has no certificate", held.object.Key()))
+	}
+	for _, group := range c.list("ProxyGroup") {
+		for _, replica := range c.replicas(group.Name) {
+			if want := group.Name == held.group; slices.Contains(replica.advertised, name) != want {
+				err = errors.Join(err, c.errorf("%s is for group %s, and replica %s advertises %v", name, held.group, replica.name, replica.advertised))
+			}
+		}
+	}
+	return err
+}
+
+func (c *cluster) checkEgress() (err error) {
+	want := 0
+	for _, s := range slots {
+		if object := c.server.Get(c.keyOf(s)); s.style == egress && object != nil && c.claims[s].group != "" {
+			want++
+			target, _, _ := strings.Cut(object.Annotations["tailsyncer.dev/external-name"], ".")
+			if replicas := len(c.replicas(egressGroup)); c.claims[s].group == egressGroup && replicas > 0 && c.endpoints(target) != replicas {
+				err = errors.Join(err, c.errorf("%s has %d endpoints, want %d", object.Key(), c.endpoints(target), replicas))
+			}
+		}
+	}
+	if got := len(c.list("EgressRoute")); got != want {
+		err = errors.Join(err, c.errorf("there are %d EgressRoutes, want %d", got, want))
+	}
+	return err
+}
+
+// checkLeftovers wants a user's object behind everything that was made.
+func (c *cluster) checkLeftovers() (err error) {
+	left := func(what any) { err = errors.Join(err, c.errorf("%v is left over", what)) }
+	for _, service := range c.list("VIPService") {
+		if !c.claimed(service.Name) {
+			left(service.Key())
+		}
+	}
+	for _, exposure := range c.list("Exposure") {
+		if hostname, isOffer := exposure.Field("spec", "offer", "hostname").(string); exposure.Controller() == nil || isOffer && !c.claimed(hostname) {
+			left(exposure.Key())
+		}
+	}
+	for _, kind := range []string{"Secret", "ConfigMap", "StatefulSet", "Pod", "Service", "EndpointSlice", "Role", "RoleBinding"} {
+		for _, object := range c.list(kind) {
+			if object.Namespace == proxyNamespace && object.Controller() == nil && !slices.Contains(c.foreign.objects[c], object) {
+				left(object.Key())
+			}
+		}
+	}
+	for _, group := range c.list("ProxyGroup") {
+		for _, replica := range c.replicas(group.Name) {
+			for _, name := range replica.advertised {
+				if !c.claimed(strings.TrimPrefix(name, "svc:")) {
+					left("the advertisement of " + name + " by " + replica.name)
+				}
+			}
+		}
+	}
+	return err
+}
