@@ -15,7 +15,7 @@ import (
 )
 
 // patience is longer than the hooks wait before they report that a name is not yet served.
-const patience = 30 * time.Second
+const patience = 90 * time.Second
 
 // Options describe the installation to render for.
 type Options struct {

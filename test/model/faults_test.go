@@ -15,29 +15,29 @@ var (
 
 // proceed lets a cluster get some way with what just happened, or none.
 func (c *cluster) proceed() {
-	switch pick(c.world, "pace", []string{"none", "settle", "syncs", "rounds", "rounds"}) {
+	switch pick(c.world, []string{"none", "settle", "syncs", "rounds", "rounds"}) {
 	case "settle":
 		c.settle()
 	case "rounds":
-		rounds := c.number(1, 6, "rounds")
+		rounds := c.between(1, 6)
 		c.log("run %d rounds", rounds)
 		c.rounds(rounds)
 	case "syncs":
-		for range c.number(1, 4, "syncs") {
+		for range c.between(1, 4) {
 			if c.openSync(); len(c.open) > 0 {
 				c.finishSync(len(c.open) - 1)
 			}
 		}
 	}
-	if len(c.open) > 0 && c.oneIn(2, "finish a sync") {
-		c.finishSync(c.number(0, len(c.open)-1, "sync"))
+	if len(c.open) > 0 && c.oneIn(2) {
+		c.finishSync(c.between(0, len(c.open)-1))
 	}
-	if running := c.Metacontroller(); running != nil && c.lagging && c.oneIn(3, "catch up") {
+	if running := c.Metacontroller(); running != nil && c.lagging && c.oneIn(3) {
 		c.log("the caches catch up")
 		running.CatchUp()
 		c.lagging = false
 	}
-	if c.Metacontroller() == nil && c.oneIn(3, "start") {
+	if c.Metacontroller() == nil && c.oneIn(3) {
 		c.start()
 	}
 }
@@ -75,9 +75,9 @@ func (c *cluster) openSync() {
 	if running == nil || running.Waiting(c.ctx) == 0 {
 		return
 	}
-	sync := &openSync{Sync: running.Begin(c.ctx, c.number(0, 7, "position"))}
+	sync := &openSync{Sync: running.Begin(c.ctx, c.between(0, 7))}
 	c.log("begin the sync of %s", sync)
-	if c.open = append(c.open, sync); c.oneIn(2, "call at once") {
+	if c.open = append(c.open, sync); c.oneIn(2) {
 		c.call(sync)
 	}
 }
@@ -92,10 +92,10 @@ func (c *cluster) call(sync *openSync) {
 func (c *cluster) finishSync(i int) {
 	sync := c.open[i]
 	c.open = slices.Delete(c.open, i, i+1)
-	if !sync.called || c.oneIn(4, "repeat the call") {
+	if !sync.called || c.oneIn(4) {
 		c.call(sync)
 	}
-	if c.oneIn(5, "lose the answer") {
+	if c.oneIn(5) {
 		c.log("lose the answer for %s", sync)
 		sync.Fail()
 		return
@@ -106,7 +106,7 @@ func (c *cluster) finishSync(i int) {
 
 func (c *cluster) lag() {
 	if running := c.Metacontroller(); running != nil {
-		kind := pick(c.world, "kind", cachedKinds)
+		kind := pick(c.world, cachedKinds)
 		c.log("the cache of %s lags", kind)
 		running.Lag(c.ctx, c.key(kind, "", "").Resource)
 		c.lagging = true
@@ -114,7 +114,7 @@ func (c *cluster) lag() {
 }
 
 func (c *cluster) restart() {
-	switch pick(c.world, "restart", []string{"syncer", "both", "stop"}) {
+	switch pick(c.world, []string{"syncer", "both", "stop"}) {
 	case "syncer":
 		c.log("restart the syncer")
 		c.StartSyncer()
@@ -135,7 +135,7 @@ func (c *cluster) start() {
 
 // wait also ends open syncs and lag if it is longer than they can last.
 func (c *cluster) wait() {
-	duration := pick(c.world, "duration", []time.Duration{time.Second, 6 * time.Second, 20 * time.Second, 3 * time.Minute})
+	duration := pick(c.world, []time.Duration{time.Second, 6 * time.Second, 20 * time.Second, 3 * time.Minute})
 	if duration > time.Minute {
 		for _, each := range c.clusters {
 			each.flush()
@@ -158,7 +158,7 @@ func (c *cluster) flush() {
 
 // failAPI spares a few calls first, so that a fault can strike in the middle of an exchange.
 func (c *cluster) failAPI() {
-	fault, spared, count := pick(c.world, "fault", apiFaults), c.number(0, 2, "spared"), c.number(1, 4, "failures")
+	fault, spared, count := pick(c.world, apiFaults), c.between(0, 2), c.between(1, 4)
 	c.record("after %d calls, %d calls of the API meet the fault %q", spared, count, fault)
 	c.faults = append(make([]embedded.Fault, spared), slices.Repeat([]embedded.Fault{fault}, count)...)
 }

@@ -21,16 +21,24 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+// seed mixes two draws, because rapid favours small numbers and steps would repeat.
+var seed = rapid.Custom(func(t *rapid.T) uint64 {
+	return rapid.Uint64().Draw(t, "high")*0x9e3779b97f4a7c15 + rapid.Uint64().Draw(t, "low")
+})
+
 func TestEveryHistoryEndsInWhatWasAskedFor(t *testing.T) {
 	var total tally
 	rapid.Check(t, func(t *rapid.T) {
-		w := newWorld(t)
-		w.begin()
-		t.Repeat(w.actions())
-		w.endFaults()
-		w.converge()
-		w.checkQuiet()
-		total.add(w)
+		start := seed.Draw(t, "start")
+		var steps []uint64
+		t.Repeat(map[string]func(*rapid.T){"step": func(t *rapid.T) { steps = append(steps, seed.Draw(t, "seed")) }})
+
+		w, err := play(t.Context(), start, steps)
+		if err != nil {
+			t.Logf("the history:\n%s", w)
+			t.Fatal(err)
+		}
+		total.add(w, len(steps))
 	})
 	t.Log(total)
 	if total.histories >= 50 && (total.served == 0 || total.shared == 0 || total.failedCalls == 0) {

@@ -53,6 +53,10 @@ type claim struct {
 	plainHTTP             bool
 }
 
+func (c claim) String() string {
+	return fmt.Sprintf("hostname=%s group=%s tags=%s port=%d http=%t", c.hostname, c.group, c.tags, c.port, c.plainHTTP)
+}
+
 func (c *cluster) key(kind, namespace, name string) apiserver.Key {
 	resources := c.server.Resources()
 	return resources[slices.IndexFunc(resources, func(r *apiserver.Resource) bool { return r.Kind == kind })].Key(namespace, name)
@@ -91,7 +95,7 @@ func (c *cluster) install() {
 }
 
 func (c *cluster) create(s slot) {
-	wanted := claim{slot: s, hostname: pick(c.world, "hostname", hostnames), group: ingressGroups[0], port: 80}
+	wanted := claim{slot: s, hostname: pick(c.world, hostnames), group: ingressGroups[0], port: 80}
 	if s.style == egress {
 		wanted.group = egressGroup
 	}
@@ -100,7 +104,7 @@ func (c *cluster) create(s slot) {
 
 // someSlot prefers one that is in use.
 func (c *cluster) someSlot() slot {
-	first := c.number(0, len(slots)-1, "object")
+	first := c.between(0, len(slots)-1)
 	for i := range 2 {
 		if s := slots[(first+i)%len(slots)]; c.server.Get(c.keyOf(s)) != nil {
 			return s
@@ -116,16 +120,16 @@ func (c *cluster) changeClaim() {
 		return
 	}
 	wanted := c.claims[s]
-	change := pick(c.world, "change", []string{"rename", "move", "rename", "move", "edit", "retag", "un-annotate"})
+	change := pick(c.world, []string{"rename", "move", "rename", "move", "edit", "retag", "un-annotate"})
 	switch change {
 	case "rename":
-		wanted.hostname = pick(c.world, "hostname", hostnames)
+		wanted.hostname = pick(c.world, hostnames)
 	case "move":
-		wanted.group = pick(c.world, "group", []string{"blue", "red", "blue", "red", egressGroup})
+		wanted.group = pick(c.world, []string{"blue", "red", "blue", "red", egressGroup})
 	case "edit":
-		wanted.port, wanted.plainHTTP = 161-wanted.port, c.oneIn(2, "plain HTTP")
+		wanted.port, wanted.plainHTTP = 161-wanted.port, c.oneIn(2)
 	case "retag":
-		wanted.tags = pick(c.world, "tags", []string{"tag:k8s", "tag:other"})
+		wanted.tags = pick(c.world, []string{"tag:k8s", "tag:other"})
 	default:
 		wanted.group = ""
 	}
@@ -133,7 +137,7 @@ func (c *cluster) changeClaim() {
 }
 
 func (c *cluster) put(verb string, wanted claim) {
-	c.log("%s %s as %+v", verb, c.keyOf(wanted.slot), wanted)
+	c.log("%s %s %s/%s: %s", verb, wanted.style, wanted.namespace, wanted.name, wanted)
 	if old := c.claims[wanted.slot]; verb == "create" || old.hostname != wanted.hostname || old.group == "" || wanted.group == "" {
 		c.certificates.interrupt(wanted.slot)
 	}
@@ -167,8 +171,8 @@ func (c *cluster) deleteClaim() {
 		return
 	}
 	c.certificates.interrupt(s)
-	c.delete(key, pick(c.world, "propagation", propagations))
-	if object := c.server.Get(key); object != nil && c.oneIn(4, "force") {
+	c.delete(key, pick(c.world, propagations))
+	if object := c.server.Get(key); object != nil && c.oneIn(4) {
 		c.log("strip the finalizers of %s", key)
 		draft := object.Draft()
 		draft.Finalizers = nil
@@ -183,7 +187,7 @@ func (c *cluster) delete(key apiserver.Key, propagation metav1.DeletionPropagati
 }
 
 func (c *cluster) changeGroup() {
-	c.putGroup(pick(c.world, "group", groupNames), pick(c.world, "replicas", []int{1, 2, 1, 2, 0}))
+	c.putGroup(pick(c.world, groupNames), pick(c.world, []int{1, 2, 1, 2, 0}))
 }
 
 func (c *cluster) putGroup(name string, replicas int) {
@@ -194,12 +198,12 @@ func (c *cluster) putGroup(name string, replicas int) {
 // deleteGroup never orphans, which is a request to leave the proxies behind.
 func (c *cluster) deleteGroup() {
 	if groups := c.list("ProxyGroup"); len(groups) > 0 {
-		c.delete(pick(c.world, "group", groups).Key(), pick(c.world, "propagation", propagations[:2]))
+		c.delete(pick(c.world, groups).Key(), pick(c.world, propagations[:2]))
 	}
 }
 
 func (c *cluster) deletePod() {
 	if pods := c.list("Pod"); len(pods) > 0 {
-		c.delete(pick(c.world, "pod", pods).Key(), metav1.DeletePropagationBackground)
+		c.delete(pick(c.world, pods).Key(), metav1.DeletePropagationBackground)
 	}
 }

@@ -3,9 +3,9 @@ package model
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
-
-	"pgregory.net/rapid"
 
 	"github.com/tailsyncer/tailsyncer/internal/engine"
 	"github.com/tailsyncer/tailsyncer/internal/engine/apiserver"
@@ -18,7 +18,8 @@ const proxyNamespace = "tailscale"
 
 // world is one history as it unfolds.
 type world struct {
-	t        *rapid.T
+	// dice make the choices of the current step.
+	dice     *rand.Rand
 	ctx      context.Context
 	clock    *engine.Clock
 	tailnet  *embedded.Tailnet
@@ -52,15 +53,43 @@ type openSync struct {
 	called bool
 }
 
-func newWorld(t *rapid.T) *world {
-	w := &world{t: t, ctx: t.Context(), clock: engine.NewClock()}
+// violation ends a history from wherever it is found.
+type violation struct{ error }
+
+// play runs a history: a seed for the start, and one for each step. As steps
+// share no random numbers, any of them can be left out to shrink a failure.
+func play(ctx context.Context, start uint64, steps []uint64) (w *world, err error) {
+	w = &world{ctx: ctx, clock: engine.NewClock(), dice: rand.New(rand.NewPCG(start, 0))}
+	defer func() {
+		if cause := recover(); cause != nil {
+			found, ok := cause.(violation)
+			if !ok {
+				panic(cause)
+			}
+			err = found.error
+		}
+	}()
+	w.build()
+	w.begin()
+	for _, seed := range steps {
+		w.dice = rand.New(rand.NewPCG(seed, 1))
+		c := pick(w, w.clusters)
+		pick(w, actions)(c)
+		c.proceed()
+	}
+	w.endFaults()
+	w.converge()
+	w.checkQuiet()
+	return w, nil
+}
+
+func (w *world) build() {
 	w.tailnet = embedded.New(embedded.Options{Now: w.clock.Now})
 	w.tailnet.Inject(w.inject)
 	for _, name := range []string{"east", "west"} {
 		options := engine.Options{Settings: settings.Default(), Clock: w.clock, Tailnet: w.tailnet}
 		options.Settings.OperatorID = name
-		// Shrinking leads to server-side apply, which is the recommended strategy.
-		if options.DefaultApply = w.oneIn(6, "default apply"); options.DefaultApply {
+		if options.DefaultApply = w.oneIn(6); options.DefaultApply {
 			w.record("%s uses the default apply", name)
 		}
 		running, err := engine.New(options)
@@ -71,44 +100,35 @@ func newWorld(t *rapid.T) *world {
 		w.clusters = append(w.clusters, c)
 	}
 	w.plantForeign()
-	return w
 }
 
 // begin gives most histories something to break.
 func (w *world) begin() {
 	for _, c := range w.clusters {
-		if !w.oneIn(5, "no group at first") {
+		if !w.oneIn(5) {
 			c.putGroup(ingressGroups[0], 1)
-			c.create(pick(w, "object", slots))
+			c.create(pick(w, slots))
 			c.settle()
 		}
 	}
 }
 
-// actions weights its entries by repeating them.
-func (w *world) actions() map[string]func(*rapid.T) {
-	actions := map[string]func(*rapid.T){}
-	add := func(weight int, name string, act func(*cluster)) {
-		for i := range weight {
-			actions[fmt.Sprint(name, " ", i+1)] = func(*rapid.T) {
-				c := pick(w, "cluster", w.clusters)
-				act(c)
-				c.proceed()
-			}
-		}
-	}
-	add(6, "change a claim", (*cluster).changeClaim)
-	add(3, "delete a claim", (*cluster).deleteClaim)
-	add(3, "change a group", (*cluster).changeGroup)
-	add(1, "delete a group", (*cluster).deleteGroup)
-	add(1, "delete a Pod", (*cluster).deletePod)
-	add(2, "lag", (*cluster).lag)
-	add(2, "open a sync", (*cluster).openSync)
-	add(1, "restart", (*cluster).restart)
-	add(2, "fail the API", (*cluster).failAPI)
-	add(1, "race", (*cluster).race)
-	add(1, "wait", (*cluster).wait)
-	return actions
+var actions = slices.Concat(
+	weighted(6, (*cluster).changeClaim),
+	weighted(3, (*cluster).deleteClaim),
+	weighted(3, (*cluster).changeGroup),
+	weighted(1, (*cluster).deleteGroup),
+	weighted(1, (*cluster).deletePod),
+	weighted(2, (*cluster).lag),
+	weighted(2, (*cluster).openSync),
+	weighted(1, (*cluster).restart),
+	weighted(2, (*cluster).failAPI),
+	weighted(1, (*cluster).race),
+	weighted(1, (*cluster).wait),
+)
+
+func weighted(weight int, action func(*cluster)) []func(*cluster) {
+	return slices.Repeat([]func(*cluster){action}, weight)
 }
 
 func (w *world) record(format string, args ...any) {
@@ -117,31 +137,26 @@ func (w *world) record(format string, args ...any) {
 
 func (c *cluster) log(format string, args ...any) { c.record(c.name+": "+format, args...) }
 
-// must ends the test with the history in words, which is easier to read than rapid's draws.
+func (w *world) String() string { return "\t" + strings.Join(w.history, "\n\t") }
+
 func (w *world) must(err error) {
 	if err != nil {
-		w.t.Helper()
-		w.t.Fatalf("%v\nhistory:\n  %s", err, strings.Join(w.history, "\n  "))
+		panic(violation{err})
 	}
 }
 
-func pick[T any](w *world, label string, choices []T) T {
-	return choices[w.number(0, len(choices)-1, label)]
-}
+func pick[T any](w *world, choices []T) T { return choices[w.dice.IntN(len(choices))] }
 
-func (w *world) oneIn(n int, label string) bool { return w.number(1, n, label) == n }
+func (w *world) oneIn(n int) bool { return w.dice.IntN(n) == 0 }
 
-// number draws evenly, where rapid's integers favour the ends of their range.
-func (w *world) number(least, most int, label string) int {
-	return least + rapid.IntRange(0, 1<<10).Draw(w.t, label)%(most-least+1)
-}
+func (w *world) between(least, most int) int { return least + w.dice.IntN(most-least+1) }
 
 // tally shows that a run was not idle.
 type tally struct{ histories, steps, writes, calls, failedCalls, served, shared int }
 
-func (t *tally) add(w *world) {
+func (t *tally) add(w *world, steps int) {
 	t.histories++
-	t.steps += len(w.history)
+	t.steps += steps
 	t.calls += w.tailnet.Calls()
 	t.failedCalls += w.failedCalls
 	for _, c := range w.clusters {
