@@ -53,7 +53,7 @@ func (w *world) checkQuiet() {
 func (w *world) check() error {
 	err := errors.Join(w.checkForeign(), w.checkDevices(), w.checkOwners())
 	for _, c := range w.clusters {
-		err = errors.Join(err, c.certificates.err, c.Sim().Crashes(), c.checkFinalizers(), c.checkNames(), c.checkEgress(), c.checkLeftovers())
+		err = errors.Join(err, c.certificates.err, c.checkCrashes(), c.checkFinalizers(), c.checkNames(), c.checkEgress(), c.checkLeftovers())
 		for _, failure := range c.Failures() {
 			err = errors.Join(err, c.errorf("%w", failure))
 		}
@@ -63,6 +63,20 @@ func (w *world) check() error {
 
 func (c *cluster) errorf(format string, args ...any) error {
 	return fmt.Errorf(c.name+": "+format, args...)
+}
+
+// checkCrashes excuses a proxy whose config a foreground deletion took before it took the Pod.
+func (c *cluster) checkCrashes() (err error) {
+	crashes, _ := c.Sim().Crashes().(interface{ Unwrap() []error })
+	if crashes == nil {
+		return nil
+	}
+	for _, crash := range crashes.Unwrap() {
+		if !c.tornDown || !strings.HasSuffix(crash.Error(), "has disappeared") {
+			err = errors.Join(err, c.errorf("%w", crash))
+		}
+	}
+	return err
 }
 
 func (c *cluster) checkFinalizers() (err error) {

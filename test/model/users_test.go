@@ -198,7 +198,9 @@ func (c *cluster) putGroup(name string, replicas int) {
 // deleteGroup never orphans, which is a request to leave the proxies behind.
 func (c *cluster) deleteGroup() {
 	if groups := c.list("ProxyGroup"); len(groups) > 0 {
-		c.delete(pick(c.world, groups).Key(), pick(c.world, propagations[:2]))
+		propagation := pick(c.world, propagations[:2])
+		c.tornDown = c.tornDown || propagation == metav1.DeletePropagationForeground
+		c.delete(pick(c.world, groups).Key(), propagation)
 	}
 }
 

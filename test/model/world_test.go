@@ -46,6 +46,8 @@ type cluster struct {
 	open         []*openSync
 	lagging      bool
 	certificates *certificateWatch
+	// tornDown says that a group was deleted in the foreground.
+	tornDown bool
 }
 
 type openSync struct {

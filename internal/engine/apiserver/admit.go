@@ -1,8 +1,6 @@
 package apiserver
 
 import (
-	"reflect"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -31,7 +29,7 @@ func (w *write) refuseValue(path *field.Path, value any, messages []string) {
 func (s *Server) admit(w *write, admitBody admission) error {
 	draft, old := w.draft, w.old
 	w.addresses = &s.addresses
-	if admitBody != nil && (old == nil || !reflect.DeepEqual(draft.Body, old.Body)) {
+	if admitBody != nil && (old == nil || !Equal(draft.Body, old.Body)) {
 		if err := admitBody(w); err != nil {
 			return apierrors.NewBadRequest(err.Error())
 		}
@@ -74,7 +72,7 @@ func wellFormed[T any](*write, *T) {}
 
 // keep refuses a change to a field that is fixed at creation.
 func (w *write) keep(value any, first string, rest ...string) {
-	if w.old != nil && !reflect.DeepEqual(value, w.old.Field(append([]string{first}, rest...)...)) {
+	if w.old != nil && !Equal(value, w.old.Field(append([]string{first}, rest...)...)) {
 		w.refuse(field.Forbidden(field.NewPath(first, rest...), "field is immutable"))
 	}
 }

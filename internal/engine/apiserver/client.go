@@ -172,14 +172,6 @@ func draftOf(key Key, fields Fields) (*Object, error) {
 	return draft, nil
 }
 
-// ParseFields reads a JSON object.
-func ParseFields(encoded []byte) (parsed Fields, err error) {
-	if json.Unmarshal(encoded, &parsed) != nil || parsed == nil {
-		return nil, apierrors.NewBadRequest("the body is not a JSON object")
-	}
-	return parsed, nil
-}
-
 func reply(object *Object, err error) (*unstructured.Unstructured, error) {
 	if err != nil {
 		return nil, err

@@ -2,19 +2,15 @@ package apiserver
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 )
-
-// Fields is a JSON object, with whole numbers as int64.
-type Fields = map[string]any
 
 // Key identifies an object.
 type Key struct {
@@ -123,32 +119,15 @@ func (o *Object) View() *unstructured.Unstructured {
 // JSON returns a stored object's encoding, which must not be changed.
 func (o *Object) JSON() []byte {
 	if o.encoded == nil {
-		o.encoded, _ = json.Marshal(o.View().Object, json.Deterministic(true)) // Fields came from JSON.
+		whole := struct {
+			APIVersion string             `json:"apiVersion"`
+			Kind       string             `json:"kind"`
+			Metadata   *metav1.ObjectMeta `json:"metadata"`
+			Body       Fields             `json:",inline"`
+		}{o.Resource.APIVersion(), o.Resource.Kind, &o.ObjectMeta, o.Body}
+		o.encoded, _ = json.Marshal(&whole, json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true)) // It came from JSON.
 	}
 	return o.encoded
-}
-
-// Encode turns a pointer to an API type into fields.
-func Encode(typed any) Fields {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
-	if err != nil {
-		panic(fmt.Sprintf("%T is not an API type: %v", typed, err))
-	}
-	return fields
-}
-
-// decode fills a typed value. Its error names the field, which the converter's
-// does not, and never the value, which may be a secret.
-func decode(fields Fields, typed any) error {
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, typed) == nil {
-		return nil
-	}
-	encoded, _ := json.Marshal(fields, json.Deterministic(true))
-	mismatch, ok := errors.AsType[*json.SemanticError](json.Unmarshal(encoded, typed))
-	if !ok {
-		return errors.New("a field has the wrong type")
-	}
-	return fmt.Errorf("the value at %s has the wrong type or format, want %v", mismatch.JSONPointer, mismatch.GoType)
 }
 
 func byPath(a, b *Object) int {

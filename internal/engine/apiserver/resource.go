@@ -110,4 +110,3 @@ func (s *Server) ResourceOf(apiVersion, kind string) *Resource {
 	}
 	return nil
 }
-

@@ -145,7 +145,7 @@ func (s *Server) replace(old, next *Object) *Object {
 	case next.Terminating() && len(next.Finalizers) == 0 && *next.DeletionGracePeriodSeconds == 0:
 		s.commit(Change{Old: old})
 		return next
-	case sameMetadata(old, next) && reflect.DeepEqual(old.Body, next.Body):
+	case sameMetadata(old, next) && Equal(old.Body, next.Body):
 		old.applied = next.applied
 		return old
 	default:
@@ -210,7 +210,7 @@ func sameSpec(draft, old *Object) bool {
 		copyStatus(compared, old)
 		spec = compared.Body
 	}
-	return reflect.DeepEqual(spec, old.Body)
+	return Equal(spec, old.Body)
 }
 
 func sameMetadata(a, b *Object) bool {

@@ -1,8 +1,6 @@
 package metacontroller
 
 import (
-	"reflect"
-
 	"github.com/go-json-experiment/json"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,7 +13,7 @@ const (
 	lastAppliedAnnotation = "metacontroller.k8s.io/last-applied-configuration"
 )
 
-// application is a server-side apply that need not be repeated.
+// application is an apply that need not be repeated.
 type application struct {
 	desired *child
 	result  *apiserver.Object
@@ -54,6 +52,9 @@ func (s *Sync) serverSideApply(desired *child, observed *apiserver.Object) error
 
 // defaultApply keeps what it last wrote in an annotation, and merges on the client.
 func (s *Sync) defaultApply(desired *child, observed *apiserver.Object) error {
+	if s.m.applied[desired.Key()] == (application{desired, observed}) {
+		return nil
+	}
 	wanted := desired.Draft()
 	delete(wanted.Annotations, lastAppliedAnnotation)
 	record, err := json.Marshal(wanted.Fields(), json.Deterministic(true))
@@ -77,13 +78,18 @@ func (s *Sync) defaultApply(desired *child, observed *apiserver.Object) error {
 	draft.UID, draft.ResourceVersion = observed.UID, observed.ResourceVersion
 	metav1.SetMetaDataAnnotation(&draft.ObjectMeta, lastAppliedAnnotation, string(record))
 	switch {
-	case reflect.DeepEqual(draft.Fields(), observed.Fields()):
+	case apiserver.Equal(draft.Fields(), observed.Fields()):
+		s.m.applied[desired.Key()] = application{desired, observed}
 		return nil
 	case s.controller.methods[observed.Resource] == recreate:
 		return s.deleteChild(observed)
 	}
-	if _, err := s.m.options.Server.Update(draft); !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
-		return err
+	result, err := s.m.options.Server.Update(draft)
+	switch {
+	case apierrors.IsNotFound(err), apierrors.IsConflict(err):
+		return nil
+	case result == observed:
+		s.m.applied[desired.Key()] = application{desired, observed}
 	}
-	return nil
+	return err
 }

@@ -17,21 +17,28 @@ import (
 
 // child is an object that a hook wants. While a hook's answers repeat it byte
 // for byte it stays the same *child, so comparing pointers compares contents.
-type child struct{ *apiserver.Object }
+type child struct {
+	*apiserver.Object
+	text string
+}
 
-func (s *Sync) desiredChildren(encoded []jsontext.Value) ([]*child, error) {
-	desired := make([]*child, len(encoded))
-	known := make(map[string]*child, len(encoded))
+// desiredChildren returns the children in the order of writing, which is by kind.
+func (s *Sync) desiredChildren(encoded []jsontext.Value, earlier []*child) (desired []*child, err error) {
+	known := make(map[string]*child, len(earlier))
+	for _, object := range earlier {
+		known[object.text] = object
+	}
+	desired = make([]*child, len(encoded))
 	for i, text := range encoded {
-		if desired[i] = s.state.children[string(text)]; desired[i] == nil {
-			var err error
+		if desired[i] = known[string(text)]; desired[i] == nil {
 			if desired[i], err = s.parseChild(text); err != nil {
 				return nil, err
 			}
 		}
-		known[string(text)] = desired[i]
 	}
-	s.state.children = known
+	slices.SortStableFunc(desired, func(a, b *child) int {
+		return cmp.Or(cmp.Compare(a.Resource.Group, b.Resource.Group), cmp.Compare(a.Resource.Kind, b.Resource.Kind))
+	})
 	return desired, nil
 }
 
@@ -54,7 +61,7 @@ func (s *Sync) parseChild(text []byte) (*child, error) {
 
 	if s.controller.Kind == hook.Decorator {
 		metav1.SetMetaDataAnnotation(&object.ObjectMeta, decoratorAnnotation, s.controller.Metadata.Name)
-		return &child{object}, nil
+		return &child{object, string(text)}, nil
 	}
 	if s.controller.Spec.GenerateSelector && !metav1.HasLabel(object.ObjectMeta, controllerUIDLabel) {
 		metav1.SetMetaDataLabel(&object.ObjectMeta, controllerUIDLabel, string(s.parent.UID))
@@ -62,7 +69,7 @@ func (s *Sync) parseChild(text []byte) (*child, error) {
 	if selector, err := s.controller.childSelector(s.parent); err != nil || !selector.Matches(labels.Set(object.Labels)) {
 		return nil, fmt.Errorf("the labels of %s do not match the parent's selector", object.Key())
 	}
-	return &child{object}, nil
+	return &child{object, string(text)}, nil
 }
 
 // manageChildren deletes first, and carries on past a child that fails.
@@ -85,9 +92,6 @@ func (s *Sync) manageChildren(desired []*child) error {
 	if s.m.options.DefaultApply {
 		apply = s.defaultApply
 	}
-	slices.SortStableFunc(desired, func(a, b *child) int {
-		return cmp.Or(cmp.Compare(a.Resource.Group, b.Resource.Group), cmp.Compare(a.Resource.Kind, b.Resource.Kind))
-	})
 	for _, object := range desired {
 		observed := s.observed.byKey[object.Key()]
 		if wanted[object.Key()] == object && (observed == nil || !observed.Terminating() && s.controller.methods[object.Resource] != onDelete) {

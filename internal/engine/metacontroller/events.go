@@ -38,7 +38,7 @@ func (m *Metacontroller) onParent(ctx context.Context, c *controller, change api
 	p := m.parent(c, change.Latest().Key())
 	if change.New == nil {
 		m.setRules(p, nil)
-		p.failure, p.children = nil, nil
+		p.failure, p.last = nil, nil
 		return
 	}
 	// The real one asks about every object of the kind, selected or not, at the

@@ -33,8 +33,7 @@ type parent struct {
 	failures     int
 
 	related *relatedRules
-	// children holds the last response's children by their JSON, to spare parsing them again.
-	children map[string]*child
+	last    *response
 }
 
 func (m *Metacontroller) parent(c *controller, key apiserver.Key) *parent {

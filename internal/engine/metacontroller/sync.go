@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
+	"maps"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -81,15 +81,7 @@ func (s *Sync) Finish() {
 func (s *Sync) Fail() { s.m.done(s.state, context.DeadlineExceeded) }
 
 func (s *Sync) act() error {
-	answer, err := parseResponse(s.answer)
-	if err != nil {
-		return fmt.Errorf("%s hook: %w", s.operation, err)
-	}
-	status, err := answer.status()
-	if err != nil {
-		return fmt.Errorf("%s hook: status: %w", s.operation, err)
-	}
-	desired, err := s.desiredChildren(append(answer.Children, answer.Attachments...))
+	answer, err := s.parseAnswer()
 	if err != nil {
 		return fmt.Errorf("%s hook: %w", s.operation, err)
 	}
@@ -99,18 +91,18 @@ func (s *Sync) act() error {
 
 	if s.controller.Kind == hook.Decorator {
 		// A decorator goes by the parent as it was, so it manages children once more after finalizing.
-		if err := s.decorate(answer, status); err != nil {
+		if err := s.decorate(answer); err != nil {
 			return err
 		}
-		return s.manageChildren(desired)
+		return s.manageChildren(answer.desired)
 	}
 	if answer.Finalized {
 		if err := s.setFinalizer(false); err != nil {
 			return err
 		}
 	}
-	managing := s.manageChildren(desired)
-	if err := s.replaceStatus(status); err != nil {
+	managing := s.manageChildren(answer.desired)
+	if err := s.replaceStatus(maps.Clone(answer.status)); err != nil {
 		return err
 	}
 	return managing
@@ -151,7 +143,7 @@ func (s *Sync) replaceStatus(status apiserver.Fields) (err error) {
 		status = apiserver.Fields{}
 	}
 	status["observedGeneration"] = s.parent.Generation
-	if reflect.DeepEqual(status, live.Body["status"]) {
+	if apiserver.Equal(status, live.Body["status"]) {
 		return nil
 	}
 	draft := live.Draft()
@@ -165,13 +157,13 @@ func (s *Sync) replaceStatus(status apiserver.Fields) (err error) {
 }
 
 // decorate writes to a decorator's parent, unless that has changed since it was read.
-func (s *Sync) decorate(answer *response, status apiserver.Fields) error {
-	draft := s.parent.Draft()
+func (s *Sync) decorate(answer *response) error {
+	draft, status := s.parent.Draft(), answer.status
 	if answer.Finalized {
 		draft = s.parent.Without(s.controller.finalizer)
 	}
 	labelled, annotated := edit(&draft.Labels, answer.Labels), edit(&draft.Annotations, answer.Annotations)
-	newStatus := status != nil && !reflect.DeepEqual(status, s.parent.Body["status"])
+	newStatus := status != nil && !apiserver.Equal(status, s.parent.Body["status"])
 	if !labelled && !annotated && !newStatus && len(draft.Finalizers) == len(s.parent.Finalizers) {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/tailsyncer/tailsyncer/internal/engine/apiserver"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
@@ -38,31 +39,49 @@ func (s *objectSet) add(object *apiserver.Object) {
 // request joins encodings that objects already have: encoding each request
 // afresh would take most of a run's time.
 func (s *Sync) request(related *objectSet) []byte {
-	parentField, childrenField := `,"parent":`, `,"children":`
+	parentField, childrenField := "parent", "children"
 	if s.controller.Kind == hook.Decorator {
-		parentField, childrenField = `,"object":`, `,"attachments":`
+		parentField, childrenField = "object", "attachments"
 	}
-	parts := [][]byte{[]byte(`{"controller":`), s.controller.encoded, []byte(parentField), s.parent.JSON(), []byte(childrenField)}
-	parts = append(s.observed.appendJSON(parts), []byte(`,"related":`))
-	parts = append(related.appendJSON(parts), []byte(`,"finalizing":`+strconv.FormatBool(s.operation == hook.Finalize)+`}`))
-	return bytes.Join(parts, nil)
+	body := make([]byte, 0, len(s.controller.encoded)+len(s.parent.JSON())+s.observed.size()+related.size())
+	body = append(appendName(append(body, '{'), "controller"), s.controller.encoded...)
+	body = append(appendName(body, parentField), s.parent.JSON()...)
+	body = s.observed.appendJSON(appendName(body, childrenField))
+	body = related.appendJSON(appendName(body, "related"))
+	return append(strconv.AppendBool(appendName(body, "finalizing"), s.operation == hook.Finalize), '}')
 }
 
-func (s *objectSet) appendJSON(parts [][]byte) [][]byte {
-	parts = append(parts, []byte("{"))
-	kindSeparator := ""
+// size is an estimate of the set's encoding.
+func (s *objectSet) size() int {
+	const perName = 64
+	size := perName * (1 + len(s.resources) + len(s.objects))
+	for _, object := range s.objects {
+		size += len(object.JSON())
+	}
+	return size
+}
+
+func (s *objectSet) appendJSON(body []byte) []byte {
+	body = append(body, '{')
 	for _, resource := range s.resources {
-		parts = append(parts, []byte(kindSeparator+`"`+resource.Kind+"."+resource.APIVersion()+`":{`))
-		separator := ""
+		body = append(appendName(body, resource.Kind+"."+resource.APIVersion()), '{')
 		for _, object := range s.objects {
 			if object.Resource == resource {
-				name, _ := jsontext.AppendQuote([]byte(separator), object.Key().Path())
-				parts, separator = append(parts, append(name, ':'), object.JSON()), ","
+				body = append(appendName(body, object.Key().Path()), object.JSON()...)
 			}
 		}
-		parts, kindSeparator = append(parts, []byte("}")), ","
+		body = append(body, '}')
 	}
-	return append(parts, []byte("}"))
+	return append(body, '}')
+}
+
+// appendName begins a member of the JSON object that body ends in.
+func appendName(body []byte, name string) []byte {
+	if body[len(body)-1] != '{' {
+		body = append(body, ',')
+	}
+	body, _ = jsontext.AppendQuote(body, name) // Names are valid UTF-8.
+	return append(body, ':')
 }
 
 // response is the answer of a sync or finalize hook of either style.
@@ -74,17 +93,34 @@ type response struct {
 	Annotations        map[string]*string `json:"annotations"`
 	ResyncAfterSeconds float64            `json:"resyncAfterSeconds"`
 	Finalized          bool               `json:"finalized"`
+
+	parent types.UID
+	body   []byte
+	// status is nil if it was null or absent.
+	status  apiserver.Fields
+	desired []*child
 }
 
-func parseResponse(body []byte) (*response, error) {
-	var parsed response
-	return &parsed, json.Unmarshal(body, &parsed, json.RejectUnknownMembers(true), jsontext.AllowDuplicateNames(true))
-}
-
-// status returns nil for a status that is null or absent.
-func (r *response) status() (apiserver.Fields, error) {
-	if len(r.Status) == 0 || r.Status.Kind() == 'n' {
-		return nil, nil
+// parseAnswer reuses what it can of the parent's last answer, since most repeat it in whole or in part.
+func (s *Sync) parseAnswer() (parsed *response, err error) {
+	last := s.state.last
+	if last == nil || last.parent != s.parent.UID {
+		last = &response{}
+	} else if bytes.Equal(last.body, s.answer) {
+		return last, nil
 	}
-	return apiserver.ParseFields(r.Status)
+	parsed = &response{parent: s.parent.UID, body: s.answer}
+	if err := json.Unmarshal(s.answer, parsed, json.RejectUnknownMembers(true), jsontext.AllowDuplicateNames(true)); err != nil {
+		return nil, err
+	}
+	if len(parsed.Status) > 0 && parsed.Status.Kind() != 'n' {
+		if parsed.status, err = apiserver.ParseFields(parsed.Status); err != nil {
+			return nil, err
+		}
+	}
+	if parsed.desired, err = s.desiredChildren(append(parsed.Children, parsed.Attachments...), last.desired); err != nil {
+		return nil, err
+	}
+	s.state.last = parsed
+	return parsed, nil
 }
