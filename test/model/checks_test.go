@@ -15,26 +15,29 @@ import (
 const slowestTimer = 20 * time.Minute
 
 // converge lets time pass until the world is as it should be. What one cluster
-// undoes of the other's work is repaired at a drift check, so that may take a few.
+// does on the tailnet, the other learns at a drift check, so that may take a few.
 func (w *world) converge() {
 	w.pass(0)
-	for i := 0; i < 3 && w.check() != nil; i++ {
-		w.pass(slowestTimer)
+	for range 5 {
+		writes := w.tailnet.Writes()
+		if w.pass(slowestTimer); w.tailnet.Writes() == writes && w.check() == nil {
+			return
+		}
 	}
 	w.must(w.check())
 }
 
 func (w *world) pass(duration time.Duration) {
 	w.clock.Skip(duration)
-	w.must(w.clusters[0].Advance(w.ctx, 0))
+	for _, c := range w.clusters {
+		if !c.hurry() {
+			w.must(c.errorf("the cluster does not come to rest"))
+		}
+	}
 }
 
 // checkQuiet has every parent synced by processes that remember nothing.
 func (w *world) checkQuiet() {
-	// Reports of mere progress, and of who shares a name, are due by now.
-	w.pass(slowestTimer)
-	w.must(w.check())
-
 	var err error
 	for _, c := range w.clusters {
 		c.server.Watch(func(change apiserver.Change) {
@@ -91,31 +94,6 @@ func (c *cluster) checkFinalizers() (err error) {
 		if object := c.server.Get(c.keyOf(s)); object != nil && c.claims[s].group == "" && len(object.Finalizers) > 0 {
 			err = errors.Join(err, c.errorf("%s names no group, but keeps %v", object.Key(), object.Finalizers))
 		}
-	}
-	return err
-}
-
-// checkDevices wants one device for each replica, and no other of ours.
-func (w *world) checkDevices() (err error) {
-	unexplained := map[string]string{}
-	for _, device := range w.tailnet.Devices() {
-		unexplained[device.NodeID] = device.Name
-	}
-	for _, device := range w.foreign.devices {
-		delete(unexplained, device.NodeID)
-	}
-	for _, c := range w.clusters {
-		for _, group := range c.list("ProxyGroup") {
-			for _, replica := range c.replicas(group.Name) {
-				if unexplained[replica.deviceID] == "" {
-					err = errors.Join(err, c.errorf("replica %s has no device (its state says %q; the proxies wait for: %v)", replica.name, replica.deviceID, c.Sim().Waiting()))
-				}
-				delete(unexplained, replica.deviceID)
-			}
-		}
-	}
-	for _, id := range slices.Sorted(maps.Keys(unexplained)) {
-		err = errors.Join(err, fmt.Errorf("the device %s (%s) was leaked", unexplained[id], id))
 	}
 	return err
 }

@@ -13,97 +13,6 @@ var (
 	apiFaults   = []embedded.Fault{embedded.LostReply, embedded.ServerError, embedded.RateLimited, embedded.ErrorPage, embedded.Down}
 )
 
-// proceed lets a cluster get some way with what just happened, or none.
-func (c *cluster) proceed() {
-	switch pick(c.world, []string{"none", "settle", "syncs", "rounds", "rounds"}) {
-	case "settle":
-		c.settle()
-	case "rounds":
-		rounds := c.between(1, 6)
-		c.log("run %d rounds", rounds)
-		c.rounds(rounds)
-	case "syncs":
-		for range c.between(1, 4) {
-			if c.openSync(); len(c.open) > 0 {
-				c.finishSync(len(c.open) - 1)
-			}
-		}
-	}
-	if len(c.open) > 0 && c.oneIn(2) {
-		c.finishSync(c.between(0, len(c.open)-1))
-	}
-	if running := c.Metacontroller(); running != nil && c.lagging && c.oneIn(3) {
-		c.log("the caches catch up")
-		running.CatchUp()
-		c.lagging = false
-	}
-	if c.Metacontroller() == nil && c.oneIn(3) {
-		c.start()
-	}
-}
-
-// settle is bounded, since a cluster that is being lied to need not come to rest.
-func (c *cluster) settle() {
-	c.log("settle")
-	if c.rounds(60) && c.Metacontroller() != nil && !c.lagging && len(c.open) == 0 && len(c.Failures()) == 0 {
-		c.certificates.noteServed()
-	}
-}
-
-func (c *cluster) rounds(limit int) (atRest bool) {
-	defer c.becomeCaller()()
-	for range limit {
-		busy, err := c.Round(c.ctx)
-		if c.must(err); !busy {
-			return true
-		}
-	}
-	return false
-}
-
-// becomeCaller notes whose calls the Tailscale API is getting.
-func (c *cluster) becomeCaller() (undo func()) {
-	before := c.calling
-	c.calling = c
-	return func() { c.calling = before }
-}
-
-// openSync fixes the request of any waiting parent. Other syncs may overtake it
-// before its hook is called, and again before its answer is acted on.
-func (c *cluster) openSync() {
-	running := c.Metacontroller()
-	if running == nil || running.Waiting(c.ctx) == 0 {
-		return
-	}
-	sync := &openSync{Sync: running.Begin(c.ctx, c.between(0, 7))}
-	c.log("begin the sync of %s", sync)
-	if c.open = append(c.open, sync); c.oneIn(2) {
-		c.call(sync)
-	}
-}
-
-func (c *cluster) call(sync *openSync) {
-	defer c.becomeCaller()()
-	c.log("call the hook of %s", sync)
-	sync.Call(c.ctx)
-	sync.called = true
-}
-
-func (c *cluster) finishSync(i int) {
-	sync := c.open[i]
-	c.open = slices.Delete(c.open, i, i+1)
-	if !sync.called || c.oneIn(4) {
-		c.call(sync)
-	}
-	if c.oneIn(5) {
-		c.log("lose the answer for %s", sync)
-		sync.Fail()
-		return
-	}
-	c.log("act on the answer for %s", sync)
-	sync.Finish()
-}
-
 func (c *cluster) lag() {
 	if running := c.Metacontroller(); running != nil {
 		kind := pick(c.world, cachedKinds)
@@ -172,7 +81,7 @@ func (w *world) inject(call embedded.Call) (fault embedded.Fault) {
 	if racer := w.racer; racer != nil && racer != w.calling && (call.Operation == tailnet.OpPutService || call.Operation == tailnet.OpDeleteService) {
 		w.racer = nil
 		racer.log("runs ahead of a write to %s", call.Name)
-		racer.rounds(60)
+		racer.hurry()
 	}
 	if len(w.faults) > 0 {
 		fault, w.faults = w.faults[0], w.faults[1:]

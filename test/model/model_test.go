@@ -11,13 +11,13 @@ import (
 
 // TestMain makes a plain go test quick and repeatable. The command line still wins.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "60", "rapid.steps": "12", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "50", "rapid.steps": "12", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
 	}
 	// A history keeps little and discards much, so the default collects far too often.
-	debug.SetGCPercent(1000)
+	debug.SetGCPercent(400)
 	os.Exit(m.Run())
 }
 

@@ -46,6 +46,7 @@ type cluster struct {
 	open         []*openSync
 	lagging      bool
 	certificates *certificateWatch
+	devices      *deviceWatch
 	// tornDown says that a group was deleted in the foreground.
 	tornDown bool
 }
@@ -97,7 +98,7 @@ func (w *world) build() {
 		running, err := engine.New(options)
 		w.must(err)
 		c := &cluster{Engine: running, world: w, name: name, server: running.Server(), claims: map[slot]claim{}}
-		c.certificates = watchCertificates(c)
+		c.certificates, c.devices = watchCertificates(c), watchDevices(c)
 		c.install()
 		w.clusters = append(w.clusters, c)
 	}
@@ -110,6 +111,8 @@ func (w *world) begin() {
 		if !w.oneIn(5) {
 			c.putGroup(ingressGroups[0], 1)
 			c.create(pick(w, slots))
+		}
+		if !w.oneIn(4) {
 			c.settle()
 		}
 	}
@@ -154,7 +157,7 @@ func (w *world) oneIn(n int) bool { return w.dice.IntN(n) == 0 }
 func (w *world) between(least, most int) int { return least + w.dice.IntN(most-least+1) }
 
 // tally shows that a run was not idle.
-type tally struct{ histories, steps, writes, calls, failedCalls, served, shared int }
+type tally struct{ histories, steps, writes, calls, failedCalls, served, shared, unknowable int }
 
 func (t *tally) add(w *world, steps int) {
 	t.histories++
@@ -163,6 +166,7 @@ func (t *tally) add(w *world, steps int) {
 	t.failedCalls += w.failedCalls
 	for _, c := range w.clusters {
 		t.writes += c.server.Revision()
+		t.unknowable += len(c.devices.unknowable())
 	}
 	for _, service := range w.tailnet.Services() {
 		east, west := w.clusters[0].owns(service), w.clusters[1].owns(service)
@@ -177,6 +181,6 @@ func (t *tally) add(w *world, steps int) {
 
 func (t tally) String() string {
 	return fmt.Sprintf("%d histories, %d steps, %d cluster writes, %d Tailscale API calls of which %d were made to fail; "+
-		"they ended with %d Tailscale Services, %d of them shared by both clusters",
-		t.histories, t.steps, t.writes, t.calls, t.failedCalls, t.served, t.shared)
+		"they ended with %d Tailscale Services, %d of them shared by both clusters; %d unrecorded devices were left by foreground deletions",
+		t.histories, t.steps, t.writes, t.calls, t.failedCalls, t.served, t.shared, t.unknowable)
 }

@@ -86,6 +86,15 @@ func (m *Metacontroller) Waiting(ctx context.Context) int {
 	return len(m.queue)
 }
 
+// Queue returns the route of each waiting parent's controller, by position.
+func (m *Metacontroller) Queue(ctx context.Context) []string {
+	routes := make([]string, m.Waiting(ctx))
+	for i, p := range m.queue {
+		routes[i] = p.controller.route
+	}
+	return routes
+}
+
 // Begin starts the sync of the parent at a position in the queue, counted round
 // and round. It returns nil if none is waiting.
 func (m *Metacontroller) Begin(ctx context.Context, position int) *Sync {
