@@ -10,6 +10,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/hook"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/binder"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/ingress"
+	"github.com/tailsyncer/tailsyncer/internal/hooks/pace"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/proxyclass"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/proxygroup"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/service"
@@ -26,6 +27,8 @@ type Environment struct {
 	Log      zerolog.Logger
 	// Observe, if set, is shown the whole installation on each sync of the binder.
 	Observe func(binder.Inventory)
+	// Pacer, if set, holds back the largest answers during a burst of changes.
+	Pacer pace.Pacer
 }
 
 // Controllers returns every controller, with empty caches.
@@ -33,7 +36,7 @@ func Controllers(env Environment) []hook.Controller {
 	return []hook.Controller{
 		ingress.New(env.Settings, env.Now),
 		service.New(env.Settings, env.Now),
-		binder.New(env.Settings, env.Now, env.Observe),
+		binder.New(env.Settings, env.Now, env.Pacer, env.Observe),
 		vipservice.New(env.Settings, env.Tailnet, env.Now, env.Log),
 		proxygroup.New(env.Settings, env.Tailnet, env.Now, env.Log),
 		proxyclass.New(env.Settings, env.Now),

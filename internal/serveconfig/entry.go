@@ -66,7 +66,7 @@ func (e entry) safeFor(replicas []*replica.Replica, hostname string) bool {
 }
 
 func serveEntry(config ipn.ServiceConfig) entry {
-	text, err := json.Marshal(config)
+	text, err := json.Marshal(&config)
 	if err != nil || len(config.TCP) == 0 {
 		return entry{}
 	}

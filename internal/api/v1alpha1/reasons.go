@@ -54,3 +54,13 @@ const (
 	ReasonRetained              = "Retained"
 	ReasonReleasing             = "Releasing"
 )
+
+// IsProgress reports whether a reason marks a step that ends with no one's help.
+func IsProgress(reason string) bool {
+	switch reason {
+	case ReasonPending, ReasonWaitingForCertificate, ReasonWaitingForProxies, ReasonDraining, ReasonReleasing:
+		return true
+	default:
+		return false
+	}
+}

@@ -19,6 +19,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/hooks/pace"
 	"github.com/tailsyncer/tailsyncer/internal/names"
 	"github.com/tailsyncer/tailsyncer/internal/policy"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
@@ -52,12 +53,13 @@ type Inventory struct {
 type binder struct {
 	settings settings.Settings
 	now      func() time.Time
+	pacer    pace.Pacer
 	observe  func(Inventory)
 }
 
 // New returns the binder controller. It calls observe, if given, on each sync.
-func New(settings settings.Settings, now func() time.Time, observe func(Inventory)) hook.Controller {
-	b := binder{settings, now, observe}
+func New(settings settings.Settings, now func() time.Time, pacer pace.Pacer, observe func(Inventory)) hook.Controller {
+	b := binder{settings, now, pacer, observe}
 	return hook.Hooks[v1alpha1.Binder, children, related]{
 		Name:      "binder",
 		Style:     hook.Composite,
@@ -99,7 +101,7 @@ type round struct {
 	response hook.Response
 }
 
-func (b binder) sync(_ context.Context, request *request) hook.Response {
+func (b binder) sync(ctx context.Context, request *request) hook.Response {
 	proxyGroups := request.Related.StockGroups
 	if b.settings.BesideStock() {
 		proxyGroups = request.Related.OwnGroups
@@ -125,6 +127,7 @@ func (b binder) sync(_ context.Context, request *request) hook.Response {
 	r.bindNames(claims, restoring)
 	r.bindEgress(claims)
 	r.response.Status = v1alpha1.BinderStatus{OperatorID: r.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring}
+	b.pacer.Hold(ctx, request.Children.VIPServices)
 	return r.response
 }
 

@@ -21,7 +21,7 @@ import (
 
 var (
 	epoch      = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	controller = binder.New(settings.Default(), func() time.Time { return epoch }, nil)
+	controller = binder.New(settings.Default(), func() time.Time { return epoch }, nil, nil)
 	// written stands for the managedFields that every real object carries.
 	written = []metav1.ManagedFieldsEntry{{
 		Manager: "metacontroller", Operation: "Apply", APIVersion: "tailsyncer.dev/v1alpha1", Time: &metav1.Time{Time: epoch}, FieldsType: "FieldsV1",

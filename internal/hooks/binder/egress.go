@@ -95,7 +95,7 @@ func describeEgress(route *v1alpha1.EgressRoute, g *group) {
 	spec.Problem = g.notReady()
 	if g.count(func(proxy *replica.Replica) bool { return proxy.CannotResolve(route) }) > 0 {
 		spec.Problem = v1alpha1.Problemf(v1alpha1.ReasonTargetUnresolved,
-			"the proxies see no tailnet host called %s; check the name and that the tailnet policy lets the group's tags reach it. They look again when their config changes or they restart",
+			"the proxies see no tailnet host called %s; check the name and that the tailnet policy lets the group's tags reach it. They look again about once a minute",
 			spec.Egress.FQDN)
 	}
 }

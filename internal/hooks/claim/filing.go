@@ -11,11 +11,11 @@ import (
 )
 
 // patience is how long each step of normal progress may take before the object
-// is told of it. Most pass sooner, and telling costs three writes.
+// is told of it. Most pass sooner, and telling costs a write.
 var patience = map[string]time.Duration{
 	v1alpha1.ReasonWaitingForCertificate: 10 * time.Second,
-	v1alpha1.ReasonPending:               time.Minute,
-	v1alpha1.ReasonWaitingForProxies:     time.Minute,
+	v1alpha1.ReasonPending:               2 * time.Minute,
+	v1alpha1.ReasonWaitingForProxies:     2 * time.Minute,
 }
 
 // maxProblems bounds the annotation and the number of Events.
@@ -88,7 +88,7 @@ func (f *Filing) Response() hook.Response {
 	lines := make([]string, len(problems))
 	for i, problem := range problems {
 		lines[i] = strings.Join(strings.Fields(problem.String()), " ")
-		if f.claimant.WithEvents && f.claimant.Object.DeletionTimestamp == nil {
+		if f.claimant.WithEvents && f.claimant.Object.DeletionTimestamp == nil && !v1alpha1.IsProgress(problem.Reason) {
 			response.Children = append(response.Children, f.claimant.event(problem))
 		}
 	}
