@@ -126,6 +126,20 @@ func TestOneCorruptReplicaRenamesNothing(t *testing.T) {
 	}
 }
 
+func TestRivalsCannotBloatAName(t *testing.T) {
+	related := group("edge", nil, "example.ts.net")
+	for i := range 1001 {
+		claim := exposure(i, "edge")
+		claim.Spec.Offer.Hostname = "web"
+		related = append(related, claim)
+	}
+	service := bind(t, related, nil)[0]
+	refused := service.Report().Refused
+	if _, told := refused[exposure(1000, "edge").OwnerReferences[0].UID]; !told || len(refused) != 9 || service.Spec.Holder.Name != "app-00000" {
+		t.Errorf("%s holds the name, and %d are refused; another namespace was told: %v", service.Spec.Holder, len(refused), told)
+	}
+}
+
 func TestSameInputSameBytes(t *testing.T) {
 	related := group("edge", nil, "example.ts.net")
 	for i := range 30 {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
-	"tailscale.com/util/mak"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
@@ -71,10 +70,11 @@ func gatherContests(claims []*claim, observed hook.Set[v1alpha1.VIPService], res
 // settle returns the VIPService that a hostname should have, or nil for none.
 func (r *round) settle(contest *contest) *v1alpha1.VIPService {
 	var report v1alpha1.Report
+	var refused refusals
 	eligible := slices.DeleteFunc(contest.claims, func(c *claim) bool {
 		problem := r.rules.CheckOffer(c.by.Namespace, c.ProxyGroup, c.Offer)
 		if problem != nil {
-			mak.Set(&report.Refused, c.by.UID, *problem)
+			refused.add(c, problem)
 		}
 		return problem != nil
 	})
@@ -86,18 +86,19 @@ func (r *round) settle(contest *contest) *v1alpha1.VIPService {
 		spec, report.Problem = r.grant(&spec, winner)
 	case spec.Phase != v1alpha1.PhaseUnbound:
 		var keep bool
-		if spec, keep = r.withdraw(spec, len(report.Refused) > 0); !keep {
+		if spec, keep = r.withdraw(spec, len(refused.told) > 0); !keep {
 			return nil
 		}
-	case len(report.Refused) == 0:
+	case len(refused.told) == 0:
 		return nil
 	}
 
 	for _, c := range eligible {
 		if c != winner {
-			mak.Set(&report.Refused, c.by.UID, *taken(contest.hostname, &spec))
+			refused.add(c, taken(contest.hostname, &spec))
 		}
 	}
+	report.Refused = refused.told
 	if spec.Phase == v1alpha1.PhaseBound {
 		r.describe(&report, &spec, contest.current.CertificateState())
 	}
@@ -118,19 +119,6 @@ func chooseWinner(current *v1alpha1.VIPServiceSpec, claims []*claim) *claim {
 		}
 	}
 	return oldest
-}
-
-func taken(hostname string, spec *v1alpha1.VIPServiceSpec) *v1alpha1.Problem {
-	switch spec.Phase {
-	case v1alpha1.PhaseDraining:
-		return v1alpha1.Problemf(v1alpha1.ReasonHostnameTaken,
-			"hostname %q is being given up by %s; wait for it, or choose another", hostname, spec.Holder)
-	case v1alpha1.PhaseRetained:
-		return v1alpha1.Problemf(v1alpha1.ReasonHostnameTaken,
-			"hostname %q is kept for namespace %s until %s; choose another", hostname, spec.Holder.Namespace, spec.RetainedUntilText())
-	default:
-		return v1alpha1.Problemf(v1alpha1.ReasonHostnameTaken, "hostname %q is held by %s; choose another", hostname, spec.Holder)
-	}
 }
 
 func (r *round) vipService(hostname string, spec v1alpha1.VIPServiceSpec, report v1alpha1.Report) *v1alpha1.VIPService {
