@@ -21,11 +21,11 @@ import (
 type unsized struct{ io.Reader }
 
 func TestBodiesArriveWholeUpToTheLimit(t *testing.T) {
-	const limit = 3*firstGuess + 5
+	const limit = 3*pieceSize + 5
 	options := optionsFor(echo)
 	options.Limits.BodyBytes, options.Limits.BytesInFlight = limit, limit
 	s := New(options)
-	for _, size := range []int{0, 1, 2, firstGuess - 1, firstGuess, firstGuess + 1, 2 * firstGuess, limit, limit + 1, 2 * limit} {
+	for _, size := range []int{0, 1, 2, pieceSize - 1, pieceSize, pieceSize + 1, 2 * pieceSize, limit, limit + 1, 2 * limit} {
 		text := strings.Repeat("0123456789", size)[:size]
 		for _, body := range []io.Reader{
 			strings.NewReader(text), unsized{strings.NewReader(text)},
@@ -99,7 +99,7 @@ func head(headers string) io.Reader {
 
 func TestSlowRequestsAreCutOff(t *testing.T) {
 	options := optionsFor(echo)
-	options.Limits.ReadTimeout = 500 * time.Millisecond
+	options.Limits.ReadTimeout = 2 * time.Second
 	s := New(options)
 	address, _ := listen(t, s)
 	if status := exchange(t, address, head("Content-Length: 100\r\n\r\n{")); status != http.StatusRequestTimeout {
@@ -151,6 +151,22 @@ func TestOversizedRequestsAreRefusedUnderAMemoryCap(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > memoryCap {
 		t.Errorf("refusing allocated %d bytes", allocated)
+	}
+}
+
+func TestABodyTakesLittleMoreMemoryThanIsCounted(t *testing.T) {
+	const limit = 16<<20 + 1
+	options := optionsFor(func(context.Context, []byte) ([]byte, error) { return nil, nil })
+	options.Limits.BodyBytes = limit
+	s := New(options)
+	for status, body := range map[int]io.Reader{200: bytes.NewReader(make([]byte, limit)), 413: spaces{}} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		expect(t, send(s, "POST", syncPath, "", body), status, "")
+		runtime.ReadMemStats(&after)
+		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > limit*5/4 {
+			t.Errorf("answering %d allocated %d bytes for a body of %d", status, allocated, limit)
+		}
 	}
 }
 
