@@ -48,10 +48,7 @@ Give it the settings of your installation, by the flags or variables of serve.`,
 		if err != nil {
 			return err
 		}
-		if err := result.Write(command.OutOrStdout(), format); err != nil || result.Count(render.Error) == 0 {
-			return err
-		}
-		return errors.New("some objects are invalid or refused")
+		return errors.Join(result.Write(command.OutOrStdout(), format), result.Err())
 	}
 	return command
 }

@@ -18,7 +18,7 @@ func TestRenderGatesOnErrorsAlone(t *testing.T) {
 			"postgres.corp.ts.net   Service shop/postgres   databases   tag:web", ""},
 		"JSON":       {"-f - -o JSON", valid, `"externalName": "ts-nas-425a794349.tailscale.svc.cluster.local"`, ""},
 		"warning":    {"-f - --cluster-domain corp", valid, "stdin:9: warning: Service default/nas: ExternalNameMismatch", ""},
-		"error":      {"-f -", strings.Replace(valid, "name: outbound", "name: other", 1), "ProxyGroupNotFound", "invalid or refused"},
+		"error":      {"-f -", strings.Replace(valid, "name: outbound", "name: other", 1), "ProxyGroupNotFound", "1 error; the first is about Service default/nas: ProxyGroupNotFound"},
 		"bad syntax": {"-f -", valid + "---\na: [", "", "stdin: document 3"},
 		"bad format": {"-f - -o xml", valid, "", "want one of text, yaml, json"},
 		"no file":    {"", "", "", "name the manifests with -f"},

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,13 +62,27 @@ func TestManifestsInTheDocsHaveNoProblems(t *testing.T) {
 		if ownGroup.MatchString(manifests) {
 			chosen.APIGroup, chosen.IngressClass = settings.OwnAPIGroup, "tailsyncer"
 		}
-		for _, problem := range renderObjects(t, objects, chosen).Problems {
-			t.Error(problem)
+		// A page may show two versions of an object. The one that comes last is used.
+		if revised := checkPage(t, objects, chosen); revised {
+			slices.Reverse(objects)
+			checkPage(t, objects, chosen)
 		}
 	}
 	if checked == 0 {
 		t.Error("no page has a manifest")
 	}
+}
+
+func checkPage(t *testing.T, objects []input.Object, chosen settings.Settings) (revised bool) {
+	t.Helper()
+	for _, problem := range renderObjects(t, objects, chosen).Problems {
+		if problem.Reason == "DuplicateObject" {
+			revised = true
+		} else {
+			t.Error(problem)
+		}
+	}
+	return revised
 }
 
 func TestTheGuideShowsWhatTheExamplesGive(t *testing.T) {

@@ -27,6 +27,8 @@ var (
 	}
 	// nameKinds matter in the proxies' namespace only, where a group may need their name.
 	nameKinds = []string{"ConfigMap", "PodDisruptionBudget", "Role", "RoleBinding", "Secret", "ServiceAccount", "StatefulSet"}
+	// unreadKinds are those that only the stock operator has.
+	unreadKinds = []string{"Connector", "DNSConfig", "PeerRelay", "Recorder", "Tailnet"}
 	// ownGroups are the API groups in which an unknown kind or version is worth a word.
 	ownGroups = []string{settings.StockAPIGroup, settings.OwnAPIGroup}
 )
@@ -85,8 +87,10 @@ func (c *cluster) noteUnknownKind(object input.Object) {
 	switch own := slices.Contains(ownGroups, group); {
 	case meant != nil && (own || group == cmp.Or(meant.Group, meant.Version) || group == "extensions" || group == "v1"):
 		c.note(Error, &object.Source, described, reasonUnknownKind, "want kind "+meant.Kind+" and apiVersion "+meant.APIVersion())
-	case own:
+	case own && slices.Contains(unreadKinds, object.GetKind()):
 		c.note(Warning, &object.Source, described, reasonUnknownKind, "tailsyncer does not act on this kind")
+	case own:
+		c.note(Error, &object.Source, described, reasonUnknownKind, "there is no such kind in "+object.GetAPIVersion())
 	}
 }
 

@@ -76,6 +76,7 @@ func TestProblems(t *testing.T) {
 		"unquoted true":   {[]string{edit(backend, "name: app", "name: app, annotations: {tailscale.com/expose: true}")}, "error Service default/app RefusedByAPIServer"},
 		"no name":         {[]string{edit(backend, "name: app", "")}, "error Service default/ RefusedByAPIServer"},
 		"old API version": {[]string{edit(ingress, "networking.k8s.io/v1", "extensions/v1beta1")}, "error Ingress app UnknownKind"},
+		"misspelt kind":   {[]string{edit(group, "ProxyGroup", "ProxyGroups")}, "error ProxyGroups web UnknownKind"},
 		"stock kind":      {[]string{"{apiVersion: tailscale.com/v1alpha1, kind: Connector, metadata: {name: exit}}"}, "warning Connector exit UnknownKind"},
 		"defined twice":   {[]string{backend, backend}, "warning Service default/app DuplicateObject"},
 		"no annotation":   {[]string{backend, edit(ingress, "tailscale.com/proxy-group: web", "")}, "warning Ingress default/app Ignored"},

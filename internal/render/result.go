@@ -84,6 +84,16 @@ func (r *Result) Count(severity Severity) (count int) {
 	return count
 }
 
+// Err is nil unless an object is invalid or refused. It names the first, for whoever does not see the output.
+func (r *Result) Err() error {
+	for _, problem := range r.Problems {
+		if problem.Severity == Error {
+			return fmt.Errorf("%s; the first is about %s: %s", counted(r.Count(Error), "error"), printable(problem.Object), problem.Reason)
+		}
+	}
+	return nil
+}
+
 func (c *cluster) result(skipped int) (*Result, error) {
 	groups, groupErr := all[tailscale.ProxyGroup](c, "ProxyGroup")
 	services, serviceErr := all[v1alpha1.VIPService](c, "VIPService")

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/engine/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
 )
 
 // The names are few, so that claims often meet.
@@ -204,8 +205,29 @@ func (c *cluster) deleteGroup() {
 	}
 }
 
-func (c *cluster) deletePod() {
-	if pods := c.list("Pod"); len(pods) > 0 {
-		c.delete(pick(c.world, pods).Key(), metav1.DeletePropagationBackground)
+// meddle deletes something that was made for a user, and that must come back.
+func (c *cluster) meddle() {
+	hostname := pick(c.world, hostnames[:2])
+	var key apiserver.Key
+	switch pods := c.list("Pod"); c.between(1, 5) {
+	case 1:
+		c.record("an administrator deletes svc:%s", hostname)
+		c.tailnet.DeleteService("svc:" + hostname)
+		return
+	case 2:
+		key = c.key("VIPService", "", hostname)
+	case 3:
+		key = c.key("Secret", proxyNamespace, hostname+"."+embedded.DefaultSuffix)
+	default:
+		if len(pods) == 0 {
+			return
+		}
+		key = pick(c.world, pods).Key()
+	}
+	if c.server.Get(key) != nil {
+		if key.Resource != apiserver.Pods {
+			clear(c.certificates.earned)
+		}
+		c.delete(key, metav1.DeletePropagationBackground)
 	}
 }

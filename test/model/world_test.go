@@ -123,7 +123,7 @@ var actions = slices.Concat(
 	weighted(3, (*cluster).deleteClaim),
 	weighted(3, (*cluster).changeGroup),
 	weighted(1, (*cluster).deleteGroup),
-	weighted(1, (*cluster).deletePod),
+	weighted(2, (*cluster).meddle),
 	weighted(2, (*cluster).lag),
 	weighted(2, (*cluster).openSync),
 	weighted(1, (*cluster).restart),

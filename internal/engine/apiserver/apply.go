@@ -104,13 +104,3 @@ func identity(item any, key string) string {
 	text, _ := item.(string)
 	return text
 }
-
-// WouldChange is a dry run of Apply. It is also true if the apply would be refused.
-func (s *Server) WouldChange(key Key, manager string, fields Fields) bool {
-	old := s.Get(key)
-	draft, err := applied(key, old, manager, fields)
-	if old == nil || err != nil || s.admit(&write{draft: draft, old: old}, key.Resource.admit) != nil {
-		return true
-	}
-	return !sameMetadata(draft, old) || !sameSpec(draft, old)
-}

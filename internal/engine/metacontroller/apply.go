@@ -37,12 +37,6 @@ func (s *Sync) serverSideApply(desired *child, observed *apiserver.Object) error
 	delete(draft.Body, "status")
 	delete(draft.Annotations, lastAppliedAnnotation)
 
-	if observed != nil && s.controller.methods[key.Resource] == recreate {
-		if s.m.options.Server.WouldChange(key, fieldManager, draft.Fields()) {
-			return s.deleteChild(observed)
-		}
-		return nil
-	}
 	result, err := s.m.options.Server.Apply(key, fieldManager, draft.Fields())
 	if err == nil {
 		s.m.applied[key] = application{desired, result}
@@ -77,12 +71,9 @@ func (s *Sync) defaultApply(desired *child, observed *apiserver.Object) error {
 	}
 	draft.UID, draft.ResourceVersion = observed.UID, observed.ResourceVersion
 	metav1.SetMetaDataAnnotation(&draft.ObjectMeta, lastAppliedAnnotation, string(record))
-	switch {
-	case apiserver.Equal(draft.Fields(), observed.Fields()):
+	if apiserver.Equal(draft.Fields(), observed.Fields()) {
 		s.m.applied[desired.Key()] = application{desired, observed}
 		return nil
-	case s.controller.methods[observed.Resource] == recreate:
-		return s.deleteChild(observed)
 	}
 	result, err := s.m.options.Server.Update(draft)
 	switch {

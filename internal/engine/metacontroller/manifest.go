@@ -74,7 +74,6 @@ type updateMethod string
 const (
 	onDelete updateMethod = "OnDelete"
 	inPlace  updateMethod = "InPlace"
-	recreate updateMethod = "Recreate"
 )
 
 // ParseManifest reads a controller's YAML.
@@ -126,7 +125,7 @@ func newController(manifest *Manifest, server *apiserver.Server) (*controller, e
 			return nil, err
 		}
 		method := cmp.Or(rule.UpdateStrategy.Method, onDelete)
-		if method != onDelete && method != inPlace && method != recreate {
+		if method != onDelete && method != inPlace {
 			return nil, fmt.Errorf("the engine does not know the update method %s", method)
 		}
 		c.children, c.methods[resource] = append(c.children, resource), method

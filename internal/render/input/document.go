@@ -125,5 +125,8 @@ func (d document) explain(err error) error {
 	if strings.Contains(d.text, "{{") {
 		cause += "; if this is a template, pass the output of helm template"
 	}
+	if strings.ContainsRune(d.text, '\u00a0') {
+		cause += "; the document has a no-break space, which YAML does not take for a space"
+	}
 	return fmt.Errorf("line %d: %s", line, cause)
 }

@@ -66,6 +66,7 @@ var mistakes = map[string]string{
 	first + "---\n# note\nkind: Secret\n  data: " + marker + "\n": "f: document 2, line 8: mapping values are not allowed",
 	"data:\n\tkey: " + marker:                                     "f: document 1, line 2: found character that cannot start any token",
 	"data: {{ " + marker + " }}":                                  "pass the output of helm template",
+	"a:\u00a0b\nc: d":                                             "has a no-break space",
 	"data: *" + marker:                                            "line 1: an alias has no anchor",
 	"data: !!int " + marker:                                       "line 1: this is not YAML",
 	"~: " + marker:                                                "line 1: this is not YAML",
