@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tailsyncer/tailsyncer/internal/hooks"
+	"github.com/tailsyncer/tailsyncer/internal/hooks/pace"
 	"github.com/tailsyncer/tailsyncer/internal/metrics"
 	"github.com/tailsyncer/tailsyncer/internal/server"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
@@ -94,7 +95,7 @@ func (o *serveOptions) newServer(registry *metrics.Metrics, log zerolog.Logger) 
 	}
 
 	options.Controllers = hooks.Controllers(hooks.Environment{
-		Settings: *o.settings, Tailnet: client, Now: time.Now, Log: log, Observe: registry.ObserveInventory,
+		Settings: *o.settings, Tailnet: client, Now: time.Now, Log: log, Observe: registry.ObserveInventory, Pacer: pace.Sleep,
 	})
 	hookServer := server.New(options)
 	registry.WatchServer(hookServer)

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	durationBuckets = []float64{0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20}
+	durationBuckets = []float64{0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 15, 20}
 	// sizeBuckets run from 1 KiB to 256 MiB.
 	sizeBuckets = prometheus.ExponentialBuckets(1<<10, 4, 10)
 )
