@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -61,5 +62,14 @@ func TestManifestsHaveEveryControllerAndCRD(t *testing.T) {
 	}
 	if diff := cmp.Diff(read(t, "manifests/crds").names(), installed.ofKind("CustomResourceDefinition").names()); diff != "" {
 		t.Errorf("%s:\n%s", regenerate, diff)
+	}
+}
+
+// The golang image refuses to fetch a newer toolchain.
+func TestDockerfileHasTheGoOfTheModule(t *testing.T) {
+	want := regexp.MustCompile(`(?m)^go (\S+)`).FindSubmatch(readFile(t, "go.mod"))[1]
+	got := regexp.MustCompile(`golang:(\S+)`).FindSubmatch(readFile(t, "Dockerfile"))[1]
+	if string(got) != string(want) {
+		t.Errorf("the Dockerfile has Go %s, and go.mod %s", got, want)
 	}
 }

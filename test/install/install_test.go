@@ -51,6 +51,10 @@ func TestHelm(t *testing.T) {
 	step("upgrade", func(t *testing.T) {
 		s.keepsItsIdentity(t, func() { install(t, oauth+",image.tag=next") })
 	})
+	step("a namespace that someone else made is left to them", func(t *testing.T) {
+		plan := output(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "--namespace=hooks", "--dry-run=server", "--set", "proxies.namespace=default")
+		cluster.Must(t, expect("the chart has a Namespace", strings.Contains(plan, "\nkind: Namespace\n"), false))
+	})
 	step("helm uninstall releases nothing", func(t *testing.T) {
 		s.keepsTheTailnet(t, func() { s.follow(t, "helm uninstall") })
 	})
