@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/tailsyncer/tailsyncer/internal/kube"
+	"github.com/tailsyncer/tailsyncer/internal/names"
 )
 
 // measure records one or more results.
@@ -67,7 +68,8 @@ func (o *options) sequences() [][]measure {
 // sample is the cost of one timed action.
 type sample struct {
 	took, cpu time.Duration
-	calls     int
+	// calls counts all API calls, and ownCalls those about the newest Ingress.
+	calls, ownCalls int
 	// capped says that time ran out first.
 	capped bool
 }
@@ -78,9 +80,10 @@ type action func(context.Context) error
 func (r *rig) time(ctx context.Context, limit time.Duration, act action) (sample, error) {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	start, cpu, calls := time.Now(), r.cpu(), r.tailnet.Calls()
+	newest := names.TailscaleService(app(r.created - 1))
+	start, cpu, calls, ownCalls := time.Now(), r.cpu(), r.tailnet.Calls(), r.calls.about(newest)
 	err := act(limited)
-	cost := sample{took: time.Since(start), cpu: r.cpu() - cpu, calls: r.tailnet.Calls() - calls}
+	cost := sample{took: time.Since(start), cpu: r.cpu() - cpu, calls: r.tailnet.Calls() - calls, ownCalls: r.calls.about(newest) - ownCalls}
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		cost.capped, err = true, nil
 	}
@@ -163,7 +166,9 @@ func (r *rig) measureChange(ctx context.Context, name string, prepare preparatio
 	}
 	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.took, b.took) })
 	median := samples[len(samples)/2]
-	return r.record(median.capped, len(samples), map[string]float64{name: median.took.Seconds(), name + "-calls": float64(median.calls)})
+	return r.record(median.capped, len(samples), map[string]float64{
+		name: median.took.Seconds(), name + "-calls": float64(median.calls), name + "-own-calls": float64(median.ownCalls),
+	})
 }
 
 func (r *rig) sampleChange(ctx context.Context, prepare preparation) (sample, error) {

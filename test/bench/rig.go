@@ -34,6 +34,7 @@ type rig struct {
 
 	plane   *cluster.ControlPlane
 	tailnet *embedded.Tailnet
+	calls   callLog
 	kubelet *cluster.Kubelet
 	// controllers are the processes that count as the system, in starting order.
 	controllers []*cluster.Process
@@ -52,6 +53,8 @@ func runSequence(ctx context.Context, o *options, system string, size int, seque
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	r := &rig{options: o, system: system, size: size, tailnet: embedded.New(embedded.Options{Latency: o.latency})}
+	r.calls.byName = map[string]int{}
+	r.tailnet.Inject(r.calls.note)
 	defer r.close()
 	if err := r.start(ctx); err != nil {
 		return r.withLogs(err)

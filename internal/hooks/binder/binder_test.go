@@ -22,21 +22,30 @@ import (
 var (
 	epoch      = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	controller = binder.New(settings.Default(), func() time.Time { return epoch }, nil, nil)
-	// written stands for the managedFields that every real object carries.
-	written = []metav1.ManagedFieldsEntry{{
-		Manager: "metacontroller", Operation: "Apply", APIVersion: "tailsyncer.dev/v1alpha1", Time: &metav1.Time{Time: epoch}, FieldsType: "FieldsV1",
-		FieldsV1: &metav1.FieldsV1{Raw: []byte(`{"f:metadata":{"f:labels":{"f:tailsyncer.dev/binder":{}},"f:ownerReferences":{"k:{\"uid\":\"` + strings.Repeat("0", 36) + `\"}":{}}},"f:spec":{}}`)},
-	}}
 )
+
+// stored adds the metadata that the API server and Metacontroller would.
+func stored(meta *metav1.ObjectMeta, ownerKind, ownerName string, ownerUID types.UID) {
+	meta.UID, meta.ResourceVersion, meta.Generation, meta.CreationTimestamp = ownerUID, "123456", 1, metav1.NewTime(epoch)
+	meta.OwnerReferences = []metav1.OwnerReference{{
+		APIVersion: "networking.k8s.io/v1", Kind: ownerKind, Name: ownerName, UID: ownerUID, Controller: new(true), BlockOwnerDeletion: new(true),
+	}}
+	meta.ManagedFields = []metav1.ManagedFieldsEntry{{
+		Manager: "metacontroller", Operation: "Apply", APIVersion: "tailsyncer.dev/v1alpha1", Time: &metav1.Time{Time: epoch}, FieldsType: "FieldsV1",
+		FieldsV1: &metav1.FieldsV1{Raw: []byte(`{"f:metadata":{"f:annotations":{"f:metacontroller.k8s.io/decorator-controller":{}},` +
+			`"f:labels":{"f:tailsyncer.dev/binder":{}},"f:ownerReferences":{"k:{\"uid\":\"` + string(ownerUID) + `\"}":{}}},"f:spec":{}}`)},
+	}}
+}
 
 // exposure is the i-th oldest claim. Each thousand has a namespace.
 func exposure(i int, group string) *v1alpha1.Exposure {
 	name := fmt.Sprintf("app-%05d", i)
-	return &v1alpha1.Exposure{
+	claim := &v1alpha1.Exposure{
 		TypeMeta: hook.TypeMeta(v1alpha1.GroupVersion, "Exposure"),
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: fmt.Sprintf("team-%d", i/1000), Name: name, ManagedFields: written,
-			OwnerReferences: []metav1.OwnerReference{{Kind: "Ingress", Name: name, UID: types.UID(fmt.Sprintf("%036d", i)), Controller: new(true)}},
+			Namespace: fmt.Sprintf("team-%d", i/1000), Name: name,
+			Labels:      map[string]string{"tailsyncer.dev/binder": "tailsyncer"},
+			Annotations: map[string]string{"metacontroller.k8s.io/decorator-controller": "tailsyncer-ingress"},
 		},
 		Spec: v1alpha1.ExposureSpec{
 			ProxyGroup: group, Since: metav1.NewTime(epoch.Add(time.Duration(i) * time.Second)),
@@ -45,6 +54,8 @@ func exposure(i int, group string) *v1alpha1.Exposure {
 			}},
 		},
 	}
+	stored(&claim.ObjectMeta, "Ingress", name, types.UID(fmt.Sprintf("%036d", i)))
+	return claim
 }
 
 // group returns a ProxyGroup whose replicas report these suffixes and advertise these names.
@@ -173,7 +184,9 @@ func BenchmarkSync(b *testing.B) {
 			}
 			services := bind(b, related, nil)[1:]
 			for _, service := range services {
-				service.ManagedFields = append(written, written...)
+				stored(&service.ObjectMeta, "Binder", v1alpha1.BinderName, service.Spec.Holder.UID)
+				service.ManagedFields = append(service.ManagedFields, service.ManagedFields...)
+				service.Status.Owner, service.Status.OperatorID, service.Status.Applied = service.Spec.Holder.String(), "us", "0123456789ab"
 				service.Status.Addresses = []string{"100.100.100.100", "fd7a:115c:a1e0::1234"}
 				service.Status.Certificate = &v1alpha1.Certificate{State: v1alpha1.CertificateIssued, NotAfter: &metav1.Time{Time: epoch}}
 				service.Status.Conditions = []metav1.Condition{{Type: "Ready", Status: "True", Reason: "Serving", LastTransitionTime: metav1.NewTime(epoch)}}
