@@ -46,7 +46,7 @@ func (o *offline) Eventually(ctx context.Context, check func() error) error {
 		}
 		if waited >= patience {
 			for _, failure := range o.Failures() {
-				err = errors.Join(err, fmt.Errorf("a sync is failing: %v", failure))
+				err = errors.Join(err, fmt.Errorf("a sync is failing: %w", failure))
 			}
 			return err
 		}

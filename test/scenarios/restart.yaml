@@ -16,8 +16,8 @@
 - snapshot
 
 - restart
-# Metacontroller reports ready before it has synced anything.
-- wait 5s
+# Time for the last of the controllers to start.
+- wait 2s
 - expect unchanged
 
 # They were at work, not merely silent.
