@@ -31,11 +31,11 @@ groups:
           description: 401 means a stale token, so restart Metacontroller. 413 and 429 mean that a limit of the syncer is too low.
 
       - alert: TailsyncerHooksSlow
-        expr: histogram_quantile(0.99, sum by (controller, le) (rate(tailsyncer_hook_duration_seconds_bucket[5m]))) > 10
+        expr: histogram_quantile(0.99, sum by (controller, le) (rate(tailsyncer_hook_duration_seconds_bucket[5m]))) > 15
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: The slowest calls to the {{ $labels.controller }} hooks take over 10 seconds.
+          summary: The slowest calls to the {{ $labels.controller }} hooks take over 15 seconds.
           description: Metacontroller gives up after 30. Check the latency of the Tailscale API, and the syncer's CPU.
 
       - alert: TailsyncerAPIErrors
