@@ -8,4 +8,4 @@ traffic-programs:
 
 .PHONY: e2e-traffic
 e2e-traffic: traffic-programs ## Send real traffic through the stock proxies (needs root)
-	go test -tags traffic -count 1 -parallel 32 -timeout 20m -v $(TRAFFIC_FLAGS) ./test/traffic
+	go test -tags traffic -count 1 -parallel 32 -timeout 30m -v $(TRAFFIC_FLAGS) ./test/traffic

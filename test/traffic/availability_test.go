@@ -15,10 +15,10 @@ func TestNamesStayServedWhenAReplicaIsKilled(t *testing.T) {
 	applyGroup(t, "killed", "ingress", 2, "first")
 	stop := serveBothKinds(t, "killed")
 
-	for _, replica := range pods(t, "killed") {
+	for _, replica := range pods("killed") {
 		coordination.Prefer("svc:killed-web", replica.Name)
 		coordination.Prefer("svc:killed-tcp", replica.Name)
-		must(t, node.Crash(&replica))
+		must(t, node.Crash(replica))
 		eventually(t, "the other replica takes over", func() error {
 			return equal(coordination.Routing("svc:killed-web").Primary == replica.Name, false)
 		})
@@ -82,7 +82,7 @@ func TestNameStaysServedWhileItsIngressMoves(t *testing.T) {
 	awaitHosts(t, "moved", "destination-0")
 	eventually(t, "requests pass through the new group", func() error {
 		account, err := echo(t.Context(), fromTailnet, url)
-		return errors.Join(err, equal(account.Client, pods(t, "destination")[0].Status.PodIP))
+		return errors.Join(err, equal(account.Client, pods("destination")[0].Status.PodIP))
 	})
 	stop()
 	must(t, equal(slices.Equal(addressesOf("moved"), addresses), true))
@@ -130,7 +130,7 @@ func TestReplicaWhoseDeviceWasDeletedLogsInAgain(t *testing.T) {
 	tailnet.DeleteDevice(old)
 	awaitHosts(t, "returning")
 	// A running proxy only keeps polling. It asks for a key when it next starts.
-	must(t, node.Crash(&pods(t, "evicted")[0]))
+	must(t, node.Crash(pods("evicted")[0]))
 	awaitHosts(t, "returning", "evicted-0")
 	awaitEcho(t, fromTailnet, "https://"+fqdn("returning"), "app")
 	must(t, equal(deviceID(t, "evicted-0") == old, false))

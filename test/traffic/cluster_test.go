@@ -19,8 +19,12 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/cluster"
 )
 
-// patience covers a rollout, in which each proxy takes up to a minute to leave.
-const patience = 3 * time.Minute
+const (
+	// patience covers a rollout on a busy machine. Each proxy takes half a minute to leave.
+	patience = 5 * time.Minute
+	// pollInterval is long, because thirty tests poll at once.
+	pollInterval = time.Second
+)
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -31,19 +35,23 @@ func must(t *testing.T, err error) {
 
 func eventually(t *testing.T, what string, check func() error) {
 	t.Helper()
-	if err := cluster.Eventually(t.Context(), patience, check); err != nil {
-		t.Fatalf("waiting until %s: %v", what, err)
+	deadline := time.Now().Add(patience)
+	for err := check(); err != nil; err = check() {
+		if time.Now().After(deadline) {
+			t.Fatalf("waiting until %s: %v", what, err)
+		}
+		time.Sleep(pollInterval)
 	}
 }
 
 // consistently checks for long enough that the controllers would have acted.
 func consistently(t *testing.T, what string, check func() error) {
 	t.Helper()
-	for range 10 {
+	for range 5 {
 		if err := check(); err != nil {
 			t.Fatalf("checking that %s: %v", what, err)
 		}
-		time.Sleep(500 * time.Millisecond)
+		time.Sleep(pollInterval)
 	}
 }
 

@@ -3,17 +3,13 @@
 package traffic
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/tailsyncer/tailsyncer/internal/names"
-	"github.com/tailsyncer/tailsyncer/test/cluster"
 )
 
 // The groups that tests share. A test that disturbs a group makes its own.
@@ -60,7 +56,7 @@ func roll(t *testing.T, name, kind string) {
 	t.Helper()
 	applyGroup(t, name, kind, 2, "second")
 	eventually(t, "every Pod is of the new revision", func() error {
-		renewed := slices.DeleteFunc(pods(t, name), func(pod corev1.Pod) bool { return pod.Labels["revision"] != "second" })
+		renewed := slices.DeleteFunc(pods(name), func(pod *corev1.Pod) bool { return pod.Labels["revision"] != "second" })
 		return equal(len(renewed), 2)
 	})
 	awaitReplicas(t, name, 2)
@@ -70,7 +66,7 @@ func roll(t *testing.T, name, kind string) {
 func awaitReplicas(t *testing.T, group string, count int) {
 	t.Helper()
 	eventually(t, fmt.Sprintf("%s has %d ready replicas", group, count), func() error {
-		all := pods(t, group)
+		all := pods(group)
 		for _, pod := range all {
 			if len(pod.Status.ContainerStatuses) == 0 || !pod.Status.ContainerStatuses[0].Ready {
 				return fmt.Errorf("%s is not ready", pod.Name)
@@ -82,7 +78,7 @@ func awaitReplicas(t *testing.T, group string, count int) {
 
 func checkNoRestarts(t *testing.T, group string) {
 	t.Helper()
-	for _, pod := range pods(t, group) {
+	for _, pod := range pods(group) {
 		for _, status := range pod.Status.ContainerStatuses {
 			if status.RestartCount > 0 || status.State.Running == nil {
 				t.Errorf("the proxy in %s exited", pod.Name)
@@ -91,19 +87,7 @@ func checkNoRestarts(t *testing.T, group string) {
 	}
 }
 
-// pods returns a group's Pods by name. It works during a test's cleanup too.
-func pods(t *testing.T, group string) []corev1.Pod {
-	t.Helper()
-	list, err := kube.CoreV1().Pods(cluster.ProxyNamespace).
-		List(context.WithoutCancel(t.Context()), metav1.ListOptions{LabelSelector: names.LabelParent + "=" + group})
-	must(t, err)
-	return list.Items
-}
-
-func podUIDs(t *testing.T, group string) (uids []types.UID) {
-	t.Helper()
-	for _, pod := range pods(t, group) {
-		uids = append(uids, pod.UID)
-	}
-	return uids
+// pods returns a group's Pods, sorted by name.
+func pods(group string) []*corev1.Pod {
+	return slices.DeleteFunc(node.Pods(), func(pod *corev1.Pod) bool { return pod.Labels[names.LabelParent] != group })
 }

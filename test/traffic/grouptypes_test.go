@@ -71,7 +71,7 @@ func TestPeerRelayListensOnItsPort(t *testing.T) {
 	t.Parallel()
 	useGroup(t, "relay", "peer-relay", 1).awaitStatus(t, "reason:ProxyGroupReady")
 	eventually(t, "UDP port 7777 is bound", func() error {
-		sockets, err := node.ReadProc(&pods(t, "relay")[0], "net/udp")
+		sockets, err := node.ReadProc(pods("relay")[0], "net/udp")
 		return errors.Join(err, equal(strings.Contains(sockets, fmt.Sprintf(":%04X ", 7777)), true))
 	})
 }

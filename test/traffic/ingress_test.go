@@ -34,7 +34,7 @@ spec:
 	awaitHosts(t, "paths", "ingress-0", "ingress-1")
 
 	url := "https://" + fqdn("paths")
-	for _, replica := range pods(t, sharedIngress) {
+	for _, replica := range pods(sharedIngress) {
 		coordination.Prefer("svc:paths", replica.Name)
 		eventually(t, "requests pass through "+replica.Name, func() error {
 			account, err := echo(t.Context(), fromTailnet, url)
@@ -163,7 +163,7 @@ func TestLostCertificateIsIssuedAgainWithoutARestart(t *testing.T) {
 	useSharedIngress(t, "lost")
 	ingress(t, "lost", sharedIngress)
 	awaitEcho(t, fromTailnet, "https://"+fqdn("lost"), "app")
-	first, proxies := certificate(t, "lost"), podUIDs(t, sharedIngress)
+	first, issuer := certificate(t, "lost"), pods(sharedIngress)[0].UID
 
 	// No request is made meanwhile, as one to the issuer would prompt it by itself.
 	secrets := kube.CoreV1().Secrets(cluster.ProxyNamespace)
@@ -175,7 +175,7 @@ func TestLostCertificateIsIssuedAgainWithoutARestart(t *testing.T) {
 	must(t, equal(certificate(t, "lost") == first, false))
 	awaitHosts(t, "lost", "ingress-0", "ingress-1")
 	awaitEcho(t, fromTailnet, "https://"+fqdn("lost"), "app")
-	must(t, equal(podUIDs(t, sharedIngress)[0], proxies[0]))
+	must(t, equal(pods(sharedIngress)[0].UID, issuer))
 }
 
 func certificate(t *testing.T, hostname string) string {

@@ -19,7 +19,7 @@ func TestServiceCarriesTCPAndUDPThroughEitherReplica(t *testing.T) {
 	loadBalancer(t, "translated", sharedIngress).awaitStatus(t, "hostname:"+fqdn("translated"))
 	awaitHosts(t, "translated", "ingress-0", "ingress-1")
 
-	for _, replica := range pods(t, sharedIngress) {
+	for _, replica := range pods(sharedIngress) {
 		coordination.Prefer("svc:translated", replica.Name)
 		for family, address := range addressesOf("translated") {
 			port := net.JoinHostPort(address, "80")
@@ -106,7 +106,7 @@ spec: {type: ingress, replicas: 1}
 	}()
 	t.Parallel()
 
-	status, err := node.ReadProc(&pods(t, "userspace")[0], "status")
+	status, err := node.ReadProc(pods("userspace")[0], "status")
 	must(t, err)
 	if strings.Contains(status, "\nUid:\t0\t") || !strings.Contains(status, "\nCapEff:\t0000000000000000\n") {
 		t.Errorf("the proxy runs as root, or has capabilities:\n%s", status)
