@@ -46,6 +46,9 @@ available groups of Tailscale proxies. It runs as a set of Metacontroller hooks.
 		newServeCommand(),
 		newSetupCommand(),
 		newRotateCommand(),
+		newStatusCommand(),
+		newDoctorCommand(),
+		newTakeoverCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -14,14 +14,7 @@ type Controller struct {
 		ChildResources  []ResourceRule  `json:"childResources"`
 		Attachments     []ResourceRule  `json:"attachments"`
 		Hooks           map[string]Hook `json:"hooks"`
-		EndpointConfigs []struct {
-			Authorization struct {
-				SecretRef struct {
-					Namespace string `json:"namespace"`
-					Name      string `json:"name"`
-				} `json:"secretRef"`
-			} `json:"authorization"`
-		} `json:"endpointConfigs"`
+		EndpointConfigs []struct{}      `json:"endpointConfigs"`
 	} `json:"spec"`
 }
 

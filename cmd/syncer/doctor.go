@@ -1,0 +1,59 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tailsyncer/tailsyncer/internal/doctor"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+)
+
+func newDoctorCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the installation, and look for leftovers in the tailnet",
+		Long: `Doctor checks Metacontroller, the syncer, the CRDs, the controllers, the
+IngressClass, the credentials and the stock operator's finalizers. It lists
+Tailscale Services and devices that this cluster seems to have lost track of.
+It changes nothing, and exits with 1 if it finds a problem or can't make a check.
+
+It calls the Tailscale API with the OAuth client in the syncer's Secret, unless
+you give it another.`,
+		Example: "  syncer doctor\n  syncer doctor --client-id-file id --client-secret-file secret -o json",
+		Args:    cobra.NoArgs,
+	}
+	options := doctor.Options{Namespace: "tailsyncer", Connect: connectTailnet}
+	var idFile, secretFile string
+	flags := command.Flags()
+	cluster, output := bindKubeconfig(flags), bindOutput(flags)
+	flags.VarP(&flagValue[string]{&options.Namespace, dnsLabel}, "namespace", "n", "namespace of the syncer")
+	flags.Var(&flagValue[string]{&idFile, filePath}, "client-id-file", "ID of an OAuth client, in place of the syncer's")
+	flags.Var(&flagValue[string]{&secretFile, filePath}, "client-secret-file", "secret of that client")
+	flags.Var(&flagValue[string]{&options.LoginServer, serverURL}, "login-server", "server of the Tailscale API, in place of the syncer's")
+	command.MarkFlagsRequiredTogether("client-id-file", "client-secret-file")
+
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		client, err := cluster.connect()
+		if err != nil {
+			return err
+		}
+		if idFile != "" {
+			options.Credentials = tailnet.OAuthFiles(idFile, secretFile)
+		}
+		findings := doctor.Examine(command.Context(), client, options)
+		if err := printList(command.OutOrStdout(), *output, findings); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Level == doctor.Problem || f.Level == doctor.Unknown }) {
+			return errors.New("not every check passed")
+		}
+		return nil
+	}
+	return command
+}
+
+func connectTailnet(loginServer string, credentials tailnet.Credentials) (tailnet.API, error) {
+	return tailnet.NewClient(tailnet.Options{BaseURL: loginServer, Credentials: credentials, Timeout: tailnet.DefaultTimeout})
+}

@@ -1,0 +1,114 @@
+// Package status explains why a name is, or is not, on the tailnet. It reads
+// what the user may read, and builds a tree from an Ingress, Service or
+// ProxyGroup down to the replicas, in the order in which things must go right.
+package status
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+)
+
+// State is how one link of the chain stands.
+type State string
+
+// The states of a node.
+const (
+	OK State = "ok"
+	// Warning is at fault, but stops no traffic.
+	Warning State = "warning"
+	Problem State = "problem"
+	// Unknown is hidden from the user, or waits for an earlier link.
+	Unknown State = "unknown"
+)
+
+// Node is one link of the chain.
+type Node struct {
+	Kind    string `json:"kind"`
+	Name    string `json:"name"`
+	State   State  `json:"state"`
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+	// First marks the first thing that is wrong in a tree. Only it has Advice.
+	First    bool    `json:"first,omitempty"`
+	Advice   string  `json:"advice,omitempty"`
+	Children []*Node `json:"children,omitempty"`
+}
+
+// The kinds of node that are no Kubernetes kind.
+const (
+	kindClaim            = "Claim"
+	kindTailscaleService = "Tailscale Service"
+	kindCertificate      = "Certificate"
+	kindEgressRoute      = "Egress route"
+	kindReplica          = "Replica"
+)
+
+const (
+	kindIngress    = "Ingress"
+	kindService    = "Service"
+	kindProxyGroup = "ProxyGroup"
+)
+
+func newNode(kind, name string) *Node { return &Node{Kind: kind, Name: name, State: OK} }
+
+func (n *Node) fine(format string, args ...any) *Node {
+	n.Message = fmt.Sprintf(format, args...)
+	return n
+}
+
+func (n *Node) unknown(message string) *Node {
+	n.State, n.Message = Unknown, message
+	return n
+}
+
+func (n *Node) failf(reason, format string, args ...any) *Node {
+	return n.fail(v1alpha1.Problemf(reason, format, args...))
+}
+
+func (n *Node) fail(problem *v1alpha1.Problem) *Node { return n.report(Problem, problem) }
+
+func (n *Node) warn(problem *v1alpha1.Problem) *Node { return n.report(Warning, problem) }
+
+// report keeps the first problem as the reason, and lists later ones below it.
+func (n *Node) report(state State, problem *v1alpha1.Problem) *Node {
+	if n.Reason != "" {
+		n.Message += "\n" + problem.String()
+		return n
+	}
+	n.State, n.Reason, n.Message = state, problem.Reason, problem.Message
+	return n
+}
+
+func (n *Node) add(children ...*Node) *Node {
+	n.Children = append(n.Children, children...)
+	return n
+}
+
+// All yields the node and its descendants from top to bottom.
+func (n *Node) All() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) { n.walk(yield) }
+}
+
+func (n *Node) walk(yield func(*Node) bool) bool {
+	if !yield(n) {
+		return false
+	}
+	for _, child := range n.Children {
+		if !child.walk(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Find returns the topmost node that is in a state, or nil.
+func (n *Node) Find(state State) *Node {
+	for node := range n.All() {
+		if node.State == state {
+			return node
+		}
+	}
+	return nil
+}

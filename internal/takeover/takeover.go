@@ -1,0 +1,144 @@
+// Package takeover hands the stock operator's ProxyGroups to tailsyncer in place.
+//
+// It keeps no record of its own. Each round surveys the cluster, plans what is
+// left, and works on the first stage that has steps, so a run that was cut
+// short can simply be repeated.
+package takeover
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/client-go/dynamic"
+)
+
+// Options describe the two installations.
+type Options struct {
+	// Namespace holds the stock operator's proxies.
+	Namespace string
+	// OperatorID is the stock operator's. If it is empty, it is read from its state Secret.
+	OperatorID string
+	// FieldManager is the name under which Metacontroller applies.
+	FieldManager string
+	// Drop lists the hostnames, and egress Services as namespace/name, that need
+	// not be carried over.
+	Drop []string
+	// DNSDelay is how long a Pod may go on using an address that it has looked up.
+	DNSDelay time.Duration
+	// Interval is the pause between rounds.
+	Interval time.Duration
+}
+
+// Takeover is one run.
+type Takeover struct {
+	Client dynamic.Interface
+	Options
+	// Out is told of each step.
+	Out io.Writer
+}
+
+// DryRun prints every step that is left, and changes nothing. It returns the
+// error, if any, with which Run would refuse to start.
+func (t *Takeover) DryRun(ctx context.Context) error {
+	found, err := t.survey(ctx)
+	if err != nil {
+		return err
+	}
+	t.printWarnings(found)
+	stages := plan(found, t.Options)
+	for _, stage := range stages {
+		t.printf("%s\n", stage.title)
+		for _, step := range stage.steps {
+			t.printf("  would %s\n", step.description)
+		}
+	}
+	if len(stages) == 0 {
+		t.printf("There is nothing to take over.\n")
+	}
+	return found.obstacles(t.Options)
+}
+
+// Run works until nothing is left, or until ctx ends.
+func (t *Takeover) Run(ctx context.Context) error {
+	var last progress
+	for round := 0; ; round++ {
+		found, err := t.survey(ctx)
+		if err != nil {
+			return last.explain(ctx, err)
+		}
+		if err := found.obstacles(t.Options); err != nil {
+			return err
+		}
+		if round == 0 {
+			t.printWarnings(found)
+		}
+		stages := plan(found, t.Options)
+		if len(stages) == 0 {
+			t.printf("Done: nothing is left to take over.\n")
+			return nil
+		}
+		if last, err = t.work(ctx, stages[0], last); err != nil {
+			return last.explain(ctx, err)
+		}
+	}
+}
+
+// progress is where the last round stopped.
+type progress struct {
+	title    string
+	blockers []string
+}
+
+// work takes the steps of a stage that are not blocked, and then pauses.
+func (t *Takeover) work(ctx context.Context, stage stage, last progress) (progress, error) {
+	if stage.title != last.title {
+		t.printf("%s\n", stage.title)
+	}
+	now, pause := progress{title: stage.title}, t.Interval
+	for _, step := range stage.steps {
+		if step.blocker != "" {
+			now.blockers = append(now.blockers, step.blocker)
+			continue
+		}
+		done, err := step.change.apply(ctx, t.Client)
+		if err != nil {
+			return now, fmt.Errorf("could not %s: %w", step.description, err)
+		}
+		if done {
+			t.printf("  %s\n", step.description)
+			pause = max(pause, stage.settle)
+		}
+	}
+	if len(now.blockers) > 0 && !slices.Equal(now.blockers, last.blockers) {
+		t.printf("  waiting (%d left): %s\n", len(now.blockers), now.blockers[0])
+	}
+
+	select {
+	case <-ctx.Done():
+		return now, ctx.Err()
+	case <-time.After(pause):
+		return now, nil
+	}
+}
+
+// explain says what was still being waited for when time ran out.
+func (p progress) explain(ctx context.Context, err error) error {
+	// The client's rate limiter gives up just before the deadline, in words of its own.
+	if deadline, bounded := ctx.Deadline(); len(p.blockers) == 0 || ctx.Err() == nil && (!bounded || time.Until(deadline) > time.Second) {
+		return err
+	}
+	return errors.New("stopped while waiting; every name is still served, and it is safe to run this again:\n  " + strings.Join(p.blockers, "\n  "))
+}
+
+func (t *Takeover) printWarnings(found *survey) {
+	for _, object := range found.unreplaced {
+		t.printf("Warning: tailsyncer does not replace %s. It keeps running, but nothing will update or clean it up.\n", object)
+	}
+}
+
+func (t *Takeover) printf(format string, args ...any) { fmt.Fprintf(t.Out, format, args...) }
