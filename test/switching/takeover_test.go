@@ -1,0 +1,244 @@
+//go:build e2e && linux
+
+package switching
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/kube"
+	"github.com/tailsyncer/tailsyncer/internal/names"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/stockoperator"
+	"github.com/tailsyncer/tailsyncer/internal/vipsvc"
+	"github.com/tailsyncer/tailsyncer/test/cluster"
+	"github.com/tailsyncer/tailsyncer/test/stock"
+)
+
+const stockEgressReady = "TailscaleEgressSvcReady"
+
+var (
+	stockGroups = tailscale.ProxyGroups(settings.StockAPIGroup)
+	ownGroups   = tailscale.ProxyGroups(settings.OwnAPIGroup)
+)
+
+func TestTakeoverAndBack(t *testing.T) {
+	w := servedByStock(t)
+	before := w.identity()
+	w.takeOver(cluster.ServerSideApply)
+	w.checkCommands()
+
+	w.goBack()
+	w.checkIdentity("after going back", before)
+	w.remove(kube.Ingresses, "shop", "web")
+	if _, found := w.tailnet.Service("svc:shop-web"); found {
+		t.Error("the stock operator did not release a name that it got back")
+	}
+}
+
+func TestTakeoverUnderDefaultApply(t *testing.T) {
+	w := servedByStock(t)
+	w.takeOver(cluster.DefaultApply)
+
+	w.remove(kube.Ingresses, "shop", "web")
+	if _, found := w.tailnet.Service("svc:shop-web"); found {
+		t.Error("a name that was taken over was not released")
+	}
+	w.remove(stockGroups, "", "egress")
+	for _, device := range w.tailnet.Devices() {
+		if strings.HasPrefix(device.Hostname, "egress-") {
+			t.Errorf("device %s outlived its group", device.Hostname)
+		}
+	}
+}
+
+func servedByStock(t *testing.T) *world {
+	t.Helper()
+	w := newWorld(t)
+	w.ok(w.plane.ApplyFiles(t.Context(), "testdata/stock.yaml"))
+	w.applyApps("shop", "")
+	w.awaitApps("shop", stockEgressReady)
+	w.awaitGroups(tailscale.ConditionGroupReady, tailscale.ReasonReady)
+	w.awaitRest()
+	return w
+}
+
+func (w *world) awaitGroups(conditionType, reason string) {
+	w.Helper()
+	w.eventually("waiting for the groups to be "+reason, func() error {
+		for _, group := range list[tailscale.ProxyGroup](w, stockGroups, "", "") {
+			if condition := meta.FindStatusCondition(group.Status.Conditions, conditionType); condition == nil || condition.Reason != reason {
+				return fmt.Errorf("%s has %v", group.Name, condition)
+			}
+		}
+		return nil
+	})
+}
+
+func (w *world) takeOver(apply cluster.ApplyStrategy) {
+	w.Helper()
+	before, finishGuard := w.identity(), w.guardNames()
+	w.checkRefusal()
+
+	w.ok(w.stock.Scale(w.Context(), 0))
+	w.install("manifests", apply)
+	w.awaitGroups(v1alpha1.ConditionReady, tailscale.ReasonNotTakenOver)
+	w.checkIdentity("between installing and taking over", before)
+
+	// A name that nothing claims holds the takeover up, and then it is run again.
+	w.patch(kube.Ingresses, "shop", "plain", `{"spec":{"ingressClassName":"other"}}`)
+	w.eventually("waiting for the takeover to get stuck", func() error {
+		output, _ := w.run("syncer", "takeover", "--timeout=6s")
+		if !strings.Contains(output, "stopped while waiting") || !strings.Contains(output, "svc:shop-plain") {
+			return fmt.Errorf("it said:\n%s", output)
+		}
+		return nil
+	})
+	w.patch(kube.Ingresses, "shop", "plain", `{"spec":{"ingressClassName":"tailscale"}}`)
+	w.Log(w.mustRun("syncer", "takeover", "--dns-delay=0s", "--timeout="+patience.String()))
+
+	w.awaitRollout()
+	w.awaitGroups(tailscale.ConditionGroupReady, tailscale.ReasonReady)
+	w.awaitApps("shop", stockEgressReady)
+	settled := w.awaitRest()
+	finishGuard()
+	w.checkIdentity("after the takeover", before)
+	w.checkNothingStockIsLeft()
+	w.ok(w.kubelet.Crashes())
+
+	if output := w.mustRun("syncer", "takeover"); output != "Done: nothing is left to take over.\n" {
+		w.Errorf("a second takeover said:\n%s", output)
+	}
+	if diff := cmp.Diff(settled, w.versions()); diff != "" {
+		w.Errorf("a second takeover wrote:\n%s", diff)
+	}
+}
+
+func (w *world) checkRefusal() {
+	w.Helper()
+	versions := w.versions()
+	w.mustFail("the stock operator still runs (Deployment tailscale/operator)", "syncer", "takeover")
+	plan := w.mustFail("tailsyncer is not installed", "syncer", "takeover", "--dry-run")
+	for _, step := range []string{
+		"would set the Binder's operator ID to " + w.stockOperatorID(),
+		"would label StatefulSet tailscale/ingress for ProxyGroup ingress",
+		"would wait for VIPService shop-db",
+		"would remove tailscale.com/ingress-pg-finalizer from Ingress shop/web",
+		"would delete Role tailscale/shop-web.example.ts.net",
+	} {
+		if !strings.Contains(plan, step) {
+			w.Errorf("the dry run lacks %q:\n%s", step, plan)
+		}
+	}
+	if diff := cmp.Diff(versions, w.versions()); diff != "" {
+		w.Errorf("a refused takeover, or the dry run, wrote:\n%s", diff)
+	}
+}
+
+func (w *world) stockOperatorID() string {
+	for _, device := range w.tailnet.Devices() {
+		if device.Hostname == "tailscale-operator" {
+			return device.NodeID
+		}
+	}
+	w.Fatal("the stock operator has no device")
+	return ""
+}
+
+func (w *world) awaitRollout() {
+	w.Helper()
+	w.eventually("waiting for the Pods to roll", func() error {
+		for _, set := range list[appsv1.StatefulSet](w, kube.StatefulSets, cluster.ProxyNamespace, "") {
+			if status := set.Status; status.ObservedGeneration != set.Generation || status.UpdatedReplicas != *set.Spec.Replicas || status.ReadyReplicas != *set.Spec.Replicas {
+				return fmt.Errorf("%s has %+v", set.Name, status)
+			}
+		}
+		return nil
+	})
+}
+
+// identity is all that a switch must keep.
+type identity struct {
+	Devices, Services, Certificates map[string]string
+	Issued                          map[string]int
+	KeysMinted                      int
+}
+
+func (w *world) identity() identity {
+	found := identity{map[string]string{}, map[string]string{}, map[string]string{}, w.kubelet.Issued(), w.tailnet.KeysMinted()}
+	for _, device := range w.tailnet.Devices() {
+		found.Devices[device.Name] = fmt.Sprint(device.NodeID, device.Addresses, device.Tags)
+	}
+	for _, service := range w.tailnet.Services() {
+		found.Services[service.Name] = fmt.Sprint(service.Addrs, service.Tags, slices.Sorted(slices.Values(service.Ports)), must(vipsvc.Owners(service))(w.T))
+	}
+	for _, secret := range list[corev1.Secret](w, kube.Secrets, cluster.ProxyNamespace, names.LabelSecretType+"=certs") {
+		found.Certificates[secret.Name] = fmt.Sprint(secret.UID, names.Digest(16, string(secret.Data[corev1.TLSCertKey]), string(secret.Data[corev1.TLSPrivateKeyKey])))
+	}
+	if len(found.Devices) == 0 || len(found.Services) == 0 || len(found.Certificates) == 0 {
+		w.Fatalf("there is nothing to compare in %+v", found)
+	}
+	return found
+}
+
+func (w *world) checkIdentity(when string, want identity) {
+	w.Helper()
+	if diff := cmp.Diff(want, w.identity()); diff != "" {
+		w.Errorf("%s:\n%s", when, diff)
+	}
+}
+
+func (w *world) checkNothingStockIsLeft() {
+	w.Helper()
+	for _, held := range must(stockoperator.FindHeld(w.Context(), w.plane.Client))(w.T) {
+		w.Errorf("%s still has %v", held, held.Stock)
+	}
+	for _, resource := range []string{"roles", "rolebindings", "secrets", "configmaps", "services", "endpointslices", "statefulsets", "serviceaccounts"} {
+		if left := w.mustRun("kubectl", "get", resource, "-n", cluster.ProxyNamespace, "-o", "name", "-l", names.LabelManaged+",!"+kube.LabelControllerUID); left != "" {
+			w.Errorf("neither adopted nor deleted: %s", left)
+		}
+	}
+	for _, secret := range list[metav1.PartialObjectMetadata](w, kube.Secrets, cluster.ProxyNamespace, names.LabelManaged) {
+		if metav1.GetControllerOf(secret) == nil || secret.Labels[names.LabelAdopt] != "" {
+			w.Errorf("Secret %s has no owner, or is still on offer", secret.Name)
+		}
+	}
+	container := get[appsv1.StatefulSet](w, kube.StatefulSets, cluster.ProxyNamespace, "ingress").Spec.Template.Spec.Containers[0]
+	if container.ReadinessProbe == nil || slices.ContainsFunc(container.Env, func(variable corev1.EnvVar) bool { return variable.Name == "TS_STATE" }) {
+		w.Errorf("the Pod template is not ours alone: %+v", container)
+	}
+}
+
+// goBack runs the commands of the guide.
+func (w *world) goBack() {
+	w.Helper()
+	_, section, _ := strings.Cut(string(must(os.ReadFile(cluster.RepoPath("docs", "switching.md")))(w.T)), "## The way back")
+	_, script, _ := strings.Cut(section, "```sh\n")
+	script, _, _ = strings.Cut(script, "```")
+	w.mustRun("sh", "-euc", script)
+	w.ok(w.plane.ApplyFiles(w.Context(), must(stock.CRDs(w.Context()))(w.T)))
+	w.ok(w.stock.Scale(w.Context(), 1))
+
+	w.eventually("waiting for the stock operator to resume", func() error {
+		const want = 8 // Three groups, the class, two Ingresses and two Services.
+		if held := must(stockoperator.FindHeld(w.Context(), w.plane.Client))(w.T); len(held) != want {
+			return fmt.Errorf("it holds only %v", held)
+		}
+		return nil
+	})
+	w.awaitRest()
+	w.awaitRollout()
+	w.awaitApps("shop", stockEgressReady)
+	w.ok(w.kubelet.Crashes())
+}
