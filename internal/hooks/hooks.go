@@ -38,7 +38,7 @@ func Controllers(env Environment) []hook.Controller {
 		service.New(env.Settings, env.Now),
 		binder.New(env.Settings, env.Now, env.Pacer, env.Observe),
 		vipservice.New(env.Settings, env.Tailnet, env.Now, env.Log),
-		proxygroup.New(env.Settings, env.Tailnet, env.Now, env.Log),
+		proxygroup.New(env.Settings, env.Tailnet, env.Now, env.Pacer, env.Log),
 		proxyclass.New(env.Settings, env.Now),
 	}
 }

@@ -62,15 +62,6 @@ func (c *cluster) settle(hostnames int) {
 			"_current-profile": []byte("profile-1"), "profile-1": config["cap-106.hujson"], "_serve_1": files["serve-config.json"],
 		}
 	}
-	// The rules that look for collisions match the group's own children too.
-	for _, kind := range c.children {
-		for _, child := range kind {
-			labels := child.GetLabels()
-			labels["controller-uid"] = string(c.group.UID)
-			child.SetLabels(labels)
-			c.related.put(child)
-		}
-	}
 }
 
 func TestStatusDoesNotChangeWithTheHostnames(t *testing.T) {

@@ -56,7 +56,7 @@ func newCluster(tb testing.TB, apiGroup string) *cluster {
 	c := &cluster{TB: tb, tailnet: embedded.New(embedded.Options{}), children: objects{}, related: objects{}}
 	options := settings.Default()
 	options.APIGroup = apiGroup
-	c.controller = proxygroup.New(options, c.tailnet.Client(), func() time.Time { return now }, zerolog.Nop())
+	c.controller = proxygroup.New(options, c.tailnet.Client(), func() time.Time { return now }, nil, zerolog.Nop())
 	c.group.TypeMeta = hook.TypeMeta(tailscale.GroupVersion(apiGroup), "ProxyGroup")
 	c.group.ObjectMeta = metav1.ObjectMeta{Name: "edge", UID: "group-uid"}
 	c.group.Spec.Type = tailscale.TypeIngress

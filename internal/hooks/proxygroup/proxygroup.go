@@ -13,6 +13,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/hooks/pace"
 	"github.com/tailsyncer/tailsyncer/internal/identity"
 	"github.com/tailsyncer/tailsyncer/internal/names"
 	"github.com/tailsyncer/tailsyncer/internal/notice"
@@ -25,11 +26,12 @@ type controller struct {
 	settings settings.Settings
 	keeper   *identity.Keeper
 	now      func() time.Time
+	pacer    pace.Pacer
 }
 
 // New returns the controller.
-func New(settings settings.Settings, api tailnet.API, now func() time.Time, log zerolog.Logger) hook.Controller {
-	c := &controller{settings: settings, keeper: identity.NewKeeper(api, now, log), now: now}
+func New(settings settings.Settings, api tailnet.API, now func() time.Time, pacer pace.Pacer, log zerolog.Logger) hook.Controller {
+	c := &controller{settings: settings, keeper: identity.NewKeeper(api, now, log), now: now, pacer: pacer}
 	return hook.Hooks[tailscale.ProxyGroup, children, related]{
 		Name:      "proxygroup",
 		Style:     hook.Composite,
@@ -92,6 +94,7 @@ func (c *controller) sync(ctx context.Context, request *request) hook.Response {
 
 	g.reportTags(outcome.TagProblem)
 	g.reportDevices()
+	c.pacer.Hold(ctx, request.Related.VIPServices)
 	return g.answer(classProblem, collision, outcome.KeyProblem, endpoints.problem,
 		g.checkReplicas(), traffic.problem, outcome.DeleteProblem)
 }

@@ -2,11 +2,13 @@ package proxygroup_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
@@ -128,18 +130,38 @@ func TestAPodOnADeadNodeHoldsDeletionUpForTwoMinutes(t *testing.T) {
 	}
 }
 
-func TestNoRuleWatchesAllSecretsOrLeavesTheNamespace(t *testing.T) {
+func TestRulesStayInTheNamespaceAndOffWhatGrowsWithHostnames(t *testing.T) {
 	clusterScoped := map[string]bool{"vipservices": true, "egressroutes": true, "proxyclasses": true}
 	for _, groupType := range []tailscale.GroupType{tailscale.TypeIngress, tailscale.TypeEgress, tailscale.TypeKubeAPIServer, tailscale.TypePeerRelay} {
-		for _, replicas := range []int32{0, 2, 1 << 30} {
-			c := newCluster(t, settings.StockAPIGroup)
-			c.group.Spec = tailscale.ProxyGroupSpec{Type: groupType, Replicas: &replicas, ProxyClass: "some"}
-			var got struct{ RelatedResources []hook.Rule }
-			c.call(hook.Customize, &got)
-			for _, rule := range got.RelatedResources {
-				if (rule.Namespace == "") != clusterScoped[rule.Resource] || (rule.Resource == "secrets" && len(rule.Names) == 0) {
-					t.Errorf("%s with %d replicas has the rule %+v", groupType, replicas, rule)
-				}
+		c := newCluster(t, settings.StockAPIGroup)
+		c.group.Spec = tailscale.ProxyGroupSpec{Type: groupType, Replicas: new(int32(1 << 30)), ProxyClass: "some"}
+		var got struct{ RelatedResources []hook.Rule }
+		c.call(hook.Customize, &got)
+
+		for _, rule := range got.RelatedResources {
+			if (rule.Namespace == "") != clusterScoped[rule.Resource] {
+				t.Errorf("%s has the rule %+v", groupType, rule)
+			}
+		}
+		const ofAGroup = "tailscale.com/managed=true,tailscale.com/parent-resource-type=proxygroup,"
+		for secret, want := range map[string]bool{
+			"": true,
+			ofAGroup + "tailscale.com/parent-resource=edge":                           true,
+			ofAGroup + "tailscale.com/parent-resource=edge,controller-uid=older":      true,
+			ofAGroup + "tailscale.com/parent-resource=edge,controller-uid=group-uid":  false,
+			ofAGroup + "tailscale.com/parent-resource=other,controller-uid=other-uid": false,
+			"tailscale.com/managed=true,tailscale.com/secret-type=certs":              false,
+			"owner=helm": false,
+		} {
+			secretLabels, err := labels.ConvertSelectorToLabelsMap(secret)
+			c.must(err)
+			watched := slices.ContainsFunc(got.RelatedResources, func(rule hook.Rule) bool {
+				selector, err := metav1.LabelSelectorAsSelector(rule.Selector)
+				c.must(err)
+				return rule.Resource == "secrets" && (rule.Selector == nil || selector.Matches(secretLabels))
+			})
+			if watched != want {
+				t.Errorf("%s watches a Secret labelled %q: %t", groupType, secret, watched)
 			}
 		}
 	}

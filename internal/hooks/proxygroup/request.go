@@ -1,18 +1,20 @@
 package proxygroup
 
 import (
+	"cmp"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
 	"github.com/tailsyncer/tailsyncer/internal/names"
-	"github.com/tailsyncer/tailsyncer/internal/replica"
 	"github.com/tailsyncer/tailsyncer/internal/workload"
 )
 
@@ -41,7 +43,7 @@ type related struct {
 	Services          hook.Set[corev1.Service]               `json:"Service.v1"`
 	DisruptionBudgets hook.Set[policyv1.PodDisruptionBudget] `json:"PodDisruptionBudget.policy/v1"`
 
-	// These have the names that the group needs, whoever owns them.
+	// These may have names that the group needs.
 	StatefulSets    hook.Set[namesake] `json:"StatefulSet.apps/v1"`
 	Secrets         hook.Set[namesake] `json:"Secret.v1"`
 	ConfigMaps      hook.Set[namesake] `json:"ConfigMap.v1"`
@@ -74,25 +76,45 @@ func (c *controller) customize(parent *tailscale.ProxyGroup) []hook.Rule {
 
 var services = corev1.SchemeGroupVersion.WithResource("services")
 
+// namesakeRules find the objects that have, or may have, names that the group needs.
 func namesakeRules(g workload.Group) []hook.Rule {
-	var secrets []string
 	serviceNames := []string{g.MetricsName()}
 	for ordinal := range min(g.Replicas(), workload.MaxReplicas) {
-		secrets = append(secrets, replica.Name(g.Name, ordinal), g.ConfigSecretName(ordinal))
 		serviceNames = append(serviceNames, g.NodePortName(ordinal))
 	}
 	rules := []hook.Rule{
 		hook.Named(appsv1.SchemeGroupVersion.WithResource("statefulsets"), g.Name),
-		hook.Named(rbacv1.SchemeGroupVersion.WithResource("roles"), g.Name),
 		hook.Named(rbacv1.SchemeGroupVersion.WithResource("rolebindings"), g.Name),
 		hook.Named(corev1.SchemeGroupVersion.WithResource("serviceaccounts"), g.Name, workload.AuthProxyServiceAccount),
-		hook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), secrets...),
 		hook.Named(services, serviceNames...),
 	}
-	if name := g.ConfigMapName(); name != "" {
-		rules = append(rules, hook.Named(corev1.SchemeGroupVersion.WithResource("configmaps"), name))
+
+	// These grow with the hostnames, and a rule by name would send the group its
+	// own a second time. So it asks for a namesake group's, and for those that no
+	// proxy has to do with, less Helm's large records of releases.
+	for _, resource := range []schema.GroupVersionResource{
+		corev1.SchemeGroupVersion.WithResource("secrets"),
+		corev1.SchemeGroupVersion.WithResource("configmaps"),
+		rbacv1.SchemeGroupVersion.WithResource("roles"),
+	} {
+		rules = append(rules,
+			notOwn(g, hook.Labelled(resource, g.Labels())),
+			notOwn(g, hook.All(resource),
+				metav1.LabelSelectorRequirement{Key: names.LabelManaged, Operator: metav1.LabelSelectorOpDoesNotExist},
+				notIn("owner", "helm")))
 	}
 	return rules
+}
+
+// notOwn narrows a rule to the objects that are not the group's children, and by further requirements.
+func notOwn(g workload.Group, rule hook.Rule, requirements ...metav1.LabelSelectorRequirement) hook.Rule {
+	rule.Selector = cmp.Or(rule.Selector, &metav1.LabelSelector{})
+	rule.Selector.MatchExpressions = append(requirements, notIn(workload.LabelControllerUID, string(g.UID)))
+	return rule
+}
+
+func notIn(key, value string) metav1.LabelSelectorRequirement {
+	return metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpNotIn, Values: []string{value}}
 }
 
 func trafficRules(g workload.Group) []hook.Rule {
@@ -103,10 +125,7 @@ func trafficRules(g workload.Group) []hook.Rule {
 		return []hook.Rule{hook.WithLabel(v1alpha1.VIPServices, names.ClaimantLabel(g.UID)), hook.WithLabel(v1alpha1.VIPServices, names.GroupLabel(g.Name))}
 	case tailscale.TypeEgress:
 		// A route's Service may still be another group's, and its name cannot be known here.
-		others := hook.All(services).In(g.Settings.Namespace)
-		others.Selector = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
-			{Key: workload.LabelControllerUID, Operator: metav1.LabelSelectorOpNotIn, Values: []string{string(g.UID)}},
-		}}
+		others := notOwn(g, hook.All(services)).In(g.Settings.Namespace)
 		return []hook.Rule{hook.WithLabel(v1alpha1.EgressRoutes, names.GroupLabel(g.Name)), others}
 	default:
 		return nil
