@@ -109,7 +109,7 @@ func namesakeRules(g workload.Group) []hook.Rule {
 // notOwn narrows a rule to the objects that are not the group's children, and by further requirements.
 func notOwn(g workload.Group, rule hook.Rule, requirements ...metav1.LabelSelectorRequirement) hook.Rule {
 	rule.Selector = cmp.Or(rule.Selector, &metav1.LabelSelector{})
-	rule.Selector.MatchExpressions = append(requirements, notIn(workload.LabelControllerUID, string(g.UID)))
+	rule.Selector.MatchExpressions = append([]metav1.LabelSelectorRequirement{notIn(workload.LabelControllerUID, string(g.UID))}, requirements...)
 	return rule
 }
 
