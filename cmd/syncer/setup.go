@@ -7,8 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/tailsyncer/tailsyncer/internal/install"
 )
@@ -56,18 +54,12 @@ exists. The chart and the manifests run it as a Job.`,
 // bindInstallation adds the flags that find an installation. In a Pod, with no
 // kubeconfig, the cluster is the Pod's own.
 func bindInstallation(flags *pflag.FlagSet) (connect func() (install.Installation, error)) {
-	rules, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{}
-	flags.StringVar(&rules.ExplicitPath, "kubeconfig", "", "kubeconfig file, in place of $KUBECONFIG or ~/.kube/config")
-	flags.StringVar(&overrides.CurrentContext, "context", "", "kubeconfig context, in place of the current one")
+	cluster := bindKubeconfig(flags)
 	namespace := "tailsyncer"
 	flags.VarP(&flagValue[string]{&namespace, dnsLabel}, "namespace", "n", "namespace of the syncer")
 
 	return func() (install.Installation, error) {
-		config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides).ClientConfig()
-		if err != nil {
-			return install.Installation{}, fmt.Errorf("finding the cluster: %w", err)
-		}
-		client, err := dynamic.NewForConfig(config)
+		client, err := cluster.connect()
 		return install.Installation{Client: client, Namespace: namespace}, err
 	}
 }
