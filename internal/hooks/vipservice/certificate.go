@@ -84,8 +84,9 @@ func certificateState(service *v1alpha1.VIPService, secret *corev1.Secret) *v1al
 	case v1alpha1.CertificateIssued:
 		restart = true
 	case v1alpha1.CertificateRestarting:
-		restart = issuer != v1alpha1.IssuerIdle
+		restart = issuer != v1alpha1.IssuerIdle || secret == nil
 	case v1alpha1.CertificatePending:
+		restart = secret == nil // It may have been filled and deleted since we last looked.
 	}
 	if restart {
 		return &v1alpha1.Certificate{State: v1alpha1.CertificateRestarting}

@@ -18,5 +18,18 @@
 - expect tailnet:
     certificates: {web: 3}
 - expect ready vipservice/web ingress/web
+
+# Also if it came and went while we were down.
+- hold certificates
+- ingress brief
+- expect proxy ingress-0:
+    serves: {brief: {}}
+- stop
+- release certificates
+- expect tailnet:
+    certificates: {brief: 1}
+- delete secret/tailscale/brief.example.ts.net
+- start
+- expect ready ingress/brief
 - expect pod/tailscale/ingress-0:
     metadata: {uid: $issuer}

@@ -1,4 +1,6 @@
 # Of claims that the binder sees together, the oldest wins.
+# On a real cluster, the two decorators race to file them.
+- only offline
 - group ingress
 - backend web
 - stop
