@@ -111,26 +111,38 @@ func (c *cluster) apply(ctx context.Context, key apiserver.Key, object input.Obj
 			return err
 		}
 	}
-	manifest := asWritten(key, object)
+	manifest, nameOnly := asWritten(key, object), slices.Contains(nameKinds, key.Resource.Kind)
+	if nameOnly {
+		manifest = placeholder(object)
+	}
 	encoded, err := manifest.MarshalJSON()
 	if err != nil {
 		return err
 	}
-	delete(c.supplied, key)
+	c.supplied[key] = nameOnly
 	_, err = c.server.Resource(key.Resource.GroupVersionResource).Namespace(key.Namespace).Patch(ctx, key.Name, types.ApplyPatchType, encoded,
 		metav1.PatchOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
 	return err
 }
 
-// asWritten drops what a live cluster adds to an object. Of a Secret it keeps
-// only the name and labels, so that no content can reach the output.
+// placeholder keeps only an object's labels, so that no content can reach the output.
+func placeholder(object input.Object) *unstructured.Unstructured {
+	manifest := &unstructured.Unstructured{Object: apiserver.Fields{}}
+	manifest.SetLabels(object.GetLabels())
+	if object.GetKind() == "StatefulSet" {
+		labels := apiserver.Fields{"app": "placeholder"}
+		manifest.Object["spec"] = apiserver.Fields{
+			"replicas": 0,
+			"selector": apiserver.Fields{"matchLabels": labels},
+			"template": apiserver.Fields{"metadata": apiserver.Fields{"labels": labels}},
+		}
+	}
+	return manifest
+}
+
+// asWritten drops what a live cluster adds to an object.
 func asWritten(key apiserver.Key, object input.Object) *unstructured.Unstructured {
 	manifest := object.DeepCopy()
-	if key.Resource.Kind == "Secret" {
-		manifest = &unstructured.Unstructured{}
-		manifest.SetLabels(object.GetLabels())
-		return manifest
-	}
 	for _, field := range []string{
 		"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
 		"ownerReferences", "finalizers", "managedFields",

@@ -33,7 +33,7 @@ type cluster struct {
 	options Options
 
 	sources map[apiserver.Key]input.Source
-	// supplied marks what stands in for the installation and the workloads.
+	// supplied marks stand-ins, for the installation, the workloads and objects that only take up a name.
 	supplied map[apiserver.Key]bool
 	problems []Problem
 }

@@ -36,7 +36,7 @@ func (w *certificateWatch) noteServed() {
 
 func (w *certificateWatch) observe(change apiserver.Change) {
 	before := certificateOf(change.Old)
-	if before == "" || certificateOf(change.New) == before {
+	if w.err != nil || before == "" || certificateOf(change.New) == before {
 		return
 	}
 	if change.New != nil {

@@ -31,7 +31,7 @@ func (w *world) pass(duration time.Duration) {
 	w.clock.Skip(duration)
 	for _, c := range w.clusters {
 		if !c.hurry() {
-			w.must(c.errorf("the cluster does not come to rest"))
+			w.must(errors.Join(c.certificates.err, c.errorf("the cluster does not come to rest")))
 		}
 	}
 }
