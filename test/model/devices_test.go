@@ -12,12 +12,13 @@ import (
 )
 
 // deviceWatch finds the one leak that is a known limit. A device logs in by
-// itself and leaves its ID only in its state Secret. If a foreground deletion of
-// the group takes that Secret before the group's status has the ID, no hook can know it.
+// itself and leaves its ID only in its state Secret. No hook learns the ID if that
+// Secret goes before the group's status has it: either a foreground deletion
+// takes it, or the replica is removed while the cache of Secrets lags.
 type deviceWatch struct {
 	*cluster
 	recorded map[string]bool
-	// erased are the IDs in state Secrets that a foreground deletion took.
+	// erased are the IDs in state Secrets that went in one of those ways.
 	erased []string
 }
 
@@ -33,10 +34,13 @@ func (w *deviceWatch) observe(change apiserver.Change) {
 	for _, identity := range identities {
 		w.recorded[identity.(apiserver.Fields)["deviceID"].(string)] = true
 	}
-	if id := string(valueOf(object, "device_id")); change.New == nil && id != "" && object.Controller() != nil {
-		if group := w.server.Get(w.key("ProxyGroup", "", object.Controller().Name)); group != nil && group.HasFinalizer(metav1.FinalizerDeleteDependents) {
-			w.erased = append(w.erased, id)
-		}
+	id := string(valueOf(object, "device_id"))
+	if change.New != nil || id == "" || object.Controller() == nil {
+		return
+	}
+	group := w.server.Get(w.key("ProxyGroup", "", object.Controller().Name))
+	if group != nil && group.HasFinalizer(metav1.FinalizerDeleteDependents) || slices.Contains(w.lagging, "Secret") {
+		w.erased = append(w.erased, id)
 	}
 }
 

@@ -18,7 +18,7 @@ func (c *cluster) lag() {
 		kind := pick(c.world, cachedKinds)
 		c.log("the cache of %s lags", kind)
 		running.Lag(c.ctx, c.key(kind, "", "").Resource)
-		c.lagging = true
+		c.lagging = append(c.lagging, kind)
 	}
 }
 
@@ -38,7 +38,7 @@ func (c *cluster) restart() {
 
 func (c *cluster) start() {
 	c.log("start Metacontroller and the syncer afresh")
-	c.open, c.lagging = nil, false
+	c.open, c.lagging = nil, nil
 	c.must(c.Start())
 }
 
@@ -59,7 +59,7 @@ func (c *cluster) flush() {
 	for _, sync := range c.open {
 		sync.Fail()
 	}
-	c.open, c.lagging = nil, false
+	c.open, c.lagging = nil, nil
 	if running := c.Metacontroller(); running != nil {
 		running.CatchUp()
 	}

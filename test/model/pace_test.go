@@ -19,10 +19,10 @@ func (c *cluster) proceed() {
 	if len(c.open) > 0 && c.oneIn(2) {
 		c.finishSync(c.between(0, len(c.open)-1))
 	}
-	if running := c.Metacontroller(); running != nil && c.lagging && c.oneIn(3) {
+	if running := c.Metacontroller(); running != nil && c.lagging != nil && c.oneIn(3) {
 		c.log("the caches catch up")
 		running.CatchUp()
-		c.lagging = false
+		c.lagging = nil
 	}
 	if c.Metacontroller() == nil && c.oneIn(3) {
 		c.start()
@@ -31,7 +31,7 @@ func (c *cluster) proceed() {
 
 func (c *cluster) settle() {
 	c.log("settle")
-	if c.hurry() && c.Metacontroller() != nil && !c.lagging && len(c.open) == 0 && len(c.Failures()) == 0 {
+	if c.hurry() && c.Metacontroller() != nil && c.lagging == nil && len(c.open) == 0 && len(c.Failures()) == 0 {
 		c.certificates.noteServed()
 	}
 }

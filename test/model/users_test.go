@@ -217,10 +217,6 @@ func (c *cluster) meddle() {
 	case 2:
 		key = c.key("VIPService", "", hostname)
 	case 3:
-		// A certificate that is lost before any hook has seen it waits for the issuer's daily check.
-		if service := c.server.Get(c.key("VIPService", "", hostname)); service == nil || service.Field("status", "certificate", "state") != "Issued" {
-			return
-		}
 		key = c.key("Secret", proxyNamespace, hostname+"."+embedded.DefaultSuffix)
 	default:
 		if len(pods) == 0 {

@@ -43,8 +43,9 @@ type cluster struct {
 	// claims has what was last applied to each slot.
 	claims map[slot]claim
 	// open are syncs that have begun and not finished.
-	open         []*openSync
-	lagging      bool
+	open []*openSync
+	// lagging names the kinds whose caches are behind.
+	lagging      []string
 	certificates *certificateWatch
 	devices      *deviceWatch
 	// tornDown says that a group was deleted in the foreground.
@@ -181,6 +182,6 @@ func (t *tally) add(w *world, steps int) {
 
 func (t tally) String() string {
 	return fmt.Sprintf("%d histories, %d steps, %d cluster writes, %d Tailscale API calls of which %d were made to fail; "+
-		"they ended with %d Tailscale Services, %d of them shared by both clusters; %d unrecorded devices were left by foreground deletions",
+		"they ended with %d Tailscale Services, %d of them shared by both clusters; %d unrecorded devices were leaked by the known limit",
 		t.histories, t.steps, t.writes, t.calls, t.failedCalls, t.served, t.shared, t.unknowable)
 }
