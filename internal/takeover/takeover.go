@@ -126,13 +126,14 @@ func (t *Takeover) work(ctx context.Context, stage stage, last progress) (progre
 	}
 }
 
-// explain says what was still being waited for when time ran out.
+// explain says where the run stood, if it ended because time ran out or it was interrupted.
 func (p progress) explain(ctx context.Context, err error) error {
 	// The client's rate limiter gives up just before the deadline, in words of its own.
-	if deadline, bounded := ctx.Deadline(); len(p.blockers) == 0 || ctx.Err() == nil && (!bounded || time.Until(deadline) > time.Second) {
+	deadline, bounded := ctx.Deadline()
+	if ctx.Err() == nil && (!bounded || time.Until(deadline) > time.Second) {
 		return err
 	}
-	return errors.New("stopped while waiting; every name is still served, and it is safe to run this again:\n  " + strings.Join(p.blockers, "\n  "))
+	return errors.New(strings.Join(append([]string{"stopped before the end; it is safe to run this again"}, p.blockers...), "\n  waiting: "))
 }
 
 func (t *Takeover) printWarnings(found *survey) {

@@ -3,6 +3,7 @@
 package switching
 
 import (
+	"bufio"
 	"fmt"
 	"os"
 	"slices"
@@ -98,13 +99,7 @@ func (w *world) takeOver(apply cluster.ApplyStrategy) {
 
 	// A name that nothing claims holds the takeover up, and then it is run again.
 	w.patch(kube.Ingresses, "shop", "plain", `{"spec":{"ingressClassName":"other"}}`)
-	w.eventually("waiting for the takeover to get stuck", func() error {
-		output, _ := w.run("syncer", "takeover", "--timeout=6s")
-		if !strings.Contains(output, "stopped while waiting") || !strings.Contains(output, "svc:shop-plain") {
-			return fmt.Errorf("it said:\n%s", output)
-		}
-		return nil
-	})
+	w.interruptTakeoverAt("waiting (1 left): svc:shop-plain")
 	w.patch(kube.Ingresses, "shop", "plain", `{"spec":{"ingressClassName":"tailscale"}}`)
 	w.Log(w.mustRun("syncer", "takeover", "--dns-delay=0s", "--timeout="+patience.String()))
 
@@ -122,6 +117,25 @@ func (w *world) takeOver(apply cluster.ApplyStrategy) {
 	}
 	if diff := cmp.Diff(settled, w.versions()); diff != "" {
 		w.Errorf("a second takeover wrote:\n%s", diff)
+	}
+}
+
+func (w *world) interruptTakeoverAt(line string) {
+	w.Helper()
+	command := w.command("syncer", "takeover", "--timeout="+(2*patience).String())
+	var complaint strings.Builder
+	command.Stderr = &complaint
+	output := bufio.NewScanner(must(command.StdoutPipe())(w.T))
+	w.ok(command.Start())
+	reached := false
+	for output.Scan() {
+		if w.Log(output.Text()); !reached && strings.Contains(output.Text(), line) {
+			reached = true
+			w.ok(command.Process.Signal(os.Interrupt))
+		}
+	}
+	if err := command.Wait(); !reached || err == nil || !strings.Contains(complaint.String(), "safe to run this again") {
+		w.Fatalf("the takeover was not stopped at %q, but ended with %v: %s", line, err, &complaint)
 	}
 }
 

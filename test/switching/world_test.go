@@ -27,7 +27,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/stock"
 )
 
-const patience = 2 * time.Minute
+const patience = 3 * time.Minute
 
 func TestMain(m *testing.M) { netns.Main(m.Run) }
 
@@ -103,14 +103,18 @@ func (w *world) eventually(what string, check func() error) {
 	}
 }
 
-// run runs a program as the administrator, with nothing of the developer's environment but PATH.
-func (w *world) run(program string, args ...string) (string, error) {
+// command runs as the administrator, with nothing of the developer's environment but PATH.
+func (w *world) command(program string, args ...string) *exec.Cmd {
 	if program == "syncer" {
 		program = must(cluster.BuildSyncer(w.Context()))(w.T)
 	}
 	command := exec.CommandContext(w.Context(), program, args...)
 	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.plane.Dir, "KUBECONFIG=" + w.plane.Kubeconfig}
-	output, err := command.CombinedOutput()
+	return command
+}
+
+func (w *world) run(program string, args ...string) (string, error) {
+	output, err := w.command(program, args...).CombinedOutput()
 	return string(output), err
 }
 
