@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/kube"
 	"github.com/tailsyncer/tailsyncer/internal/names"
@@ -26,6 +27,8 @@ func TestBeside(t *testing.T) {
 	w := newWorld(t, cluster.RepoPath("manifests", "beside", "crds"), cluster.RepoPath("manifests", "crds", "tailsyncer.dev_vipservices.yaml"))
 	w.install("manifests/beside", cluster.ServerSideApply, "--api-group=tailsyncer.dev")
 	w.ok(w.plane.ApplyFiles(t.Context(), "testdata/beside.yaml"))
+	// The stock operator may never call an egress Service ready that came before its group.
+	w.awaitGroups(tailscale.ConditionGroupReady, tailscale.ReasonReady)
 	w.applyApps("stock", "stock-")
 	w.applyApps("ours", "ours-")
 	egress := names.EgressService("ours", "remote")

@@ -4,7 +4,6 @@ package switching
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -76,7 +75,9 @@ func (w *world) guardNames() (finish func()) {
 		if g.versions <= len(g.wanted) {
 			w.Errorf("the watch saw only %d versions, so it missed the switch", g.versions)
 		}
-		w.ok(errors.Join(g.lapses...))
+		for _, lapse := range g.lapses {
+			w.Error(lapse)
+		}
 	}
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/names"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/stockoperator"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/vipsvc"
 	"github.com/tailsyncer/tailsyncer/test/cluster"
 	"github.com/tailsyncer/tailsyncer/test/stock"
@@ -68,9 +69,9 @@ func servedByStock(t *testing.T) *world {
 	t.Helper()
 	w := newWorld(t)
 	w.ok(w.plane.ApplyFiles(t.Context(), "testdata/stock.yaml"))
+	w.awaitGroups(tailscale.ConditionGroupReady, tailscale.ReasonReady)
 	w.applyApps("shop", "")
 	w.awaitApps("shop", stockEgressReady)
-	w.awaitGroups(tailscale.ConditionGroupReady, tailscale.ReasonReady)
 	w.awaitRest()
 	return w
 }
@@ -97,10 +98,15 @@ func (w *world) takeOver(apply cluster.ApplyStrategy) {
 	w.awaitGroups(v1alpha1.ConditionReady, tailscale.ReasonNotTakenOver)
 	w.checkIdentity("between installing and taking over", before)
 
-	// A name that nothing claims holds the takeover up, and then it is run again.
-	w.patch(kube.Ingresses, "shop", "plain", `{"spec":{"ingressClassName":"other"}}`)
+	// One name that can't be claimed holds the takeover up, and then it is run again.
+	w.tailnet.Inject(func(call embedded.Call) embedded.Fault {
+		if call.Name == "svc:shop-plain" {
+			return embedded.ServerError
+		}
+		return embedded.NoFault
+	})
 	w.interruptTakeoverAt("waiting (1 left): svc:shop-plain")
-	w.patch(kube.Ingresses, "shop", "plain", `{"spec":{"ingressClassName":"tailscale"}}`)
+	w.tailnet.Inject(nil)
 	w.Log(w.mustRun("syncer", "takeover", "--dns-delay=0s", "--timeout="+patience.String()))
 
 	w.awaitRollout()
