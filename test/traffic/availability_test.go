@@ -15,13 +15,16 @@ func TestNamesStayServedWhenAReplicaIsKilled(t *testing.T) {
 	applyGroup(t, "killed", "ingress", 2, "first")
 	stop := serveBothKinds(t, "killed")
 
-	for _, replica := range pods("killed") {
+	for ordinal, replica := range pods("killed") {
 		coordination.Prefer("svc:killed-web", replica.Name)
 		coordination.Prefer("svc:killed-tcp", replica.Name)
 		must(t, node.Crash(replica))
-		eventually(t, "the other replica takes over", func() error {
-			return equal(coordination.Routing("svc:killed-web").Primary == replica.Name, false)
+		// As it starts, a proxy advertises what it used to serve, and then clears
+		// its serve config to load it afresh. Only a ready one is past that.
+		eventually(t, replica.Name+" has restarted", func() error {
+			return equal(pods("killed")[ordinal].Status.ContainerStatuses[0].RestartCount > 0, true)
 		})
+		awaitReplicas(t, "killed", 2)
 		awaitBothKinds(t, "killed")
 	}
 	stop()
