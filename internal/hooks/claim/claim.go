@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -23,7 +22,6 @@ import (
 // Attachments are the children of an Ingress or a Service.
 type Attachments struct {
 	Exposures hook.Set[v1alpha1.Exposure] `json:"Exposure.tailsyncer.dev/v1alpha1"`
-	Events    hook.Set[corev1.Event]      `json:"Event.v1"`
 }
 
 // Answers are the related objects that tell a claimant where it stands.
@@ -65,9 +63,6 @@ type Claimant struct {
 	// WithEvents says that the controller may attach Events.
 	WithEvents bool
 }
-
-// Events is the resource that WithEvents is about.
-var Events = corev1.SchemeGroupVersion.WithResource("events")
 
 // Group returns the name of the ProxyGroup that the object asks for.
 func (c *Claimant) Group() string {

@@ -8,6 +8,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
 	"github.com/tailsyncer/tailsyncer/internal/names"
+	"github.com/tailsyncer/tailsyncer/internal/notice"
 )
 
 // patience is how long each step of normal progress may take before the object
@@ -89,7 +90,7 @@ func (f *Filing) Response() hook.Response {
 	for i, problem := range problems {
 		lines[i] = strings.Join(strings.Fields(problem.String()), " ")
 		if f.claimant.WithEvents && f.claimant.Object.DeletionTimestamp == nil && !v1alpha1.IsProgress(problem.Reason) {
-			response.Children = append(response.Children, f.claimant.event(problem))
+			response.Children = append(response.Children, notice.Warning(f.claimant.Kind, f.claimant.Object, &problem, f.claimant.Now))
 		}
 	}
 	response.Annotations[names.AnnotationStatus] = new(strings.Join(lines, "\n"))

@@ -16,6 +16,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/hook"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/claim"
 	"github.com/tailsyncer/tailsyncer/internal/names"
+	"github.com/tailsyncer/tailsyncer/internal/notice"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
@@ -112,7 +113,7 @@ func (c controller) claimant(request *request) *claim.Claimant {
 		Object:      &request.Parent.ObjectMeta,
 		Attachments: request.Children,
 		Answers:     request.Related.Answers,
-		WithEvents:  request.Manages(claim.Events),
+		WithEvents:  request.Manages(notice.Events),
 	}
 }
 

@@ -13,10 +13,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/claim"
 	"github.com/tailsyncer/tailsyncer/internal/names"
+	"github.com/tailsyncer/tailsyncer/internal/notice"
 )
 
 var magicDNSName = regexp.MustCompile(`^[a-z0-9-]{1,63}\.[a-z0-9-]{1,63}\.ts\.net$`)
@@ -110,13 +110,13 @@ func routing(standing *claim.Standing) bool {
 func (c controller) egressValid(invalid *v1alpha1.Problem, standing *claim.Standing) metav1.Condition {
 	switch problem := standing.Problem; {
 	case invalid != nil:
-		return conditions.False(c.types.egressValid, invalid)
+		return notice.False(c.types.egressValid, invalid)
 	case problem != nil && slices.Contains(refusals, problem.Reason):
-		return conditions.False(c.types.egressValid, problem)
+		return notice.False(c.types.egressValid, problem)
 	case problem != nil && (problem.Reason == v1alpha1.ReasonGroupNotFound || problem.Reason == v1alpha1.ReasonGroupNotReady):
 		return metav1.Condition{Type: c.types.egressValid, Status: metav1.ConditionUnknown, Reason: problem.Reason, Message: problem.Message}
 	default:
-		return conditions.True(c.types.egressValid, reasonEgressValid, "")
+		return notice.True(c.types.egressValid, reasonEgressValid, "")
 	}
 }
 
@@ -125,15 +125,15 @@ var awaitingRoute = &v1alpha1.Problem{Reason: v1alpha1.ReasonPending, Message: "
 func (c controller) egressConfigured(standing *claim.Standing, mismatch *v1alpha1.Problem) metav1.Condition {
 	switch {
 	case !granted(standing):
-		return conditions.False(c.types.egressConfigured, cmp.Or(standing.Problem, awaitingRoute))
+		return notice.False(c.types.egressConfigured, cmp.Or(standing.Problem, awaitingRoute))
 	case mismatch != nil:
-		return conditions.False(c.types.egressConfigured, mismatch)
+		return notice.False(c.types.egressConfigured, mismatch)
 	}
 	route := &standing.Route.Spec
 	config, _ := json.Marshal(route.Egress) // Strings and numbers always marshal.
 	// A reason may not have the dashes and dots that a group's name may.
 	group := strings.NewReplacer("-", "_", ".", "_").Replace(route.ProxyGroup)
-	return conditions.True(c.types.egressConfigured, "ConfiguredFor:ProxyGroup:"+group+":Config:"+names.Digest(64, string(config)), "")
+	return notice.True(c.types.egressConfigured, "ConfiguredFor:ProxyGroup:"+group+":Config:"+names.Digest(64, string(config)), "")
 }
 
 func (c controller) egressReady(standing *claim.Standing, mismatch *v1alpha1.Problem) metav1.Condition {
@@ -144,7 +144,7 @@ func (c controller) egressReady(standing *claim.Standing, mismatch *v1alpha1.Pro
 				messages = append(messages, cause.Message)
 			}
 		}
-		return conditions.False(c.types.egressReady, &v1alpha1.Problem{Reason: reason, Message: strings.Join(messages, "; ")})
+		return notice.False(c.types.egressReady, &v1alpha1.Problem{Reason: reason, Message: strings.Join(messages, "; ")})
 	}
 	if !granted(standing) {
 		return notReady(reasonResourcesPending, cmp.Or(standing.Problem, awaitingRoute), mismatch)
@@ -160,8 +160,8 @@ func (c controller) egressReady(standing *claim.Standing, mismatch *v1alpha1.Pro
 	case mismatch != nil:
 		return notReady(reasonResourcesPending, count, mismatch)
 	case route.ReadyReplicas < route.Replicas:
-		return conditions.True(c.types.egressReady, reasonPartlyRouting, count.Message)
+		return notice.True(c.types.egressReady, reasonPartlyRouting, count.Message)
 	default:
-		return conditions.True(c.types.egressReady, reasonRouting, count.Message)
+		return notice.True(c.types.egressReady, reasonRouting, count.Message)
 	}
 }

@@ -11,10 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/claim"
 	"github.com/tailsyncer/tailsyncer/internal/names"
+	"github.com/tailsyncer/tailsyncer/internal/notice"
 	"github.com/tailsyncer/tailsyncer/internal/serveconfig"
 )
 
@@ -144,9 +144,9 @@ func (c controller) validCondition(invalid *v1alpha1.Problem, standing *claim.St
 		}
 	}
 	if invalid != nil {
-		return conditions.False(c.types.valid, invalid)
+		return notice.False(c.types.valid, invalid)
 	}
-	return conditions.True(c.types.valid, reasonValid, "")
+	return notice.True(c.types.valid, reasonValid, "")
 }
 
 func (c controller) configuredCondition(standing *claim.Standing) metav1.Condition {
@@ -155,7 +155,7 @@ func (c controller) configuredCondition(standing *claim.Standing) metav1.Conditi
 		message += "; " + standing.Problem.String()
 	}
 	if standing.Served() {
-		return conditions.True(c.types.configured, reasonConfigured, message)
+		return notice.True(c.types.configured, reasonConfigured, message)
 	}
-	return conditions.False(c.types.configured, &v1alpha1.Problem{Reason: reasonNoBackends, Message: message})
+	return notice.False(c.types.configured, &v1alpha1.Problem{Reason: reasonNoBackends, Message: message})
 }

@@ -12,10 +12,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
 	"github.com/tailsyncer/tailsyncer/internal/hooks/claim"
 	"github.com/tailsyncer/tailsyncer/internal/names"
+	"github.com/tailsyncer/tailsyncer/internal/notice"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
@@ -84,7 +84,7 @@ func (c controller) claimant(request *request) *claim.Claimant {
 		Object:      &request.Parent.ObjectMeta,
 		Attachments: request.Children,
 		Answers:     request.Related,
-		WithEvents:  request.Manages(claim.Events),
+		WithEvents:  request.Manages(notice.Events),
 	}
 }
 
@@ -103,7 +103,7 @@ func (c controller) changedStatus(service *corev1.Service, points []corev1.LoadB
 	})
 	status := corev1.ServiceStatus{
 		LoadBalancer: corev1.LoadBalancerStatus{Ingress: points},
-		Conditions:   conditions.Merge(kept, service.Generation, c.now(), ours...),
+		Conditions:   notice.Merge(kept, service.Generation, c.now(), ours...),
 	}
 	if equality.Semantic.DeepEqual(status, service.Status) {
 		return nil

@@ -8,9 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
 	"github.com/tailsyncer/tailsyncer/internal/names"
+	"github.com/tailsyncer/tailsyncer/internal/notice"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/vipsvc"
 )
@@ -46,7 +46,7 @@ func (c controller) finalize(ctx context.Context, request *request) hook.Respons
 	if response.Finalized {
 		c.registrar.visits.forget(service.UID)
 	}
-	status.Conditions = conditions.Merge(status.Conditions, service.Generation, c.now(), conditions.False(v1alpha1.ConditionReady, problem))
+	status.Conditions = notice.Merge(status.Conditions, service.Generation, c.now(), notice.False(v1alpha1.ConditionReady, problem))
 	response.Status = status
 	return response
 }

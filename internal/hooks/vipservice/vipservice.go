@@ -13,8 +13,8 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/notice"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
@@ -93,11 +93,11 @@ func (c controller) sync(ctx context.Context, request *request) hook.Response {
 	}
 	status.Certificate = certificate
 
-	ready := conditions.True(v1alpha1.ConditionReady, v1alpha1.ReasonServing, "")
+	ready := notice.True(v1alpha1.ConditionReady, v1alpha1.ReasonServing, "")
 	if problem := whyNotReady(service, &status, secretProblem); problem != nil {
-		ready = conditions.False(v1alpha1.ConditionReady, problem)
+		ready = notice.False(v1alpha1.ConditionReady, problem)
 	}
-	status.Conditions = conditions.Merge(service.Status.Conditions, service.Generation, c.now(), ready)
+	status.Conditions = notice.Merge(service.Status.Conditions, service.Generation, c.now(), ready)
 	response.Status = status
 	return response
 }

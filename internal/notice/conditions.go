@@ -1,5 +1,4 @@
-// Package conditions writes status conditions so that the same facts give the same bytes.
-package conditions
+package notice
 
 import (
 	"slices"
