@@ -35,6 +35,7 @@ type options struct {
 	sizes             []int
 	results           string
 	report, verbose   bool
+	capacity          bool
 	profiles          string
 
 	latency, bulkCap, changeCap, quietCap, settled time.Duration
@@ -58,6 +59,7 @@ func parseFlags() *options {
 	flag.Func("sizes", "numbers of hostnames, separated by commas (default 10,100,1000)", o.parseSizes)
 	flag.StringVar(&o.results, "results", cluster.RepoPath("bin", "bench.jsonl"), "`file` that results are appended to")
 	flag.BoolVar(&o.report, "report", false, "run nothing, and print the latest results as Markdown")
+	flag.BoolVar(&o.capacity, "capacity", false, "in place of the measures, bring one group of ours to each size, and then past its limit")
 	flag.BoolVar(&o.verbose, "v", false, "print each process's CPU and memory, hook calls and cluster writes for each measure")
 	flag.StringVar(&o.profiles, "profiles", "", "serve pprof at "+metacontrollerPprof+" and "+syncerMetrics+", and save profiles of each measure in this `folder`")
 

@@ -42,6 +42,9 @@ func singleChange(name string, prepare preparation) measure {
 	return measure{name, func(r *rig, ctx context.Context) error { return r.measureChange(ctx, name, prepare) }}
 }
 
+// capacityMeasure is for tailsyncer alone, and runs only if it is asked for.
+var capacityMeasure = measure{"capacity", (*rig).measureCapacity}
+
 var servicesMeasure = measure{"services", (*rig).measureServices}
 
 func measureNames() []string {
@@ -61,6 +64,9 @@ func (o *options) sequences() [][]measure {
 	}
 	if !unchosen(servicesMeasure) {
 		sequences = append(sequences, []measure{servicesMeasure})
+	}
+	if o.capacity {
+		return [][]measure{{capacityMeasure}}
 	}
 	return sequences
 }

@@ -74,6 +74,11 @@ var rows = []struct{ figure, title, unit string }{
 	{"services-cpu", "CPU for that", " s"},
 	{"calm", "Add one, with no unrelated Services", " s"},
 	{"churn", "Add one, while unrelated EndpointSlices churn", " s"},
+	{"capacity", "Bring one group to this many hostnames, 100 to an Ingress", " s"},
+	{"capacity-memory", "Peak memory for that", " MiB"},
+	{"capacity-add", "Add one more Ingress to that group", " s"},
+	{"capacity-config", "The ConfigMap, once the group refuses more", " KiB"},
+	{"capacity-state", "A state Secret, then", " KiB"},
 }
 
 type resultKey struct {
