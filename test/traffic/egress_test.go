@@ -25,6 +25,29 @@ func TestEgressReachesAHostByNameAndByAddress(t *testing.T) {
 	}
 }
 
+// In iptables mode, the default, the stock proxy writes a wrong rule for an IPv6 target.
+func TestEgressCarriesBothFamiliesInNftablesMode(t *testing.T) {
+	t.Parallel()
+	useNamespace(t, "families")
+	apply(t, `
+apiVersion: tailscale.com/v1alpha1
+kind: ProxyClass
+metadata: {name: nftables}
+spec: {statefulSet: {pod: {tailscaleContainer: {env: [{name: TS_DEBUG_FIREWALL_MODE, value: nftables}]}}}}
+---
+apiVersion: tailscale.com/v1alpha1
+kind: ProxyGroup
+metadata: {name: nftables}
+spec: {type: egress, replicas: 1, proxyClass: nftables}
+`)
+	tailnetHost(t, "dual")
+	egress(t, "families", "dual", "nftables", "tailscale.com/tailnet-fqdn: "+fqdn("dual"))
+	for _, family := range []string{"4", "6"} {
+		awaitEcho(t, fromCluster.over(family), "http://"+clusterName("families", "dual"), "dual")
+		awaitDatagram(t, fromCluster.over(family), clusterName("families", "dual")+":80")
+	}
+}
+
 func TestEgressReachesATailscaleService(t *testing.T) {
 	useSharedEgress(t, "round-trip")
 	useGroup(t, sharedIngress, "ingress", 2)

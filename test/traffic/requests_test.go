@@ -33,6 +33,13 @@ func fromTailnet(ctx context.Context, network, address string) (net.Conn, error)
 
 var fromCluster origin = podnet.Dial
 
+// over keeps connections to one IP family, "4" or "6".
+func (o origin) over(family string) origin {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		return o(ctx, network+family, address)
+	}
+}
+
 func fqdn(hostname string) string { return hostname + "." + tailnet.Suffix() }
 
 // fetch makes one request on a new connection. It trusts only the test's
