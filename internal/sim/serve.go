@@ -31,12 +31,9 @@ func (p *proxy) apiServerConfig() *ipn.ServeConfig {
 	if p.config.service == "" {
 		return &ipn.ServeConfig{}
 	}
-	address := ipn.HostPort(p.config.service.WithoutPrefix() + "." + p.session.suffix() + ":443")
+	name := p.config.service.WithoutPrefix() + "." + p.session.suffix()
 	return &ipn.ServeConfig{Services: map[tailcfg.ServiceName]*ipn.ServiceConfig{p.config.service: {
-		TCP: map[uint16]*ipn.TCPPortHandler{443: {HTTPS: true}},
-		Web: map[ipn.HostPort]*ipn.WebServerConfig{address: {
-			Handlers: map[string]*ipn.HTTPHandler{"/": {Proxy: "http://localhost:80"}},
-		}},
+		TCP: map[uint16]*ipn.TCPPortHandler{443: {TCPForward: "localhost:80", TerminateTLS: name, ProxyProtocol: 2}},
 	}}}
 }
 
