@@ -96,6 +96,7 @@ func TestABadRouteIsLeftOutAlone(t *testing.T) {
 func TestEachFamilyGetsTheReplicasThatRoute(t *testing.T) {
 	newReplica := func(ordinal, reportedOrdinal int) *replica.Replica {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{UID: "uid"}}
+		pod.Spec.Containers = []corev1.Container{{Env: []corev1.EnvVar{{Name: "TS_DEBUG_FIREWALL_MODE", Value: "nftables"}}}}
 		pod.Status.PodIPs = []corev1.PodIP{{IP: fmt.Sprint("10.0.0.", ordinal)}, {IP: fmt.Sprint("fd00::", ordinal)}}
 		return replica.New("egress", ordinal, pod, map[string][]byte{"pod_uid": []byte("uid"), "egress-services": fmt.Appendf(nil,
 			`{"podIPv4":"10.0.0.%d","podIPv6":"fd00::%[1]d","services":{"db":{"tailnetTarget":{"fqdn":"db.example.ts.net"},

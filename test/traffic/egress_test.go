@@ -3,6 +3,8 @@
 package traffic
 
 import (
+	"errors"
+	"syscall"
 	"testing"
 
 	"tailscale.com/tsnet"
@@ -22,6 +24,10 @@ func TestEgressReachesAHostByNameAndByAddress(t *testing.T) {
 		egress(t, "outbound", name, sharedEgress, target).awaitStatus(t, "reason:ReadyToRouteTraffic")
 		awaitEcho(t, fromCluster, "http://"+clusterName("outbound", name), "database")
 		awaitDatagram(t, fromCluster, clusterName("outbound", name)+":80")
+		eventually(t, "IPv6, which iptables mode can't carry, is refused and does not hang", func() error {
+			_, err := echo(t.Context(), fromCluster.over("6"), "http://"+clusterName("outbound", name))
+			return equal(errors.Is(err, syscall.ECONNREFUSED), true)
+		})
 	}
 }
 
