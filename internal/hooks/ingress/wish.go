@@ -76,7 +76,7 @@ func readPorts(annotations *claim.Annotations) (web v1alpha1.Web, warnings []*v1
 }
 
 func checkClass(class *networkingv1.IngressClass, name string) *v1alpha1.Problem {
-	fault := ""
+	var fault string
 	switch {
 	case class == nil:
 		fault = "does not exist"
