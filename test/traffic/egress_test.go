@@ -4,6 +4,7 @@ package traffic
 
 import (
 	"errors"
+	"net/netip"
 	"syscall"
 	"testing"
 
@@ -128,10 +129,12 @@ func tailnetHost(t *testing.T, hostname string) *tsnet.Server {
 	must(t, err)
 	go answerAs(hostname, listener)
 
-	ipv4, _ := device.TailscaleIPs()
-	socket, err := device.ListenPacket("udp", ipv4.String()+":80")
-	must(t, err)
-	t.Cleanup(func() { _ = socket.Close() })
-	go func() { _ = ReturnDatagrams(socket) }()
+	ipv4, ipv6 := device.TailscaleIPs()
+	for _, address := range []netip.Addr{ipv4, ipv6} {
+		socket, err := device.ListenPacket("udp", netip.AddrPortFrom(address, 80).String())
+		must(t, err)
+		t.Cleanup(func() { _ = socket.Close() })
+		go func() { _ = ReturnDatagrams(socket) }()
+	}
 	return device
 }
