@@ -24,7 +24,7 @@ const (
 var floors = []struct {
 	flag            string
 	fallback, least float64
-}{{"client-go-qps", 5, 50}, {"client-go-burst", 10, 100}, {"workers", 5, 10}}
+}{{"client-go-qps", 5, 50}, {"client-go-burst", 10, 100}, {"workers", 5, 8}}
 
 func (e *examination) checkMetacontroller(ctx context.Context, found *notes) error {
 	sets, setsErr := kube.List[workload](ctx, e.client, kube.StatefulSets, "", metacontrollerLabel)

@@ -19,7 +19,7 @@ type Limits struct {
 	HookTimeout time.Duration
 }
 
-// DefaultLimits fit the shipped controllers: 20 workers for each of six, as
+// DefaultLimits fit the shipped controllers at up to 20 workers for each of six, as
 // many customize calls again, and a webhook timeout of 30 seconds.
 func DefaultLimits() Limits {
 	return Limits{

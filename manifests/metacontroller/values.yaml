@@ -8,7 +8,8 @@ commandArgs:
   - --apply-strategy=server-side-apply
   - --client-go-qps=200
   - --client-go-burst=400
-  - --workers=20
+  # With more, fewer changes gather between syncs, and more memory is in use.
+  - --workers=8
   # At info it logs lines for every child of every sync, and from 5 up the
   # contents of Secrets.
   - --zap-log-level=error
@@ -16,11 +17,10 @@ commandArgs:
   - --cache-flush-interval=30m
   - --health-probe-bind-address=:8081
 
-# Every sync decodes and encodes its objects afresh, so collecting less often
-# saves CPU. GOMEMLIMIT makes the collector work harder short of the limit:
-# raise the two together.
+# A higher GOGC trades memory for CPU. GOMEMLIMIT makes the collector work
+# harder short of the memory limit: raise those two together.
 env:
-  - {name: GOGC, value: "200"}
+  - {name: GOGC, value: "50"}
   - {name: GOMEMLIMIT, value: 1700MiB}
 resources:
   requests: {cpu: 100m, memory: 256Mi}

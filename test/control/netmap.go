@@ -24,7 +24,7 @@ func (s *Server) netmap(request *tailcfg.MapRequest) (*tailcfg.MapResponse, <-ch
 	slices.SortFunc(netmap.UserProfiles, func(a, b tailcfg.UserProfile) int { return int(a.ID - b.ID) })
 
 	s.describe(netmap.Node)
-	netmap.Node.Capabilities = nil
+	netmap.Node.Capabilities = nil //nolint:staticcheck // testcontrol still fills it in.
 	netmap.Node.CapMap = s.capabilities(self)
 	netmap.Peers = slices.DeleteFunc(netmap.Peers, func(peer *tailcfg.Node) bool { return s.nodes[peer.Key] == nil })
 	for _, peer := range netmap.Peers {
