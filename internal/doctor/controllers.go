@@ -13,13 +13,11 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/hooksecret"
 	"github.com/tailsyncer/tailsyncer/internal/kube"
+	"github.com/tailsyncer/tailsyncer/internal/names"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
-const (
-	reinstall         = "Apply the manifests or the chart of this release again."
-	ingressController = "tailscale.com/ts-ingress"
-)
+const reinstall = "Apply the manifests or the chart of this release again."
 
 func (e *examination) checkControllers(ctx context.Context, found *notes) error {
 	wanted, err := shipped[kube.Controller](compositecontrollers.Files, "*.yaml")
@@ -101,9 +99,9 @@ func (e *examination) checkIngressClass(ctx context.Context, found *notes) error
 	case err != nil:
 		return err
 	case class == nil:
-		found.add(Problem, "Create it with spec.controller "+ingressController+".", "%s does not exist", name)
-	case class.Spec.Controller != ingressController:
-		found.add(Problem, "Delete it and create it with spec.controller "+ingressController+".", "%s belongs to %s", name, class.Spec.Controller)
+		found.add(Problem, "Create it with spec.controller "+names.IngressController+".", "%s does not exist", name)
+	case class.Spec.Controller != names.IngressController:
+		found.add(Problem, "Delete it and create it with spec.controller "+names.IngressController+".", "%s belongs to %s", name, class.Spec.Controller)
 	case strings.EqualFold(strings.TrimSpace(class.Annotations[networkingv1.AnnotationIsDefaultIngressClass]), "true"):
 		found.add(Problem, "Remove its annotation "+networkingv1.AnnotationIsDefaultIngressClass+".", "%s may not be the default class", name)
 	default:

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -45,7 +44,7 @@ func judgeServices(services []tailnet.Service, records map[string]*v1alpha1.VIPS
 			continue
 		}
 		ours++
-		if records[strings.TrimPrefix(service.Name, "svc:")] != nil {
+		if records[names.Hostname(service.Name)] != nil {
 			continue
 		}
 		advice := "Delete it in the admin console, or claim the name again to keep its address."

@@ -17,6 +17,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/tailsyncer/tailsyncer/internal/names"
 )
 
 // Request is a sync or finalize call about a parent P with children C and
@@ -61,6 +63,6 @@ type None struct{}
 // AppliedByDefault reports whether Metacontroller wrote a child with its
 // default apply strategy, and not with server-side apply.
 func AppliedByDefault(child metav1.Object) bool {
-	_, found := child.GetAnnotations()["metacontroller.k8s.io/last-applied-configuration"]
+	_, found := child.GetAnnotations()[names.AnnotationLastApplied]
 	return found
 }

@@ -88,10 +88,7 @@ func (v *visit) remember(task string, err error) failure {
 	if reasonFor(err) == v1alpha1.ReasonAPIUnavailable {
 		task, pause = anyCall, outagePause
 	}
-	if answer, ok := errors.AsType[*tailnet.Error](err); ok {
-		pause = max(pause, answer.RetryAfter)
-	}
-	v.memory.failures[task] = failure{err, v.now.Add(pause)}
+	v.memory.failures[task] = failure{err, v.now.Add(max(pause, tailnet.RetryAfter(err)))}
 	return v.memory.failures[task]
 }
 

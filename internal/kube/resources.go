@@ -25,9 +25,6 @@ var (
 	DecoratorControllers = resource("metacontroller.k8s.io", "v1alpha1", "decoratorcontrollers")
 )
 
-// LabelControllerUID is the label by which a CompositeController finds a parent's children.
-const LabelControllerUID = "controller-uid"
-
 func resource(group, version, plural string) schema.GroupVersionResource {
 	return schema.GroupVersionResource{Group: group, Version: version, Resource: plural}
 }

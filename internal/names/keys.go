@@ -62,6 +62,20 @@ const (
 	LabelAdopt = "tailsyncer.dev/adopt"
 )
 
+// ParentTypeGroup is the value of LabelParentType on the objects of a ProxyGroup.
+const ParentTypeGroup = "proxygroup"
+
+// IngressController is what the IngressClass must name, as for the stock operator.
+const IngressController = "tailscale.com/ts-ingress"
+
+// Keys that Metacontroller puts on children.
+const (
+	// LabelControllerUID is how it knows a parent's children.
+	LabelControllerUID = "controller-uid"
+	// AnnotationLastApplied is where its default apply strategy copies a child.
+	AnnotationLastApplied = "metacontroller.k8s.io/last-applied-configuration"
+)
+
 // VIPServiceFinalizer is the finalizer that Metacontroller keeps for the
 // controller called tailsyncer-vipservice.
 const VIPServiceFinalizer = "metacontroller.io/compositecontroller-tailsyncer-vipservice"

@@ -26,6 +26,9 @@ func GroupLabel(group string) string {
 // TailscaleService returns the name that the tailnet knows a hostname by.
 func TailscaleService(hostname string) string { return "svc:" + hostname }
 
+// Hostname is the reverse of [TailscaleService].
+func Hostname(service string) string { return strings.TrimPrefix(service, "svc:") }
+
 // Exposure names the claim that an object makes on a hostname, or its egress
 // claim if hostname is empty. The UID keeps it apart from a predecessor's.
 func Exposure(owner string, uid types.UID, hostname string) string {

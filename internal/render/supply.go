@@ -13,19 +13,16 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/engine/apiserver"
-)
-
-const (
-	ingressController = "tailscale.com/ts-ingress"
-	authProxyAccount  = "kube-apiserver-auth-proxy"
+	"github.com/tailsyncer/tailsyncer/internal/names"
+	"github.com/tailsyncer/tailsyncer/internal/workload"
 )
 
 // supply adds what an installation and running workloads would, unless the input has it.
 func (c *cluster) supply() error {
-	class := &networkingv1.IngressClass{Spec: networkingv1.IngressClassSpec{Controller: ingressController}}
+	class := &networkingv1.IngressClass{Spec: networkingv1.IngressClassSpec{Controller: names.IngressController}}
 	return errors.Join(
 		c.ensure(c.resource("IngressClass").Key("", c.options.Settings.IngressClass), apiserver.Encode(class)),
-		c.ensure(c.resource("ServiceAccount").Key(c.options.Settings.Namespace, authProxyAccount), apiserver.Fields{}),
+		c.ensure(c.resource("ServiceAccount").Key(c.options.Settings.Namespace, workload.AuthProxyServiceAccount), apiserver.Fields{}),
 		c.supplyNodes(),
 		c.supplyEndpoints(),
 	)

@@ -14,6 +14,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/kube"
+	"github.com/tailsyncer/tailsyncer/internal/names"
 	"github.com/tailsyncer/tailsyncer/internal/replica"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
@@ -66,7 +67,7 @@ func gatherGroup(ctx context.Context, client dynamic.Interface, name, namespace 
 
 // findNamespace returns that of the group's StatefulSet, or "" if it can't be seen.
 func findNamespace(ctx context.Context, client dynamic.Interface, group *tailscale.ProxyGroup) string {
-	sets, _ := kube.List[metav1.PartialObjectMetadata](ctx, client, kube.StatefulSets, "", kube.LabelControllerUID+"="+string(group.UID))
+	sets, _ := kube.List[metav1.PartialObjectMetadata](ctx, client, kube.StatefulSets, "", names.LabelControllerUID+"="+string(group.UID))
 	if len(sets) == 0 {
 		return ""
 	}

@@ -16,14 +16,12 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/names"
 )
 
-const lastAppliedAnnotation = "metacontroller.k8s.io/last-applied-configuration"
-
 // childrenOf goes by labels, as Metacontroller takes the owner reference off an
 // object that lacks its own label.
 func (s *survey) childrenOf(group *tailscale.ProxyGroup) []managedObject {
 	var children []managedObject
 	for _, object := range s.managed {
-		isChild := object.label(names.LabelParentType) == "proxygroup" && object.label(names.LabelParent) == group.Name
+		isChild := object.label(names.LabelParentType) == names.ParentTypeGroup && object.label(names.LabelParent) == group.Name
 		isMetrics := object.label("ts_proxy_type") == "proxygroup" && object.label("ts_proxy_parent_name") == group.Name
 		// An EndpointSlice only has its Service's labels.
 		if (isChild || isMetrics) && !isCertificate(object) && object.resource != kube.EndpointSlices {
@@ -37,7 +35,7 @@ func (s *survey) adoptChildren(fieldManager string) []step {
 	var steps []step
 	for _, group := range s.groups {
 		for _, child := range s.childrenOf(group) {
-			if child.label(kube.LabelControllerUID) != string(group.UID) {
+			if child.label(names.LabelControllerUID) != string(group.UID) {
 				steps = append(steps, adopt(group, child, fieldManager))
 			}
 		}
@@ -50,7 +48,7 @@ func (s *survey) adoptChildren(fieldManager string) []step {
 func adopt(group *tailscale.ProxyGroup, child managedObject, fieldManager string) step {
 	adoption := step{description: fmt.Sprintf("label %s for ProxyGroup %s", child, group.Name)}
 	edit := metadata{
-		Labels:          map[string]*string{kube.LabelControllerUID: new(string(group.UID))},
+		Labels:          map[string]*string{names.LabelControllerUID: new(string(group.UID))},
 		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(group, proxyGroups.GroupVersion().WithKind("ProxyGroup"))},
 	}
 
@@ -62,7 +60,7 @@ func adopt(group *tailscale.ProxyGroup, child managedObject, fieldManager string
 		}
 	}
 	if child.resource == kube.StatefulSets {
-		edit.Annotations = map[string]*string{lastAppliedAnnotation: new(lastApplied(child.Unstructured))}
+		edit.Annotations = map[string]*string{names.AnnotationLastApplied: new(lastApplied(child.Unstructured))}
 	}
 	adoption.change = patchMetadata(child.resource, child, edit)
 	return adoption

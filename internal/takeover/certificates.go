@@ -47,10 +47,10 @@ func (s *survey) bindCertificates() []step {
 	var steps []step
 	for _, object := range s.managed {
 		holder := s.certificateHolder(object.GetName())
-		if holder != nil && isCertificate(object) && object.label(names.LabelAdopt) == "true" && object.label(kube.LabelControllerUID) != string(holder.UID) {
+		if holder != nil && isCertificate(object) && object.label(names.LabelAdopt) == "true" && object.label(names.LabelControllerUID) != string(holder.UID) {
 			steps = append(steps, step{
 				description: fmt.Sprintf("label %s for VIPService %s", object, holder.Name),
-				change:      patchMetadata(object.resource, object, metadata{Labels: map[string]*string{kube.LabelControllerUID: new(string(holder.UID))}}),
+				change:      patchMetadata(object.resource, object, metadata{Labels: map[string]*string{names.LabelControllerUID: new(string(holder.UID))}}),
 			})
 		}
 	}

@@ -27,7 +27,7 @@ func (s *survey) awaitNames(drop []string) []step {
 			return []step{{description: "stop, as " + err.Error(), blocker: err.Error()}}
 		}
 		for _, service := range slices.Sorted(maps.Keys(served)) {
-			hostname := strings.TrimPrefix(service, "svc:")
+			hostname := names.Hostname(service)
 			if missing := s.missing(hostname, group.Name, served[service]); missing != "" && !dropped(drop, hostname) {
 				steps = append(steps, step{
 					description: fmt.Sprintf("wait for VIPService %s to be ready on ProxyGroup %s", hostname, group.Name),
@@ -41,7 +41,7 @@ func (s *survey) awaitNames(drop []string) []step {
 
 func dropped(drop []string, name string) bool {
 	return slices.ContainsFunc(drop, func(given string) bool {
-		return strings.TrimPrefix(strings.ToLower(strings.TrimSpace(given)), "svc:") == name
+		return names.Hostname(strings.ToLower(strings.TrimSpace(given))) == name
 	})
 }
 

@@ -63,7 +63,7 @@ func (o managedObject) String() string { return kube.Describe(o.GetKind(), o) }
 func (o managedObject) label(key string) string { return o.GetLabels()[key] }
 
 // adopted reports whether the object is labelled for a parent of ours.
-func (o managedObject) adopted() bool { return o.label(kube.LabelControllerUID) != "" }
+func (o managedObject) adopted() bool { return o.label(names.LabelControllerUID) != "" }
 
 func (t *Takeover) survey(ctx context.Context) (*survey, error) {
 	found := &survey{}

@@ -87,7 +87,7 @@ func (g Group) ServiceMonitor() *ServiceMonitor {
 		ObjectMeta: g.meta(g.MetricsName()),
 	}
 	monitor.Labels = g.Class.Metrics.ServiceMonitor.Labels.With(g.metricsLabels())
-	delete(monitor.Labels, LabelControllerUID)
+	delete(monitor.Labels, names.LabelControllerUID)
 	monitor.Spec.Selector.MatchLabels = g.metricsLabels()
 	monitor.Spec.Endpoints = []scrapeEndpoint{{Port: metricsPortName}}
 	monitor.Spec.JobLabel = labelJob

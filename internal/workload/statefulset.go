@@ -13,6 +13,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/names"
 )
 
 const (
@@ -63,7 +64,7 @@ func (g Group) StatefulSet(rollout Rollout) *appsv1.StatefulSet {
 		set.Spec.MinReadySeconds = heldReadySeconds
 	}
 	set.Labels = g.Class.StatefulSet.Labels.With(set.Labels)
-	delete(set.Labels, LabelControllerUID)
+	delete(set.Labels, names.LabelControllerUID)
 	set.Annotations = maps.Clone(g.Class.StatefulSet.Annotations)
 	class, _ := json.Marshal(g.Class) // It was decoded from JSON.
 	mak.Set(&set.Annotations, annotationClass, string(class))

@@ -21,9 +21,6 @@ import (
 // because tailsyncer has no right to hand that out.
 const AuthProxyServiceAccount = "kube-apiserver-auth-proxy"
 
-// LabelControllerUID is the label by which Metacontroller knows a group's children.
-const LabelControllerUID = "controller-uid"
-
 // Group is all that shapes a group's objects.
 type Group struct {
 	*tailscale.ProxyGroup
@@ -48,7 +45,7 @@ func (g Group) Tags() []string {
 func (g Group) Labels() map[string]string {
 	return map[string]string{
 		names.LabelManaged:    "true",
-		names.LabelParentType: "proxygroup",
+		names.LabelParentType: names.ParentTypeGroup,
 		names.LabelParent:     names.LabelValue(g.Name),
 	}
 }

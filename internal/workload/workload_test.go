@@ -50,7 +50,7 @@ func TestTheClassOverridesAVariableWithoutRepeatingIt(t *testing.T) {
 
 func TestTheClassCannotDisownTheStatefulSet(t *testing.T) {
 	group := newGroup(tailscale.TypeIngress)
-	group.Class.StatefulSet.Labels = tailscale.Labels{workload.LabelControllerUID: "other"}
+	group.Class.StatefulSet.Labels = tailscale.Labels{names.LabelControllerUID: "other"}
 	if labels := group.StatefulSet(workload.Rollout{}).Labels; !reflect.DeepEqual(labels, group.Labels()) {
 		t.Errorf("got %v", labels)
 	}

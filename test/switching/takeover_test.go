@@ -225,7 +225,7 @@ func (w *world) checkNothingStockIsLeft() {
 		w.Errorf("%s still has %v", held, held.Stock)
 	}
 	for _, resource := range []string{"roles", "rolebindings", "secrets", "configmaps", "services", "endpointslices", "statefulsets", "serviceaccounts"} {
-		if left := w.mustRun("kubectl", "get", resource, "-n", cluster.ProxyNamespace, "-o", "name", "-l", names.LabelManaged+",!"+kube.LabelControllerUID); left != "" {
+		if left := w.mustRun("kubectl", "get", resource, "-n", cluster.ProxyNamespace, "-o", "name", "-l", names.LabelManaged+",!"+names.LabelControllerUID); left != "" {
 			w.Errorf("neither adopted nor deleted: %s", left)
 		}
 	}

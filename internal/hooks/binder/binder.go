@@ -77,10 +77,10 @@ func (b binder) customize(*v1alpha1.Binder) []hook.Rule {
 		hook.All(tailscale.ProxyGroupPolicies),
 		hook.All(v1alpha1.ExposurePolicies),
 		hook.Named(core.WithResource("namespaces"), metav1.NamespaceSystem),
-		hook.Labelled(core.WithResource("pods"), map[string]string{names.LabelParentType: "proxygroup"}).
+		hook.Labelled(core.WithResource("pods"), map[string]string{names.LabelParentType: names.ParentTypeGroup}).
 			In(b.settings.Namespace),
 		hook.Labelled(core.WithResource("secrets"), map[string]string{
-			names.LabelParentType: "proxygroup",
+			names.LabelParentType: names.ParentTypeGroup,
 			names.LabelSecretType: kubetypes.LabelSecretTypeState,
 		}).In(b.settings.Namespace),
 	}

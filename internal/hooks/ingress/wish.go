@@ -13,9 +13,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
-// classController is what the IngressClass must name, as for the stock operator.
-const classController = "tailscale.com/ts-ingress"
-
 // readWish returns an offer for each host of an Ingress.
 func readWish(ingress *networkingv1.Ingress, services hook.Set[corev1.Service], config settings.Settings) claim.Wish {
 	annotations := claim.ReadAnnotations(ingress.Annotations)
@@ -80,8 +77,8 @@ func checkClass(class *networkingv1.IngressClass, name string) *v1alpha1.Problem
 	switch {
 	case class == nil:
 		fault = "does not exist"
-	case class.Spec.Controller != classController:
-		fault = "must have spec.controller " + classController
+	case class.Spec.Controller != names.IngressController:
+		fault = "must have spec.controller " + names.IngressController
 	case claim.Normalize(class.Annotations[networkingv1.AnnotationIsDefaultIngressClass]) == "true":
 		fault = "must not be the cluster's default class"
 	default:

@@ -86,7 +86,7 @@ func (g *group) claimHostname() *v1alpha1.Problem {
 // heldNames returns the names that the group has, or is giving up.
 func (g *group) heldNames() []*v1alpha1.VIPService {
 	return slices.DeleteFunc(g.Related.VIPServices.Sorted(), func(name *v1alpha1.VIPService) bool {
-		return name.Spec.Holder.UID != g.UID || (name.Spec.Phase != v1alpha1.PhaseBound && name.Spec.Phase != v1alpha1.PhaseDraining)
+		return name.Spec.Holder.UID != g.UID || !name.Spec.InUse()
 	})
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/names"
 	"github.com/tailsyncer/tailsyncer/internal/notice"
-	"github.com/tailsyncer/tailsyncer/internal/workload"
 )
 
 // childName is a name that the group needs in its namespace.
@@ -23,7 +23,7 @@ func (g *group) findCollision() *v1alpha1.Problem {
 		if holder == nil {
 			continue
 		}
-		remedy := fmt.Sprintf("delete it, label it %s=%s to hand it over, or give the group another name", workload.LabelControllerUID, g.UID)
+		remedy := fmt.Sprintf("delete it, label it %s=%s to hand it over, or give the group another name", names.LabelControllerUID, g.UID)
 		if owner := metav1.GetControllerOfNoCopy(holder); owner != nil && owner.UID != g.UID {
 			remedy = fmt.Sprintf("it belongs to another %s called %s, so give the group another name", owner.Kind, owner.Name)
 		}
@@ -63,7 +63,7 @@ func (g *group) foreign(needed childName) metav1.Object {
 	}
 	// The owner reference alone proves nothing: the stock operator's objects have it too.
 	owner := metav1.GetControllerOfNoCopy(holder)
-	if holder.GetLabels()[workload.LabelControllerUID] == string(g.UID) && (owner == nil || owner.UID == g.UID) {
+	if holder.GetLabels()[names.LabelControllerUID] == string(g.UID) && (owner == nil || owner.UID == g.UID) {
 		return nil
 	}
 	return holder

@@ -11,8 +11,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/names"
 )
 
-const lastAppliedAnnotation = "metacontroller.k8s.io/last-applied-configuration"
-
 // keepAll returns every child as it was observed, since one left out is deleted.
 func (g *group) keepAll() {
 	g.keepSupport()
@@ -66,6 +64,6 @@ func (g *group) keepObject(object metav1.Object) {
 	*metadata = metav1.ObjectMeta{
 		Name: metadata.Name, Namespace: metadata.Namespace, Labels: metadata.Labels, Annotations: maps.Clone(metadata.Annotations),
 	}
-	delete(metadata.Annotations, lastAppliedAnnotation)
+	delete(metadata.Annotations, names.AnnotationLastApplied)
 	g.add(object)
 }

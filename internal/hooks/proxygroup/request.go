@@ -69,7 +69,7 @@ func (c *controller) customize(parent *tailscale.ProxyGroup) []hook.Rule {
 		// Other groups' NodePort Services show which ports are taken.
 		rules = append(rules,
 			hook.Named(tailscale.ProxyClasses(c.settings.APIGroup), class),
-			hook.Labelled(services, map[string]string{names.LabelParentType: g.Labels()[names.LabelParentType]}).In(namespace))
+			hook.Labelled(services, map[string]string{names.LabelParentType: names.ParentTypeGroup}).In(namespace))
 	}
 	return append(rules, trafficRules(g)...)
 }
@@ -109,7 +109,7 @@ func namesakeRules(g workload.Group) []hook.Rule {
 // notOwn narrows a rule to the objects that are not the group's children, and by further requirements.
 func notOwn(g workload.Group, rule hook.Rule, requirements ...metav1.LabelSelectorRequirement) hook.Rule {
 	rule.Selector = cmp.Or(rule.Selector, &metav1.LabelSelector{})
-	rule.Selector.MatchExpressions = append([]metav1.LabelSelectorRequirement{notIn(workload.LabelControllerUID, string(g.UID))}, requirements...)
+	rule.Selector.MatchExpressions = append([]metav1.LabelSelectorRequirement{notIn(names.LabelControllerUID, string(g.UID))}, requirements...)
 	return rule
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/names"
 	"github.com/tailsyncer/tailsyncer/internal/proxyconfig"
 	"github.com/tailsyncer/tailsyncer/internal/workload"
 )
@@ -65,7 +66,7 @@ func (g *group) catchingUp(traffic traffic) bool {
 // ours. A Pod that has two cannot be evicted at all.
 func (g *group) hasOtherBudget() bool {
 	for _, budget := range g.Related.DisruptionBudgets {
-		if budget.Labels[workload.LabelControllerUID] == string(g.UID) {
+		if budget.Labels[names.LabelControllerUID] == string(g.UID) {
 			continue
 		}
 		selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)

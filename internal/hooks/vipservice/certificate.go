@@ -47,7 +47,7 @@ func mayTake(secret *corev1.Secret, service *v1alpha1.VIPService) bool {
 		return owner.UID == service.UID
 	}
 	return secret.Labels[names.LabelAdopt] == "true" ||
-		(secret.Labels["controller-uid"] != "" && secret.Labels[names.LabelParentNamespace] == service.Spec.Holder.Namespace)
+		(secret.Labels[names.LabelControllerUID] != "" && secret.Labels[names.LabelParentNamespace] == service.Spec.Holder.Namespace)
 }
 
 // secret has no data and no type. The proxies own the data, and a TLS Secret

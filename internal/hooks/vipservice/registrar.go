@@ -117,7 +117,7 @@ func failure(want vipsvc.Want, err error) *v1alpha1.Problem {
 	if tailnet.IsRefused(err) {
 		return v1alpha1.Problemf(v1alpha1.ReasonAPIRefused,
 			"%v; check that no device has the name %s, and that the syncer's credentials may manage services with the tags %s",
-			err, strings.TrimPrefix(want.Name, "svc:"), strings.Join(want.Tags, ", "))
+			err, names.Hostname(want.Name), strings.Join(want.Tags, ", "))
 	}
 	return unavailable
 }
