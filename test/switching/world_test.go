@@ -57,7 +57,8 @@ func newWorld(t *testing.T, crds ...string) *world {
 	crds = append(crds, must(stock.CRDs(t.Context()))(t), must(cluster.MetacontrollerCRDs())(t))
 	w.plane = cluster.NewControlPlane(t, cluster.ControlPlaneOptions{CRDs: crds})
 	w.stock = must(stock.Start(t.Context(), w.plane, w.tailnet))(t)
-	w.kubelet = cluster.StartKubelet(w.plane.Client, w.tailnet, sim.Options{SkipMinReady: true})
+	// Pods sit out minReadySeconds, because that is what keeps a name up through the rollout.
+	w.kubelet = cluster.StartKubelet(w.plane.Client, w.tailnet, sim.Options{})
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Log(w.stock.LogTail(10), errors.Join(w.kubelet.Err(), w.kubelet.Crashes(), w.kubelet.Waiting()))
