@@ -35,6 +35,11 @@ func (c controller) certificate(request *request) (*corev1.Secret, *v1alpha1.Cer
 				"Secret %s/%s, which the proxies need for the certificate, belongs to something else; ask an administrator to remove it, or choose another hostname",
 				observed.Namespace, observed.Name)
 		}
+		// It may have been filled and deleted since we last looked. Record that before
+		// making another, or a call with the new Secret and the old status would miss it.
+		if observed == nil && service.CertificateState() == v1alpha1.CertificatePending {
+			return nil, &v1alpha1.Certificate{State: v1alpha1.CertificateRestarting}, nil
+		}
 	}
 	return c.secret(spec), certificateState(service, observed), nil
 }
@@ -85,8 +90,6 @@ func certificateState(service *v1alpha1.VIPService, secret *corev1.Secret) *v1al
 		restart = true
 	case v1alpha1.CertificateRestarting:
 		restart = issuer != v1alpha1.IssuerIdle || secret == nil
-	case v1alpha1.CertificatePending:
-		restart = secret == nil // It may have been filled and deleted since we last looked.
 	}
 	if restart {
 		return &v1alpha1.Certificate{State: v1alpha1.CertificateRestarting}
