@@ -47,6 +47,11 @@ const sound = `
 {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: standalone, namespace: shop, finalizers: [tailscale.com/finalizer]}}
 ---
 {apiVersion: v1, kind: Service, metadata: {name: db, namespace: shop, finalizers: []}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: cache, namespace: shop, uid: c, annotations: {tailscale.com/proxy-group: proxies}}}
+---
+{apiVersion: tailsyncer.dev/v1alpha1, kind: Exposure,
+  metadata: {name: cache-1, namespace: shop, ownerReferences: [{kind: Service, name: cache, uid: c, controller: true}]}}
 `
 
 const stockOperator = `
@@ -83,7 +88,7 @@ func newCluster(t *testing.T, manifest string) *fake.FakeDynamicClient {
 	}
 	listKinds := map[schema.GroupVersionResource]string{}
 	for _, resource := range []schema.GroupVersionResource{
-		kube.Deployments, kube.StatefulSets, kube.Pods, kube.Secrets, kube.Services, kube.Ingresses, v1alpha1.VIPServices,
+		kube.Deployments, kube.StatefulSets, kube.Pods, kube.Secrets, kube.Services, kube.Ingresses, v1alpha1.VIPServices, v1alpha1.Exposures,
 		tailscale.ProxyGroups("tailscale.com"), tailscale.ProxyClasses("tailscale.com"), tailscale.ProxyGroups("tailsyncer.dev"),
 	} {
 		listKinds[resource] = "List"
@@ -137,6 +142,7 @@ func TestFaultsInTheCluster(t *testing.T) {
 	}
 	for _, test := range []struct{ from, to, want string }{
 		{"v4.17.2-", "v4.9.30-", "✗ Metacontroller: version 4.9.30 is too old"},
+		{"uid: c, annotations: {tailscale.com/proxy-group: proxies}", "uid: c", "✗ Claims: Service shop/cache names no ProxyGroup"},
 		{"v4.17.2-distroless", "latest", "! Metacontroller: image"},
 		{"--apply-strategy=server-side-apply,", "", "! Metacontroller: without --apply-strategy"},
 		{`-client-go-qps, "200",`, "", "! Metacontroller: --client-go-qps is 5"},

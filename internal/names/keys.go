@@ -39,6 +39,8 @@ const (
 	AnnotationStatus = "tailsyncer.dev/status"
 	// AnnotationExternalName is the value that an egress Service's spec.externalName needs.
 	AnnotationExternalName = "tailsyncer.dev/external-name"
+	// AnnotationFence tracks the last check before an object that lost its group is let go.
+	AnnotationFence = "tailsyncer.dev/fence"
 )
 
 // Labels that the stock operator defines. Proxies, DNSConfig and users' own
@@ -76,9 +78,12 @@ const (
 	AnnotationLastApplied = "metacontroller.k8s.io/last-applied-configuration"
 )
 
-// VIPServiceFinalizer is the finalizer that Metacontroller keeps for the
-// controller called tailsyncer-vipservice.
-const VIPServiceFinalizer = "metacontroller.io/compositecontroller-tailsyncer-vipservice"
+// Finalizers that Metacontroller keeps for our controllers, and names after them.
+const (
+	IngressFinalizer    = "metacontroller.io/decoratorcontroller-tailsyncer-ingress"
+	ServiceFinalizer    = "metacontroller.io/decoratorcontroller-tailsyncer-service"
+	VIPServiceFinalizer = "metacontroller.io/compositecontroller-tailsyncer-vipservice"
+)
 
 // Finalizers of the stock operator. An object that has one has not been taken over.
 const (
