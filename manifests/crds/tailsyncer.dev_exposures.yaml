@@ -57,7 +57,8 @@ spec:
           metadata:
             type: object
           spec:
-            description: ExposureSpec has either an offer or an egress.
+            description: ExposureSpec has either an offer or an egress. With neither,
+              it claims nothing.
             properties:
               egress:
                 description: Egress asks for a way from the cluster to a tailnet host.

@@ -16,6 +16,9 @@ var worldCommands = map[string]command{
 	"unresolve":            {"FQDN", always(func(r *run, s *step) { r.Sim().SetResolvable(s.args[0], false) })},
 	"resolve":              {"FQDN", always(func(r *run, s *step) { r.Sim().SetResolvable(s.args[0], true) })},
 
+	"lag":      {"KIND", (*run).lag},
+	"catch up": {"", (*run).catchUp},
+
 	"stop":        {"[PROGRAM]", (*run).stop},
 	"start":       {"[PROGRAM]", (*run).start},
 	"restart":     {"[PROGRAM]", (*run).restart},
@@ -58,6 +61,31 @@ func (r *run) reconfigure(s *step) error {
 		return err
 	}
 	return r.Start(r.ctx, Metacontroller)
+}
+
+// lagging returns the back end whose caches can be held back.
+func (r *run) lagging() (*offline, error) {
+	if backend, ok := r.Backend.(*offline); ok && backend.Metacontroller() != nil {
+		return backend, nil
+	}
+	return nil, mistakef("a cache can lag only offline, while Metacontroller runs")
+}
+
+func (r *run) lag(s *step) error {
+	kind, kindErr := findKind(s.args[0])
+	backend, err := r.lagging()
+	if err = errors.Join(kindErr, err); err == nil {
+		backend.Metacontroller().Lag(r.ctx, backend.Server().ResourceNamed(kind.apiVersion, kind.resource))
+	}
+	return err
+}
+
+func (r *run) catchUp(*step) error {
+	backend, err := r.lagging()
+	if err == nil {
+		backend.Metacontroller().CatchUp()
+	}
+	return err
 }
 
 func (r *run) wait(s *step) error {

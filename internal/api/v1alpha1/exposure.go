@@ -24,7 +24,7 @@ type Exposure struct {
 	Spec ExposureSpec `json:"spec"`
 }
 
-// ExposureSpec has either an offer or an egress.
+// ExposureSpec has either an offer or an egress. With neither, it claims nothing.
 //
 // +structType=atomic
 type ExposureSpec struct {

@@ -24,6 +24,13 @@ type Attachments struct {
 	Exposures hook.Set[v1alpha1.Exposure] `json:"Exposure.tailsyncer.dev/v1alpha1"`
 }
 
+// claims returns the Exposures that ask for something, which a fence does not.
+func (a Attachments) claims() []*v1alpha1.Exposure {
+	return slices.DeleteFunc(a.Exposures.Sorted(), func(exposure *v1alpha1.Exposure) bool {
+		return exposure.Spec.Offer == nil && exposure.Spec.Egress == nil
+	})
+}
+
 // Answers are the related objects that tell a claimant where it stands.
 type Answers struct {
 	VIPServices  hook.Set[v1alpha1.VIPService]  `json:"VIPService.tailsyncer.dev/v1alpha1"`
@@ -81,7 +88,7 @@ func (c *Claimant) NamesOurGroup() bool {
 
 // Touched reports whether we have acted on the object, and so may have written its status.
 func (c *Claimant) Touched() bool {
-	return len(c.Exposures) > 0 || metav1.HasAnnotation(*c.Object, names.AnnotationStatus)
+	return len(c.claims()) > 0 || metav1.HasAnnotation(*c.Object, names.AnnotationStatus)
 }
 
 // AwaitsTakeover reports whether the object's status is still the stock operator's to keep.
@@ -93,11 +100,11 @@ func (c *Claimant) AwaitsTakeover() bool {
 
 // File makes the claims for a wish, and finds where each stands.
 func (c *Claimant) File(wish Wish) *Filing {
-	specs := c.specs(wish)
+	specs, earlier := c.specs(wish), c.claims()
 	filing := &Filing{claimant: c, Invalid: cmp.Or(wish.Invalid, c.badGroupName(), tooLarge(specs))}
 	if filing.Invalid != nil {
 		specs = specs[:0]
-		for _, exposure := range c.Exposures.Sorted() {
+		for _, exposure := range earlier {
 			specs = append(specs, exposure.Spec)
 		}
 	}
@@ -107,7 +114,7 @@ func (c *Claimant) File(wish Wish) *Filing {
 	for i, spec := range specs {
 		standing := c.standing(c.exposure(spec))
 		if standing.Unanswered && c.namespaceFull() {
-			filing.overCap(standing, i < len(c.Exposures))
+			filing.overCap(standing, i < len(earlier))
 		} else {
 			filing.add(standing)
 		}

@@ -81,7 +81,7 @@ func (f *Filing) waitFor(standing *Standing, grace time.Duration) bool {
 // Response returns the hook's response, for the caller to add the status to.
 func (f *Filing) Response() hook.Response {
 	response, problems := f.response, f.problems[:min(len(f.problems), maxProblems)]
-	response.Annotations = map[string]*string{names.AnnotationStatus: nil, names.AnnotationExternalName: nil}
+	response.Annotations = map[string]*string{names.AnnotationStatus: nil, names.AnnotationExternalName: nil, names.AnnotationFence: nil}
 	if len(problems) == 0 {
 		return response
 	}
@@ -95,30 +95,4 @@ func (f *Filing) Response() hook.Response {
 	}
 	response.Annotations[names.AnnotationStatus] = new(strings.Join(lines, "\n"))
 	return response
-}
-
-// Withdraw returns the response for an object that has no claims any more. It is
-// finalized once its Exposures are gone and its names have been let go.
-func (c *Claimant) Withdraw() hook.Response {
-	filing := &Filing{claimant: c}
-	done := len(c.Exposures) == 0
-	for _, service := range c.VIPServices.Sorted() {
-		if service.Spec.Holder.UID == c.Object.UID && service.Spec.InUse() {
-			done = false
-			filing.Warn(releaseProblem(service))
-		}
-	}
-	for _, route := range c.EgressRoutes {
-		done = done && route.Spec.Holder.UID != c.Object.UID
-	}
-
-	response := filing.Response()
-	response.Finalized = done
-	return response
-}
-
-// Wrote reports whether a load balancer hostname in the object's status is one of ours.
-func (c *Claimant) Wrote(fqdn string) bool {
-	hostname, _, _ := strings.Cut(fqdn, ".")
-	return hostname != "" && c.Exposures.Get(c.Object.Namespace, names.Exposure(c.Object.Name, c.Object.UID, hostname)) != nil
 }

@@ -16,3 +16,9 @@
 - expect tailnet:
     services: null
 - expect gone exposure vipservice
+
+# An empty annotation claims nothing either.
+- annotate ingress/web tailscale.com/proxy-group=
+- expect ingress/web:
+    metadata: {finalizers: !len 1}
+- stays gone exposure
