@@ -14,17 +14,33 @@ import (
 
 var errForeign = errors.New("its name or tags are not those of this replica, so it is left alone")
 
-// Record returns the identities in the group's status, and those that its
-// members report, in order.
-func Record(group Group) []tailscale.Identity {
+// Record returns a group's identities, and makes no call.
+func (k *Keeper) Record(group Group) []tailscale.Identity {
+	memory := k.recall(group.UID)
+	memory.Lock()
+	defer memory.Unlock()
+	memory.identities = record(group, memory.identities)
+	return memory.identities
+}
+
+// record returns the identities in the group's status, those of the last answer,
+// and those that its members report, in order.
+func record(group Group, answered []tailscale.Identity) []tailscale.Identity {
 	identities := slices.Clone(group.Status.Identities)
+	find := func(deviceID string) int {
+		return slices.IndexFunc(identities, func(i tailscale.Identity) bool { return i.DeviceID == deviceID })
+	}
+	for _, identity := range answered {
+		if find(identity.DeviceID) < 0 {
+			identities = append(identities, identity)
+		}
+	}
 	for _, member := range group.Members {
 		if !member.hasDevice() {
 			continue
 		}
 		hostname := group.DeviceHostname(member.Ordinal)
-		known := slices.IndexFunc(identities, func(i tailscale.Identity) bool { return i.DeviceID == member.DeviceID() })
-		switch {
+		switch known := find(member.DeviceID()); {
 		case known < 0:
 			identity := tailscale.Identity{DeviceID: member.DeviceID(), Replica: member.Ordinal, Hostname: hostname, Tags: member.Key.Tags}
 			if identity.Tags == nil {

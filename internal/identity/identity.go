@@ -60,8 +60,8 @@ type Outcome struct {
 	Due time.Time
 }
 
-// Keeper talks to the Tailscale API on behalf of groups. What it remembers only
-// saves calls.
+// Keeper talks to the Tailscale API on behalf of groups. What it remembers
+// saves calls, and makes up for a stale status.
 type Keeper struct {
 	api tailnet.API
 	now func() time.Time
@@ -95,11 +95,12 @@ func (k *Keeper) Reconcile(ctx context.Context, group Group) Outcome {
 	for _, member := range group.Members {
 		v.Keys = append(v.Keys, v.keyFor(ctx, member))
 	}
-	for _, identity := range Record(group) {
+	for _, identity := range record(group, v.memory.identities) {
 		if v.tend(ctx, &identity) {
 			v.Identities = append(v.Identities, identity)
 		}
 	}
+	v.memory.identities = v.Identities
 	return v.Outcome
 }
 

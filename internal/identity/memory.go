@@ -32,6 +32,9 @@ type memory struct {
 	sync.Mutex
 	// unseen holds, by ordinal, the keys that no request has shown in a config yet.
 	unseen map[int]Key
+	// identities are those of the last answer. A stale status lacks the newest,
+	// whose state Secrets may have gone since.
+	identities []tailscale.Identity
 	// tagsSent may be on a device though no status shows them: the reply was
 	// lost, or the status is stale.
 	tagsSent set.Set[string]

@@ -44,6 +44,13 @@ func (w *deviceWatch) observe(change apiserver.Change) {
 	}
 }
 
+// noteRestart allows for a syncer that remembers nothing and is shown an old status.
+func (w *deviceWatch) noteRestart() {
+	if slices.Contains(w.lagging, "ProxyGroup") {
+		clear(w.recorded)
+	}
+}
+
 // unknowable returns the devices that were leaked in this way.
 func (w *deviceWatch) unknowable() []string {
 	return slices.DeleteFunc(slices.Clone(w.erased), func(id string) bool {

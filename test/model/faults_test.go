@@ -27,6 +27,7 @@ func (c *cluster) restart() {
 	case "syncer":
 		c.log("restart the syncer")
 		c.StartSyncer()
+		c.devices.noteRestart()
 	case "both":
 		c.start()
 	default:

@@ -73,15 +73,15 @@ func (c *controller) observe(request *request) *group {
 func (c *controller) sync(ctx context.Context, request *request) hook.Response {
 	g := c.observe(request)
 	if problem := g.checkSpec(); problem != nil {
-		return g.refuse(problem)
+		return c.refuse(g, problem)
 	}
 	classProblem, haveClass := g.chooseClass()
 	if !haveClass {
-		return g.refuse(classProblem)
+		return c.refuse(g, classProblem)
 	}
 	collision := g.findCollision()
 	if collision != nil && g.statefulSet() == nil {
-		return g.refuse(collision)
+		return c.refuse(g, collision)
 	}
 
 	outcome := g.reconcileIdentities(ctx, c.keeper)
@@ -100,9 +100,9 @@ func (c *controller) sync(ctx context.Context, request *request) hook.Response {
 }
 
 // refuse creates nothing, and leaves whatever exists as it is.
-func (g *group) refuse(problem *v1alpha1.Problem) hook.Response {
+func (c *controller) refuse(g *group, problem *v1alpha1.Problem) hook.Response {
 	g.keepAll()
-	g.status.Identities = identity.Record(g.roster())
+	g.status.Identities = c.keeper.Record(g.roster())
 	g.reportDevices()
 	if g.Is(tailscale.TypeKubeAPIServer) {
 		g.reportAPIServer(problem)

@@ -36,3 +36,18 @@
 - settle
 - catch up
 - expect ready ingress/web
+
+# A device is recorded, and its state Secret goes before that record shows.
+- group spare --replicas=1
+- hold pods
+- expect pod/tailscale/spare-0: {}
+- lag proxygroup
+- release pods
+- expect proxygroup/spare:
+    status: {identities: !len 1}
+- delete proxygroup/spare --cascade=foreground
+- settle
+- catch up
+- expect gone proxygroup/spare
+- expect tailnet:
+    devices: !only {ingress-0: {}, ingress-1: {}}
