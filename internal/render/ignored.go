@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/engine/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/hooks/claim"
 	"github.com/tailsyncer/tailsyncer/internal/names"
 )
 
@@ -33,14 +34,14 @@ func (c *cluster) findIgnored() {
 func (c *cluster) whyIgnored(object *apiserver.Object) string {
 	class := c.options.Settings.IngressClass
 	switch grouped := metav1.HasAnnotation(object.ObjectMeta, names.AnnotationProxyGroup); {
-	case grouped && object.Annotations[names.AnnotationProxyGroup] == "":
+	case grouped && claim.Normalize(object.Annotations[names.AnnotationProxyGroup]) == "":
 		return "the annotation " + names.AnnotationProxyGroup + " is empty; name a ProxyGroup in it"
 	case grouped && object.Resource == apiserver.Services:
 		return "it names a ProxyGroup but asks nothing of it; set loadBalancerClass: tailscale, " + names.AnnotationExpose + `: "true" or an egress target`
 	case grouped:
 		return "it names a ProxyGroup but is of another class; set spec.ingressClassName to " + class
 	case object.Field("spec", "ingressClassName") == class, object.Field("spec", "loadBalancerClass") == "tailscale",
-		object.Annotations[names.AnnotationExpose] == "true",
+		claim.Normalize(object.Annotations[names.AnnotationExpose]) == "true",
 		cmp.Or(object.Annotations[names.AnnotationTailnetFQDN], object.Annotations[names.AnnotationTailnetIP]) != "":
 		return "tailsyncer serves only through a ProxyGroup; name one in the annotation " + names.AnnotationProxyGroup
 	default:

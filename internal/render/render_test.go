@@ -127,6 +127,22 @@ func TestTheSameInputGivesTheSameBytes(t *testing.T) {
 	}
 }
 
+func TestAnnotationsMayBeSpeltAsTheHooksAllow(t *testing.T) {
+	exposed := edit(backend, "name: app", "name: app, annotations: {tailscale.com/expose: 'true'}")
+	for _, test := range []struct{ manifest, from, clean, varied string }{
+		{egress, "group: out", "group: out", "group: ' Out. '"},
+		{ingress, "group: web", "group: ''", "group: ' '"},
+		{exposed, "'true'", "'true'", "' True '"},
+	} {
+		report := func(spelling string) string {
+			return output(t, run(t, egressGroup, edit(test.manifest, test.from, spelling)), "text")
+		}
+		if clean, varied := report(test.clean), report(test.varied); clean != varied {
+			t.Errorf("%s gives\n%s\nand not\n%s", test.varied, varied, clean)
+		}
+	}
+}
+
 func TestBesideTheStockOperator(t *testing.T) {
 	chosen := settings.Default()
 	chosen.APIGroup, chosen.IngressClass = settings.OwnAPIGroup, "tailsyncer"

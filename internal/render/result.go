@@ -13,6 +13,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/engine/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/hooks/claim"
 	"github.com/tailsyncer/tailsyncer/internal/names"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
@@ -141,7 +142,7 @@ func (c *cluster) egress(routes []*v1alpha1.EgressRoute) (found []Egress) {
 	}
 	for _, service := range c.server.Find(apiserver.Services.Any()) {
 		egress := Egress{
-			Service: service.Key().Path(), Group: service.Annotations[names.AnnotationProxyGroup],
+			Service: service.Key().Path(), Group: claim.Normalize(service.Annotations[names.AnnotationProxyGroup]),
 			ExternalName: service.Annotations[names.AnnotationExternalName],
 		}
 		if route := granted[service.Key()]; route != nil {

@@ -139,6 +139,17 @@ func TestTheTreeOfANameThatWaitsForItsCertificate(t *testing.T) {
 	}
 }
 
+func TestTheGroupMayBeSpeltAsTheHooksAllow(t *testing.T) {
+	explain := func(spelling string) string {
+		c := newCluster(t)
+		c.apply(group, strings.Replace(web, "proxy-group: proxies", "proxy-group: "+spelling, 1))
+		return c.explain(c.Client(), "ingress/web").String()
+	}
+	if diff := cmp.Diff(explain("proxies"), explain(`" Proxies. "`)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestTheFirstThingThatIsWrong(t *testing.T) {
 	egressGroup := strings.Replace(group, "ingress", "egress", 1)
 	pointedRemote := strings.Replace(remote, "placeholder", names.EgressService("default", "remote")+".tailscale.svc.cluster.local", 1)

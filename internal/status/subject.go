@@ -10,6 +10,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/hooks/claim"
 	"github.com/tailsyncer/tailsyncer/internal/names"
 )
 
@@ -25,7 +26,7 @@ type subject struct {
 }
 
 func newSubject(kind string, meta metav1.ObjectMeta) *subject {
-	return &subject{ObjectMeta: meta, kind: kind, group: strings.TrimSpace(meta.Annotations[names.AnnotationProxyGroup])}
+	return &subject{ObjectMeta: meta, kind: kind, group: claim.Normalize(meta.Annotations[names.AnnotationProxyGroup])}
 }
 
 func ingressSubject(ingress *networkingv1.Ingress) *subject {
