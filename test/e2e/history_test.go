@@ -62,6 +62,7 @@ func (h *history) write(changes int) {
 	h.step("ingress bystander --group=blue --backend=one")
 	h.step("expect ready proxygroups ingress/bystander")
 	h.step("expect tailnet: {services: {bystander: {addrs: !capture addresses}}}")
+	h.step("settle") // Metacontroller writes the status first, and the annotations after it.
 	h.step("expect ingress/bystander: {metadata: {resourceVersion: !capture version}}")
 
 	for range changes {

@@ -43,6 +43,7 @@ func TestBeside(t *testing.T) {
 		}
 		return nil
 	})
+	w.awaitRollout()
 	settled := w.awaitRest()
 	w.checkEachKeepsToItsOwn()
 	w.expect(w.mustRun("syncer", "status", "-A"), "? Ingress stock/web: ProxyGroup stock-ingress belongs to the stock operator", "✓ Replica ours-egress-1: routing")

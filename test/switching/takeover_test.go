@@ -176,11 +176,12 @@ func (w *world) stockOperatorID() string {
 	return ""
 }
 
+// awaitRollout waits out minReadySeconds too, which is a longer silence than awaitRest's.
 func (w *world) awaitRollout() {
 	w.Helper()
 	w.eventually("waiting for the Pods to roll", func() error {
 		for _, set := range list[appsv1.StatefulSet](w, kube.StatefulSets, cluster.ProxyNamespace, "") {
-			if status := set.Status; status.ObservedGeneration != set.Generation || status.UpdatedReplicas != *set.Spec.Replicas || status.ReadyReplicas != *set.Spec.Replicas {
+			if status := set.Status; status.ObservedGeneration != set.Generation || status.UpdatedReplicas != *set.Spec.Replicas || status.AvailableReplicas != *set.Spec.Replicas {
 				return fmt.Errorf("%s has %+v", set.Name, status)
 			}
 		}
