@@ -26,6 +26,6 @@ e2e: ## Run the tests that need a real control plane and Metacontroller
 
 .PHONY: cluster
 cluster: ## Run a control plane with tailsyncer on loopback, until interrupted
-	go run ./test/cluster/up
+	go run ./test/tools/cluster
 
 include $(wildcard make/*.mk)

@@ -25,12 +25,12 @@ run: ## Start the hooks in dev mode, with no cluster and no Tailscale account
 
 .PHONY: record
 record: ## Record examples/hooks again, from a real Metacontroller
-	go run ./test/record
+	go run ./test/tools/record
 
 FUZZ_TIME ?= 30s
 
 .PHONY: fuzz
 fuzz: ## Run every fuzz target for FUZZ_TIME
-	@grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' cmd internal | while IFS=': ' read -r file _ target; do \
+	@grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' cmd internal pkg | while IFS=': ' read -r file _ target; do \
 		echo "$$target"; go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit; \
 	done

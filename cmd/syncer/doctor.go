@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tailsyncer/tailsyncer/internal/doctor"
+	"github.com/tailsyncer/tailsyncer/internal/cli/doctor"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tailsyncer/tailsyncer/internal/render"
-	"github.com/tailsyncer/tailsyncer/internal/render/input"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/cli/render"
+	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 func newRenderCommand() *cobra.Command {

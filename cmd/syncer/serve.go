@@ -15,12 +15,12 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"github.com/tailsyncer/tailsyncer/internal/hooks"
-	"github.com/tailsyncer/tailsyncer/internal/hooks/pace"
-	"github.com/tailsyncer/tailsyncer/internal/metrics"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/pace"
+	"github.com/tailsyncer/tailsyncer/internal/server/metrics"
 	"github.com/tailsyncer/tailsyncer/internal/server"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 func newServeCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 const markerKey = "MARKERKEY"

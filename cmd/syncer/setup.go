@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tailsyncer/tailsyncer/internal/install"
+	"github.com/tailsyncer/tailsyncer/internal/cli/install"
 )
 
 const setupTimeout = time.Minute

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tailsyncer/tailsyncer/internal/status"
+	"github.com/tailsyncer/tailsyncer/internal/cli/status"
 )
 
 type statusOptions struct {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/takeover"
+	"github.com/tailsyncer/tailsyncer/internal/cli/takeover"
 )
 
 func newTakeoverCommand() *cobra.Command {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 // Unknown stands for the controller and the operation of a path that has no hook.
@@ -23,7 +23,7 @@ const Unknown = "unknown"
 // Call describes a hook call that has ended.
 type Call struct {
 	Controller string
-	Operation  hook.Operation
+	Operation  webhook.Operation
 	Status     int
 	Took       time.Duration
 	// RequestBytes is zero if the call was refused unread.
@@ -60,8 +60,8 @@ func (s *Server) notFound() *refusal {
 func (s *Server) serveHook(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
 	call := Call{Controller: Unknown, Operation: Unknown, Status: http.StatusOK}
-	controller, operation := s.controllers[chi.URLParam(r, "controller")], hook.Operation(chi.URLParam(r, "operation"))
-	if controller != nil && slices.Contains([]hook.Operation{hook.Customize, hook.Sync, hook.Finalize}, operation) {
+	controller, operation := s.controllers[chi.URLParam(r, "controller")], webhook.Operation(chi.URLParam(r, "operation"))
+	if controller != nil && slices.Contains([]webhook.Operation{webhook.Customize, webhook.Sync, webhook.Finalize}, operation) {
 		call.Controller, call.Operation = controller.Route(), operation
 	}
 
@@ -124,7 +124,7 @@ func (s *Server) run(ctx context.Context, call *Call, body []byte) (answer []byt
 	}()
 	answer, err := s.controllers[call.Controller].Call(ctx, call.Operation, body)
 	switch {
-	case errors.Is(err, hook.ErrBadRequest):
+	case errors.Is(err, webhook.ErrBadRequest):
 		return nil, refuse(http.StatusBadRequest, "%v", err)
 	case err != nil:
 		s.options.Log.Error().Str("controller", call.Controller).Type("error", err).Msg("a hook's answer cannot be encoded")

@@ -20,7 +20,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/rs/zerolog"
 
-	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 const (
@@ -35,7 +35,7 @@ const (
 
 // Options configure a Server.
 type Options struct {
-	Controllers []hook.Controller
+	Controllers []webhook.Controller
 	// Tokens admit callers. Nil admits everyone.
 	Tokens *Tokens
 	// Certificate turns TLS on.
@@ -55,7 +55,7 @@ type Options struct {
 type Server struct {
 	options     Options
 	router      http.Handler
-	controllers map[string]hook.Controller
+	controllers map[string]webhook.Controller
 	calls       budget
 	bodyBytes   budget
 	stopping    atomic.Bool
@@ -63,7 +63,7 @@ type Server struct {
 
 // New returns a server.
 func New(options Options) *Server {
-	s := &Server{options: options, controllers: map[string]hook.Controller{}}
+	s := &Server{options: options, controllers: map[string]webhook.Controller{}}
 	s.calls.limit = int64(options.Limits.Calls)
 	s.bodyBytes.limit = options.Limits.BytesInFlight
 	for _, controller := range options.Controllers {

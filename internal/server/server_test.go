@@ -19,24 +19,24 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/tailsyncer/tailsyncer/internal/hook"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 const syncPath = "/v1/test/sync"
 
-// controller is a hook.Controller with the route "test".
+// controller is a webhook.Controller with the route "test".
 type controller func(ctx context.Context, body []byte) ([]byte, error)
 
 func (controller) Route() string { return "test" }
 
-func (c controller) Call(ctx context.Context, _ hook.Operation, body []byte) ([]byte, error) {
+func (c controller) Call(ctx context.Context, _ webhook.Operation, body []byte) ([]byte, error) {
 	return c(ctx, body)
 }
 
 func echo(_ context.Context, body []byte) ([]byte, error) { return bytes.Clone(body), nil }
 
 func optionsFor(c controller) Options {
-	return Options{Controllers: []hook.Controller{c}, Limits: DefaultLimits(), Log: zerolog.Nop()}
+	return Options{Controllers: []webhook.Controller{c}, Limits: DefaultLimits(), Log: zerolog.Nop()}
 }
 
 func send(s *Server, method, path, authorization string, body io.Reader) *httptest.ResponseRecorder {

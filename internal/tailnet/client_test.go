@@ -16,7 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 func newClient(t *testing.T, options tailnet.Options) *tailnet.Client {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 func write(t *testing.T, path, content string) string {

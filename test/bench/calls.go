@@ -5,7 +5,7 @@ package main
 import (
 	"sync"
 
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 // callLog counts API calls by the name that they are about. That tells the calls

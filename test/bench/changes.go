@@ -17,11 +17,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"tailscale.com/kube/kubetypes"
 
-	"github.com/tailsyncer/tailsyncer/internal/kube"
-	"github.com/tailsyncer/tailsyncer/internal/names"
-	"github.com/tailsyncer/tailsyncer/internal/replica"
-	"github.com/tailsyncer/tailsyncer/internal/serveconfig"
-	"github.com/tailsyncer/tailsyncer/test/cluster"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
 // inTurn stops at the first action that fails.
@@ -80,7 +80,7 @@ func (r *rig) changeBackend(ctx context.Context) (action, error) {
 	}
 	configured := r.track(ctx, kube.ConfigMaps, cluster.ProxyNamespace, groupName+"-ingress-config", func(object *unstructured.Unstructured) bool {
 		files, err := kube.Decode[corev1.ConfigMap](object)
-		return err == nil && bytes.Contains(files.BinaryData[serveconfig.ServeFile], fmt.Appendf(nil, ":%d/", port))
+		return err == nil && bytes.Contains(files.BinaryData[ingressconfig.ServeFile], fmt.Appendf(nil, ":%d/", port))
 	})
 	patch := fmt.Sprintf(`{"spec":{"defaultBackend":{"service":{"name":%q,"port":{"number":%d}}}}}`, name, port)
 	return inTurn(r.patching(kube.Ingresses, appNamespace(0), app(0), patch), configured.reaching(1)), nil

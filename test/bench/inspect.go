@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tailsyncer/tailsyncer/test/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
 // inspect takes a measure, and shows where the time went if asked to. What it

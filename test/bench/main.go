@@ -21,8 +21,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tailsyncer/tailsyncer/test/cluster"
-	"github.com/tailsyncer/tailsyncer/test/netns"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/netns"
 )
 
 const (

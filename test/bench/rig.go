@@ -14,10 +14,10 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/sim"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
-	"github.com/tailsyncer/tailsyncer/test/cluster"
-	"github.com/tailsyncer/tailsyncer/test/stock"
+	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/stock"
 )
 
 // These are inside the benchmark's own network namespace.

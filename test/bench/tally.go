@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 
-	"github.com/tailsyncer/tailsyncer/internal/kube"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 )
 
 // tally counts the objects that pass a test. It watches, because polling lists

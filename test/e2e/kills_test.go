@@ -6,8 +6,8 @@ import (
 	"flag"
 	"testing"
 
-	"github.com/tailsyncer/tailsyncer/test/cluster"
-	"github.com/tailsyncer/tailsyncer/test/scenario"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/scenario"
 )
 
 var seed = flag.Uint64("seed", 1, "picks the changes and kills of TestKills")

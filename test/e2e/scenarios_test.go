@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tailsyncer/tailsyncer/test/cluster"
-	"github.com/tailsyncer/tailsyncer/test/scenario"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/scenario"
 )
 
 func TestScenarios(t *testing.T) { runScenarios(t, scenario.ServerSideApply) }

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
-	"github.com/tailsyncer/tailsyncer/test/cluster"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
 func TestEveryHookWantsTheToken(t *testing.T) {

@@ -14,9 +14,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/hooksecret"
+	"github.com/tailsyncer/tailsyncer/internal/cli/hooksecret"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
-	"github.com/tailsyncer/tailsyncer/test/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
 // steps are subtests that each build on the one before.

@@ -16,12 +16,12 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/hook"
-	"github.com/tailsyncer/tailsyncer/internal/hooks/binder"
-	"github.com/tailsyncer/tailsyncer/internal/metrics"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder"
+	"github.com/tailsyncer/tailsyncer/internal/server/metrics"
 	"github.com/tailsyncer/tailsyncer/internal/server"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
-	"github.com/tailsyncer/tailsyncer/test/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
 var (
@@ -35,9 +35,9 @@ var (
 // scrape returns one sample line of each series name of a replica that has seen a bit of everything.
 func scrape() map[string]string {
 	replica := metrics.New("test", time.Now)
-	replica.ObserveHook(server.Call{Controller: "binder", Operation: hook.Sync, Status: http.StatusOK})
+	replica.ObserveHook(server.Call{Controller: "binder", Operation: webhook.Sync, Status: http.StatusOK})
 	replica.ObserveAPI(tailnet.OpToken, tailnet.ResultOK, time.Second)
-	replica.ObserveInventory(binder.Inventory{VIPServices: hook.Set[v1alpha1.VIPService]{"app": {
+	replica.ObserveInventory(binder.Inventory{VIPServices: webhook.Set[v1alpha1.VIPService]{"app": {
 		Spec:   v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseBound},
 		Status: v1alpha1.VIPServiceStatus{Certificate: &v1alpha1.Certificate{NotAfter: new(metav1.Now())}},
 	}}})

@@ -14,10 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
-	"github.com/tailsyncer/tailsyncer/internal/hook"
-	"github.com/tailsyncer/tailsyncer/internal/hooks"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/test/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
 type role []rbacv1.PolicyRule
@@ -105,7 +105,7 @@ func relatedResources(t *testing.T, controller *unstructured.Unstructured, paren
 	config := settings.Default()
 	config.APIGroup = apiGroup
 	all := hooks.Controllers(hooks.Environment{Settings: config, Now: time.Now})
-	answerer := all[slices.IndexFunc(all, func(c hook.Controller) bool { return "tailsyncer-"+c.Route() == controller.GetName() })]
+	answerer := all[slices.IndexFunc(all, func(c webhook.Controller) bool { return "tailsyncer-"+c.Route() == controller.GetName() })]
 
 	asked := false
 	for _, sample := range read(t, "test/install/testdata/parents.yaml") {
@@ -115,7 +115,7 @@ func relatedResources(t *testing.T, controller *unstructured.Unstructured, paren
 		asked = true
 		sample.SetAPIVersion(parent.APIVersion)
 		sample.SetUID("0c0ffee0-0000-4000-8000-000000000000")
-		answer, err := answerer.Call(t.Context(), hook.Customize, []byte(text(t, map[string]any{"controller": controller, "parent": sample})))
+		answer, err := answerer.Call(t.Context(), webhook.Customize, []byte(text(t, map[string]any{"controller": controller, "parent": sample})))
 		cluster.Must(t, err)
 		var response struct{ RelatedResources []resource }
 		cluster.Must(t, json.Unmarshal(answer, &response))

@@ -12,8 +12,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/tailsyncer/tailsyncer/internal/hooksecret"
-	"github.com/tailsyncer/tailsyncer/test/cluster"
+	"github.com/tailsyncer/tailsyncer/internal/cli/hooksecret"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
 // testRotation exposes a new name in each state that a rotation passes through.

@@ -3,7 +3,7 @@ package model
 import (
 	"errors"
 
-	"github.com/tailsyncer/tailsyncer/internal/engine/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 )
 
 // certificateWatch sees every write, because a wiped certificate is issued

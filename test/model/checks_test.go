@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tailsyncer/tailsyncer/internal/engine/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 )
 
 // slowestTimer is longer than a drain, a drift check with its jitter, and any backoff.

@@ -8,7 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tailsyncer/tailsyncer/internal/engine/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 )
 
 // deviceWatch finds the one leak that is a known limit. A device logs in by

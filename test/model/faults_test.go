@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 var (

@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/tailsyncer/tailsyncer/internal/engine/apiserver"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 const ownerAnnotation = "tailscale.com/owner-references"

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tailsyncer/tailsyncer/internal/engine/apiserver"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 // apiServer is the style of the claim that a kube-apiserver group makes for itself.

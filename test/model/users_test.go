@@ -7,8 +7,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tailsyncer/tailsyncer/internal/engine/apiserver"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 // The names are few, so that claims often meet.

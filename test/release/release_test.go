@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tailsyncer/tailsyncer/test/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
 const module = "github.com/tailsyncer/tailsyncer"

@@ -15,11 +15,11 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/kube"
-	"github.com/tailsyncer/tailsyncer/internal/names"
-	"github.com/tailsyncer/tailsyncer/internal/stockoperator"
-	"github.com/tailsyncer/tailsyncer/internal/vipsvc"
-	"github.com/tailsyncer/tailsyncer/test/cluster"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/cli/stockoperator"
+	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
 func TestBeside(t *testing.T) {

@@ -18,14 +18,14 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/kube"
-	"github.com/tailsyncer/tailsyncer/internal/names"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/stockoperator"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
-	"github.com/tailsyncer/tailsyncer/internal/vipsvc"
-	"github.com/tailsyncer/tailsyncer/test/cluster"
-	"github.com/tailsyncer/tailsyncer/test/stock"
+	"github.com/tailsyncer/tailsyncer/internal/cli/stockoperator"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/stock"
 )
 
 const stockEgressReady = "TailscaleEgressSvcReady"

@@ -19,12 +19,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/tailsyncer/tailsyncer/internal/kube"
-	"github.com/tailsyncer/tailsyncer/internal/sim"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
-	"github.com/tailsyncer/tailsyncer/test/cluster"
-	"github.com/tailsyncer/tailsyncer/test/netns"
-	"github.com/tailsyncer/tailsyncer/test/stock"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
+	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/netns"
+	"github.com/tailsyncer/tailsyncer/test/internal/stock"
 )
 
 const patience = 3 * time.Minute

@@ -10,8 +10,8 @@ import (
 
 	"tailscale.com/tsnet"
 
-	"github.com/tailsyncer/tailsyncer/internal/names"
-	"github.com/tailsyncer/tailsyncer/test/cluster"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
 func TestEgressReachesAHostByNameAndByAddress(t *testing.T) {

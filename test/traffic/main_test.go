@@ -17,13 +17,13 @@ import (
 	"tailscale.com/tsnet"
 
 	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
-	"github.com/tailsyncer/tailsyncer/test/acme"
-	"github.com/tailsyncer/tailsyncer/test/cluster"
-	"github.com/tailsyncer/tailsyncer/test/control"
-	"github.com/tailsyncer/tailsyncer/test/kubelet"
-	"github.com/tailsyncer/tailsyncer/test/netns"
-	"github.com/tailsyncer/tailsyncer/test/podnet"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/test/internal/acme"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/control"
+	"github.com/tailsyncer/tailsyncer/test/internal/kubelet"
+	"github.com/tailsyncer/tailsyncer/test/internal/netns"
+	"github.com/tailsyncer/tailsyncer/test/internal/podnet"
 )
 
 // hostnameSuffix is this cluster's --hostname-suffix.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tailsyncer/tailsyncer/internal/tailnet/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 func TestRetainedNameKeepsItsAddressAndCertificate(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 
 	"tailscale.com/tsnet"
 
-	"github.com/tailsyncer/tailsyncer/internal/names"
-	"github.com/tailsyncer/tailsyncer/test/podnet"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/test/internal/podnet"
 )
 
 const requestTimeout = 10 * time.Second

@@ -1,0 +1,87 @@
+// Package reasons is the one table of the reasons that tailsyncer gives. The
+// hooks, the commands and the manual's list all read it.
+//
+// Each reason is a variable that holds its name, so that its row stands where it
+// is declared. A released name never changes.
+package reasons
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Severity says how much a reason matters.
+type Severity string
+
+// The severities.
+const (
+	// Normal needs nothing of anyone.
+	Normal Severity = "normal"
+	// Progress is a step that ends with no one's help. It makes no Event.
+	Progress Severity = "progress"
+	// Warning is for an object that is accepted, but may not do what was meant.
+	Warning Severity = "warning"
+	// Error is for an object that is invalid or refused, in whole or in part.
+	Error Severity = "error"
+)
+
+// Stage is the part of a hostname's chain that a reason is about.
+type Stage string
+
+// The stages, from the user's object to the Pods.
+const (
+	Source           Stage = "Object"
+	Claim            Stage = "Claim"
+	TailscaleService Stage = "Tailscale Service"
+	Certificate      Stage = "Certificate"
+	EgressRoute      Stage = "Egress route"
+	Proxies          Stage = "ProxyGroup"
+)
+
+// Row describes one reason.
+type Row struct {
+	Name     string
+	Severity Severity
+	Stage    Stage
+	// Quiet is how long a step of progress may take before its source is told.
+	// Most pass sooner, and telling costs a write.
+	Quiet time.Duration
+	// Meaning is for the manual.
+	Meaning string
+	// Advice says what to do. It may name {object}, {group}, {pod} and {proxies},
+	// which is the proxies' namespace.
+	Advice string
+}
+
+// Advice that several reasons share.
+const (
+	editObject = "Correct it with `kubectl edit {object}`."
+	runDoctor  = "If this lasts, have an administrator run `syncer doctor`."
+	issuerLogs = "Read why in `kubectl logs -n {proxies} {group}-0`."
+)
+
+var table = map[string]Row{}
+
+func define(name string, row Row) string {
+	if _, taken := table[name]; taken {
+		panic("reasons: " + name + " is defined twice")
+	}
+	row.Name = name
+	table[name] = row
+	return name
+}
+
+// Of returns a reason's row. One that a newer release wrote counts as an error.
+func Of(name string) Row {
+	return cmp.Or(table[name], Row{Name: name, Severity: Error, Stage: Source, Advice: "Look up " + name + " in the manual's list of reasons."})
+}
+
+// IsProgress reports whether a reason marks a step that ends with no one's help.
+func IsProgress(name string) bool { return table[name].Severity == Progress }
+
+// All returns the table, by name.
+func All() []Row {
+	return slices.SortedFunc(maps.Values(table), func(a, b Row) int { return cmp.Compare(a.Name, b.Name) })
+}

@@ -1,0 +1,196 @@
+package doctor_test
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic/fake"
+	clienttesting "k8s.io/client-go/testing"
+	"sigs.k8s.io/yaml"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/cli/doctor"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
+)
+
+// sound is, with the shipped manifests, a cluster that has no fault.
+const sound = `
+{apiVersion: apps/v1, kind: StatefulSet, status: {readyReplicas: 1},
+  metadata: {name: metacontroller, namespace: metacontroller, labels: {app.kubernetes.io/name: metacontroller}},
+  spec: {replicas: 1, template: {spec: {containers: [{name: metacontroller, image: "registry:5000/metacontroller:v4.17.2-distroless@sha256:00",
+    args: [--apply-strategy=server-side-apply, -client-go-qps, "200", --client-go-burst=400, --workers=20, --zap-log-level=error]}]}}}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: tailsyncer-hook, namespace: tailsyncer}, data: {token: dA==, ca.crt: Yw==}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: operator-oauth, namespace: tailsyncer}, data: {client_id: aWQK, client_secret: c2VjcmV0}}
+---
+{apiVersion: tailsyncer.dev/v1alpha1, kind: Binder, metadata: {name: tailsyncer}, status: {operatorID: us}}
+---
+{apiVersion: tailsyncer.dev/v1alpha1, kind: VIPService, metadata: {name: shop}}
+---
+{apiVersion: tailscale.com/v1alpha1, kind: ProxyGroup, metadata: {name: proxies}, spec: {type: ingress},
+  status: {identities: [{deviceID: known, replica: 0, hostname: proxies-0}]}}
+---
+{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: standalone, namespace: shop, finalizers: [tailscale.com/finalizer]}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: db, namespace: shop, finalizers: []}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: cache, namespace: shop, uid: c, annotations: {tailscale.com/proxy-group: proxies}}}
+---
+{apiVersion: tailsyncer.dev/v1alpha1, kind: Exposure,
+  metadata: {name: cache-1, namespace: shop, ownerReferences: [{kind: Service, name: cache, uid: c, controller: true}]}}
+`
+
+const stockOperator = `
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: operator, namespace: tailscale},
+  spec: {template: {spec: {containers: [{name: operator, image: mirror/op, env: [{name: OPERATOR_INITIAL_TAGS, value: "tag:op"}]}]}}}}`
+
+func shipped(t *testing.T) string {
+	t.Helper()
+	var documents [][]byte
+	for _, pattern := range []string{"manifests/crds/*.yaml", "compositecontrollers/*.yaml", "manifests/kept/ingressclass.yaml", "manifests/syncer/deployment.yaml"} {
+		paths, _ := filepath.Glob("../../../" + pattern)
+		for _, path := range paths {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			documents = append(documents, text)
+		}
+	}
+	return string(bytes.Join(documents, []byte("\n---\n"))) + "\nstatus: {readyReplicas: 2}\n---\n" + sound
+}
+
+func newCluster(t *testing.T, manifest string) *fake.FakeDynamicClient {
+	t.Helper()
+	var objects []runtime.Object
+	for document := range strings.SplitSeq("\n"+manifest, "\n---\n") {
+		if object := new(unstructured.Unstructured); strings.Contains(document, "kind:") {
+			if err := yaml.Unmarshal([]byte(document), object); err != nil {
+				t.Fatal(err)
+			}
+			objects = append(objects, object)
+		}
+	}
+	listKinds := map[schema.GroupVersionResource]string{}
+	for _, resource := range []schema.GroupVersionResource{
+		kube.Deployments, kube.StatefulSets, kube.Pods, kube.Secrets, kube.Services, kube.Ingresses, v1alpha1.VIPServices, v1alpha1.Exposures,
+		tailscale.ProxyGroups("tailscale.com"), tailscale.ProxyClasses("tailscale.com"), tailscale.ProxyGroups("tailsyncer.dev"),
+	} {
+		listKinds[resource] = "List"
+	}
+	return fake.NewSimpleDynamicClientWithCustomListKinds(runtime.NewScheme(), listKinds, objects...)
+}
+
+func ownedBy(name string, operatorIDs ...string) tailnet.Service {
+	owners := `{"ownerRefs":[{"operatorID":"` + strings.Join(operatorIDs, `"},{"operatorID":"`) + `"}]}`
+	return tailnet.Service{Name: name, Annotations: map[string]string{vipsvc.OwnerAnnotation: owners}}
+}
+
+func newTailnet() *embedded.Tailnet {
+	network := embedded.New(embedded.Options{ClientID: "id", ClientSecret: "secret"})
+	network.PutService(ownedBy("svc:shop", "us"))
+	network.PutService(ownedBy("svc:theirs", "them"))
+	network.PutService(tailnet.Service{Name: "svc:hand-made"})
+	network.AddDevice(tailnet.Device{NodeID: "known", Hostname: "proxies-0", Tags: []string{"tag:k8s"}})
+	network.AddDevice(tailnet.Device{Hostname: "laptop-2"})
+	network.AddDevice(tailnet.Device{Hostname: "elsewhere-0", Tags: []string{"tag:k8s"}, ConnectedToControl: true})
+	return network
+}
+
+// examine returns what is not OK, and checks that nothing was changed.
+func examine(t *testing.T, client *fake.FakeDynamicClient, network *embedded.Tailnet) (faults []string) {
+	t.Helper()
+	connect := func(_ string, credentials tailnet.Credentials) (tailnet.API, error) {
+		options := network.ClientOptions()
+		options.Credentials = credentials
+		return tailnet.NewClient(options)
+	}
+	for _, finding := range doctor.Examine(t.Context(), client, doctor.Options{Namespace: "tailsyncer", Connect: connect}) {
+		if finding.Level != doctor.OK {
+			faults = append(faults, finding.String())
+		}
+		if (finding.Level == doctor.Problem || finding.Level == doctor.Warning) && finding.Advice == "" {
+			t.Errorf("no advice for %s", finding)
+		}
+	}
+	wrote := slices.ContainsFunc(client.Actions(), func(action clienttesting.Action) bool { return action.GetVerb() != "get" && action.GetVerb() != "list" })
+	if wrote || network.Writes() > 0 {
+		t.Error("the doctor wrote to the cluster or the tailnet")
+	}
+	return faults
+}
+
+func TestFaultsInTheCluster(t *testing.T) {
+	manifest := shipped(t)
+	if faults := examine(t, newCluster(t, manifest), newTailnet()); len(faults) > 0 {
+		t.Fatalf("a sound cluster has faults: %q", faults)
+	}
+	for _, test := range []struct{ from, to, want string }{
+		{"v4.17.2-", "v4.9.30-", "✗ Metacontroller: version 4.9.30 is too old"},
+		{"uid: c, annotations: {tailscale.com/proxy-group: proxies}", "uid: c", "✗ Claims: Service shop/cache names no ProxyGroup"},
+		{"v4.17.2-distroless", "latest", "! Metacontroller: image"},
+		{"--apply-strategy=server-side-apply,", "", "! Metacontroller: without --apply-strategy"},
+		{`-client-go-qps, "200",`, "", "! Metacontroller: --client-go-qps is 5"},
+		{"--zap-log-level=error", "--zap-log-level=5", "✗ Metacontroller: --zap-log-level=5 writes the contents of Secrets"},
+		{"spec: {replicas: 1,", "spec: {replicas: 2,", "✗ Metacontroller: StatefulSet metacontroller/metacontroller has 2 replicas that all act"},
+		{"name: metacontroller}}", "name: other}}", "✗ Metacontroller: no StatefulSet or Deployment"},
+		{"readyReplicas: 2", "readyReplicas: 0", "✗ Syncer: Deployment tailsyncer/tailsyncer has no ready replica"},
+		{"name: exposures.tailsyncer.dev", "name: other", "✗ CRDs: exposures.tailsyncer.dev is not installed"},
+		{" identities:\n", " other:\n", "✗ CRDs: proxygroups.tailscale.com drops the field .status.identities"},
+		{"name: tailsyncer-service\n", "name: other\n", "✗ Controllers: DecoratorController tailsyncer-service is not installed"},
+		{"resource: poddisruptionbudgets", "resource: other", "✗ Controllers: CompositeController tailsyncer-proxygroup does not list poddisruptionbudgets"},
+		{"token: dA==, ", "", "✗ Controllers: Secret tailsyncer/tailsyncer-hook is missing, or lacks token"},
+		{"status: {operatorID: us}", "status: {}", "✗ Binder: it has no current status"},
+		{"controller: tailscale.com/ts-ingress", "controller: nginx", "✗ IngressClass: tailscale belongs to nginx"},
+		{"finalizers: []", "finalizers: [tailscale.com/service-pg-finalizer]", "✗ Stock operator: its finalizers would block the deletion of Service shop/db\n"},
+		{"finalizers: []}}", "finalizers: []}}" + stockOperator, "✗ Stock operator: it runs (Deployment tailscale/operator)"},
+		{"{name: proxies}", "{name: proxies, annotations: {tailsyncer.dev/taking-over: x}}", "✗ Stock operator: ProxyGroup proxies is halfway taken over"},
+		{"c2VjcmV0", "d3Jvbmc=", "✗ Credentials: "},
+		{"name: operator-oauth,", "name: other,", "✗ Credentials: Secret tailsyncer/operator-oauth is missing"},
+		{"kind: VIPService, metadata: {name: shop}", "kind: VIPService, metadata: {name: other}", "! Tailscale Services: svc:shop has this cluster as an owner, but no VIPService"},
+		{"deviceID: known", "deviceID: other", "! Devices: proxies-0.example.ts.net (known) has the name and tags of ProxyGroup proxies"},
+	} {
+		if !strings.Contains(manifest, test.from) {
+			t.Fatalf("the manifests have no %q", test.from)
+		}
+		faults := examine(t, newCluster(t, strings.Replace(manifest, test.from, test.to, 1)), newTailnet())
+		if !slices.ContainsFunc(faults, func(fault string) bool { return strings.HasPrefix(fault, test.want) }) {
+			t.Errorf("want %q among %q", test.want, faults)
+		}
+	}
+}
+
+func TestLeftoversInTheTailnet(t *testing.T) {
+	network := newTailnet()
+	network.PutService(ownedBy("svc:shared", "them", "us"))
+	network.AddDevice(tailnet.Device{NodeID: "stray", Hostname: "deleted-group-1", Tags: []string{"tag:k8s"}})
+	faults := examine(t, newCluster(t, shipped(t)), network)
+	if len(faults) != 2 || !strings.Contains(faults[0], "svc:shared") || !strings.Contains(faults[0], "Other clusters serve it") || !strings.Contains(faults[1], "(stray) is offline") {
+		t.Errorf("faults: %q", faults)
+	}
+}
+
+func TestWhatCannotBeReadIsNotCalledSound(t *testing.T) {
+	client := newCluster(t, shipped(t))
+	client.PrependReactor("list", "vipservices", func(clienttesting.Action) (bool, runtime.Object, error) {
+		return true, nil, apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("RBAC"))
+	})
+	if faults := examine(t, client, newTailnet()); len(faults) != 1 || !strings.HasPrefix(faults[0], "? Tailscale Services: not checked") {
+		t.Errorf("faults: %q", faults)
+	}
+}

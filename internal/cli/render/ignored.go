@@ -1,0 +1,50 @@
+package render
+
+import (
+	"cmp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+)
+
+// findIgnored warns of objects that ask for the tailnet in one way and not in
+// the other. In a cluster nothing is said of them, since they may be another
+// controller's, and that makes the slip hard to find.
+func (c *cluster) findIgnored() {
+	noticed := map[string]bool{}
+	for _, problem := range c.problems {
+		noticed[problem.Object] = true
+	}
+	exposures := c.resource("Exposure")
+	for _, kind := range []string{"Ingress", "Service"} {
+		for _, object := range c.server.Find(c.resource(kind).Any()) {
+			if _, given := c.sources[object.Key()]; !given || noticed[object.Key().String()] || len(c.server.Find(exposures.OwnedBy(object.UID))) > 0 {
+				continue
+			}
+			if why := c.whyIgnored(object); why != "" {
+				c.noteAbout(object.Key(), Warning, reasonIgnored, why)
+			}
+		}
+	}
+}
+
+func (c *cluster) whyIgnored(object *apiserver.Object) string {
+	class := c.options.Settings.IngressClass
+	switch grouped := metav1.HasAnnotation(object.ObjectMeta, names.AnnotationProxyGroup); {
+	case grouped && claim.Normalize(object.Annotations[names.AnnotationProxyGroup]) == "":
+		return "the annotation " + names.AnnotationProxyGroup + " is empty; name a ProxyGroup in it"
+	case grouped && object.Resource == apiserver.Services:
+		return "it names a ProxyGroup but asks nothing of it; set loadBalancerClass: tailscale, " + names.AnnotationExpose + `: "true" or an egress target`
+	case grouped:
+		return "it names a ProxyGroup but is of another class; set spec.ingressClassName to " + class
+	case object.Field("spec", "ingressClassName") == class, object.Field("spec", "loadBalancerClass") == "tailscale",
+		claim.Normalize(object.Annotations[names.AnnotationExpose]) == "true",
+		cmp.Or(object.Annotations[names.AnnotationTailnetFQDN], object.Annotations[names.AnnotationTailnetIP]) != "":
+		return "tailsyncer serves only through a ProxyGroup; name one in the annotation " + names.AnnotationProxyGroup
+	default:
+		return ""
+	}
+}

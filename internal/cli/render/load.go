@@ -1,0 +1,159 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+)
+
+const fieldManager = "render"
+
+var (
+	// readKinds are what the hooks read wherever it is.
+	readKinds = []string{
+		"Binder", "EndpointSlice", "ExposurePolicy", "Ingress", "IngressClass", "Namespace", "Node",
+		"ProxyClass", "ProxyGroup", "ProxyGroupPolicy", "Service",
+	}
+	// nameKinds matter in the proxies' namespace only, where a group may need their name.
+	nameKinds = []string{"ConfigMap", "PodDisruptionBudget", "Role", "RoleBinding", "Secret", "ServiceAccount", "StatefulSet"}
+	// unreadKinds are those that only the stock operator has.
+	unreadKinds = []string{"Connector", "DNSConfig", "PeerRelay", "Recorder", "Tailnet"}
+	// ownGroups are the API groups in which an unknown kind or version is worth a word.
+	ownGroups = []string{settings.StockAPIGroup, settings.OwnAPIGroup}
+)
+
+// load applies the objects that matter, and counts the others.
+func (c *cluster) load(ctx context.Context, objects []input.Object) (skipped int) {
+	latest := map[apiserver.Key]input.Object{}
+	var keys []apiserver.Key
+	for _, object := range objects {
+		key, matters := c.identify(object)
+		if !matters {
+			skipped++
+			continue
+		}
+		if earlier, repeated := latest[key]; repeated && key.Resource != apiserver.Namespaces {
+			c.note(Warning, &object.Source, key.String(), reasonDuplicate, "it is also defined at "+earlier.Source.String()+", which this replaces")
+		} else if !repeated {
+			keys = append(keys, key)
+		}
+		latest[key], c.sources[key] = object, object.Source
+	}
+
+	// Services that choose an address or a node port get it before one is handed out.
+	slices.SortStableFunc(keys, func(a, b apiserver.Key) int { return allocationOrder(latest[a]) - allocationOrder(latest[b]) })
+	for _, key := range keys {
+		if err := c.apply(ctx, key, latest[key]); err != nil {
+			c.noteAbout(key, Error, reasonRefused, err.Error())
+		}
+	}
+	return skipped
+}
+
+func (c *cluster) identify(object input.Object) (key apiserver.Key, matters bool) {
+	resource := c.server.ResourceOf(object.GetAPIVersion(), object.GetKind())
+	if resource == nil {
+		c.noteUnknownKind(object)
+		return key, false
+	}
+	key = resource.Key(cmp.Or(object.GetNamespace(), c.options.Namespace), object.GetName())
+	// A dump of a cluster also holds what the hooks made, and will make again.
+	made := object.GetLabels()[names.LabelManaged] == "true"
+	return key, !made && (slices.Contains(readKinds, resource.Kind) ||
+		slices.Contains(nameKinds, resource.Kind) && key.Namespace == c.options.Settings.Namespace)
+}
+
+// noteUnknownKind tells a mistake in one of our kinds from a kind of someone else's.
+func (c *cluster) noteUnknownKind(object input.Object) {
+	group, _, _ := strings.Cut(strings.ToLower(object.GetAPIVersion()), "/")
+	described := object.GetKind() + " " + object.GetName()
+	var meant *apiserver.Resource
+	for _, resource := range c.server.Resources() {
+		if strings.EqualFold(resource.Kind, object.GetKind()) && slices.Contains(readKinds, resource.Kind) {
+			meant = resource
+		}
+	}
+	switch own := slices.Contains(ownGroups, group); {
+	case meant != nil && (own || group == cmp.Or(meant.Group, meant.Version) || group == "extensions" || group == "v1"):
+		c.note(Error, &object.Source, described, reasonUnknownKind, "want kind "+meant.Kind+" and apiVersion "+meant.APIVersion())
+	case own && slices.Contains(unreadKinds, object.GetKind()):
+		c.note(Warning, &object.Source, described, reasonUnknownKind, "tailsyncer does not act on this kind")
+	case own:
+		c.note(Error, &object.Source, described, reasonUnknownKind, "there is no such kind in "+object.GetAPIVersion())
+	}
+}
+
+func allocationOrder(object input.Object) int {
+	if address, _, _ := unstructured.NestedString(object.Object, "spec", "clusterIP"); address != "" {
+		return 0
+	}
+	ports, _, _ := unstructured.NestedSlice(object.Object, "spec", "ports")
+	if slices.ContainsFunc(ports, func(port any) bool { fields, _ := port.(apiserver.Fields); return fields["nodePort"] != nil }) {
+		return 1
+	}
+	return 2
+}
+
+func (c *cluster) apply(ctx context.Context, key apiserver.Key, object input.Object) error {
+	if key.Namespace != "" {
+		if err := c.ensure(apiserver.Namespaces.Key("", key.Namespace), apiserver.Fields{}); err != nil {
+			return err
+		}
+	}
+	manifest, nameOnly := asWritten(key, object), slices.Contains(nameKinds, key.Resource.Kind)
+	if nameOnly {
+		manifest = placeholder(object)
+	}
+	encoded, err := manifest.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	c.supplied[key] = nameOnly
+	_, err = c.server.Resource(key.Resource.GroupVersionResource).Namespace(key.Namespace).Patch(ctx, key.Name, types.ApplyPatchType, encoded,
+		metav1.PatchOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+	return err
+}
+
+// placeholder keeps only an object's labels, so that no content can reach the output.
+func placeholder(object input.Object) *unstructured.Unstructured {
+	manifest := &unstructured.Unstructured{Object: apiserver.Fields{}}
+	manifest.SetLabels(object.GetLabels())
+	if object.GetKind() == "StatefulSet" {
+		labels := apiserver.Fields{"app": "placeholder"}
+		manifest.Object["spec"] = apiserver.Fields{
+			"replicas": 0,
+			"selector": apiserver.Fields{"matchLabels": labels},
+			"template": apiserver.Fields{"metadata": apiserver.Fields{"labels": labels}},
+		}
+	}
+	return manifest
+}
+
+// asWritten drops what a live cluster adds to an object.
+func asWritten(key apiserver.Key, object input.Object) *unstructured.Unstructured {
+	manifest := object.DeepCopy()
+	for _, field := range []string{
+		"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
+		"ownerReferences", "finalizers", "managedFields",
+	} {
+		unstructured.RemoveNestedField(manifest.Object, "metadata", field)
+	}
+	for _, annotation := range []string{names.AnnotationStatus, names.AnnotationExternalName, corev1.LastAppliedConfigAnnotation} {
+		unstructured.RemoveNestedField(manifest.Object, "metadata", "annotations", annotation)
+	}
+	if key.Resource.Kind != "Node" {
+		delete(manifest.Object, "status")
+	}
+	return manifest
+}

@@ -1,0 +1,142 @@
+package render
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
+)
+
+// Severity says whether a problem should stop a change from being merged.
+type Severity string
+
+// The severities.
+const (
+	// Error is for an object that is invalid or refused, in whole or in part.
+	Error Severity = "error"
+	// Warning is for an object that is accepted, but may not do what was meant.
+	Warning Severity = "warning"
+)
+
+// The reasons that render gives by itself. The rest are the hooks'.
+const (
+	reasonRefused     = "RefusedByAPIServer"
+	reasonUnknownKind = "UnknownKind"
+	reasonDuplicate   = "DuplicateObject"
+	reasonIgnored     = "Ignored"
+	reasonSyncError   = "SyncError"
+	reasonProxyCrash  = "ProxyCrash"
+)
+
+// warnings lists the hooks' reasons that are not errors, so that a new reason is an error until it is listed.
+var warnings = []string{
+	v1alpha1.ReasonPathTypeExact, v1alpha1.ReasonPathUndefined, v1alpha1.ReasonUnsupportedAnnotation,
+	v1alpha1.ReasonExternalNameMismatch, v1alpha1.ReasonProtocolNotForwarded, v1alpha1.ReasonNoReadyEndpoints,
+	v1alpha1.ReasonGroupNotReady, v1alpha1.ReasonPending, v1alpha1.ReasonWaitingForCertificate, v1alpha1.ReasonWaitingForProxies,
+	tailscale.ReasonCustomEnv,
+}
+
+// Problem is something wrong with one object.
+type Problem struct {
+	Severity Severity `json:"severity"`
+	// Source is absent for an object that is not in the input.
+	Source  *input.Source `json:"source,omitzero"`
+	Object  string        `json:"object"`
+	Reason  string        `json:"reason"`
+	Message string        `json:"message"`
+}
+
+func (c *cluster) note(severity Severity, source *input.Source, object, reason, message string) {
+	c.problems = append(c.problems, Problem{severity, source, object, reason, message})
+}
+
+func (c *cluster) noteAbout(key apiserver.Key, severity Severity, reason, message string) {
+	var source *input.Source
+	if found, given := c.sources[key]; given {
+		source = &found
+	}
+	c.note(severity, source, key.String(), reason, message)
+}
+
+func (c *cluster) noteReason(key apiserver.Key, reason, message string) {
+	severity := Error
+	if slices.Contains(warnings, reason) {
+		severity = Warning
+	}
+	c.noteAbout(key, severity, reason, message)
+}
+
+// findProblems collects what a user would find with kubectl describe, in the input's order.
+func (c *cluster) findProblems(services []*v1alpha1.VIPService) error {
+	for _, kind := range []string{"Ingress", "Service"} {
+		for _, object := range c.server.Find(c.resource(kind).Any()) {
+			c.readStatusAnnotation(object)
+		}
+	}
+	for _, service := range services {
+		c.readVIPService(service)
+	}
+	for _, failure := range c.Failures() {
+		c.noteAbout(failure.Parent, Error, reasonSyncError, failure.Err.Error())
+	}
+	if err := c.Sim().Crashes(); err != nil {
+		c.note(Error, nil, "Namespace "+c.options.Settings.Namespace, reasonProxyCrash, err.Error())
+	}
+	err := errors.Join(c.readConditions("ProxyGroup", v1alpha1.ConditionReady), c.readConditions("ProxyClass", tailscale.ConditionClassReady))
+	c.findIgnored()
+
+	slices.SortStableFunc(c.problems, func(a, b Problem) int {
+		first, second := cmp.Or(a.Source, &input.Source{}), cmp.Or(b.Source, &input.Source{})
+		return cmp.Or(cmp.Compare(first.File, second.File), cmp.Compare(first.Line, second.Line))
+	})
+	return err
+}
+
+func (c *cluster) readStatusAnnotation(object *apiserver.Object) {
+	for line := range strings.Lines(object.Annotations[names.AnnotationStatus]) {
+		reason, message, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		c.noteReason(object.Key(), reason, message)
+	}
+}
+
+// readVIPService adds what a name's holder was not told. It also makes an error
+// of a warning that keeps the whole claim from being granted.
+func (c *cluster) readVIPService(service *v1alpha1.VIPService) {
+	holder, ready := service.Spec.Holder, meta.FindStatusCondition(service.Status.Conditions, v1alpha1.ConditionReady)
+	if holder.Kind == "" || holder.Kind == "ProxyGroup" || ready == nil || ready.Status == metav1.ConditionTrue {
+		return
+	}
+	key := c.resource(holder.Kind).Key(holder.Namespace, holder.Name)
+	told := slices.IndexFunc(c.problems, func(p Problem) bool { return p.Object == key.String() && p.Reason == ready.Reason })
+	switch {
+	case told < 0:
+		c.noteReason(key, ready.Reason, ready.Message)
+	case ready.Reason == v1alpha1.ReasonProtocolNotForwarded:
+		c.problems[told].Severity = Error
+	}
+}
+
+func (c *cluster) readConditions(kind, summary string) error {
+	objects, err := all[struct {
+		metav1.ObjectMeta `json:"metadata"`
+		Status            struct {
+			Conditions []metav1.Condition `json:"conditions"`
+		} `json:"status"`
+	}](c, kind)
+	for _, object := range objects {
+		condition := meta.FindStatusCondition(object.Status.Conditions, summary)
+		if condition != nil && (condition.Status != metav1.ConditionTrue || slices.Contains(warnings, condition.Reason)) {
+			c.noteReason(c.resource(kind).Key("", object.Name), condition.Reason, condition.Message)
+		}
+	}
+	return err
+}

@@ -1,0 +1,63 @@
+// Package render says what a cluster and its tailnet would hold if some
+// manifests were applied. It decides nothing itself: it applies them to the
+// offline engine, lets the production hooks settle, and reads the result.
+package render
+
+import (
+	"context"
+	"time"
+
+	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+)
+
+// patience is longer than the hooks wait before they report that a name is not yet served.
+const patience = 90 * time.Second
+
+// Options describe the installation to render for.
+type Options struct {
+	Settings settings.Settings
+	// Namespace is for objects that name none.
+	Namespace string
+	// Tailnet is the MagicDNS suffix.
+	Tailnet string
+}
+
+// cluster is an engine, and what is known of how its objects got there.
+type cluster struct {
+	*engine.Engine
+	server  *apiserver.Server
+	options Options
+
+	sources map[apiserver.Key]input.Source
+	// supplied marks stand-ins, for the installation, the workloads and objects that only take up a name.
+	supplied map[apiserver.Key]bool
+	problems []Problem
+}
+
+// Render applies objects to an empty cluster. What is wrong with them is in the
+// result: an error means that there is none.
+func Render(ctx context.Context, objects []input.Object, options Options) (*Result, error) {
+	clock := engine.NewClock()
+	running, err := engine.New(engine.Options{
+		Settings: options.Settings, Clock: clock, Tailnet: embedded.New(embedded.Options{Suffix: options.Tailnet, Now: clock.Now}),
+	})
+	if err != nil {
+		return nil, err
+	}
+	c := &cluster{
+		Engine: running, server: running.Server(), options: options,
+		sources: map[apiserver.Key]input.Source{}, supplied: map[apiserver.Key]bool{},
+	}
+	skipped := c.load(ctx, objects)
+	if err := c.supply(); err != nil {
+		return nil, err
+	}
+	if err := c.Advance(ctx, patience); err != nil {
+		return nil, err
+	}
+	return c.result(skipped)
+}

@@ -1,0 +1,146 @@
+package status
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+)
+
+// facts is all that the trees are built from. What the user may not read is
+// marked as hidden, which is not the same as absent.
+type facts struct {
+	now time.Time
+
+	claims       map[types.UID][]*v1alpha1.Exposure
+	services     map[string]*v1alpha1.VIPService
+	routes       map[string]*v1alpha1.EgressRoute
+	groups       map[string]*groupFacts
+	claimsHidden bool
+	grantsHidden bool
+}
+
+// Explain returns one tree for each object that the query chooses.
+func Explain(ctx context.Context, client dynamic.Interface, query Query, now time.Time) ([]*Node, error) {
+	subjects, err := findSubjects(ctx, client, query)
+	if err != nil {
+		return nil, err
+	}
+	known, err := gather(ctx, client, query, subjects)
+	if err != nil {
+		return nil, err
+	}
+	known.now = now
+
+	trees := make([]*Node, len(subjects))
+	for i, subject := range subjects {
+		trees[i] = known.tree(subject)
+	}
+	return trees, nil
+}
+
+func findSubjects(ctx context.Context, client dynamic.Interface, query Query) ([]*subject, error) {
+	switch query.Kind {
+	case kindIngress:
+		return getSubject(ctx, client, kube.Ingresses, query, ingressSubject)
+	case kindService:
+		return getSubject(ctx, client, kube.Services, query, serviceSubject)
+	case kindProxyGroup:
+		group, _, err := findGroup(ctx, client, query.Name)
+		if err != nil {
+			return nil, err
+		}
+		if group == nil {
+			return nil, fmt.Errorf("there is no ProxyGroup %s", query.Name)
+		}
+		return []*subject{groupSubject(group)}, nil
+	}
+
+	ingresses, ingressErr := listSubjects[networkingv1.Ingress](ctx, client, kube.Ingresses, query, ingressSubject)
+	services, serviceErr := listSubjects[corev1.Service](ctx, client, kube.Services, query, serviceSubject)
+	return slices.Concat(ingresses, services), errors.Join(ingressErr, serviceErr)
+}
+
+func getSubject[T any](ctx context.Context, client dynamic.Interface, resource schema.GroupVersionResource, query Query, convert func(*T) *subject) ([]*subject, error) {
+	object, err := kube.Get[T](ctx, client, resource, query.Namespace, query.Name)
+	if err != nil {
+		return nil, err
+	}
+	if object == nil {
+		return nil, fmt.Errorf("there is no %s %s in namespace %s", query.Kind, query.Name, query.Namespace)
+	}
+	return []*subject{convert(object)}, nil
+}
+
+func listSubjects[T any](ctx context.Context, client dynamic.Interface, resource schema.GroupVersionResource, query Query, convert func(*T) *subject) ([]*subject, error) {
+	objects, err := kube.List[T](ctx, client, resource, query.Namespace, "")
+	var subjects []*subject
+	for _, object := range objects {
+		if s := convert(object); s.group != "" || s.seen() {
+			subjects = append(subjects, s)
+		}
+	}
+	return subjects, err
+}
+
+func gather(ctx context.Context, client dynamic.Interface, query Query, subjects []*subject) (*facts, error) {
+	known := &facts{claims: map[types.UID][]*v1alpha1.Exposure{}, groups: map[string]*groupFacts{}}
+	for _, subject := range subjects {
+		if subject.group == "" || known.groups[subject.group] != nil {
+			continue
+		}
+		group, err := gatherGroup(ctx, client, subject.group, query.ProxyNamespace)
+		if err != nil {
+			return nil, err
+		}
+		known.groups[subject.group] = group
+	}
+
+	namespace, selector := query.Namespace, ""
+	if query.Kind == kindProxyGroup {
+		namespace = known.groups[query.Name].namespace
+	}
+	if len(subjects) == 1 {
+		selector = names.ClaimantLabel(subjects[0].UID)
+	}
+	return known, errors.Join(known.readClaims(ctx, client, namespace), known.readGrants(ctx, client, selector))
+}
+
+func (f *facts) readClaims(ctx context.Context, client dynamic.Interface, namespace string) error {
+	claims, err := kube.List[v1alpha1.Exposure](ctx, client, v1alpha1.Exposures, namespace, "")
+	for _, claim := range claims {
+		if owner := metav1.GetControllerOf(claim); owner != nil {
+			f.claims[owner.UID] = append(f.claims[owner.UID], claim)
+		}
+	}
+	return hideIfForbidden(err, &f.claimsHidden)
+}
+
+func (f *facts) readGrants(ctx context.Context, client dynamic.Interface, selector string) error {
+	services, servicesErr := kube.List[v1alpha1.VIPService](ctx, client, v1alpha1.VIPServices, "", selector)
+	routes, routesErr := kube.List[v1alpha1.EgressRoute](ctx, client, v1alpha1.EgressRoutes, "", selector)
+	f.services, f.routes = kube.ByName(services), kube.ByName(routes)
+	return errors.Join(hideIfForbidden(servicesErr, &f.grantsHidden), hideIfForbidden(routesErr, &f.grantsHidden))
+}
+
+// hideIfForbidden turns a refusal into a mark, and passes any other error on.
+func hideIfForbidden(err error, hidden *bool) error {
+	if apierrors.IsForbidden(err) {
+		*hidden = true
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,77 @@
+package status
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+)
+
+// subject is the object at the root of a tree, and what it shows by itself.
+type subject struct {
+	metav1.ObjectMeta
+	kind  string
+	group string
+	// published are the full names in its status.
+	published []string
+	// routed says that an egress Service is reported ready.
+	routed bool
+}
+
+func newSubject(kind string, meta metav1.ObjectMeta) *subject {
+	return &subject{ObjectMeta: meta, kind: kind, group: claim.Normalize(meta.Annotations[names.AnnotationProxyGroup])}
+}
+
+func ingressSubject(ingress *networkingv1.Ingress) *subject {
+	s := newSubject(kindIngress, ingress.ObjectMeta)
+	for _, entry := range ingress.Status.LoadBalancer.Ingress {
+		s.published = append(s.published, entry.Hostname)
+	}
+	return s
+}
+
+func serviceSubject(service *corev1.Service) *subject {
+	s := newSubject(kindService, service.ObjectMeta)
+	for _, entry := range service.Status.LoadBalancer.Ingress {
+		s.published = append(s.published, entry.Hostname)
+	}
+	s.routed = slices.ContainsFunc(service.Status.Conditions, func(c metav1.Condition) bool {
+		return c.Status == metav1.ConditionTrue &&
+			(strings.HasSuffix(c.Type, "EgressSvcReady") || strings.HasSuffix(c.Type, "IngressSvcConfigured"))
+	})
+	return s
+}
+
+func groupSubject(group *tailscale.ProxyGroup) *subject {
+	return &subject{ObjectMeta: group.ObjectMeta, kind: kindProxyGroup, group: group.Name}
+}
+
+// problems parses the status annotation.
+func (s *subject) problems() []*v1alpha1.Problem {
+	var problems []*v1alpha1.Problem
+	for line := range strings.Lines(s.Annotations[names.AnnotationStatus]) {
+		if reason, message, found := strings.Cut(strings.TrimSpace(line), ": "); found {
+			problems = append(problems, &v1alpha1.Problem{Reason: reason, Message: message})
+		}
+	}
+	return problems
+}
+
+// serves reports whether the object's own status says that a claim works.
+func (s *subject) serves(hostname string) bool {
+	return s.routed || slices.ContainsFunc(s.published, func(name string) bool { return strings.HasPrefix(name, hostname+".") })
+}
+
+// seen reports whether Metacontroller has ever looked at the object for us.
+func (s *subject) seen() bool {
+	return slices.ContainsFunc(s.Finalizers, func(finalizer string) bool {
+		return strings.HasPrefix(finalizer, "metacontroller.io/") && strings.Contains(finalizer, "-tailsyncer-")
+	})
+}

@@ -1,0 +1,219 @@
+package status
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/cli/stockoperator"
+)
+
+const notReached = "waits for the step above"
+
+// tree explains one subject, and marks the first thing that is wrong.
+func (f *facts) tree(s *subject) *Node {
+	root := f.rootNode(s)
+	if first := cmp.Or(root.Find(Problem), root.Find(Warning)); first != nil {
+		first.First, first.Advice = true, advise(first, s, f.groups[s.group])
+	}
+	return root
+}
+
+func (f *facts) rootNode(s *subject) *Node {
+	root, group := newNode(s.kind, strings.TrimPrefix(s.Namespace+"/"+s.Name, "/")), f.groups[s.group]
+	switch {
+	case group != nil && group.stock:
+		return root.unknown("ProxyGroup " + s.group + " belongs to the stock operator")
+	case s.DeletionTimestamp != nil && slices.ContainsFunc(s.Finalizers, stockoperator.IsFinalizer):
+		return root.failf(reasonStockFinalizer, "its deletion waits for a finalizer of the stock operator")
+	case s.kind == kindProxyGroup:
+		return group.node(loggedIn).add(f.claimNodes(s)...)
+	case s.DeletionTimestamp != nil || s.group == "" && s.seen():
+		return f.leavingNode(root, s)
+	case s.group == "":
+		return root.failf(reasonNotExposed, "it has no %s annotation", names.AnnotationProxyGroup)
+	case !s.seen():
+		return root.failf(reasonNotSeen, "Metacontroller has not picked it up")
+	}
+
+	root.add(f.claimNodes(s)...)
+	f.placeProblems(root, s)
+	switch {
+	case len(root.Children) > 0 || root.State != OK:
+		return root
+	case f.claimsHidden:
+		return root.unknown("it reports no problem; you may not read Exposures")
+	default:
+		return root.failf(reasonNoClaim, "it claims no name")
+	}
+}
+
+// leavingNode shows what an object that has withdrawn its claims still waits for.
+func (f *facts) leavingNode(root *Node, s *subject) *Node {
+	for _, problem := range s.problems() {
+		root.fail(problem)
+	}
+	return root.failf(v1alpha1.ReasonReleasing, "it waits for its names to be drained and released")
+}
+
+// placeProblems puts the problems that the object shows onto the links they are
+// about. For a tenant, they are all there is to know about the hidden links.
+func (f *facts) placeProblems(root *Node, s *subject) {
+	for _, problem := range s.problems() {
+		link := linkOf(problem.Reason)
+		switch place := onlyLink(root, link); {
+		case link == "" && len(root.Children) > 0:
+			root.warn(problem)
+		case link != "" && !f.grantsHidden && len(root.Children) > 0:
+			// The link has told it at first hand.
+		case place != nil:
+			place.fail(problem)
+		default:
+			root.fail(problem)
+		}
+	}
+}
+
+// onlyLink returns the node of a kind if the tree has just one.
+func onlyLink(root *Node, kind string) *Node {
+	var found []*Node
+	for node := range root.All() {
+		if node.Kind == kind {
+			found = append(found, node)
+		}
+	}
+	if len(found) != 1 {
+		return nil
+	}
+	return found[0]
+}
+
+func (f *facts) claimNodes(s *subject) []*Node {
+	var nodes []*Node
+	for _, claim := range f.claims[s.UID] {
+		switch {
+		case claim.Spec.Offer != nil:
+			nodes = append(nodes, f.offerNode(s, claim.Spec.Offer))
+		case claim.Spec.Egress != nil:
+			nodes = append(nodes, f.egressNode(s, claim.Spec.Egress))
+		}
+	}
+	return nodes
+}
+
+func (f *facts) offerNode(s *subject, offer *v1alpha1.Offer) *Node {
+	claim, service := newNode(kindClaim, offer.Hostname), f.services[offer.Hostname]
+	switch {
+	case f.grantsHidden:
+		return f.hiddenOfferNode(claim, s, offer)
+	case service == nil:
+		return claim.failf(v1alpha1.ReasonPending, "the binder has not answered")
+	}
+
+	report := service.Report()
+	if refusal, refused := report.Refused[s.UID]; refused {
+		return claim.fail(&refusal).add(f.groupIfAtFault(s, refusal.Reason)...)
+	}
+	switch {
+	case service.Spec.Holder.UID != s.UID || service.Spec.Phase != v1alpha1.PhaseBound:
+		return claim.failf(v1alpha1.ReasonPending, "the name is %s, and the binder has not answered", service.Spec.Phase)
+	case report.Problem != nil:
+		claim.fail(report.Problem)
+	case report.Warning != nil:
+		claim.warn(report.Warning)
+	default:
+		claim.fine("granted")
+	}
+
+	claim.add(tailscaleServiceNode(service))
+	if offer.NeedsCertificate() {
+		claim.add(certificateNode(service, f.now))
+	}
+	return claim.add(f.groups[s.group].node(advertises(offer.Hostname)))
+}
+
+// groupIfAtFault shows the group under a claim that was refused on its account.
+func (f *facts) groupIfAtFault(s *subject, reason string) []*Node {
+	if reason != v1alpha1.ReasonGroupNotReady {
+		return nil
+	}
+	return []*Node{f.groups[s.group].node(loggedIn)}
+}
+
+// hiddenOfferNode goes by the object's own status, as the VIPService is hidden.
+func (f *facts) hiddenOfferNode(claim *Node, s *subject, offer *v1alpha1.Offer) *Node {
+	registration := newNode(kindTailscaleService, names.TailscaleService(offer.Hostname))
+	if s.serves(offer.Hostname) {
+		claim.fine("granted").add(registration.fine("served, says the %s's status", s.kind))
+	} else {
+		claim.fine("made").add(registration.unknown("you may not read VIPServices"))
+	}
+	if offer.NeedsCertificate() {
+		claim.add(newNode(kindCertificate, offer.Hostname).unknown("you may not read VIPServices"))
+	}
+	return claim.add(f.groups[s.group].node(advertises(offer.Hostname)))
+}
+
+func tailscaleServiceNode(service *v1alpha1.VIPService) *Node {
+	node, status := newNode(kindTailscaleService, names.TailscaleService(service.Name)), &service.Status
+	switch {
+	case status.Failure != nil:
+		return node.fail(status.Failure)
+	case len(status.Addresses) == 0:
+		return node.failf(v1alpha1.ReasonPending, "it is not registered yet")
+	case status.NoEndpoints:
+		return node.failf(v1alpha1.ReasonNoReadyEndpoints, "it is withheld, as %s has no ready endpoint",
+			strings.Join(service.Spec.Offer.NeedsEndpoints, ", "))
+	case status.Conflict != nil:
+		return node.warn(status.Conflict)
+	case len(status.CoOwners) > 0:
+		return node.fine("%s, shared with %s", strings.Join(status.Addresses, ", "), strings.Join(status.CoOwners, ", "))
+	default:
+		return node.fine("%s", strings.Join(status.Addresses, ", "))
+	}
+}
+
+func certificateNode(service *v1alpha1.VIPService, now time.Time) *Node {
+	node, certificate := newNode(kindCertificate, cmp.Or(service.Spec.FQDN, service.Name)), service.Status.Certificate
+	switch {
+	case certificate == nil && len(service.Status.Addresses) == 0:
+		return node.unknown(notReached)
+	case certificate == nil:
+		return node.failf(v1alpha1.ReasonPending, "its Secret is not made yet")
+	case certificate.State != v1alpha1.CertificateIssued:
+		return node.failf(v1alpha1.ReasonWaitingForCertificate, "replica %s-0 has not issued it", service.Spec.ProxyGroup)
+	case certificate.NotAfter == nil:
+		return node.fine("issued")
+	case certificate.NotAfter.Time.Before(now):
+		return node.failf(reasonCertificateExpired, "it expired on %s", certificate.NotAfter.UTC().Format(time.DateOnly))
+	default:
+		return node.fine("valid until %s", certificate.NotAfter.UTC().Format(time.DateOnly))
+	}
+}
+
+func (f *facts) egressNode(s *subject, egress *v1alpha1.Egress) *Node {
+	name := names.EgressService(s.Namespace, s.Name)
+	claim, node := newNode(kindClaim, cmp.Or(egress.FQDN, egress.IP)).fine("made"), newNode(kindEgressRoute, name)
+	route, job := f.routes[name], duty(loggedIn)
+	switch {
+	case f.grantsHidden && s.routed:
+		node.fine("ready, says the Service's status")
+	case f.grantsHidden:
+		node.unknown("you may not read EgressRoutes")
+	case route == nil:
+		return claim.failf(v1alpha1.ReasonPending, "the binder has not answered")
+	case route.Spec.Problem != nil && route.Spec.Egress == nil:
+		return claim.fail(route.Spec.Problem).add(f.groupIfAtFault(s, route.Spec.Problem.Reason)...)
+	case route.Spec.Problem != nil && route.Spec.Problem.Reason != v1alpha1.ReasonWaitingForProxies:
+		node.fail(route.Spec.Problem)
+		job = routes(route)
+	default:
+		claim.fine("granted")
+		node.fine("%d of %d replicas route it", route.Spec.ReadyReplicas, route.Spec.Replicas)
+		job = routes(route)
+	}
+	return claim.add(node, f.groups[s.group].node(job))
+}

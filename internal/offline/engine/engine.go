@@ -1,0 +1,159 @@
+// Package engine is a cluster in memory that runs the production hooks by the
+// real controller manifests. It is behind syncer render, the offline scenarios
+// and the model test.
+//
+// Nothing happens until it is asked to settle or step, time passes only in
+// Advance, and the same calls give the same bytes. It is not safe for concurrent use.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/rs/zerolog"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/offline/metacontroller"
+	"github.com/tailsyncer/tailsyncer/internal/offline/statefulset"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+)
+
+// Options configure an Engine. The zero value works.
+type Options struct {
+	// Settings are the syncer's. They default to settings.Default if they have no namespace.
+	Settings settings.Settings
+	// Clock and Tailnet may be shared between engines. A Tailnet must go by the Clock.
+	Clock   *Clock
+	Tailnet *embedded.Tailnet
+	// DefaultApply runs Metacontroller without server-side apply.
+	DefaultApply bool
+	// Log is the hooks' log.
+	Log zerolog.Logger
+}
+
+// Engine is a cluster with tailsyncer installed: its CRDs, controllers and
+// Binder, and the namespaces default, kube-system and the proxies'.
+type Engine struct {
+	options      Options
+	server       *apiserver.Server
+	collector    *apiserver.Collector
+	statefulSets *statefulset.Controller
+	proxies      *sim.Sim
+
+	manifests []*metacontroller.Manifest
+	// metacontroller and hooks are nil while they are stopped.
+	metacontroller *metacontroller.Metacontroller
+	hooks          map[string]webhook.Controller
+	lastWritten    apiserver.Key
+}
+
+// New returns a running cluster that has yet to settle.
+func New(options Options) (*Engine, error) {
+	if options.Settings.Namespace == "" {
+		options.Settings = settings.Default()
+	}
+	options.Clock = cmp.Or(options.Clock, NewClock())
+	if options.Tailnet == nil {
+		options.Tailnet = embedded.New(embedded.Options{Now: options.Clock.Now})
+	}
+	installed, err := installationFor(options.Settings)
+	if err != nil {
+		return nil, err
+	}
+
+	server := apiserver.New(fmt.Sprint("cluster-", len(options.Clock.engines)), options.Clock.Now, installed.resources)
+	e := &Engine{
+		options: options, server: server, manifests: installed.controllers,
+		collector: apiserver.NewCollector(server), statefulSets: statefulset.New(server),
+		proxies: sim.New(server, options.Tailnet, sim.Options{
+			Namespace: options.Settings.Namespace, Now: options.Clock.Now, Cache: views{server}, Node: "simulated",
+		}),
+	}
+	server.Watch(e.observe)
+	options.Clock.engines = append(options.Clock.engines, e)
+	if err := installed.populate(server, options.Settings.Namespace); err != nil {
+		return nil, err
+	}
+	return e, e.Start()
+}
+
+// Client reads and writes the cluster as one would a real one. It cannot watch.
+func (e *Engine) Client() dynamic.Interface { return e.server }
+
+// Server gives access to the cluster's objects without copies, and to its changes.
+func (e *Engine) Server() *apiserver.Server { return e.server }
+
+// Tailnet returns the tailnet that the cluster is on.
+func (e *Engine) Tailnet() *embedded.Tailnet { return e.options.Tailnet }
+
+// Clock returns the cluster's clock.
+func (e *Engine) Clock() *Clock { return e.options.Clock }
+
+// Sim returns the kubelet and the proxies.
+func (e *Engine) Sim() *sim.Sim { return e.proxies }
+
+// Metacontroller returns the running Metacontroller, or nil. Use it to take
+// single steps, to make caches lag, and to repeat or reorder calls.
+func (e *Engine) Metacontroller() *metacontroller.Metacontroller { return e.metacontroller }
+
+// Start starts the syncer and Metacontroller, with nothing in memory. If they
+// were running, it restarts them.
+func (e *Engine) Start() (err error) {
+	e.StartSyncer()
+	e.metacontroller, err = metacontroller.Start(metacontroller.Options{
+		Server: e.server, Manifests: e.manifests, Now: e.options.Clock.Now, Call: e.call, DefaultApply: e.options.DefaultApply,
+	})
+	return err
+}
+
+// Stop stops the syncer and Metacontroller. Kubernetes and the proxies carry on.
+func (e *Engine) Stop() { e.metacontroller, e.hooks = nil, nil }
+
+// StartSyncer starts or restarts the syncer alone.
+func (e *Engine) StartSyncer() {
+	e.hooks = map[string]webhook.Controller{}
+	for _, controller := range hooks.Controllers(hooks.Environment{
+		Settings: e.options.Settings, Tailnet: e.options.Tailnet.Client(), Now: e.options.Clock.Now, Log: e.options.Log,
+	}) {
+		e.hooks[controller.Route()] = controller
+	}
+}
+
+// StopSyncer makes every hook call fail.
+func (e *Engine) StopSyncer() { e.hooks = nil }
+
+// Reconfigure restarts the syncer and Metacontroller with other settings. The
+// namespace and the API group must stay the same.
+func (e *Engine) Reconfigure(changed settings.Settings) error {
+	e.options.Settings = changed
+	return e.Start()
+}
+
+// Failures returns the syncs that are failing, which a real cluster shows as SyncError Events.
+func (e *Engine) Failures() []metacontroller.Failure {
+	if e.metacontroller == nil {
+		return nil
+	}
+	return e.metacontroller.Failures()
+}
+
+func (e *Engine) call(ctx context.Context, route string, operation webhook.Operation, body []byte) ([]byte, error) {
+	controller := e.hooks[route]
+	if controller == nil {
+		return nil, fmt.Errorf("nothing answers at /v1/%s/%s", route, operation)
+	}
+	return controller.Call(ctx, operation, body)
+}
+
+func (e *Engine) observe(change apiserver.Change) {
+	e.lastWritten = change.Latest().Key()
+	if e.metacontroller != nil {
+		e.metacontroller.Observe(change)
+	}
+}

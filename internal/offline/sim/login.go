@@ -1,0 +1,128 @@
+package sim
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"tailscale.com/ipn"
+	"tailscale.com/kube/kubetypes"
+	"tailscale.com/tailcfg"
+	"tailscale.com/types/persist"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+)
+
+const (
+	keyCurrentProfile = string(ipn.CurrentProfileStateKey)
+	keyMachine        = string(ipn.MachineKeyStateKey)
+	keyProfiles       = string(ipn.KnownProfilesStateKey)
+)
+
+// session is a proxy's place on the tailnet.
+type session struct {
+	nodeID, hostname string
+	// fqdn has no trailing dot.
+	fqdn    string
+	profile string
+}
+
+func (s *session) prefsKey() string { return "profile-" + s.profile }
+func (s *session) serveKey() string { return "_serve_" + s.profile }
+
+func (s *session) suffix() string {
+	_, suffix, _ := strings.Cut(s.fqdn, ".")
+	return suffix
+}
+
+// connect returns nil once the proxy is logged in.
+func (p *proxy) connect() error {
+	if p.sim.knobs.reissuing[p.Name] {
+		delete(p.sim.knobs.reissuing, p.Name)
+		p.askForKey()
+	}
+	if p.session == nil && p.failedKey == nil {
+		p.logIn()
+	}
+	switch {
+	case p.session != nil:
+		p.rename()
+		return nil
+	case p.config.authKey == "" || p.config.authKey == *p.failedKey:
+		return waitf("it could not log in, and has asked for a new auth key")
+	default:
+		p.forgetIdentity()
+		return errExit
+	}
+}
+
+// logIn resumes the saved identity if its device still exists, and else uses the key.
+func (p *proxy) logIn() {
+	device, found := p.savedDevice()
+	if !found {
+		var err error
+		if device, err = p.sim.tailnet.Login(p.config.authKey, cmp.Or(p.config.hostname, p.Name)); err != nil {
+			p.askForKey()
+			return
+		}
+	}
+	p.session = &session{nodeID: device.NodeID, hostname: device.Hostname, fqdn: canonical(device.Name), profile: names.Digest(4, device.NodeID)}
+	p.state.remove(kubetypes.KeyReissueAuthkey)
+	p.state.set(keyMachine, "privkey:"+names.Digest(64, "machine", device.NodeID))
+	p.state.setJSON(keyProfiles, map[string]ipn.LoginProfile{p.session.profile: {
+		ID:     ipn.ProfileID(p.session.profile),
+		Key:    ipn.StateKey(p.session.prefsKey()),
+		NodeID: tailcfg.StableNodeID(device.NodeID),
+	}})
+	p.state.set(keyCurrentProfile, p.session.prefsKey())
+	p.state.set(kubetypes.KeyDeviceID, device.NodeID)
+	p.state.set(kubetypes.KeyDeviceFQDN, p.session.fqdn+".")
+	p.state.setJSON(kubetypes.KeyDeviceIPs, device.Addresses)
+}
+
+// rename follows a change of hostname in the config.
+func (p *proxy) rename() {
+	if p.config.hostname == "" || p.config.hostname == p.session.hostname {
+		return
+	}
+	p.session.hostname = p.config.hostname
+	if device, found := p.sim.tailnet.RenameDevice(p.session.nodeID, p.config.hostname); found {
+		p.session.fqdn = canonical(device.Name)
+		p.state.set(kubetypes.KeyDeviceFQDN, p.session.fqdn+".")
+	}
+}
+
+func (p *proxy) savedDevice() (tailnet.Device, bool) {
+	var prefs ipn.Prefs
+	if json.Unmarshal(p.state.data[p.state.get(keyCurrentProfile)], &prefs) != nil || prefs.Persist == nil {
+		return tailnet.Device{}, false
+	}
+	return p.sim.tailnet.Device(string(prefs.Persist.NodeID))
+}
+
+func (p *proxy) askForKey() {
+	failed := p.config.authKey
+	p.session, p.failedKey = nil, &failed
+	p.state.set(kubetypes.KeyReissueAuthkey, failed)
+}
+
+func (p *proxy) forgetIdentity() {
+	p.state.remove(
+		kubetypes.KeyReissueAuthkey, kubetypes.KeyDeviceID, kubetypes.KeyDeviceFQDN, kubetypes.KeyDeviceIPs,
+		p.state.get(keyCurrentProfile), keyCurrentProfile, keyMachine,
+	)
+}
+
+// advertise writes the prefs, which is where controllers see what is advertised.
+func (p *proxy) advertise(services []string) {
+	p.state.setJSON(p.session.prefsKey(), &ipn.Prefs{
+		WantRunning:       true,
+		Hostname:          p.config.hostname,
+		AdvertiseServices: services,
+		Persist: &persist.Persist{
+			NodeID:      tailcfg.StableNodeID(p.session.nodeID),
+			UserProfile: tailcfg.UserProfile{LoginName: p.session.fqdn},
+		},
+	})
+}

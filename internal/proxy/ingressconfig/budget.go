@@ -1,0 +1,87 @@
+package ingressconfig
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"tailscale.com/util/mak"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+)
+
+// Budget returns how many bytes of [Cost] a group can hold.
+//
+// A ConfigMap holds 1 MiB, and so does the state Secret, in which a proxy keeps
+// a copy of both files beside its keys. The default apply also copies the
+// ConfigMap, in base64, into an annotation of at most 256 KiB.
+func Budget(defaultApply bool) int {
+	if defaultApply {
+		return 184 << 10
+	}
+	return 992 << 10
+}
+
+// longestAddresses stand in for those that the tailnet has yet to assign.
+var longestAddresses = []string{"100.255.255.255", "fd7a:115c:a1e0:ffff:ffff:ffff:ffff:ffff"}
+
+// Cost returns the most bytes that a name can take in a group's files and in
+// its replicas' lists of advertised names.
+func Cost(spec *v1alpha1.VIPServiceSpec) int {
+	served := v1alpha1.VIPService{Spec: *spec}
+	served.Name = spec.Offer.Hostname
+	served.Status.Addresses = longestAddresses
+	served.Status.Certificate = &v1alpha1.Certificate{State: v1alpha1.CertificateIssued}
+	if web := spec.Offer.Web; web != nil {
+		for _, route := range web.Routes {
+			if route.Lookup != "" {
+				mak.Set(&served.Status.Lookups, route.Lookup, math.MaxUint16)
+			}
+		}
+	}
+	return newEntry(&served, false).cost(served.Name)
+}
+
+func (e entry) cost(hostname string) int {
+	if e.serve == nil && e.translation == nil {
+		return 0
+	}
+	const punctuation = len(`"":,`) + len("\n\t\t\"\",")
+	return len(e.serve) + len(e.translation) + 2*len(names.TailscaleService(hostname)) + punctuation
+}
+
+type candidate struct {
+	*v1alpha1.VIPService
+	entry entry
+}
+
+// withinBudget returns the names that a group serves, less the newest of them
+// if they would not all fit.
+func withinBudget(group Group, services []*v1alpha1.VIPService) []candidate {
+	candidates := make([]candidate, 0, len(services))
+	total := 0
+	for _, service := range services {
+		if Serves(service, group.Name) {
+			next := candidate{service, newEntry(service, group.Userspace)}
+			candidates = append(candidates, next)
+			total += next.entry.cost(service.Name)
+		}
+	}
+	if group.Budget == 0 || total <= group.Budget {
+		return candidates
+	}
+
+	byName := func(a, b candidate) int { return strings.Compare(a.Name, b.Name) }
+	slices.SortFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), byName(a, b))
+	})
+	for total > group.Budget {
+		newest := candidates[len(candidates)-1]
+		candidates = candidates[:len(candidates)-1]
+		total -= newest.entry.cost(newest.Name)
+	}
+	slices.SortFunc(candidates, byName)
+	return candidates
+}

@@ -1,0 +1,127 @@
+// Package ingressconfig turns a group's VIPServices into the files that its
+// proxies read, and says which names each replica may advertise. It does no I/O.
+//
+// The files are shared, and a proxy exits on an entry that it dislikes. So an
+// entry is checked before it goes in, and a bad one is left out alone.
+package ingressconfig
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"tailscale.com/kube/ingressservices"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+)
+
+// The keys of an ingress group's ConfigMap.
+const (
+	ServeFile       = "serve-config.json"
+	TranslationFile = ingressservices.IngressConfigKey
+)
+
+// Group is an ingress ProxyGroup.
+type Group struct {
+	Name string
+	// Userspace proxies cannot translate addresses, so they forward TCP ports.
+	Userspace bool
+	Replicas  []*replica.Replica
+	// Budget bounds the files; see [Budget]. The binder keeps to it, so this is
+	// only a backstop. Zero means no bound.
+	Budget int
+}
+
+// Config is what a group's proxies should be told.
+type Config struct {
+	// Files is the content of the group's ConfigMap.
+	Files map[string][]byte
+	// Advertised holds each replica's Tailscale Service names, sorted.
+	Advertised [][]string
+	// CertificateSecrets names the TLS Secrets that the proxies may use, sorted.
+	CertificateSecrets []string
+}
+
+// Build returns the config for the VIPServices of a group, given sorted by name.
+func Build(group Group, services []*v1alpha1.VIPService) Config {
+	config := Config{Advertised: make([][]string, len(group.Replicas))}
+	var serve, translations object
+
+	for _, service := range withinBudget(group, services) {
+		if secret := CertificateSecret(service.VIPService); secret != "" {
+			config.CertificateSecrets = append(config.CertificateSecrets, secret)
+		}
+		if !service.entry.safeFor(group.Replicas, service.Name) {
+			continue
+		}
+		name := names.TailscaleService(service.Name)
+		serve.add(name, service.entry.serve)
+		translations.add(name, service.entry.translation)
+
+		if !Advertise(service.VIPService, group.Name) {
+			continue
+		}
+		for ordinal, proxy := range group.Replicas {
+			if service.entry.translation == nil || proxy.Translates(service.Name, service.entry.mappings) {
+				config.Advertised[ordinal] = append(config.Advertised[ordinal], name)
+			}
+		}
+	}
+
+	slices.Sort(config.CertificateSecrets)
+	config.Files = map[string][]byte{ServeFile: []byte("{}"), TranslationFile: translations.bytes()}
+	if serve.Len() > 0 {
+		config.Files[ServeFile] = slices.Concat([]byte(`{"Services":`), serve.bytes(), []byte("}"))
+	}
+	return config
+}
+
+// Serves reports whether a group should have a name in its config.
+func Serves(service *v1alpha1.VIPService, group string) bool {
+	spec := &service.Spec
+	if !slices.Contains(spec.Groups(), group) {
+		return false
+	}
+	return spec.Phase == v1alpha1.PhaseBound || (spec.Phase == v1alpha1.PhaseDraining && service.DeletionTimestamp == nil)
+}
+
+// Advertise reports whether a group should draw traffic for a name.
+func Advertise(service *v1alpha1.VIPService, group string) bool {
+	spec, status := &service.Spec, &service.Status
+	if spec.Phase != v1alpha1.PhaseBound || !Serves(service, group) || len(status.Addresses) == 0 || status.NoEndpoints {
+		return false
+	}
+	if group != spec.ProxyGroup && slices.Contains(service.Report().ServedBy, spec.ProxyGroup) {
+		return false
+	}
+	// Without a certificate, clients are better off with another cluster,
+	// unless there is a port 80 to answer on.
+	return !spec.Offer.NeedsCertificate() || service.CertificateState() == v1alpha1.CertificateIssued ||
+		(spec.Offer.Web != nil && spec.Offer.Web.HTTP != "")
+}
+
+// CertificateSecret returns the name of a VIPService's TLS Secret, or "" if it has none.
+func CertificateSecret(service *v1alpha1.VIPService) string {
+	if !service.Spec.Offer.NeedsCertificate() || service.Status.Certificate == nil {
+		return ""
+	}
+	return service.Spec.FQDN
+}
+
+// object writes a JSON object from members that are already encoded and in order.
+type object struct{ bytes.Buffer }
+
+func (o *object) add(name string, value json.RawMessage) {
+	if value == nil {
+		return
+	}
+	if o.Len() > 0 {
+		o.WriteByte(',')
+	}
+	o.WriteString(`"` + name + `":`) // A valid service name needs no escaping.
+	o.Write(value)
+}
+
+func (o *object) bytes() []byte { return slices.Concat([]byte("{"), o.Bytes(), []byte("}")) }

@@ -1,0 +1,110 @@
+package replica
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"tailscale.com/ipn"
+	"tailscale.com/kube/ingressservices"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+)
+
+// prefs is the little that we need of tailscaled's preferences. The rest holds
+// private keys, and is never decoded.
+type prefs struct {
+	nodeID     string
+	advertised map[string]bool
+}
+
+// servedConfig is an ipn.ServeConfig whose entries are decoded one at a time.
+type servedConfig struct {
+	Services map[string]jsontext.Value
+}
+
+func (r *Replica) profile() string { return string(r.state[string(ipn.CurrentProfileStateKey)]) }
+
+func (r *Replica) parsePrefs() prefs {
+	stored := parse[struct {
+		AdvertiseServices []string
+		Config            struct{ NodeID string }
+	}](r.state[r.profile()])
+
+	parsed := prefs{nodeID: stored.Config.NodeID, advertised: make(map[string]bool, len(stored.AdvertiseServices))}
+	for _, service := range stored.AdvertiseServices {
+		parsed.advertised[service] = true
+	}
+	return parsed
+}
+
+func (r *Replica) parseServedConfig() servedConfig {
+	return parse[servedConfig](r.state["_serve_"+strings.TrimPrefix(r.profile(), "profile-")])
+}
+
+// Advertises reports whether the live Pod tells the tailnet that it serves a hostname.
+func (r *Replica) Advertises(hostname string) bool {
+	return r.Live() && r.prefs().advertised[names.TailscaleService(hostname)]
+}
+
+// Issues reports whether the replica's serve config keeps a certificate loop
+// running for a hostname.
+func (r *Replica) Issues(hostname string) bool {
+	if !r.Live() {
+		return false
+	}
+	for _, handler := range parse[ipn.ServiceConfig](r.serving().Services[names.TailscaleService(hostname)]).TCP {
+		if handler != nil && (handler.HTTPS || handler.TerminateTLS != "") {
+			return true
+		}
+	}
+	return false
+}
+
+// WouldReject reports whether the replica would crash on a hostname's new serve
+// config entry, because it changes what kind of thing a live port serves.
+func (r *Replica) WouldReject(hostname string, entry []byte) bool {
+	current := r.serving().Services[names.TailscaleService(hostname)]
+	if !r.Live() || current == nil || bytes.Equal(current, entry) {
+		return false
+	}
+	wanted := parse[ipn.ServiceConfig](entry).TCP
+	for port, handler := range parse[ipn.ServiceConfig](current).TCP {
+		if next := wanted[port]; handler != nil && next != nil && serveType(handler) != serveType(next) {
+			return true
+		}
+	}
+	return false
+}
+
+func serveType(handler *ipn.TCPPortHandler) string {
+	switch {
+	case handler.HTTP:
+		return "http"
+	case handler.HTTPS:
+		return "https"
+	case handler.TerminateTLS != "":
+		return "tls"
+	default:
+		return "tcp"
+	}
+}
+
+// Translates reports whether the replica has a hostname's address translation
+// in place for the Pod's current addresses.
+func (r *Replica) Translates(hostname string, want ingressservices.Config) bool {
+	status := r.ingress()
+	got := status.Configs[names.TailscaleService(hostname)]
+	return r.reportsOwnIPs(status.PodIPv4, status.PodIPv6) &&
+		sameMapping(got.IPv4Mapping, want.IPv4Mapping) && sameMapping(got.IPv6Mapping, want.IPv6Mapping)
+}
+
+func sameMapping(a, b *ingressservices.Mapping) bool {
+	return a == b || (a != nil && b != nil && *a == *b)
+}
+
+// reportsOwnIPs tells this Pod's report from one that its predecessor left.
+func (r *Replica) reportsOwnIPs(reportedIPv4, reportedIPv6 string) bool {
+	ipv4, ipv6 := r.PodIPs()
+	return r.Live() && ipv4+ipv6 != "" && ipv4 == reportedIPv4 && ipv6 == reportedIPv6
+}

@@ -1,0 +1,71 @@
+package workload
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+)
+
+// ServiceAccount returns the group's own ServiceAccount.
+func (g Group) ServiceAccount() *corev1.ServiceAccount {
+	return &corev1.ServiceAccount{
+		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "ServiceAccount"),
+		ObjectMeta: g.meta(g.Name),
+	}
+}
+
+// Role lets the proxies read the config of some replicas, and write those
+// replicas' state and some TLS Secrets.
+func (g Group) Role(ordinals []int, certificates []string) *rbacv1.Role {
+	var configs, states []string
+	for _, ordinal := range ordinals {
+		configs = append(configs, g.ConfigSecretName(ordinal))
+		states = append(states, replica.Name(g.Name, ordinal))
+	}
+	return &rbacv1.Role{
+		TypeMeta:   webhook.TypeMeta(rbacv1.SchemeGroupVersion, "Role"),
+		ObjectMeta: g.meta(g.Name),
+		Rules: slices.Concat(
+			// The proxies find certificates by label, which no rule can narrow.
+			[]rbacv1.PolicyRule{coreRule("secrets", "list", "watch"), coreRule("events", "create", "get", "patch")},
+			namedSecrets(configs, "get"),
+			namedSecrets(slices.Concat(states, certificates), "get", "patch", "update"),
+		),
+	}
+}
+
+// namedSecrets returns no rule for no names, as that rule would cover every Secret.
+func namedSecrets(secrets []string, verbs ...string) []rbacv1.PolicyRule {
+	if len(secrets) == 0 {
+		return nil
+	}
+	rule := coreRule("secrets", verbs...)
+	rule.ResourceNames = secrets
+	return []rbacv1.PolicyRule{rule}
+}
+
+func coreRule(resource string, verbs ...string) rbacv1.PolicyRule {
+	return rbacv1.PolicyRule{APIGroups: []string{corev1.GroupName}, Resources: []string{resource}, Verbs: verbs}
+}
+
+// RoleBinding gives the Role to the group's Pods. While a change of API server
+// mode rolls out, the old ones still run as the other ServiceAccount.
+func (g Group) RoleBinding(pods []*corev1.Pod) *rbacv1.RoleBinding {
+	binding := &rbacv1.RoleBinding{
+		TypeMeta:   webhook.TypeMeta(rbacv1.SchemeGroupVersion, "RoleBinding"),
+		ObjectMeta: g.meta(g.Name),
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: g.Name},
+	}
+	for _, account := range slices.Compact([]string{g.Name, AuthProxyServiceAccount}) {
+		runsAs := func(pod *corev1.Pod) bool { return pod.Spec.ServiceAccountName == account }
+		if account == g.ServiceAccountName() || slices.ContainsFunc(pods, runsAs) {
+			binding.Subjects = append(binding.Subjects,
+				rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Name: account, Namespace: g.Settings.Namespace})
+		}
+	}
+	return binding
+}

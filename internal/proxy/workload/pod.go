@@ -1,0 +1,171 @@
+package workload
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"tailscale.com/util/mak"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+)
+
+const (
+	configVolumePrefix = "tailscaledconfig-"
+	configRoot         = "/etc/tsconfig/"
+	sharedConfigDir    = "/etc/proxies"
+	// scratchDir is where tailscaled puts its socket and, given HOME, all else.
+	scratchDir = "/tmp"
+
+	nonRootUser = 65532
+	// egressDrainSeconds is how long an egress Pod may wait for the cluster to
+	// stop routing to it.
+	egressDrainSeconds = 360
+
+	enableForwarding = "sysctl -w net.ipv4.ip_forward=1; " +
+		"[ ! -e /proc/sys/net/ipv6/conf/all/forwarding ] || sysctl -w net.ipv6.conf.all.forwarding=1"
+)
+
+// PodLabels returns the labels of the group's Pods.
+func (g Group) PodLabels() map[string]string { return g.Class.StatefulSet.Pod.Labels.With(g.Labels()) }
+
+// inUserspace reports whether tailscaled runs with no TUN device and no privileges.
+func (g Group) inUserspace() bool {
+	return g.Is(tailscale.TypePeerRelay) || (g.Is(tailscale.TypeIngress) && g.Userspace())
+}
+
+func (g Group) podTemplate(rollout Rollout) corev1.PodTemplateSpec {
+	class := g.Class.StatefulSet.Pod
+	template := corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Labels: g.PodLabels(), Annotations: maps.Clone(class.Annotations)},
+		Spec: corev1.PodSpec{
+			ServiceAccountName:        g.ServiceAccountName(),
+			Containers:                []corev1.Container{g.proxyContainer(rollout)},
+			TopologySpreadConstraints: g.spread(),
+			Affinity:                  class.Affinity,
+			SecurityContext:           class.SecurityContext,
+			ImagePullSecrets:          class.ImagePullSecrets,
+			NodeName:                  class.NodeName,
+			NodeSelector:              class.NodeSelector,
+			Tolerations:               class.Tolerations,
+			PriorityClassName:         class.PriorityClassName,
+			DNSPolicy:                 class.DNSPolicy,
+			DNSConfig:                 class.DNSConfig,
+		},
+	}
+	if rollout.BootConfig != "" {
+		mak.Set(&template.Annotations, annotationBootConfig, rollout.BootConfig)
+	}
+
+	pod := &template.Spec
+	switch {
+	case g.Is(tailscale.TypeKubeAPIServer):
+		// k8s-proxy reads its config through the API, and needs no privileges.
+	case g.inUserspace():
+		g.mountConfig(pod, g.configSlots(rollout))
+		restrict(pod)
+	default:
+		g.mountConfig(pod, g.configSlots(rollout))
+		g.grantKernelNetworking(pod)
+	}
+	if g.Is(tailscale.TypeEgress) {
+		pod.TerminationGracePeriodSeconds = new(int64(egressDrainSeconds))
+	}
+	override(&pod.Containers[0], class.TailscaleContainer)
+	return template
+}
+
+func (g Group) proxyContainer(rollout Rollout) corev1.Container {
+	container := corev1.Container{
+		Name:  "tailscale",
+		Image: g.Settings.ProxyImage,
+		Env:   g.env(rollout),
+		Ports: g.containerPorts(),
+		Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{
+			corev1.ResourceCPU:    resource.MustParse("1m"),
+			corev1.ResourceMemory: resource.MustParse("1Mi"),
+		}},
+		ReadinessProbe: g.readinessProbe(),
+		Lifecycle:      g.lifecycle(),
+	}
+	if g.Is(tailscale.TypeKubeAPIServer) {
+		container.Image = g.Settings.K8sProxyImage
+	}
+	return container
+}
+
+func (g Group) mountConfig(pod *corev1.PodSpec, slots int) {
+	for ordinal := range slots {
+		mount(pod, configVolumePrefix+strconv.Itoa(ordinal), configRoot+replica.Name(g.Name, ordinal), corev1.VolumeSource{
+			Secret: &corev1.SecretVolumeSource{SecretName: g.ConfigSecretName(ordinal), Optional: new(true)},
+		})
+	}
+	if name := g.ConfigMapName(); name != "" {
+		mount(pod, "proxies", sharedConfigDir, corev1.VolumeSource{
+			ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: name}},
+		})
+	}
+}
+
+func mount(pod *corev1.PodSpec, name, path string, source corev1.VolumeSource) {
+	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: name, VolumeSource: source})
+	proxy := &pod.Containers[0]
+	proxy.VolumeMounts = append(proxy.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: source.EmptyDir == nil})
+}
+
+func (g Group) grantKernelNetworking(pod *corev1.PodSpec) {
+	privileged := &corev1.SecurityContext{Privileged: new(true)}
+	pod.Containers[0].SecurityContext = privileged
+	pod.InitContainers = []corev1.Container{{
+		Name:            "sysctler",
+		Image:           g.Settings.ProxyImage,
+		Command:         []string{"/bin/sh", "-ec"},
+		Args:            []string{enableForwarding},
+		SecurityContext: privileged,
+	}}
+	override(&pod.InitContainers[0], g.Class.StatefulSet.Pod.TailscaleInitContainer)
+}
+
+// restrict meets the restricted Pod Security level, where the class does not
+// say otherwise. The stock image names no user, so the Pod has to.
+func restrict(pod *corev1.PodSpec) {
+	context := cmp.Or(pod.SecurityContext.DeepCopy(), &corev1.PodSecurityContext{})
+	context.RunAsUser = cmp.Or(context.RunAsUser, new(int64(nonRootUser)))
+	context.RunAsGroup = cmp.Or(context.RunAsGroup, new(int64(nonRootUser)))
+	context.RunAsNonRoot = cmp.Or(context.RunAsNonRoot, new(*context.RunAsUser != 0))
+	context.SeccompProfile = cmp.Or(context.SeccompProfile, &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault})
+	pod.SecurityContext = context
+
+	pod.Containers[0].SecurityContext = &corev1.SecurityContext{
+		// Said aloud, to undo the setting in a StatefulSet that was adopted.
+		Privileged:               new(false),
+		AllowPrivilegeEscalation: new(false),
+		ReadOnlyRootFilesystem:   new(true),
+		Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+	}
+	mount(pod, "scratch", scratchDir, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+}
+
+// override lays a class's settings over a container.
+func override(container *corev1.Container, class *tailscale.Container) {
+	if class == nil {
+		return
+	}
+	container.Image = cmp.Or(class.Image, container.Image)
+	container.ImagePullPolicy = class.ImagePullPolicy
+	container.SecurityContext = cmp.Or(class.SecurityContext, container.SecurityContext)
+	container.Resources.Limits = class.Resources.Limits
+	if len(class.Resources.Requests) > 0 {
+		container.Resources.Requests = class.Resources.Requests
+	}
+	// Neither apply strategy can hold two variables of one name.
+	for _, variable := range class.Env {
+		container.Env = slices.DeleteFunc(container.Env, func(e corev1.EnvVar) bool { return e.Name == variable.Name })
+		container.Env = append(container.Env, corev1.EnvVar{Name: variable.Name, Value: variable.Value})
+	}
+}

@@ -1,0 +1,106 @@
+package workload
+
+import (
+	"cmp"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+)
+
+const (
+	metricsPortName = "metrics"
+
+	labelMetricsTarget = "tailscale.com/metrics-target"
+	labelJob           = "ts_prom_job"
+	labelProxyType     = "ts_proxy_type"
+	labelParentName    = "ts_proxy_parent_name"
+)
+
+// ServiceMonitors is the Prometheus operator's resource, which a cluster may lack.
+var ServiceMonitors = schema.GroupVersionResource{Group: "monitoring.coreos.com", Version: "v1", Resource: "servicemonitors"}
+
+// ServiceMonitor is the part of that resource that tailsyncer sets.
+type ServiceMonitor struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec struct {
+		Selector     metav1.LabelSelector `json:"selector"`
+		Endpoints    []scrapeEndpoint     `json:"endpoints"`
+		JobLabel     string               `json:"jobLabel"`
+		TargetLabels []string             `json:"targetLabels"`
+	} `json:"spec"`
+}
+
+type scrapeEndpoint struct {
+	Port string `json:"port"`
+}
+
+// NodePortService opens a node port to one UDP port of one replica.
+func (g Group) NodePortService(ordinal int, nodePort, podPort int32) *corev1.Service {
+	return &corev1.Service{
+		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"),
+		ObjectMeta: g.meta(g.NodePortName(ordinal)),
+		Spec: corev1.ServiceSpec{
+			Type:     corev1.ServiceTypeNodePort,
+			Selector: map[string]string{appsv1.StatefulSetPodNameLabel: replica.Name(g.Name, ordinal)},
+			Ports: []corev1.ServicePort{{
+				Name:       "static-endpoint-port",
+				Protocol:   corev1.ProtocolUDP,
+				Port:       podPort,
+				TargetPort: intstr.FromInt32(podPort),
+				NodePort:   nodePort,
+			}},
+		},
+	}
+}
+
+// MetricsService returns the Service in front of the proxies' metrics.
+func (g Group) MetricsService() *corev1.Service {
+	return &corev1.Service{
+		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"),
+		ObjectMeta: metav1.ObjectMeta{Name: g.MetricsName(), Namespace: g.Settings.Namespace, Labels: g.metricsLabels()},
+		Spec: corev1.ServiceSpec{
+			Type:     corev1.ServiceTypeClusterIP,
+			Selector: g.Labels(),
+			Ports: []corev1.ServicePort{{
+				Name:       metricsPortName,
+				Protocol:   corev1.ProtocolTCP,
+				Port:       DefaultLocalPort,
+				TargetPort: intstr.FromInt32(cmp.Or(g.localPort(), DefaultLocalPort)),
+			}},
+		},
+	}
+}
+
+// ServiceMonitor returns the ServiceMonitor for the metrics Service.
+func (g Group) ServiceMonitor() *ServiceMonitor {
+	monitor := &ServiceMonitor{
+		TypeMeta:   webhook.TypeMeta(ServiceMonitors.GroupVersion(), "ServiceMonitor"),
+		ObjectMeta: g.meta(g.MetricsName()),
+	}
+	monitor.Labels = g.Class.Metrics.ServiceMonitor.Labels.With(g.metricsLabels())
+	delete(monitor.Labels, names.LabelControllerUID)
+	monitor.Spec.Selector.MatchLabels = g.metricsLabels()
+	monitor.Spec.Endpoints = []scrapeEndpoint{{Port: metricsPortName}}
+	monitor.Spec.JobLabel = labelJob
+	monitor.Spec.TargetLabels = []string{labelParentName, labelProxyType}
+	return monitor
+}
+
+func (g Group) metricsLabels() map[string]string {
+	return map[string]string{
+		names.LabelManaged: "true",
+		labelMetricsTarget: g.Name,
+		labelProxyType:     "proxygroup",
+		labelParentName:    g.Name,
+		labelJob:           names.LabelValue("ts_proxygroup_" + g.Name),
+	}
+}

@@ -1,0 +1,38 @@
+package workload
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"tailscale.com/kube/kubetypes"
+
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+)
+
+// StateSecret returns the Secret in which a replica keeps its identity. It has
+// no data and no type, because those are the proxy's.
+func (g Group) StateSecret(ordinal int) *corev1.Secret {
+	return g.secret(replica.Name(g.Name, ordinal), kubetypes.LabelSecretTypeState)
+}
+
+// ConfigSecret returns the Secret from which a replica reads its config.
+func (g Group) ConfigSecret(ordinal int, files map[string][]byte, annotations map[string]string) *corev1.Secret {
+	secret := g.secret(g.ConfigSecretName(ordinal), kubetypes.LabelSecretTypeConfig)
+	secret.Data, secret.Annotations = files, annotations
+	return secret
+}
+
+func (g Group) secret(name, secretType string) *corev1.Secret {
+	secret := &corev1.Secret{TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Secret"), ObjectMeta: g.meta(name)}
+	secret.Labels[names.LabelSecretType] = secretType
+	return secret
+}
+
+// ConfigMap returns the ConfigMap that the replicas share.
+func (g Group) ConfigMap(files map[string][]byte) *corev1.ConfigMap {
+	return &corev1.ConfigMap{
+		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "ConfigMap"),
+		ObjectMeta: g.meta(g.ConfigMapName()),
+		BinaryData: files,
+	}
+}

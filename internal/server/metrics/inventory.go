@@ -1,0 +1,145 @@
+package metrics
+
+import (
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder"
+)
+
+// staleAfter spans three of the binder's resyncs. A replica that has had none
+// of them is no longer the one being called, and its figures would mislead.
+const staleAfter = 3 * time.Minute
+
+var (
+	hostnamesMetric = prometheus.NewDesc("tailsyncer_hostnames",
+		"Hostnames that have a holder, by its kind and by readiness.", []string{"kind", "ready"}, nil)
+	egressMetric = prometheus.NewDesc("tailsyncer_egress_services",
+		"Egress Services, by whether a replica routes them.", []string{"ready"}, nil)
+	groupsMetric = prometheus.NewDesc("tailsyncer_proxy_groups",
+		"ProxyGroups, by type and readiness.", []string{"type", "ready"}, nil)
+	certificateMetric = prometheus.NewDesc("tailsyncer_certificate_expiry_timestamp_seconds",
+		"When a hostname's certificate expires.", []string{"hostname"}, nil)
+	timestampMetric = prometheus.NewDesc("tailsyncer_inventory_timestamp_seconds",
+		"When this replica last saw the whole cluster.", nil, nil)
+)
+
+// ObserveInventory takes stock of what a sync of the binder saw. It keeps no
+// reference to the objects, which may run to many megabytes.
+func (m *Metrics) ObserveInventory(seen binder.Inventory) {
+	latest := &stock{
+		seenAt:       m.inventory.now(),
+		hostnames:    countHostnames(seen.VIPServices),
+		groups:       countGroups(seen.Groups),
+		egress:       map[bool]int{true: 0, false: 0},
+		certificates: map[string]int64{},
+	}
+	for _, route := range seen.EgressRoutes {
+		latest.egress[route.Spec.ReadyReplicas > 0]++
+	}
+	for _, name := range seen.VIPServices {
+		// Nothing renews the certificate of a name that is not bound.
+		if certificate := name.Status.Certificate; certificate != nil && certificate.NotAfter != nil && name.Spec.Phase == v1alpha1.PhaseBound {
+			latest.certificates[name.Name] = certificate.NotAfter.Unix()
+		}
+	}
+	m.inventory.mutex.Lock()
+	defer m.inventory.mutex.Unlock()
+	m.inventory.latest = latest
+}
+
+// stock is the whole cluster, counted.
+type stock struct {
+	seenAt            time.Time
+	hostnames, groups tally
+	egress            map[bool]int
+	certificates      map[string]int64
+}
+
+// tally counts things of known kinds. It starts with zeros, so that a series
+// does not vanish when its last member does.
+type tally map[class]int
+
+type class struct {
+	kind  string
+	ready bool
+}
+
+func newTally[Kind ~string](kinds ...Kind) tally {
+	counts := tally{}
+	for _, kind := range kinds {
+		counts[class{string(kind), true}], counts[class{string(kind), false}] = 0, 0
+	}
+	return counts
+}
+
+func (t tally) add(kind string, ready bool) {
+	if _, known := t[class{kind, ready}]; known {
+		t[class{kind, ready}]++
+	}
+}
+
+func countHostnames(names webhook.Set[v1alpha1.VIPService]) tally {
+	counts := newTally("Ingress", "Service", "ProxyGroup")
+	for _, name := range names {
+		if name.Spec.Phase == v1alpha1.PhaseBound {
+			counts.add(name.Spec.Holder.Kind, meta.IsStatusConditionTrue(name.Status.Conditions, v1alpha1.ConditionReady))
+		}
+	}
+	return counts
+}
+
+func countGroups(groups webhook.Set[tailscale.ProxyGroup]) tally {
+	counts := newTally(tailscale.TypeIngress, tailscale.TypeEgress, tailscale.TypeKubeAPIServer, tailscale.TypePeerRelay)
+	for _, group := range groups {
+		counts.add(string(group.Spec.Type), meta.IsStatusConditionTrue(group.Status.Conditions, v1alpha1.ConditionReady))
+	}
+	return counts
+}
+
+// inventory exports the latest stock whole, so a deleted name leaves no series.
+type inventory struct {
+	now func() time.Time
+
+	mutex  sync.Mutex
+	latest *stock
+}
+
+func (i *inventory) Describe(out chan<- *prometheus.Desc) {
+	for _, metric := range []*prometheus.Desc{hostnamesMetric, egressMetric, groupsMetric, certificateMetric, timestampMetric} {
+		out <- metric
+	}
+}
+
+func (i *inventory) Collect(out chan<- prometheus.Metric) {
+	i.mutex.Lock()
+	latest := i.latest
+	i.mutex.Unlock()
+	if latest == nil || i.now().Sub(latest.seenAt) > staleAfter {
+		return
+	}
+
+	gauge := func(metric *prometheus.Desc, value float64, labels ...string) {
+		out <- prometheus.MustNewConstMetric(metric, prometheus.GaugeValue, value, labels...)
+	}
+	gauge(timestampMetric, float64(latest.seenAt.UnixMilli())/1000)
+	for class, count := range latest.hostnames {
+		gauge(hostnamesMetric, float64(count), class.kind, strconv.FormatBool(class.ready))
+	}
+	for class, count := range latest.groups {
+		gauge(groupsMetric, float64(count), class.kind, strconv.FormatBool(class.ready))
+	}
+	for ready, count := range latest.egress {
+		gauge(egressMetric, float64(count), strconv.FormatBool(ready))
+	}
+	for hostname, notAfter := range latest.certificates {
+		gauge(certificateMetric, float64(notAfter), hostname)
+	}
+}

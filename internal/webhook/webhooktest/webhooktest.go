@@ -1,0 +1,80 @@
+// Package webhooktest calls a controller as Metacontroller would, for tests and benchmarks.
+package webhooktest
+
+import (
+	"encoding/json"
+	"path"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+)
+
+// Object is a Kubernetes object with its TypeMeta set.
+type Object interface {
+	metav1.Object
+	GroupVersionKind() schema.GroupVersionKind
+}
+
+// Request is what a hook is shown.
+type Request struct {
+	Parent   Object
+	Children []Object
+	Related  []Object
+}
+
+// Body returns the request in a form that a controller of either style accepts.
+func (r Request) Body(tb testing.TB) []byte {
+	tb.Helper()
+	v2 := map[string]string{"version": "v2"}
+	body, err := json.Marshal(map[string]any{
+		"controller": map[string]any{"spec": map[string]any{"hooks": map[string]any{"customize": v2, "sync": v2, "finalize": v2}}},
+		"parent":     r.Parent,
+		"object":     r.Parent,
+		"children":   byKind(r.Children),
+		"related":    byKind(r.Related),
+	})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return body
+}
+
+func byKind(objects []Object) map[string]map[string]Object {
+	kinds := map[string]map[string]Object{}
+	for _, object := range objects {
+		kind := object.GroupVersionKind()
+		key := kind.Kind + "." + kind.GroupVersion().String()
+		if kinds[key] == nil {
+			kinds[key] = map[string]Object{}
+		}
+		kinds[key][path.Join(object.GetNamespace(), object.GetName())] = object
+	}
+	return kinds
+}
+
+// Response is a hook's answer, with a status of type S and children of type C.
+type Response[S, C any] struct {
+	Status             *S
+	Children           []*C
+	Attachments        []*C
+	Annotations        map[string]*string
+	ResyncAfterSeconds float64
+	Finalized          bool
+}
+
+// Call calls a hook and decodes its answer.
+func Call[S, C any](tb testing.TB, controller webhook.Controller, operation webhook.Operation, request Request) Response[S, C] {
+	tb.Helper()
+	body, err := controller.Call(tb.Context(), operation, request.Body(tb))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var response Response[S, C]
+	if err := json.Unmarshal(body, &response); err != nil {
+		tb.Fatal(err)
+	}
+	return response
+}

@@ -1,0 +1,174 @@
+package hooks_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+	"sigs.k8s.io/yaml"
+
+	"github.com/tailsyncer/tailsyncer/compositecontrollers"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+)
+
+// exampleAnswers has what each request of examples/hooks must be answered with.
+var exampleAnswers = map[string][]string{
+	"ingress-customize":    {`"resource":"services"`, `"names":["backend"]`},
+	"ingress-sync":         {`"kind":"Exposure"`, `"hostname":"web.example.ts.net"`},
+	"ingress-finalize":     {`"attachments":[]`, `"finalized":true`},
+	"service-customize":    {`"resource":"vipservices"`},
+	"service-sync":         {`"kind":"Exposure"`, `"hostname":"db.example.ts.net"`},
+	"service-finalize":     {`"attachments":[]`, `"finalized":true`},
+	"binder-customize":     {`"resource":"exposures"`},
+	"binder-sync":          {`"kind":"VIPService"`, `"fqdn":"web.example.ts.net"`},
+	"vipservice-customize": {`"names":["web.example.ts.net"]`},
+	"vipservice-sync":      {`"kind":"Secret"`, `"addresses":["100.96.0.1"`},
+	"vipservice-finalize":  {`"children":[]`, `"finalized":true`},
+	"proxygroup-customize": {`"resource":"vipservices"`},
+	"proxygroup-sync":      {`"kind":"StatefulSet"`, `"web.example.ts.net"`},
+	"proxygroup-finalize":  {`"finalized":true`},
+	"proxyclass-customize": {`"relatedResources"`},
+	"proxyclass-sync":      {`"type":"ProxyClassReady","status":"True"`},
+}
+
+func readExample(t testing.TB, name string) []byte {
+	t.Helper()
+	request, err := os.ReadFile("../../examples/hooks/" + name + ".json")
+	if err != nil {
+		t.Fatalf("%v; add it to test/tools/record and run make record", err)
+	}
+	return request
+}
+
+// callFresh calls the hook named <controller>-<operation> with empty caches.
+func callFresh(t *testing.T, api *embedded.Tailnet, name string, request []byte) ([]byte, error) {
+	t.Helper()
+	controllers := hooks.Controllers(hooks.Environment{
+		Settings: settings.Default(), Tailnet: api.Client(), Log: zerolog.Nop(),
+		Now: func() time.Time { return time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC) },
+	})
+	route, operation, _ := strings.Cut(name, "-")
+	index := slices.IndexFunc(controllers, func(c webhook.Controller) bool { return c.Route() == route })
+	if index < 0 {
+		t.Fatalf("no controller has the route %s", route)
+	}
+	return controllers[index].Call(t.Context(), webhook.Operation(operation), request)
+}
+
+// shippedHooks names every hook that the controllers' manifests call.
+func shippedHooks(t testing.TB) (names []string) {
+	t.Helper()
+	files, _ := fs.Glob(compositecontrollers.Files, "*.yaml")
+	for _, file := range files {
+		var manifest struct {
+			Spec struct{ Hooks map[string]any }
+		}
+		text, _ := compositecontrollers.Files.ReadFile(file)
+		if err := yaml.Unmarshal(text, &manifest); err != nil {
+			t.Fatal(err)
+		}
+		for operation := range manifest.Spec.Hooks {
+			names = append(names, strings.TrimSuffix(file, ".yaml")+"-"+operation)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func TestEveryHookAnswersItsRecordedRequest(t *testing.T) {
+	names := shippedHooks(t)
+	if len(names) != len(exampleAnswers) {
+		t.Errorf("the manifests have %d hooks, and %d have an expected answer", len(names), len(exampleAnswers))
+	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
+			answer, err := callFresh(t, embedded.New(embedded.Options{}), name, readExample(t, name))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, want := range exampleAnswers[name] {
+				if !bytes.Contains(answer, []byte(want)) {
+					t.Errorf("the answer lacks %s:\n%s", want, answer)
+				}
+			}
+			if again, _ := callFresh(t, embedded.New(embedded.Options{}), name, readExample(t, name)); !bytes.Equal(answer, again) {
+				t.Errorf("another replica answers differently:\n%s\n%s", answer, again)
+			}
+		})
+	}
+}
+
+// withoutEachField calls visit once for each field in the tree, with that field taken out.
+func withoutEachField(tree any, path string, visit func(path string)) {
+	switch node := tree.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(node)) {
+			value := node[key]
+			delete(node, key)
+			visit(path + "/" + key)
+			node[key] = value
+			withoutEachField(value, path+"/"+key, visit)
+		}
+	case []any:
+		for _, element := range node {
+			withoutEachField(element, path+"[]", visit)
+		}
+	}
+}
+
+// Objects may be half made, or made by hand. A panic would fail the whole group.
+func TestNoHookNeedsAFieldToBeThere(t *testing.T) {
+	for _, name := range shippedHooks(t) {
+		var tree any
+		if err := json.Unmarshal(readExample(t, name), &tree); err != nil {
+			t.Fatal(err)
+		}
+		withoutEachField(tree, "", func(path string) {
+			defer func() {
+				if cause := recover(); cause != nil {
+					t.Errorf("%s without %s panics: %v", name, path, cause)
+				}
+			}()
+			if strings.HasPrefix(path, "/controller/") {
+				return
+			}
+			request, _ := json.Marshal(tree)
+			_, err := callFresh(t, embedded.New(embedded.Options{}), name, request)
+			if err != nil && !essential.MatchString(path) {
+				t.Errorf("%s without %s: %v", name, path, err)
+			}
+		})
+	}
+}
+
+var essential = regexp.MustCompile(`^/(controller|(parent|object)(/apiVersion|/kind|/metadata(/name|/uid)?)?)$`)
+
+// A request that decodes gets an answer, whatever its objects hold.
+func FuzzHooks(f *testing.F) {
+	names := shippedHooks(f)
+	for index, name := range names {
+		compact, err := yaml.YAMLToJSON(readExample(f, name))
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(uint(index), compact)
+	}
+	f.Fuzz(func(t *testing.T, index uint, request []byte) {
+		name := names[index%uint(len(names))]
+		if _, err := callFresh(t, embedded.New(embedded.Options{}), name, request); err != nil && !errors.Is(err, webhook.ErrBadRequest) {
+			t.Errorf("%s: %v", name, err)
+		}
+	})
+}

@@ -1,0 +1,100 @@
+package binder
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+)
+
+// claim is an Exposure whose owner still stands behind it.
+type claim struct {
+	*v1alpha1.ExposureSpec
+	by           v1alpha1.Claimant
+	defaultApply bool
+}
+
+// gatherClaims returns the claims, oldest first.
+func gatherClaims(exposures webhook.Set[v1alpha1.Exposure]) []*claim {
+	claims := make([]*claim, 0, len(exposures))
+	for _, exposure := range exposures {
+		owner := metav1.GetControllerOfNoCopy(exposure)
+		if owner == nil || owner.Kind == "Binder" || exposure.DeletionTimestamp != nil ||
+			(exposure.Spec.Offer == nil) == (exposure.Spec.Egress == nil) {
+			continue
+		}
+		claims = append(claims, &claim{
+			ExposureSpec: &exposure.Spec,
+			by:           v1alpha1.Claimant{Kind: owner.Kind, Namespace: exposure.Namespace, Name: owner.Name, UID: owner.UID},
+			defaultApply: webhook.AppliedByDefault(exposure),
+		})
+	}
+	slices.SortFunc(claims, byAge)
+	return claims
+}
+
+func byAge(a, b *claim) int {
+	if order := a.Since.Compare(b.Since.Time); order != 0 {
+		return order
+	}
+	return cmp.Or(
+		strings.Compare(a.by.Namespace, b.by.Namespace),
+		strings.Compare(a.by.Name, b.by.Name),
+		strings.Compare(a.by.Kind, b.by.Kind),
+		cmp.Compare(a.by.UID, b.by.UID),
+		strings.Compare(a.hostname(), b.hostname()),
+	)
+}
+
+func (c *claim) hostname() string {
+	if c.Offer == nil {
+		return ""
+	}
+	return c.Offer.Hostname
+}
+
+func (c *claim) routeName() string { return names.EgressService(c.by.Namespace, c.by.Name) }
+
+// granted reports whether the claim already holds what it asks for.
+func (c *claim) granted(observed children) bool {
+	if c.Offer != nil {
+		service := observed.VIPServices[c.Offer.Hostname]
+		return service != nil && service.Spec.Holder.UID == c.by.UID
+	}
+	route := observed.EgressRoutes[c.routeName()]
+	return route != nil && route.Spec.Holder.UID == c.by.UID
+}
+
+// capNamespaces drops the newest ungranted claims of each namespace that has
+// too many, and names the namespaces that may make no more. Their Ingresses and
+// Services learn of it from the Binder's status, so a dropped claim costs nothing.
+func capNamespaces(claims []*claim, observed children, limit int) (admitted []*claim, full []string) {
+	counts := map[string]int{}
+	granted := make([]bool, len(claims))
+	for i, c := range claims {
+		if granted[i] = c.granted(observed); granted[i] {
+			counts[c.by.Namespace]++
+		}
+	}
+	for i, c := range claims {
+		if !granted[i] {
+			if counts[c.by.Namespace] >= limit {
+				continue
+			}
+			counts[c.by.Namespace]++
+		}
+		admitted = append(admitted, c)
+	}
+	for namespace, count := range counts {
+		if count >= limit {
+			full = append(full, namespace)
+		}
+	}
+	slices.Sort(full)
+	return admitted, full
+}

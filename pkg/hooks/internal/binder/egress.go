@@ -1,0 +1,103 @@
+package binder
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+)
+
+// bindEgress adds an EgressRoute for each egress claim.
+func (r *round) bindEgress(claims []*claim) {
+	ports := newPortBook(r.observed.EgressRoutes)
+	for _, c := range egressClaims(claims) {
+		route := &v1alpha1.EgressRoute{TypeMeta: egressRouteType, ObjectMeta: childMeta(c.routeName())}
+		var current v1alpha1.EgressRouteSpec
+		if observed := r.observed.EgressRoutes[route.Name]; observed != nil {
+			current = observed.Spec
+		}
+		route.Spec = r.grantEgress(route.Name, &current, c, ports)
+		route.Labels[names.ClaimantLabel(c.by.UID)] = ""
+		if g, _ := r.groups.find(route.Spec.ProxyGroup, tailscale.TypeEgress); g != nil && route.Spec.Egress != nil {
+			route.Labels[names.GroupLabel(g.Name)] = ""
+			describeEgress(route, g)
+		}
+		r.response.Children = append(r.response.Children, route)
+	}
+}
+
+// egressClaims returns the newest claim for each Service name, since a deleted
+// Service may have left one that is not yet collected.
+func egressClaims(claims []*claim) []*claim {
+	newest := map[string]*claim{}
+	for _, c := range claims {
+		if c.Egress != nil {
+			newest[c.routeName()] = c
+		}
+	}
+	return slices.SortedFunc(maps.Values(newest), byAge)
+}
+
+// grantEgress returns the route that serves a claim. If the claim cannot be
+// served as it stands, it says why, and a route that policy allows goes on.
+func (r *round) grantEgress(name string, current *v1alpha1.EgressRouteSpec, c *claim, ports *portBook) v1alpha1.EgressRouteSpec {
+	next := v1alpha1.EgressRouteSpec{Holder: c.by, ProxyGroup: c.ProxyGroup}
+	if next.Problem = r.rules.CheckEgress(c.by.Namespace, c.ProxyGroup, c.Egress); next.Problem != nil {
+		return next
+	}
+
+	_, problem := r.groups.find(c.ProxyGroup, tailscale.TypeEgress)
+	if problem = cmp.Or(problem, mergedPorts(c)); problem == nil {
+		next.Egress, problem = ports.assign(name, c.ProxyGroup, c.Egress)
+	}
+	if problem == nil && (next.ProxyGroup != current.ProxyGroup || !reflect.DeepEqual(next.Egress, current.Egress)) {
+		problem = r.room.exchange(routeShare(current), routeShare(&next))
+	}
+	if problem == nil {
+		ports.commit(name, &next)
+		return next
+	}
+
+	next.Egress, next.Problem = nil, problem
+	if current.Egress != nil && r.rules.CheckEgress(c.by.Namespace, current.ProxyGroup, current.Egress) == nil {
+		next.ProxyGroup, next.Egress = current.ProxyGroup, current.Egress
+	}
+	return next
+}
+
+// mergedPorts refuses what Metacontroller's default apply would corrupt: it
+// takes two ports of a Service with the same number for one.
+func mergedPorts(c *claim) *v1alpha1.Problem {
+	for i, port := range c.Egress.Ports {
+		if c.defaultApply && i > 0 && port.Number == c.Egress.Ports[i-1].Number {
+			return v1alpha1.Problemf(v1alpha1.ReasonNeedsServerSideApply,
+				"spec.ports: port %d is both TCP and UDP, which needs Metacontroller to run with --apply-strategy=server-side-apply; or use two Services",
+				port.Number)
+		}
+	}
+	return nil
+}
+
+// describeEgress adds what the proxies say about a route.
+func describeEgress(route *v1alpha1.EgressRoute, g *group) {
+	spec := &route.Spec
+	spec.Replicas = g.size()
+	spec.ReadyReplicas = g.count(func(proxy *replica.Replica) bool { return proxy.RoutesEgress(route) })
+	if spec.Problem != nil || spec.ReadyReplicas > 0 {
+		return
+	}
+	spec.Problem = g.notReady()
+	if g.count(func(proxy *replica.Replica) bool { return proxy.CannotResolve(route) }) > 0 {
+		spec.Problem = v1alpha1.Problemf(v1alpha1.ReasonTargetUnresolved,
+			"the proxies see no tailnet host called %s; check the name and that the tailnet policy lets the group's tags reach it. They look again about once a minute",
+			spec.Egress.FQDN)
+	}
+}
+
+var egressRouteType = webhook.TypeMeta(v1alpha1.GroupVersion, "EgressRoute")

@@ -1,0 +1,45 @@
+package conditions
+
+import (
+	"cmp"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+)
+
+// Events is the resource that a controller must list to return a [Warning].
+var Events = corev1.SchemeGroupVersion.WithResource("events")
+
+// Warning returns the Event that tells of a problem. It is named after the
+// problem, and Metacontroller never updates it. Being a child, it comes back
+// when it expires, and goes when the problem does.
+func Warning(kind schema.GroupVersionKind, subject metav1.Object, problem *v1alpha1.Problem, now time.Time) *corev1.Event {
+	return &corev1.Event{
+		TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Event"),
+		ObjectMeta: metav1.ObjectMeta{
+			Name: names.Event(subject.GetName(), subject.GetUID(), problem.String()),
+			// An Event about a cluster-scoped object can be nowhere else.
+			Namespace: cmp.Or(subject.GetNamespace(), metav1.NamespaceDefault),
+		},
+		InvolvedObject: corev1.ObjectReference{
+			APIVersion: kind.GroupVersion().String(),
+			Kind:       kind.Kind,
+			Namespace:  subject.GetNamespace(),
+			Name:       subject.GetName(),
+			UID:        subject.GetUID(),
+		},
+		Type:           corev1.EventTypeWarning,
+		Reason:         problem.Reason,
+		Message:        problem.Message,
+		Source:         corev1.EventSource{Component: "tailsyncer"},
+		FirstTimestamp: metav1.NewTime(now),
+		LastTimestamp:  metav1.NewTime(now),
+		Count:          1,
+	}
+}

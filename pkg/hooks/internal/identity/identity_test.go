@@ -1,0 +1,224 @@
+package identity_test
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+)
+
+// world is a group of one replica, its tailnet and a clock.
+type world struct {
+	*testing.T
+	now     time.Time
+	tailnet *embedded.Tailnet
+	keeper  *identity.Keeper
+	group   identity.Group
+}
+
+func newWorld(t *testing.T) *world {
+	t.Helper()
+	w := &world{T: t, now: time.Unix(1e9, 0)}
+	clock := func() time.Time { return w.now }
+	w.tailnet = embedded.New(embedded.Options{Now: clock})
+	w.keeper = identity.NewKeeper(w.tailnet.Client(), clock, zerolog.Nop())
+	w.group = identity.Group{ProxyGroup: &tailscale.ProxyGroup{}, Tags: []string{"tag:k8s"}, Members: make([]identity.Member, 1)}
+	w.group.Name, w.group.Spec.Replicas = "edge", new(int32(1))
+	w.setState()
+	return w
+}
+
+// setState takes keys and values in turn.
+func (w *world) setState(pairs ...string) {
+	state := map[string][]byte{}
+	for i := 0; i < len(pairs); i += 2 {
+		state[pairs[i]] = []byte(pairs[i+1])
+	}
+	w.group.Members[0].Replica = replica.New("edge-0", 0, nil, state)
+}
+
+// ask leaves the group as it is, as a stale cache would.
+func (w *world) ask() identity.Outcome { return w.keeper.Reconcile(w.Context(), w.group) }
+
+// sync stores the outcome, as Metacontroller would.
+func (w *world) sync() identity.Outcome {
+	outcome := w.ask()
+	w.group.Members[0].Key = identity.ReadKey(outcome.Keys[0].Secret, outcome.Keys[0].Annotations())
+	w.group.Status.Identities = outcome.Identities
+	return outcome
+}
+
+func (w *world) logIn() string {
+	device, err := w.tailnet.Login(string(w.sync().Keys[0].Secret), "edge-0")
+	if err != nil {
+		w.Fatal(err)
+	}
+	w.setState("device_id", device.NodeID)
+	w.sync()
+	return device.NodeID
+}
+
+func TestAStaleRequestGetsTheSameKey(t *testing.T) {
+	w := newWorld(t)
+	first := w.ask().Keys[0]
+	for range 3 {
+		if w.ask().Keys[0].Secret != first.Secret {
+			t.Error("the key changed")
+		}
+	}
+	if minted := w.tailnet.KeysMinted(); minted != 1 {
+		t.Errorf("%d keys were minted", minted)
+	}
+}
+
+func TestASpentKeyIsNotOfferedAgain(t *testing.T) {
+	w := newWorld(t)
+	w.logIn()
+	w.setState()
+	if outcome := w.sync(); w.tailnet.KeysMinted() != 2 || len(outcome.Identities) != 1 {
+		t.Errorf("after losing its state, %d keys were minted and the record is %v", w.tailnet.KeysMinted(), outcome.Identities)
+	}
+}
+
+func TestASettledGroupMakesNoCall(t *testing.T) {
+	w := newWorld(t)
+	w.logIn()
+	calls := w.tailnet.Calls()
+	if outcome := w.sync(); outcome.Keys[0].Secret != "" || !outcome.Due.IsZero() || w.tailnet.Calls() != calls {
+		t.Errorf("got %+v and %d calls", outcome, w.tailnet.Calls()-calls)
+	}
+}
+
+// A Pod that restarts clears its request, but not the ID of the deleted device.
+func TestAReissuedKeyStaysUntilThereIsANewDevice(t *testing.T) {
+	w := newWorld(t)
+	old := w.logIn()
+	w.setState("device_id", old, "reissue_authkey", "")
+	key := w.sync().Keys[0].Secret
+	w.setState("device_id", old)
+	if outcome := w.sync(); key == "" || outcome.Keys[0].Secret != key || len(outcome.Identities)+len(w.tailnet.Devices()) > 0 {
+		t.Errorf("got %+v, and devices %v", outcome, w.tailnet.Devices())
+	}
+}
+
+func TestADeviceIsKeptUntilItsReplacementHasAKey(t *testing.T) {
+	w := newWorld(t)
+	w.setState("device_id", w.logIn(), "reissue_authkey", "")
+	w.tailnet.SetAllowedTags([]string{"tag:other"})
+	if outcome := w.sync(); outcome.KeyProblem.Reason != v1alpha1.ReasonAPIRefused || len(w.tailnet.Devices()) != 1 {
+		t.Errorf("got %+v, and devices %v", outcome, w.tailnet.Devices())
+	}
+}
+
+func TestATakeoverLeavesADeviceAlone(t *testing.T) {
+	w := newWorld(t)
+	w.setState("device_id", w.logIn(), "reissue_authkey", "")
+	w.group.KeepDevices, w.group.Tags = true, []string{"tag:new"}
+	calls := w.tailnet.Calls()
+	if w.sync(); w.tailnet.Calls() != calls {
+		t.Errorf("%d calls were made", w.tailnet.Calls()-calls)
+	}
+}
+
+func TestARefusalIsRepeatedOnlyAfterAnEdit(t *testing.T) {
+	w := newWorld(t)
+	w.tailnet.SetAllowedTags([]string{"tag:good"})
+	w.sync()
+	if outcome := w.sync(); outcome.KeyProblem == nil || w.tailnet.Calls() != 1 {
+		t.Errorf("got %+v after %d calls", outcome, w.tailnet.Calls())
+	}
+	w.group.Tags = []string{"tag:good"}
+	if outcome := w.sync(); outcome.Keys[0].Secret == "" {
+		t.Errorf("got %+v", outcome)
+	}
+}
+
+func TestADeviceIsRetaggedIfItsKeyPredatesAnEdit(t *testing.T) {
+	w := newWorld(t)
+	w.sync()
+	w.group.Tags = []string{"tag:new"}
+	if device, _ := w.tailnet.Device(w.logIn()); len(device.Tags) != 1 || device.Tags[0] != "tag:new" {
+		t.Errorf("its tags are %v", device.Tags)
+	}
+}
+
+func TestADeviceIsStillOursAfterARetagWhoseReplyWasLost(t *testing.T) {
+	w := newWorld(t)
+	w.logIn()
+	w.tailnet.Inject(embedded.Always(embedded.LostReply, tailnet.OpSetDeviceTags))
+	w.group.Tags = []string{"tag:second"}
+	w.now = w.sync().Due
+	w.group.Tags, w.group.Members[0].Stage = []string{"tag:third"}, identity.Gone
+	if w.sync(); len(w.tailnet.Devices()) > 0 {
+		t.Errorf("%v is left", w.tailnet.Devices())
+	}
+}
+
+func TestOthersDevicesAreNeitherRetaggedNorDeleted(t *testing.T) {
+	for name, theirs := range map[string]tailnet.Device{
+		"another name": {Hostname: "laptop", Tags: []string{"tag:k8s"}},
+		"other tags":   {Hostname: "edge-0", Tags: []string{"tag:prod"}},
+		"a person's":   {Hostname: "edge-0"},
+	} {
+		w := newWorld(t)
+		w.setState("device_id", w.tailnet.AddDevice(theirs).NodeID)
+		w.sync()
+		w.group.Tags = []string{"tag:new"}
+		if problem := w.sync().TagProblem; problem == nil || problem.Reason != tailscale.ReasonForeignDevice {
+			t.Errorf("%s: got %v", name, problem)
+		}
+		w.group.Members[0].Stage = identity.Gone
+		if outcome := w.sync(); len(outcome.Identities) > 0 || w.tailnet.Writes() > 0 {
+			t.Errorf("%s: got %+v after %d writes", name, outcome, w.tailnet.Writes())
+		}
+	}
+}
+
+func TestTheRecordOutlastsAFailedDeletion(t *testing.T) {
+	w := newWorld(t)
+	w.logIn()
+	w.setState()
+	w.group.Members[0].Stage = identity.Gone
+	w.tailnet.Inject(embedded.Once(embedded.ServerError, tailnet.OpDeleteDevice))
+	outcome := w.sync()
+	if outcome.DeleteProblem == nil || len(outcome.Identities) != 1 {
+		t.Fatalf("got %+v", outcome)
+	}
+	w.now = outcome.Due
+	if outcome := w.sync(); len(outcome.Identities)+len(w.tailnet.Devices()) > 0 {
+		t.Errorf("got %+v, and devices %v", outcome, w.tailnet.Devices())
+	}
+}
+
+// silentAPI never answers.
+type silentAPI struct{ tailnet.API }
+
+func (silentAPI) CreateAuthKey(ctx context.Context, _ tailnet.KeyRequest) (tailnet.AuthKey, error) {
+	<-ctx.Done()
+	return tailnet.AuthKey{}, ctx.Err()
+}
+
+func TestASilentAPIDelaysOneSyncOnly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t)
+		w.keeper = identity.NewKeeper(silentAPI{}, time.Now, zerolog.Nop())
+		start := time.Now()
+		for range 5 {
+			if problem := w.sync().KeyProblem; problem == nil || problem.Reason != v1alpha1.ReasonAPIUnavailable {
+				t.Errorf("got %v", problem)
+			}
+		}
+		if waited := time.Since(start); waited != 3*time.Second {
+			t.Errorf("five syncs waited %s on the virtual clock", waited)
+		}
+	})
+}

@@ -1,0 +1,92 @@
+package ingress
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+	"tailscale.com/util/dnsname"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+)
+
+// resolve returns the route to a backend, without its mount, and its Service.
+func (r *router) resolve(backend *networkingv1.IngressBackend) (v1alpha1.Route, *corev1.Service, error) {
+	if backend.Service == nil {
+		return v1alpha1.Route{}, nil, errors.New("only a Service can be a backend")
+	}
+	service := r.services.Get(r.ingress.Namespace, backend.Service.Name)
+	if service == nil {
+		return v1alpha1.Route{}, nil, fmt.Errorf("there is no Service %q in this namespace; create it, or correct the name", backend.Service.Name)
+	}
+	port, err := findPort(service, backend.Service.Port)
+	if err != nil {
+		return v1alpha1.Route{}, nil, err
+	}
+
+	route := v1alpha1.Route{Host: service.Spec.ClusterIP, Number: port.Port, TLS: speaksTLS(port)}
+	switch {
+	case service.Spec.Type == corev1.ServiceTypeExternalName:
+		route.Host, err = r.externalHost(service)
+	case service.Spec.ClusterIP == corev1.ClusterIPNone:
+		// The name leads straight to the Pods, so the port must be theirs.
+		route.Host = names.ServiceDNS(service.Name, service.Namespace, r.settings.ClusterDomain)
+		if port.TargetPort.Type == intstr.String {
+			route.Number, route.Lookup = 0, service.Name+"/"+port.Name
+		} else {
+			route.Number = cmp.Or(port.TargetPort.IntVal, port.Port)
+		}
+	case service.Spec.ClusterIP == "":
+		err = fmt.Errorf("the Service %q has no cluster IP", service.Name)
+	}
+	return route, service, err
+}
+
+func (r *router) externalHost(service *corev1.Service) (string, error) {
+	if !r.settings.AllowExternalNameBackends {
+		return "", fmt.Errorf("the Service %q has type ExternalName, which needs an administrator to set --allow-external-name-backends", service.Name)
+	}
+	host := claim.Normalize(service.Spec.ExternalName)
+	if host == "" || dnsname.ValidHostname(host) != nil {
+		return "", fmt.Errorf("the Service %q has an externalName that is no host's name", service.Name)
+	}
+	return host, nil
+}
+
+func findPort(service *corev1.Service, wanted networkingv1.ServiceBackendPort) (corev1.ServicePort, error) {
+	i := slices.IndexFunc(service.Spec.Ports, func(port corev1.ServicePort) bool {
+		return cmp.Or(port.Protocol, corev1.ProtocolTCP) == corev1.ProtocolTCP &&
+			(port.Port == wanted.Number || (wanted.Name != "" && port.Name == wanted.Name))
+	})
+	// These two kinds of Service are DNS names only, and need not list their ports.
+	dnsOnly := service.Spec.Type == corev1.ServiceTypeExternalName || service.Spec.ClusterIP == corev1.ClusterIPNone
+	switch {
+	case i >= 0:
+		return service.Spec.Ports[i], nil
+	case dnsOnly && wanted.Number > 0:
+		return corev1.ServicePort{Port: wanted.Number}, nil
+	default:
+		return corev1.ServicePort{}, fmt.Errorf("the Service %q has no TCP port %s", service.Name, cmp.Or(wanted.Name, strconv.Itoa(int(wanted.Number))))
+	}
+}
+
+// speaksTLS goes by a port's appProtocol if that says, and else by its name or number.
+func speaksTLS(port corev1.ServicePort) bool {
+	switch strings.ToLower(ptr.Deref(port.AppProtocol, "")) {
+	case "https", "kubernetes.io/wss":
+		return true
+	case "http", "kubernetes.io/ws", "kubernetes.io/h2c":
+		return false
+	default:
+		return port.Name == "https" || port.Port == 443
+	}
+}

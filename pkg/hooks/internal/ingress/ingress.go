@@ -1,0 +1,142 @@
+// Package ingress makes a claim for each host of an Ingress, and reports the
+// served ones in its status.
+package ingress
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+)
+
+type related struct {
+	claim.Answers
+	Services webhook.Set[corev1.Service]            `json:"Service.v1"`
+	Classes  webhook.Set[networkingv1.IngressClass] `json:"IngressClass.networking.k8s.io/v1"`
+}
+
+type request = webhook.Request[networkingv1.Ingress, claim.Attachments, related]
+
+var kind = networkingv1.SchemeGroupVersion.WithKind("Ingress")
+
+type controller struct {
+	settings settings.Settings
+	now      func() time.Time
+}
+
+// New returns the ingress controller.
+func New(settings settings.Settings, now func() time.Time) webhook.Controller {
+	c := controller{settings, now}
+	return webhook.Hooks[networkingv1.Ingress, claim.Attachments, related]{
+		Name:      "ingress",
+		Style:     webhook.Decorator,
+		Parent:    kind,
+		Customize: c.customize,
+		Sync:      c.sync,
+		Finalize:  c.withdraw,
+	}
+}
+
+func (c controller) customize(ingress *networkingv1.Ingress) []webhook.Rule {
+	if !c.ourClass(ingress) {
+		return nil
+	}
+	// Metacontroller matches a name several times faster than a label. But once
+	// the spec has been edited, the Ingress may hold names that it no longer gives.
+	claimed := webhook.WithLabel(v1alpha1.VIPServices, names.ClaimantLabel(ingress.UID))
+	if ingress.Generation == 1 {
+		claimed = webhook.Named(v1alpha1.VIPServices, possibleHostnames(ingress, c.settings)...)
+	}
+	return append([]webhook.Rule{
+		claimed,
+		webhook.Named(corev1.SchemeGroupVersion.WithResource("services"), backendNames(ingress)...).In(ingress.Namespace),
+		webhook.Named(networkingv1.SchemeGroupVersion.WithResource("ingressclasses"), c.settings.IngressClass),
+	}, claim.Rules(c.settings)...)
+}
+
+func (c controller) ourClass(ingress *networkingv1.Ingress) bool {
+	return ptr.Deref(ingress.Spec.IngressClassName, "") == c.settings.IngressClass
+}
+
+func (c controller) sync(ctx context.Context, request *request) webhook.Response {
+	ingress, claimant := request.Parent, c.claimant(request)
+	if !c.ourClass(ingress) || !claimant.NamesOurGroup() {
+		return c.withdraw(ctx, request)
+	}
+
+	wish := readWish(ingress, request.Related.Services, c.settings)
+	if problem := checkClass(request.Related.Classes[c.settings.IngressClass], c.settings.IngressClass); problem != nil {
+		wish.Invalid = problem
+	}
+	filing := claimant.File(wish)
+
+	var points []networkingv1.IngressLoadBalancerIngress
+	for _, standing := range filing.Standings {
+		if ports := servedPorts(standing); len(ports) > 0 {
+			points = append(points, networkingv1.IngressLoadBalancerIngress{Hostname: standing.Held.Spec.FQDN, Ports: ports})
+		}
+	}
+	response := filing.Response()
+	if len(points) > 0 || !claimant.AwaitsTakeover() {
+		response.Status = changedStatus(ingress, points)
+	}
+	return response
+}
+
+// withdraw takes back our claims and our entries in the status, and nothing else:
+// the Ingress may be another controller's by now, or may never have been ours.
+func (c controller) withdraw(_ context.Context, request *request) webhook.Response {
+	claimant := c.claimant(request)
+	response := claimant.Withdraw()
+	others := slices.DeleteFunc(slices.Clone(request.Parent.Status.LoadBalancer.Ingress),
+		func(point networkingv1.IngressLoadBalancerIngress) bool { return claimant.Wrote(point.Hostname) })
+	response.Status = changedStatus(request.Parent, others)
+	return response
+}
+
+func (c controller) claimant(request *request) *claim.Claimant {
+	return &claim.Claimant{
+		Settings:    c.settings,
+		Now:         c.now(),
+		Kind:        kind,
+		Object:      &request.Parent.ObjectMeta,
+		Attachments: request.Children,
+		Answers:     request.Related.Answers,
+		WithEvents:  request.Manages(conditions.Events),
+	}
+}
+
+// servedPorts lists the ports that answer now.
+func servedPorts(standing *claim.Standing) []networkingv1.IngressPortStatus {
+	if !standing.Served() || standing.Held.Spec.Offer.Web == nil {
+		return nil
+	}
+	var ports []networkingv1.IngressPortStatus
+	web := standing.Held.Spec.Offer.Web
+	if web.HTTPS && standing.Held.CertificateState() == v1alpha1.CertificateIssued {
+		ports = append(ports, networkingv1.IngressPortStatus{Port: 443, Protocol: corev1.ProtocolTCP})
+	}
+	if web.HTTP != "" {
+		ports = append(ports, networkingv1.IngressPortStatus{Port: 80, Protocol: corev1.ProtocolTCP})
+	}
+	return ports
+}
+
+// changedStatus returns nil, which leaves the status alone, if it is right already.
+func changedStatus(ingress *networkingv1.Ingress, points []networkingv1.IngressLoadBalancerIngress) any {
+	if equality.Semantic.DeepEqual(ingress.Status.LoadBalancer.Ingress, points) {
+		return nil
+	}
+	return networkingv1.IngressStatus{LoadBalancer: networkingv1.IngressLoadBalancerStatus{Ingress: points}}
+}

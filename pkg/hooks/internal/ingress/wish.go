@@ -1,0 +1,88 @@
+package ingress
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+)
+
+// readWish returns an offer for each host of an Ingress.
+func readWish(ingress *networkingv1.Ingress, services webhook.Set[corev1.Service], config settings.Settings) claim.Wish {
+	annotations := claim.ReadAnnotations(ingress.Annotations)
+	template := annotations.Offer(config)
+	web, portWarnings := readPorts(annotations)
+	failover := annotations.Bool(names.AnnotationFailover, false)
+	wish := claim.Wish{
+		Invalid:  annotations.Problem(v1alpha1.ReasonInvalidIngress),
+		Warnings: append(annotations.Unsupported(), portWarnings...),
+	}
+
+	hosts, hostProblems := readHosts(ingress, !web.HTTPS, config)
+	if len(hosts) == 0 {
+		wish.Invalid = hostProblems[0]
+		return wish
+	}
+	router := router{ingress: ingress, services: services, settings: config}
+	paths := router.paths(hosts)
+	wish.Warnings = slices.Concat(wish.Warnings, hostProblems, router.warnings)
+
+	for _, host := range hosts {
+		offer := template
+		offer.Hostname, offer.Web = host.name, new(web)
+		var backends []string
+		if offer.Web.Routes, backends = routesFor(host, paths); failover {
+			offer.NeedsEndpoints = backends
+		}
+		wish.Offers = append(wish.Offers, offer)
+	}
+	return wish
+}
+
+// readPorts returns what ports 80 and 443 do.
+func readPorts(annotations *claim.Annotations) (web v1alpha1.Web, warnings []*v1alpha1.Problem) {
+	// The stock operator takes any other value for off, so it is no error.
+	on := func(key, value string, off ...string) bool {
+		got := annotations.Get(key)
+		if got != "" && got != value && !slices.Contains(off, got) {
+			warnings = append(warnings, v1alpha1.Problemf(v1alpha1.ReasonUnsupportedAnnotation,
+				"annotation %s: %.100q has no effect; the value that turns it on is %q", key, got, value))
+		}
+		return got == value
+	}
+	serve, redirect := on(names.AnnotationHTTPEndpoint, "enabled", "disabled", "false"), on(names.AnnotationHTTPRedirect, "true", "false")
+
+	web.HTTPS = !annotations.Bool(names.AnnotationHTTPOnly, false)
+	switch {
+	case serve || !web.HTTPS:
+		web.HTTP = v1alpha1.HTTPServe
+		if redirect {
+			warnings = append(warnings, v1alpha1.Problemf(v1alpha1.ReasonUnsupportedAnnotation,
+				"annotation %s has no effect, because port 80 serves the routes", names.AnnotationHTTPRedirect))
+		}
+	case redirect:
+		web.HTTP = v1alpha1.HTTPRedirect
+	}
+	return web, warnings
+}
+
+func checkClass(class *networkingv1.IngressClass, name string) *v1alpha1.Problem {
+	var fault string
+	switch {
+	case class == nil:
+		fault = "does not exist"
+	case class.Spec.Controller != names.IngressController:
+		fault = "must have spec.controller " + names.IngressController
+	case claim.Normalize(class.Annotations[networkingv1.AnnotationIsDefaultIngressClass]) == "true":
+		fault = "must not be the cluster's default class"
+	default:
+		return nil
+	}
+	return v1alpha1.Problemf(v1alpha1.ReasonInvalidIngressClass, "IngressClass %q %s; ask an administrator to correct it", name, fault)
+}

@@ -1,0 +1,168 @@
+package proxygroup_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+)
+
+const monitoredClass = `
+apiVersion: %s/v1alpha1
+kind: ProxyClass
+metadata: {name: watched}
+spec: {metrics: {enable: true, serviceMonitor: {enable: true, labels: {release: prometheus, ts_prom_job: mine}}}}
+status: {conditions: [{type: ProxyClassReady, status: "True"}]}`
+
+func TestServiceMonitorUnderEitherAPIGroup(t *testing.T) {
+	for _, apiGroup := range []string{settings.StockAPIGroup, settings.OwnAPIGroup} {
+		c := newCluster(t, apiGroup)
+		c.group.Spec.ProxyClass = "watched"
+		c.related.put(c.parse(fmt.Sprintf(monitoredClass, apiGroup)))
+		c.childResources = []map[string]string{{"apiVersion": "monitoring.coreos.com/v1", "resource": "servicemonitors"}}
+		c.apply(webhook.Sync)
+
+		want := c.parse(`
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  name: edge-metrics
+  namespace: tailscale
+  labels:
+    release: prometheus
+    <<: &labels
+      tailscale.com/managed: "true"
+      tailscale.com/metrics-target: edge
+      ts_prom_job: ts_proxygroup_edge
+      ts_proxy_parent_name: edge
+      ts_proxy_type: proxygroup
+spec:
+  selector: {matchLabels: *labels}
+  endpoints: [{port: metrics}]
+  jobLabel: ts_prom_job
+  targetLabels: [ts_proxy_parent_name, ts_proxy_type]`)
+		if diff := cmp.Diff(want, c.children["ServiceMonitor.monitoring.coreos.com/v1"]["tailscale/edge-metrics"]); diff != "" {
+			t.Errorf("%s: %s", apiGroup, diff)
+		}
+	}
+}
+
+func TestARefusalKeepsEveryChildButClaimsNoState(t *testing.T) {
+	c := newCluster(t, settings.StockAPIGroup)
+	c.logIn()
+	want := objects{}
+	for _, child := range c.apply(webhook.Sync).Children {
+		want.put(child.DeepCopy())
+	}
+	c.children["Secret.v1"]["tailscale/edge-0"].Object["data"] = map[string]any{"_machinekey": []byte("private")}
+	c.children["ConfigMap.v1"]["tailscale/edge-ingress-config"].SetResourceVersion("7")
+	c.children.put(c.parse(`{apiVersion: v1, kind: ConfigMap, metadata: {name: planted, namespace: tenant}}`))
+
+	c.group.Spec.Replicas = new(int32(1 << 30))
+	got := c.apply(webhook.Sync)
+	if diff := cmp.Diff(want, c.children); diff != "" {
+		t.Error(diff)
+	}
+	if got.ready().Reason != tailscale.ReasonInvalid || len(got.Status.Identities) != 1 {
+		t.Errorf("the status is %+v", got.Status)
+	}
+}
+
+func TestAGroupOfTheStockOperatorIsLeftAlone(t *testing.T) {
+	c := newCluster(t, settings.StockAPIGroup)
+	c.group.Finalizers = []string{"tailscale.com/finalizer"}
+	c.group.Status.Devices = []tailscale.Device{{Hostname: "edge-0"}}
+	got := c.apply(webhook.Sync)
+	if len(got.Children) > 0 || c.tailnet.Calls() > 0 || len(got.Status.Devices) != 1 || got.ready().Reason != tailscale.ReasonNotTakenOver {
+		t.Errorf("got %+v after %d calls", got, c.tailnet.Calls())
+	}
+}
+
+func TestAnotherGroupsObjectIsACollision(t *testing.T) {
+	c := newCluster(t, settings.OwnAPIGroup)
+	c.related.put(c.parse(`
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: edge
+  namespace: tailscale
+  ownerReferences: [{apiVersion: tailscale.com/v1alpha1, kind: ProxyGroup, name: edge, uid: other, controller: true}]`))
+	if got := c.apply(webhook.Sync); len(got.Children) > 0 || c.tailnet.Calls() > 0 || got.ready().Reason != tailscale.ReasonNameCollision {
+		t.Errorf("got %+v after %d calls", got, c.tailnet.Calls())
+	}
+
+	c.related.put(c.parse(`{apiVersion: v1, kind: Pod, metadata: {name: edge-0, namespace: tailscale}}`))
+	c.group.DeletionTimestamp = new(metav1.NewTime(now))
+	if !c.apply(webhook.Finalize).Finalized {
+		t.Error("its deletion waits for the other group's Pod")
+	}
+}
+
+func TestOrphanedPodsKeepTheirDevices(t *testing.T) {
+	c := newCluster(t, settings.StockAPIGroup)
+	c.logIn()
+	c.group.DeletionTimestamp, c.group.Finalizers = new(metav1.NewTime(now)), []string{metav1.FinalizerOrphanDependents}
+	if got := c.apply(webhook.Finalize); !got.Finalized || len(c.tailnet.Devices()) != 1 {
+		t.Errorf("got %+v, and devices %v", got, c.tailnet.Devices())
+	}
+}
+
+func TestAPodOnADeadNodeHoldsDeletionUpForTwoMinutes(t *testing.T) {
+	for overdue, finalized := range map[time.Duration]bool{time.Minute: false, 2 * time.Minute: true} {
+		c := newCluster(t, settings.StockAPIGroup)
+		c.logIn()
+		pod := c.parse(`{apiVersion: v1, kind: Pod, metadata: {name: edge-0, namespace: tailscale}}`)
+		pod.SetDeletionTimestamp(new(metav1.NewTime(now.Add(-overdue))))
+		c.related.put(pod)
+		c.group.DeletionTimestamp = new(metav1.NewTime(now))
+		c.apply(webhook.Finalize)
+		if got := c.apply(webhook.Finalize); got.Finalized != finalized || (len(c.tailnet.Devices()) == 0) != finalized {
+			t.Errorf("%s overdue: finalized is %t, with devices %v", overdue, got.Finalized, c.tailnet.Devices())
+		}
+	}
+}
+
+func TestRulesStayInTheNamespaceAndOffWhatGrowsWithHostnames(t *testing.T) {
+	clusterScoped := map[string]bool{"vipservices": true, "egressroutes": true, "proxyclasses": true}
+	for _, groupType := range []tailscale.GroupType{tailscale.TypeIngress, tailscale.TypeEgress, tailscale.TypeKubeAPIServer, tailscale.TypePeerRelay} {
+		c := newCluster(t, settings.StockAPIGroup)
+		c.group.Spec = tailscale.ProxyGroupSpec{Type: groupType, Replicas: new(int32(1 << 30)), ProxyClass: "some"}
+		var got struct{ RelatedResources []webhook.Rule }
+		c.call(webhook.Customize, &got)
+
+		for _, rule := range got.RelatedResources {
+			if (rule.Namespace == "") != clusterScoped[rule.Resource] {
+				t.Errorf("%s has the rule %+v", groupType, rule)
+			}
+		}
+		const ofAGroup = "tailscale.com/managed=true,tailscale.com/parent-resource-type=proxygroup,"
+		for secret, want := range map[string]bool{
+			"": true,
+			ofAGroup + "tailscale.com/parent-resource=edge":                           true,
+			ofAGroup + "tailscale.com/parent-resource=edge,controller-uid=older":      true,
+			ofAGroup + "tailscale.com/parent-resource=edge,controller-uid=group-uid":  false,
+			ofAGroup + "tailscale.com/parent-resource=other,controller-uid=other-uid": false,
+			"tailscale.com/managed=true,tailscale.com/secret-type=certs":              false,
+			"owner=helm": false,
+		} {
+			secretLabels, err := labels.ConvertSelectorToLabelsMap(secret)
+			c.must(err)
+			watched := slices.ContainsFunc(got.RelatedResources, func(rule webhook.Rule) bool {
+				selector, err := metav1.LabelSelectorAsSelector(rule.Selector)
+				c.must(err)
+				return rule.Resource == "secrets" && (rule.Selector == nil || selector.Matches(secretLabels))
+			})
+			if watched != want {
+				t.Errorf("%s watches a Secret labelled %q: %t", groupType, secret, watched)
+			}
+		}
+	}
+}

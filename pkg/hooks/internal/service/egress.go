@@ -1,0 +1,167 @@
+package service
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+)
+
+var magicDNSName = regexp.MustCompile(`^[a-z0-9-]{1,63}\.[a-z0-9-]{1,63}\.ts\.net$`)
+
+func isEgress(service *corev1.Service) bool {
+	return metav1.HasAnnotation(service.ObjectMeta, names.AnnotationTailnetFQDN) ||
+		metav1.HasAnnotation(service.ObjectMeta, names.AnnotationTailnetIP)
+}
+
+func (c controller) syncEgress(service *corev1.Service, claimant *claim.Claimant) webhook.Response {
+	filing := claimant.File(readEgress(service))
+	standing := &claim.Standing{Problem: filing.Invalid}
+	if len(filing.Standings) > 0 {
+		standing = filing.Standings[0]
+	}
+
+	// A hook cannot write its parent's spec. The user, or an admission policy, does.
+	target := names.ServiceDNS(names.EgressService(service.Namespace, service.Name), c.settings.Namespace, c.settings.ClusterDomain)
+	var mismatch *v1alpha1.Problem
+	if service.Spec.Type == corev1.ServiceTypeExternalName && claim.Normalize(service.Spec.ExternalName) != target {
+		mismatch = v1alpha1.Problemf(v1alpha1.ReasonExternalNameMismatch, "set spec.externalName to %s", target)
+	}
+	filing.Warn(mismatch)
+
+	response := filing.Response()
+	// The policy acts on this at once, so a target that the stock operator set is
+	// left until ours works.
+	if !slices.Contains(service.Finalizers, names.StockFinalizer) || routing(standing) {
+		response.Annotations[names.AnnotationExternalName] = &target
+	}
+	response.Status = c.changedStatus(service, othersPoints(service, claimant),
+		c.egressValid(filing.Invalid, standing), c.egressConfigured(standing, mismatch), c.egressReady(standing, mismatch))
+	return response
+}
+
+func readEgress(service *corev1.Service) claim.Wish {
+	annotations := claim.ReadAnnotations(service.Annotations)
+	egress := &v1alpha1.Egress{FQDN: annotations.Get(names.AnnotationTailnetFQDN), IP: annotations.Get(names.AnnotationTailnetIP)}
+	switch address, err := netip.ParseAddr(egress.IP); {
+	case egress.FQDN != "" && egress.IP != "":
+		annotations.Reject(names.AnnotationTailnetIP, "cannot be set together with %s", names.AnnotationTailnetFQDN)
+	case egress.IP != "" && (err != nil || address.Zone() != ""):
+		annotations.Reject(names.AnnotationTailnetIP, "must be an IP address")
+	case egress.IP != "":
+		egress.IP = address.Unmap().String()
+	case !magicDNSName.MatchString(egress.FQDN):
+		annotations.Reject(names.AnnotationTailnetFQDN, "must be a full MagicDNS name, such as db.example.ts.net")
+	}
+
+	for _, port := range sortedPorts(service) {
+		egress.Ports = append(egress.Ports, v1alpha1.EgressPort{PortName: port.Name, Number: port.Port, Protocol: port.Protocol})
+	}
+	return claim.Wish{Egress: egress, Invalid: cmp.Or(annotations.Problem(v1alpha1.ReasonInvalidEgress), checkEgressSpec(service))}
+}
+
+func checkEgressSpec(service *corev1.Service) *v1alpha1.Problem {
+	if service.Spec.Type != corev1.ServiceTypeExternalName {
+		return v1alpha1.Problemf(v1alpha1.ReasonInvalidEgress, "spec.type must be ExternalName for a Service that points at a tailnet host")
+	}
+	if len(service.Spec.Ports) == 0 {
+		return v1alpha1.Problemf(v1alpha1.ReasonInvalidEgress, "spec.ports must list each port to reach on the tailnet host")
+	}
+	for i, port := range service.Spec.Ports {
+		if port.Protocol == corev1.ProtocolSCTP {
+			return v1alpha1.Problemf(v1alpha1.ReasonInvalidEgress, "spec.ports[%d].protocol must be TCP or UDP", i)
+		}
+		if port.Name == "tailscale-health-check" {
+			return v1alpha1.Problemf(v1alpha1.ReasonInvalidEgress, "spec.ports[%d].name %q is taken by the proxies' own port", i, port.Name)
+		}
+	}
+	return nil
+}
+
+// granted reports whether the route is what the claim asks for now.
+func granted(standing *claim.Standing) bool {
+	if standing.Route == nil || standing.Route.Spec.Egress == nil {
+		return false
+	}
+	asked, got := standing.Exposure.Spec, standing.Route.Spec
+	return asked.ProxyGroup == got.ProxyGroup && asked.Egress.FQDN == got.Egress.FQDN && asked.Egress.IP == got.Egress.IP &&
+		slices.EqualFunc(asked.Egress.Ports, got.Egress.Ports, func(a, b v1alpha1.EgressPort) bool {
+			b.ProxyPort = 0
+			return a == b
+		})
+}
+
+func routing(standing *claim.Standing) bool {
+	return granted(standing) && standing.Route.Spec.ReadyReplicas > 0
+}
+
+func (c controller) egressValid(invalid *v1alpha1.Problem, standing *claim.Standing) metav1.Condition {
+	switch problem := standing.Problem; {
+	case invalid != nil:
+		return conditions.False(c.types.egressValid, invalid)
+	case problem != nil && slices.Contains(refusals, problem.Reason):
+		return conditions.False(c.types.egressValid, problem)
+	case problem != nil && (problem.Reason == v1alpha1.ReasonGroupNotFound || problem.Reason == v1alpha1.ReasonGroupNotReady):
+		return metav1.Condition{Type: c.types.egressValid, Status: metav1.ConditionUnknown, Reason: problem.Reason, Message: problem.Message}
+	default:
+		return conditions.True(c.types.egressValid, reasonEgressValid, "")
+	}
+}
+
+var awaitingRoute = &v1alpha1.Problem{Reason: v1alpha1.ReasonPending, Message: "the latest change has not been answered yet"}
+
+func (c controller) egressConfigured(standing *claim.Standing, mismatch *v1alpha1.Problem) metav1.Condition {
+	switch {
+	case !granted(standing):
+		return conditions.False(c.types.egressConfigured, cmp.Or(standing.Problem, awaitingRoute))
+	case mismatch != nil:
+		return conditions.False(c.types.egressConfigured, mismatch)
+	}
+	route := &standing.Route.Spec
+	config, _ := json.Marshal(route.Egress) // Strings and numbers always marshal.
+	// A reason may not have the dashes and dots that a group's name may.
+	group := strings.NewReplacer("-", "_", ".", "_").Replace(route.ProxyGroup)
+	return conditions.True(c.types.egressConfigured, "ConfiguredFor:ProxyGroup:"+group+":Config:"+names.Digest(64, string(config)), "")
+}
+
+func (c controller) egressReady(standing *claim.Standing, mismatch *v1alpha1.Problem) metav1.Condition {
+	notReady := func(reason string, causes ...*v1alpha1.Problem) metav1.Condition {
+		var messages []string
+		for _, cause := range causes {
+			if cause != nil {
+				messages = append(messages, cause.Message)
+			}
+		}
+		return conditions.False(c.types.egressReady, &v1alpha1.Problem{Reason: reason, Message: strings.Join(messages, "; ")})
+	}
+	if !granted(standing) {
+		return notReady(reasonResourcesPending, cmp.Or(standing.Problem, awaitingRoute), mismatch)
+	}
+
+	route := &standing.Route.Spec
+	count := &v1alpha1.Problem{Message: fmt.Sprintf("%d out of %d replicas are ready to route traffic", route.ReadyReplicas, route.Replicas)}
+	switch {
+	case route.Replicas == 0:
+		return notReady(reasonNoProxies, count, standing.Problem)
+	case route.ReadyReplicas == 0:
+		return notReady(reasonNotRouting, count, standing.Problem)
+	case mismatch != nil:
+		return notReady(reasonResourcesPending, count, mismatch)
+	case route.ReadyReplicas < route.Replicas:
+		return conditions.True(c.types.egressReady, reasonPartlyRouting, count.Message)
+	default:
+		return conditions.True(c.types.egressReady, reasonRouting, count.Message)
+	}
+}

@@ -1,0 +1,110 @@
+package vipservice
+
+import (
+	"crypto/x509"
+	"encoding/pem"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"tailscale.com/kube/kubetypes"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+)
+
+func wantsCertificate(spec *v1alpha1.VIPServiceSpec) bool {
+	return spec.Phase == v1alpha1.PhaseBound && spec.FQDN != "" && spec.Offer.NeedsCertificate()
+}
+
+// certificate returns the name's TLS Secret and its state, or why there is none.
+// A Secret is kept for as long as the name is, needed or not: certificates are rationed.
+func (c controller) certificate(request *request) (*corev1.Secret, *v1alpha1.Certificate, *v1alpha1.Problem) {
+	service, spec := request.Parent, &request.Parent.Spec
+	observed := request.Children.Secrets.Get(c.settings.Namespace, spec.FQDN)
+	switch {
+	case observed == nil && !wantsCertificate(spec):
+		return nil, nil, nil
+	case !spec.Offer.NeedsCertificate():
+		return c.secret(spec), nil, nil
+	case observed == nil:
+		observed = request.Related.Secrets.Get(c.settings.Namespace, spec.FQDN)
+		if observed != nil && !mayTake(observed, service) {
+			return nil, nil, v1alpha1.Problemf(v1alpha1.ReasonSecretTaken,
+				"Secret %s/%s, which the proxies need for the certificate, belongs to something else; ask an administrator to remove it, or choose another hostname",
+				observed.Namespace, observed.Name)
+		}
+		// It may have been filled and deleted since we last looked. Record that before
+		// making another, or a call with the new Secret and the old status would miss it.
+		if observed == nil && service.CertificateState() == v1alpha1.CertificatePending {
+			return nil, &v1alpha1.Certificate{State: v1alpha1.CertificateRestarting}, nil
+		}
+	}
+	return c.secret(spec), certificateState(service, observed), nil
+}
+
+// mayTake reports whether a Secret that is not seen as a child may become one: it
+// is ours already, was handed over by the stock operator, or was orphaned by an
+// earlier VIPService of the same namespace.
+func mayTake(secret *corev1.Secret, service *v1alpha1.VIPService) bool {
+	if owner := metav1.GetControllerOfNoCopy(secret); owner != nil {
+		return owner.UID == service.UID
+	}
+	return secret.Labels[names.LabelAdopt] == "true" ||
+		(secret.Labels[names.LabelControllerUID] != "" && secret.Labels[names.LabelParentNamespace] == service.Spec.Holder.Namespace)
+}
+
+// secret has no data and no type. The proxies own the data, and a TLS Secret
+// cannot be made without it.
+func (c controller) secret(spec *v1alpha1.VIPServiceSpec) *corev1.Secret {
+	return &corev1.Secret{
+		TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Secret"),
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: c.settings.Namespace,
+			Name:      spec.FQDN,
+			Labels: map[string]string{
+				names.LabelManaged:         "true",
+				names.LabelSecretType:      kubetypes.LabelSecretTypeCerts,
+				names.LabelProxyGroup:      names.LabelValue(spec.ProxyGroup),
+				names.LabelDomain:          names.LabelValue(spec.FQDN),
+				names.LabelParentType:      strings.ToLower(spec.Holder.Kind),
+				names.LabelParent:          names.LabelValue(spec.Holder.Name),
+				names.LabelParentNamespace: spec.Holder.Namespace,
+			},
+		},
+	}
+}
+
+func certificateState(service *v1alpha1.VIPService, secret *corev1.Secret) *v1alpha1.Certificate {
+	if secret != nil && len(secret.Data[corev1.TLSCertKey]) > 0 && len(secret.Data[corev1.TLSPrivateKeyKey]) > 0 {
+		return &v1alpha1.Certificate{State: v1alpha1.CertificateIssued, NotAfter: notAfter(secret.Data[corev1.TLSCertKey])}
+	}
+
+	// An issuer that has had a certificate for the name sleeps for a day.
+	restart := false
+	switch issuer := service.Report().Issuer; service.CertificateState() {
+	case "":
+		restart = issuer == v1alpha1.IssuerBusy
+	case v1alpha1.CertificateIssued:
+		restart = true
+	case v1alpha1.CertificateRestarting:
+		restart = issuer != v1alpha1.IssuerIdle || secret == nil
+	}
+	if restart {
+		return &v1alpha1.Certificate{State: v1alpha1.CertificateRestarting}
+	}
+	return &v1alpha1.Certificate{State: v1alpha1.CertificatePending}
+}
+
+func notAfter(chain []byte) *metav1.Time {
+	block, _ := pem.Decode(chain)
+	if block == nil {
+		return nil
+	}
+	leaf, err := x509.ParseCertificate(block.Bytes)
+	if err != nil {
+		return nil
+	}
+	return new(metav1.NewTime(leaf.NotAfter))
+}

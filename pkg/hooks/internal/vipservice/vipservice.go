@@ -1,0 +1,107 @@
+// Package vipservice keeps one name on the tailnet: it claims the Tailscale
+// Service, holds the TLS Secret, and sums up the name's state. Its finalize hook
+// is the only place where a Tailscale Service is released.
+package vipservice
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/rs/zerolog"
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+)
+
+type children struct {
+	Secrets webhook.Set[corev1.Secret] `json:"Secret.v1"`
+}
+
+type related struct {
+	Secrets        webhook.Set[corev1.Secret]             `json:"Secret.v1"`
+	EndpointSlices webhook.Set[discoveryv1.EndpointSlice] `json:"EndpointSlice.discovery.k8s.io/v1"`
+	Binders        webhook.Set[v1alpha1.Binder]           `json:"Binder.tailsyncer.dev/v1alpha1"`
+	Exposures      webhook.Set[v1alpha1.Exposure]         `json:"Exposure.tailsyncer.dev/v1alpha1"`
+}
+
+type request = webhook.Request[v1alpha1.VIPService, children, related]
+
+type controller struct {
+	settings  settings.Settings
+	now       func() time.Time
+	registrar *registrar
+}
+
+// New returns the vipservice controller.
+func New(settings settings.Settings, api tailnet.API, now func() time.Time, log zerolog.Logger) webhook.Controller {
+	c := controller{settings, now, newRegistrar(api, settings.DriftInterval, now, log)}
+	return webhook.Hooks[v1alpha1.VIPService, children, related]{
+		Name:      "vipservice",
+		Style:     webhook.Composite,
+		Parent:    v1alpha1.GroupVersion.WithKind("VIPService"),
+		Customize: c.customize,
+		Sync:      c.sync,
+		Finalize:  c.finalize,
+	}
+}
+
+func (c controller) customize(service *v1alpha1.VIPService) []webhook.Rule {
+	spec := &service.Spec
+	// Deletion raises the generation, so these rules cost a live name nothing.
+	if service.NeedsRestoring() {
+		return []webhook.Rule{webhook.All(v1alpha1.Binders), webhook.All(v1alpha1.Exposures).In(spec.Holder.Namespace)}
+	}
+	if service.DeletionTimestamp != nil || spec.Phase != v1alpha1.PhaseBound {
+		return nil
+	}
+
+	slices := discoveryv1.SchemeGroupVersion.WithResource("endpointslices")
+	rules := []webhook.Rule{webhook.WithLabelIn(slices, discoveryv1.LabelServiceName, watchedServices(&spec.Offer)...).In(spec.Holder.Namespace)}
+	if wantsCertificate(spec) {
+		// Someone else's Secret may have the name, and an apply would take it over.
+		rules = append(rules, webhook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), spec.FQDN).In(c.settings.Namespace))
+	}
+	return rules
+}
+
+func (c controller) sync(ctx context.Context, request *request) webhook.Response {
+	var response webhook.Response
+	service := request.Parent
+	status := v1alpha1.VIPServiceStatus{Owner: service.Spec.Holder.String(), Registration: service.Status.Registration}
+
+	if service.Spec.Phase == v1alpha1.PhaseBound {
+		status.NoEndpoints, status.Lookups = observeBackends(&service.Spec, request.Related.EndpointSlices)
+		if service.Spec.FQDN != "" {
+			var nextVisit time.Duration
+			status.Registration, nextVisit = c.registrar.register(ctx, service, c.operatorID(service))
+			response.ResyncWithin(nextVisit)
+		}
+	} else {
+		// A draining name is served to the end, and may yet be claimed again.
+		status.NoEndpoints, status.Lookups = service.Status.NoEndpoints, service.Status.Lookups
+	}
+
+	secret, certificate, secretProblem := c.certificate(request)
+	if secret != nil {
+		response.Children = append(response.Children, secret)
+	}
+	status.Certificate = certificate
+
+	ready := conditions.True(v1alpha1.ConditionReady, v1alpha1.ReasonServing, "")
+	if problem := whyNotReady(service, &status, secretProblem); problem != nil {
+		ready = conditions.False(v1alpha1.ConditionReady, problem)
+	}
+	status.Conditions = conditions.Merge(service.Status.Conditions, service.Generation, c.now(), ready)
+	response.Status = status
+	return response
+}
+
+func (c controller) operatorID(service *v1alpha1.VIPService) string {
+	return cmp.Or(service.Spec.OperatorID, c.settings.OperatorID)
+}
