@@ -3,7 +3,7 @@ CONTROLLER_GEN ?= go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.19.0
 # ProxyClass goes without descriptions: those of the Pod fields that it embeds
 # would be nine tenths of the file, which client-side apply keeps in an annotation.
 .PHONY: generate
-generate: ## Write the CRDs from the Go types
+generate: ## Write the CRDs, the manifests and the list of reasons
 	rm -rf manifests/crds manifests/beside/crds
 	mkdir -p manifests/beside/crds
 	$(CONTROLLER_GEN) crd:maxDescLen=0 paths=./internal/api/tailscale output:dir=manifests/beside/crds
@@ -16,4 +16,5 @@ generate: ## Write the CRDs from the Go types
 			-e 's/^    - pg$$/    - tspg/' \
 			manifests/crds/tailscale.com_$$resource.yaml >manifests/beside/crds/tailsyncer.dev_$$resource.yaml; \
 	done
+	go test ./internal/api/reasons -run Manual -update
 	$(MAKE) manifests

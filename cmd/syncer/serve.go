@@ -15,12 +15,11 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"github.com/tailsyncer/tailsyncer/pkg/hooks"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/pace"
-	"github.com/tailsyncer/tailsyncer/internal/server/metrics"
-	"github.com/tailsyncer/tailsyncer/internal/server"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
+	"github.com/tailsyncer/tailsyncer/internal/server"
+	"github.com/tailsyncer/tailsyncer/internal/server/metrics"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks"
 )
 
 func newServeCommand() *cobra.Command {
@@ -56,7 +55,7 @@ Each flag can also be set by the variable in brackets. The flag wins.`,
 }
 
 func (o *serveOptions) serve(ctx context.Context, log zerolog.Logger) error {
-	registry := metrics.New(currentVersion(), time.Now)
+	registry := metrics.New(currentVersion())
 	hookServer, err := o.newServer(registry, log)
 	if err != nil {
 		return err
@@ -90,34 +89,38 @@ func (o *serveOptions) newServer(registry *metrics.Metrics, log zerolog.Logger) 
 		}
 		registry.WatchCertificate(options.Certificate.NotAfter)
 	}
-	connection := tailnet.Options{BaseURL: o.settings.LoginServer, Credentials: o.credentials()}
-	if o.dev {
-		inMemory := embedded.New(embedded.Options{Anonymous: true})
-		connection, options.TailscaleAPI = inMemory.ClientOptions(), inMemory
-	}
-	client, err := o.newClient(connection, registry)
+	api, inMemory, err := o.api()
 	if err != nil {
 		return nil, err
 	}
-
-	options.Controllers = hooks.Controllers(hooks.Environment{
-		Settings: *o.settings, Tailnet: client, Now: time.Now, Log: log, Observe: registry.ObserveInventory, Pacer: pace.Sleep,
-	})
+	options.TailscaleAPI = inMemory
+	options.Hooks, err = hooks.New(hooks.Options{Settings: hooks.Settings(*o.settings), API: api, Log: log, Metrics: registry.Registerer()})
+	if err != nil {
+		return nil, err
+	}
 	hookServer := server.New(options)
 	registry.WatchServer(hookServer)
 	return hookServer, nil
 }
 
-// newClient reads the credentials once, so that a wrong path stops the rollout.
-// It makes no call: the syncer must be able to start while the API is down.
-func (o *serveOptions) newClient(options tailnet.Options, registry *metrics.Metrics) (*tailnet.Client, error) {
-	if _, err := options.Credentials(); err != nil {
-		return nil, err
+// api reads the credentials once, so that a wrong path stops the rollout. It makes
+// no call: the syncer must be able to start while the API is down. With --dev it
+// also returns the tailnet in memory.
+func (o *serveOptions) api() (api hooks.API, inMemory http.Handler, err error) {
+	if o.dev {
+		tailnet := embedded.New(embedded.Options{Anonymous: true})
+		api, inMemory = engine.API(tailnet), tailnet
+	} else {
+		read := o.credentials()
+		api.Credentials = func() (hooks.Credentials, error) {
+			grant, err := read()
+			return hooks.Credentials(grant), err
+		}
 	}
-	options.Rate, options.Burst, options.Timeout = float64(o.apiRate), o.apiBurst, o.apiTimeout
-	options.UserAgent = "tailsyncer/" + currentVersion()
-	options.Observe = registry.ObserveAPI
-	return tailnet.NewClient(options)
+	api.Rate, api.Burst, api.Timeout = float64(o.apiRate), o.apiBurst, o.apiTimeout
+	api.UserAgent = "tailsyncer/" + currentVersion()
+	_, err = api.Credentials()
+	return api, inMemory, err
 }
 
 // serveMetrics has the probes too, for a port that needs no TLS.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/cli/takeover"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 func newTakeoverCommand() *cobra.Command {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"runtime"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks"
 )
 
 // Unknown stands for the controller and the operation of a path that has no hook.
@@ -54,15 +54,15 @@ func (r *refusal) send(w http.ResponseWriter) {
 
 func (s *Server) notFound() *refusal {
 	return refuse(http.StatusNotFound, "no such hook: the paths are /v1/{%s}/{customize,sync,finalize}",
-		strings.Join(slices.Sorted(maps.Keys(s.controllers)), ","))
+		strings.Join(s.controllers, ","))
 }
 
 func (s *Server) serveHook(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
 	call := Call{Controller: Unknown, Operation: Unknown, Status: http.StatusOK}
-	controller, operation := s.controllers[chi.URLParam(r, "controller")], webhook.Operation(chi.URLParam(r, "operation"))
-	if controller != nil && slices.Contains([]webhook.Operation{webhook.Customize, webhook.Sync, webhook.Finalize}, operation) {
-		call.Controller, call.Operation = controller.Route(), operation
+	controller, operation := chi.URLParam(r, "controller"), webhook.Operation(chi.URLParam(r, "operation"))
+	if slices.Contains(s.controllers, controller) && operation.Known() {
+		call.Controller, call.Operation = controller, operation
 	}
 
 	event := s.options.Log.Debug
@@ -104,6 +104,14 @@ func (s *Server) answer(r *http.Request, call *Call) ([]byte, *refusal) {
 
 	ctx, cancel := context.WithTimeout(r.Context(), s.options.Limits.HookTimeout)
 	defer cancel()
+	answer, refused := s.readAndRun(ctx, r, call)
+	if refused == nil {
+		s.bursts.hold(ctx, call.RequestBytes)
+	}
+	return answer, refused
+}
+
+func (s *Server) readAndRun(ctx context.Context, r *http.Request, call *Call) ([]byte, *refusal) {
 	body := &body{budget: &s.bodyBytes, limit: s.options.Limits.BodyBytes}
 	defer body.release()
 	if refused := body.read(r); refused != nil {
@@ -122,9 +130,9 @@ func (s *Server) run(ctx context.Context, call *Call, body []byte) (answer []byt
 			answer, refused = nil, failed
 		}
 	}()
-	answer, err := s.controllers[call.Controller].Call(ctx, call.Operation, body)
+	answer, err := s.options.Hooks.Call(ctx, call.Controller, string(call.Operation), body)
 	switch {
-	case errors.Is(err, webhook.ErrBadRequest):
+	case errors.Is(err, hooks.ErrBadRequest):
 		return nil, refuse(http.StatusBadRequest, "%v", err)
 	case err != nil:
 		s.options.Log.Error().Str("controller", call.Controller).Type("error", err).Msg("a hook's answer cannot be encoded")

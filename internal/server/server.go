@@ -19,8 +19,6 @@ import (
 
 	"github.com/go-chi/chi/v5"
 	"github.com/rs/zerolog"
-
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 const (
@@ -33,9 +31,15 @@ const (
 	idleTimeout = 2 * time.Minute
 )
 
+// Hooks is what [hooks.Hooks] offers.
+type Hooks interface {
+	Controllers() []string
+	Call(ctx context.Context, controller, hook string, request []byte) ([]byte, error)
+}
+
 // Options configure a Server.
 type Options struct {
-	Controllers []webhook.Controller
+	Hooks Hooks
 	// Tokens admit callers. Nil admits everyone.
 	Tokens *Tokens
 	// Certificate turns TLS on.
@@ -55,7 +59,8 @@ type Options struct {
 type Server struct {
 	options     Options
 	router      http.Handler
-	controllers map[string]webhook.Controller
+	controllers []string
+	bursts      bursts
 	calls       budget
 	bodyBytes   budget
 	stopping    atomic.Bool
@@ -63,12 +68,9 @@ type Server struct {
 
 // New returns a server.
 func New(options Options) *Server {
-	s := &Server{options: options, controllers: map[string]webhook.Controller{}}
+	s := &Server{options: options, controllers: options.Hooks.Controllers()}
 	s.calls.limit = int64(options.Limits.Calls)
 	s.bodyBytes.limit = options.Limits.BytesInFlight
-	for _, controller := range options.Controllers {
-		s.controllers[controller.Route()] = controller
-	}
 
 	router := chi.NewRouter()
 	router.Get("/healthz", s.Healthz)

@@ -18,25 +18,23 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
-
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 const syncPath = "/v1/test/sync"
 
-// controller is a webhook.Controller with the route "test".
+// controller is the Hooks of one controller, called test.
 type controller func(ctx context.Context, body []byte) ([]byte, error)
 
-func (controller) Route() string { return "test" }
+func (controller) Controllers() []string { return []string{"test"} }
 
-func (c controller) Call(ctx context.Context, _ webhook.Operation, body []byte) ([]byte, error) {
+func (c controller) Call(ctx context.Context, _, _ string, body []byte) ([]byte, error) {
 	return c(ctx, body)
 }
 
 func echo(_ context.Context, body []byte) ([]byte, error) { return bytes.Clone(body), nil }
 
 func optionsFor(c controller) Options {
-	return Options{Controllers: []webhook.Controller{c}, Limits: DefaultLimits(), Log: zerolog.Nop()}
+	return Options{Hooks: c, Limits: DefaultLimits(), Log: zerolog.Nop()}
 }
 
 func send(s *Server, method, path, authorization string, body io.Reader) *httptest.ResponseRecorder {

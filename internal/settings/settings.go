@@ -12,44 +12,32 @@ const (
 	OwnAPIGroup   = "tailsyncer.dev"
 )
 
-// Settings are the same on every replica of the syncer.
+// Settings has the fields of the public hooks.Settings, which documents them. The
+// two convert to each other, so the compiler keeps them in step.
 type Settings struct {
-	// Namespace holds the proxies and their Secrets.
-	Namespace string
-	// OperatorID overrides the Binder's and the default, the UID of kube-system.
-	OperatorID string
-	// APIGroup is OwnAPIGroup when running beside the stock operator.
+	Namespace     string
+	OperatorID    string
 	APIGroup      string
 	ClusterDomain string
-	// LoginServer is the proxies' control server.
-	LoginServer string
+	LoginServer   string
 
 	ProxyImage        string
 	K8sProxyImage     string
 	FirewallMode      string
 	DefaultProxyClass string
-	// LogLevel is passed on to k8s-proxy.
-	LogLevel string
-	// DefaultTags go on devices and Tailscale Services that set none.
-	DefaultTags []string
+	LogLevel          string
+	DefaultTags       []string
 
-	IngressClass string
-	// DefaultLoadBalancer also takes LoadBalancer Services that have no class.
-	DefaultLoadBalancer bool
-	// AllowExternalNameBackends lets an Ingress point the proxies at any host.
+	IngressClass              string
+	DefaultLoadBalancer       bool
 	AllowExternalNameBackends bool
-	// Exclusive is the default for sharing no name with another cluster.
-	Exclusive bool
-	// HostnameSuffix is appended, after a dash, to hostnames that nobody chose.
-	HostnameSuffix string
+	Exclusive                 bool
+	HostnameSuffix            string
 
 	MaxClaimsPerNamespace int
-	// MaxRetention bounds how long a released name may be kept.
-	MaxRetention time.Duration
-	// DrainTimeout is how long a withdrawn name waits for replicas to stop advertising it.
-	DrainTimeout time.Duration
-	// DriftInterval is how often a settled Tailscale Service is read again.
-	DriftInterval time.Duration
+	MaxRetention          time.Duration
+	DrainTimeout          time.Duration
+	DriftInterval         time.Duration
 }
 
 // Default returns the settings of an installation that sets none.

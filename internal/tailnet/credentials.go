@@ -12,11 +12,25 @@ import (
 // token, so files that hold them can be rotated.
 type Credentials func() (Grant, error)
 
-// Grant is a request for an access token.
+// Grant is what a client trades for an access token: its ID, and either its
+// secret or, for workload identity, a JWT.
 type Grant struct {
-	endpoint string
-	form     url.Values
-	secret   string
+	ClientID      string
+	ClientSecret  string `json:"-"`
+	IdentityToken string `json:"-"`
+}
+
+// request returns the grant's endpoint under /api/v2/oauth, and its form.
+func (g Grant) request() (endpoint string, form url.Values, err error) {
+	id, secret, jwt := clean(g.ClientID), clean(g.ClientSecret), clean(g.IdentityToken)
+	switch {
+	case jwt != "":
+		return "token-exchange", url.Values{"client_id": {id}, "jwt": {jwt}}, nil
+	case id == "" || secret == "":
+		return "", nil, errors.New("the OAuth client needs an ID and a secret")
+	default:
+		return "token", url.Values{"grant_type": {"client_credentials"}, "client_id": {id}, "client_secret": {secret}}, nil
+	}
 }
 
 // Format keeps the secret from being printed.
@@ -24,14 +38,7 @@ func (Grant) Format(state fmt.State, _ rune) { _, _ = state.Write([]byte(redacte
 
 // OAuth returns the credentials of an OAuth client.
 func OAuth(clientID string, clientSecret Secret) Credentials {
-	id, secret := clean(clientID), clean(string(clientSecret))
-	return func() (Grant, error) {
-		if id == "" || secret == "" {
-			return Grant{}, errors.New("the OAuth client needs an ID and a secret")
-		}
-		form := url.Values{"grant_type": {"client_credentials"}, "client_id": {id}, "client_secret": {secret}}
-		return Grant{endpoint: "token", form: form, secret: secret}, nil
-	}
+	return func() (Grant, error) { return Grant{ClientID: clientID, ClientSecret: string(clientSecret)}, nil }
 }
 
 // OAuthFiles returns the credentials of an OAuth client that are kept in two files.
@@ -42,10 +49,7 @@ func OAuthFiles(idFile, secretFile string) Credentials {
 			return Grant{}, err
 		}
 		secret, err := readCredential("OAuth client secret", secretFile)
-		if err != nil {
-			return Grant{}, err
-		}
-		return OAuth(id, Secret(secret))()
+		return Grant{ClientID: id, ClientSecret: secret}, err
 	}
 }
 
@@ -53,10 +57,7 @@ func OAuthFiles(idFile, secretFile string) Credentials {
 func WorkloadIdentity(clientID, tokenFile string) Credentials {
 	return func() (Grant, error) {
 		jwt, err := readCredential("workload identity token", tokenFile)
-		if err != nil {
-			return Grant{}, err
-		}
-		return Grant{endpoint: "token-exchange", form: url.Values{"client_id": {clean(clientID)}, "jwt": {jwt}}, secret: jwt}, nil
+		return Grant{ClientID: clientID, IdentityToken: jwt}, err
 	}
 }
 

@@ -1,6 +1,7 @@
 package tailnet
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -80,13 +81,16 @@ func (s *session) fetch(ctx context.Context) (token string, lifetime time.Durati
 	if err != nil {
 		return "", 0, err
 	}
-	endpoint := s.base.JoinPath("/api/v2/oauth", grant.endpoint).String()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint, strings.NewReader(grant.form.Encode()))
+	endpoint, form, err := grant.request()
+	if err != nil {
+		return "", 0, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.base.JoinPath("/api/v2/oauth", endpoint).String(), strings.NewReader(form.Encode()))
 	if err != nil {
 		return "", 0, err
 	}
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	response, err := s.wire.send(request, grant.secret)
+	response, err := s.wire.send(request, cmp.Or(form.Get("jwt"), form.Get("client_secret")))
 	if err != nil {
 		return "", 0, aboutCredentials(err)
 	}

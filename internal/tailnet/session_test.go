@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
 func write(t *testing.T, path, content string) string {

@@ -20,6 +20,9 @@ const (
 	Finalize  Operation = "finalize"
 )
 
+// Known reports whether Metacontroller has such a hook.
+func (o Operation) Known() bool { return o == Customize || o == Sync || o == Finalize }
+
 // Style is the kind of Metacontroller controller that calls the hooks.
 type Style string
 

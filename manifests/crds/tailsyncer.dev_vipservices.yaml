@@ -361,8 +361,7 @@ spec:
                     description: Message is for people.
                     type: string
                   reason:
-                    description: Reason is one CamelCase word, listed in the troubleshooting
-                      guide.
+                    description: Reason is one CamelCase word, listed in the manual.
                     type: string
                 required:
                 - message
@@ -376,8 +375,7 @@ spec:
                     description: Message is for people.
                     type: string
                   reason:
-                    description: Reason is one CamelCase word, listed in the troubleshooting
-                      guide.
+                    description: Reason is one CamelCase word, listed in the manual.
                     type: string
                 required:
                 - message

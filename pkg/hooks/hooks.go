@@ -1,44 +1,125 @@
-// Package hooks assembles the controllers. Each has a package below this one:
-// observed objects go in, desired objects come out.
+// Package hooks is tailsyncer's Metacontroller hooks as a library: build them with
+// [New], and pass each request's bytes to [Hooks.Call].
+//
+// The hooks hold no Kubernetes credentials. A request has all that they know of
+// the cluster, and their only outside calls go to the Tailscale API.
+//
+// Requests carry private keys, answers carry auth keys, and whoever may call the
+// hooks can mint keys and delete Tailscale Services. Authenticate every caller,
+// and log neither body. That is why there is no http.Handler here.
 package hooks
 
 import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/rs/zerolog"
 
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ingress"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/pace"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/metrics"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyclass"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxygroup"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/service"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/vipservice"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
-// Environment is all that the hooks need from outside.
-type Environment struct {
-	Settings settings.Settings
-	Tailnet  tailnet.API
-	Now      func() time.Time
-	Log      zerolog.Logger
-	// Observe, if set, is shown the whole installation on each sync of the binder.
-	Observe func(binder.Inventory)
-	// Pacer, if set, holds back the largest answers during a burst of changes.
-	Pacer pace.Pacer
+// ErrBadRequest marks a request that cannot be understood, and that changed
+// nothing. The error's text names the cause and quotes no value of the request.
+var ErrBadRequest = webhook.ErrBadRequest
+
+// Options are all that the hooks need from outside.
+type Options struct {
+	// Settings start from [DefaultSettings].
+	Settings Settings
+	// API reaches the default tailnet.
+	API API
+	// Now is the clock. It defaults to [time.Now].
+	Now func() time.Time
+	// Log gets no secret. The zero value discards everything.
+	Log zerolog.Logger
+	// Metrics, if set, gets the counts of hostnames, proxies and API calls.
+	Metrics prometheus.Registerer
 }
 
-// Controllers returns every controller, with empty caches.
-func Controllers(env Environment) []webhook.Controller {
-	return []webhook.Controller{
-		ingress.New(env.Settings, env.Now),
-		service.New(env.Settings, env.Now),
-		binder.New(env.Settings, env.Now, env.Pacer, env.Observe),
-		vipservice.New(env.Settings, env.Tailnet, env.Now, env.Log),
-		proxygroup.New(env.Settings, env.Tailnet, env.Now, env.Pacer, env.Log),
-		proxyclass.New(env.Settings, env.Now),
+// Hooks answers the calls of every controller. It is safe for concurrent use.
+// What it remembers only saves API calls, so any number may serve one cluster.
+type Hooks struct {
+	controllers map[string]webhook.Controller
+}
+
+// New returns the hooks. It makes no call, so it works while the API is down.
+func New(options Options) (*Hooks, error) {
+	if err := options.Settings.Validate(); err != nil {
+		return nil, err
+	}
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	observed := metrics.New(options.Now)
+	api, err := tailnet.NewClient(clientOptions(options, observed))
+	if err != nil {
+		return nil, err
+	}
+
+	env := environment{settings: settings.Settings(options.Settings), api: api, now: options.Now, log: options.Log}
+	if options.Metrics != nil {
+		if err := observed.Register(options.Metrics); err != nil {
+			return nil, err
+		}
+		env.observe = observed.ObserveInventory
+	}
+	return &Hooks{controllers: newControllers(env)}, nil
+}
+
+// environment is what the controllers are built from.
+type environment struct {
+	settings settings.Settings
+	api      tailnet.API
+	now      func() time.Time
+	log      zerolog.Logger
+	observe  func(binder.Inventory)
+}
+
+func newControllers(env environment) map[string]webhook.Controller {
+	byName := map[string]webhook.Controller{}
+	for _, controller := range []webhook.Controller{
+		ingress.New(env.settings, env.now),
+		service.New(env.settings, env.now),
+		binder.New(env.settings, env.now, env.observe),
+		vipservice.New(env.settings, env.api, env.now, env.log),
+		proxygroup.New(env.settings, env.api, env.now, env.log),
+		proxyclass.New(env.settings, env.now),
+	} {
+		byName[controller.Route()] = controller
+	}
+	return byName
+}
+
+// Controllers returns the names of the controllers, sorted. Each has a manifest
+// in the folder compositecontrollers.
+func (h *Hooks) Controllers() []string { return slices.Sorted(maps.Keys(h.controllers)) }
+
+// Call answers a request of Metacontroller's hook protocol, version 2. The hook
+// is "customize", "sync" or "finalize".
+//
+// Trouble with an object or with the Tailscale API is no error: the answer
+// reports it, and keeps what exists. The context bounds the calls to the API.
+func (h *Hooks) Call(ctx context.Context, controller, hook string, request []byte) ([]byte, error) {
+	switch {
+	case h.controllers[controller] == nil:
+		return nil, fmt.Errorf("%w: the controllers are %s", ErrBadRequest, strings.Join(h.Controllers(), ", "))
+	case !webhook.Operation(hook).Known():
+		return nil, fmt.Errorf("%w: the hooks are customize, sync and finalize", ErrBadRequest)
+	default:
+		return h.controllers[controller].Call(ctx, webhook.Operation(hook), request)
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
 const (
@@ -28,7 +28,7 @@ var addresses = []string{"100.96.0.1", "fd7a:115c:a1e0::60:1"}
 func want(edit func(*Want)) Want {
 	w := Want{
 		Name: name, OperatorID: "us", Tags: []string{"tag:a", "tag:b"}, Ports: strings.Fields(ourPorts),
-		Holder: v1alpha1.Claimant{Kind: "Ingress", Namespace: "apps", Name: "web", UID: "u1"},
+		Holder: v1alpha1.Source{Kind: "Ingress", Namespace: "apps", Name: "web", UID: "u1"},
 	}
 	if edit != nil {
 		edit(&w)

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
 func TestRelease(t *testing.T) {

@@ -27,7 +27,7 @@ type Want struct {
 	Tags, Ports                  []string
 	// Exclusive names Holder in our owner entry, which keeps other operators out.
 	Exclusive bool
-	Holder    v1alpha1.Claimant
+	Holder    v1alpha1.Source
 	// Edited says that our own settings changed since they were last applied.
 	// Only then do they replace those of a shared service.
 	Edited bool

@@ -12,9 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
@@ -106,7 +106,7 @@ func (r *rig) overfill(ctx context.Context) error {
 }
 
 func refusedForRoom(ingress *unstructured.Unstructured) bool {
-	return strings.Contains(ingress.GetAnnotations()[names.AnnotationStatus], v1alpha1.ReasonGroupFull)
+	return strings.Contains(ingress.GetAnnotations()[names.AnnotationStatus], reasons.GroupFull)
 }
 
 func (r *rig) recordFullGroup(ctx context.Context) error {

@@ -17,10 +17,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"tailscale.com/kube/kubetypes"
 
-	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 

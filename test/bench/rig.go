@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/stock"
 )

@@ -8,19 +8,23 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder"
-	"github.com/tailsyncer/tailsyncer/internal/server/metrics"
 	"github.com/tailsyncer/tailsyncer/internal/server"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/server/metrics"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/internal/webhook/webhooktest"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
@@ -32,22 +36,62 @@ var (
 	clusterWide = regexp.MustCompile(`tailsyncer_(hostnames|egress_services|proxy_groups|certificate_expiry_timestamp_seconds)\b(\{[^}]*\})?(\s+and on \(instance\) topk\(1, )?`)
 )
 
-// scrape returns one sample line of each series name of a replica that has seen a bit of everything.
-func scrape() map[string]string {
-	replica := metrics.New("test", time.Now)
+// metricsPage returns the metrics of a replica that has seen a bit of everything.
+func metricsPage(t *testing.T) string {
+	t.Helper()
+	replica := metrics.New("test")
+	all := newHooks(t, hooks.Options{Settings: hooks.DefaultSettings(), Metrics: replica.Registerer()})
+	service := &v1alpha1.VIPService{
+		TypeMeta:   webhook.TypeMeta(v1alpha1.GroupVersion, "VIPService"),
+		ObjectMeta: metav1.ObjectMeta{Name: "app", UID: "1"},
+		Spec:       v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseBound, FQDN: "app.example.ts.net", OperatorID: "us", Offer: v1alpha1.Offer{Hostname: "app"}},
+		Status:     v1alpha1.VIPServiceStatus{Certificate: &v1alpha1.Certificate{NotAfter: new(metav1.Now())}},
+	}
+	binder := &v1alpha1.Binder{TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "Binder"), ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.BinderName, UID: "2"}}
+	for controller, request := range map[string]webhooktest.Request{
+		"binder":     {Parent: binder, Children: []webhooktest.Object{service}},
+		"vipservice": {Parent: service},
+	} {
+		_, err := all.Call(t.Context(), controller, "sync", request.Body(t))
+		cluster.Must(t, err)
+	}
 	replica.ObserveHook(server.Call{Controller: "binder", Operation: webhook.Sync, Status: http.StatusOK})
-	replica.ObserveAPI(tailnet.OpToken, tailnet.ResultOK, time.Second)
-	replica.ObserveInventory(binder.Inventory{VIPServices: webhook.Set[v1alpha1.VIPService]{"app": {
-		Spec:   v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseBound},
-		Status: v1alpha1.VIPServiceStatus{Certificate: &v1alpha1.Certificate{NotAfter: new(metav1.Now())}},
-	}}})
-	replica.WatchServer(server.New(server.Options{Limits: server.DefaultLimits()}))
+	replica.WatchServer(server.New(server.Options{Hooks: all, Limits: server.DefaultLimits()}))
 	replica.WatchCertificate(time.Now)
 
 	page := httptest.NewRecorder()
 	replica.Handler().ServeHTTP(page, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+	return page.Body.String()
+}
+
+func TestTheManualListsEveryMetric(t *testing.T) {
+	parser := expfmt.NewTextParser(model.UTF8Validation)
+	families, err := parser.TextToMetricFamilies(strings.NewReader(metricsPage(t)))
+	cluster.Must(t, err)
+	var exported []string
+	for name, family := range families {
+		var labels []string
+		for _, label := range family.GetMetric()[0].GetLabel() {
+			labels = append(labels, " `"+label.GetName()+"`")
+		}
+		if strings.HasPrefix(name, "tailsyncer_") {
+			exported = append(exported, fmt.Sprintf("| `%s` | %s |%s |", name, strings.ToLower(family.GetType().String()), strings.Join(labels, ",")))
+		}
+	}
+
+	page, err := os.ReadFile(cluster.RepoPath("docs", "metrics.md"))
+	cluster.Must(t, err)
+	documented := regexp.MustCompile("(?m)^\\| `tailsyncer_([^|]*\\|){3}").FindAllString(string(page), -1)
+	if diff := cmp.Diff(slices.Sorted(slices.Values(exported)), slices.Sorted(slices.Values(documented))); diff != "" {
+		t.Errorf("the manual's metrics (-code +page):\n%s", diff)
+	}
+}
+
+// scrape returns one sample line of each series name.
+func scrape(t *testing.T) map[string]string {
+	t.Helper()
 	samples := map[string]string{}
-	for line := range strings.Lines(page.Body.String()) {
+	for line := range strings.Lines(metricsPage(t)) {
 		if strings.HasPrefix(line, "tailsyncer_") {
 			samples[metricName.FindString(line)] = line
 		}
@@ -73,7 +117,7 @@ func queries(t *testing.T) []query {
 }
 
 func TestQueriesNameOnlyMetricsAndLabelsThatExist(t *testing.T) {
-	samples := scrape()
+	samples := scrape(t)
 	for _, query := range queries(t) {
 		var used string
 		for _, name := range metricName.FindAllString(query.Expr, -1) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -14,9 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
@@ -102,10 +102,9 @@ func relatedResources(t *testing.T, controller *unstructured.Unstructured, paren
 	if _, has, _ := unstructured.NestedMap(controller.Object, "spec", "hooks", "customize"); !has {
 		return nil
 	}
-	config := settings.Default()
+	config := hooks.DefaultSettings()
 	config.APIGroup = apiGroup
-	all := hooks.Controllers(hooks.Environment{Settings: config, Now: time.Now})
-	answerer := all[slices.IndexFunc(all, func(c webhook.Controller) bool { return "tailsyncer-"+c.Route() == controller.GetName() })]
+	all := newHooks(t, hooks.Options{Settings: config})
 
 	asked := false
 	for _, sample := range read(t, "test/install/testdata/parents.yaml") {
@@ -115,7 +114,8 @@ func relatedResources(t *testing.T, controller *unstructured.Unstructured, paren
 		asked = true
 		sample.SetAPIVersion(parent.APIVersion)
 		sample.SetUID("0c0ffee0-0000-4000-8000-000000000000")
-		answer, err := answerer.Call(t.Context(), webhook.Customize, []byte(text(t, map[string]any{"controller": controller, "parent": sample})))
+		answer, err := all.Call(t.Context(), strings.TrimPrefix(controller.GetName(), "tailsyncer-"), "customize",
+			[]byte(text(t, map[string]any{"controller": controller, "parent": sample})))
 		cluster.Must(t, err)
 		var response struct{ RelatedResources []resource }
 		cluster.Must(t, json.Unmarshal(answer, &response))
@@ -125,4 +125,13 @@ func relatedResources(t *testing.T, controller *unstructured.Unstructured, paren
 		t.Errorf("testdata/parents.yaml has none of the %s", parent.Resource)
 	}
 	return related
+}
+
+// newHooks returns hooks on a tailnet in memory.
+func newHooks(t *testing.T, options hooks.Options) *hooks.Hooks {
+	t.Helper()
+	options.API = engine.API(embedded.New(embedded.Options{}))
+	all, err := hooks.New(options)
+	cluster.Must(t, err)
+	return all
 }

@@ -16,8 +16,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
 var (
@@ -26,7 +26,7 @@ func (c *cluster) restart() {
 	switch pick(c.world, []string{"syncer", "both", "stop"}) {
 	case "syncer":
 		c.log("restart the syncer")
-		c.StartSyncer()
+		c.must(c.StartSyncer())
 		c.devices.noteRestart()
 	case "both":
 		c.start()

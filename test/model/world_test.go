@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
 	"github.com/tailsyncer/tailsyncer/internal/offline/metacontroller"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 const proxyNamespace = "tailscale"

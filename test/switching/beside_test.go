@@ -13,10 +13,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/cli/stockoperator"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
@@ -28,7 +29,7 @@ func TestBeside(t *testing.T) {
 	w.install("manifests/beside", cluster.ServerSideApply, "--api-group=tailsyncer.dev")
 	w.ok(w.plane.ApplyFiles(t.Context(), "testdata/beside.yaml"))
 	// The stock operator may never call an egress Service ready that came before its group.
-	w.awaitGroups(tailscale.ConditionGroupReady, tailscale.ReasonReady)
+	w.awaitGroups(tailscale.ConditionGroupReady, reasons.GroupReady)
 	w.applyApps("stock", "stock-")
 	w.applyApps("ours", "ours-")
 	egress := names.EgressService("ours", "remote")

@@ -16,13 +16,14 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/cli/stockoperator"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/stock"
@@ -69,7 +70,7 @@ func servedByStock(t *testing.T) *world {
 	t.Helper()
 	w := newWorld(t)
 	w.ok(w.plane.ApplyFiles(t.Context(), "testdata/stock.yaml"))
-	w.awaitGroups(tailscale.ConditionGroupReady, tailscale.ReasonReady)
+	w.awaitGroups(tailscale.ConditionGroupReady, reasons.GroupReady)
 	w.applyApps("shop", "")
 	w.awaitApps("shop", stockEgressReady)
 	w.awaitRest()
@@ -95,7 +96,7 @@ func (w *world) takeOver(apply cluster.ApplyStrategy) {
 
 	w.ok(w.stock.Scale(w.Context(), 0))
 	w.install("manifests", apply)
-	w.awaitGroups(v1alpha1.ConditionReady, tailscale.ReasonNotTakenOver)
+	w.awaitGroups(v1alpha1.ConditionReady, reasons.NotTakenOver)
 	w.checkIdentity("between installing and taking over", before)
 
 	// One name that can't be claimed holds the takeover up, and then it is run again.
@@ -110,7 +111,7 @@ func (w *world) takeOver(apply cluster.ApplyStrategy) {
 	w.Log(w.mustRun("syncer", "takeover", "--dns-delay=0s", "--timeout="+patience.String()))
 
 	w.awaitRollout()
-	w.awaitGroups(tailscale.ConditionGroupReady, tailscale.ReasonReady)
+	w.awaitGroups(tailscale.ConditionGroupReady, reasons.GroupReady)
 	w.awaitApps("shop", stockEgressReady)
 	settled := w.awaitRest()
 	finishGuard()

@@ -11,16 +11,21 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// ClaimantLabel is the label key on each VIPService and EgressRoute that an
+// SourceLabel is the label key on each VIPService and EgressRoute that an
 // object has claimed. A Service can find them no other way: its related rules
 // are cached by UID, and may not depend on its annotations.
-func ClaimantLabel(claimant types.UID) string {
-	return "claim.tailsyncer.dev/" + string(claimant)
+func SourceLabel(source types.UID) string {
+	return "claim.tailsyncer.dev/" + string(source)
 }
 
 // GroupLabel is the label key on each VIPService and EgressRoute that a group serves.
 func GroupLabel(group string) string {
 	return "group.tailsyncer.dev/" + LabelValue(group)
+}
+
+// Normalize returns a name as it is compared: trimmed, in lower case, with no trailing dot.
+func Normalize(name string) string {
+	return strings.TrimSuffix(strings.ToLower(strings.TrimSpace(name)), ".")
 }
 
 // TailscaleService returns the name that the tailnet knows a hostname by.

@@ -18,34 +18,3 @@ const (
 
 // ConditionClassReady is true if a ProxyClass can be used.
 const ConditionClassReady = "ProxyClassReady"
-
-// Reasons that the stock operator gives too.
-const (
-	ReasonAvailable           = "ProxyGroupAvailable"
-	ReasonReady               = "ProxyGroupReady"
-	ReasonCreating            = "ProxyGroupCreating"
-	ReasonInvalid             = "ProxyGroupInvalid"
-	ReasonCreationFailed      = "ProxyGroupCreationFailed"
-	ReasonTailnetUnavailable  = "ProxyGroupTailnetUnavailable"
-	ReasonAPIServerValid      = "KubeAPIServerProxyValid"
-	ReasonAPIServerInvalid    = "KubeAPIServerProxyInvalid"
-	ReasonAPIServerConfigured = "KubeAPIServerProxyConfigured"
-	ReasonAPIServerNoBackends = "KubeAPIServerProxyNoBackends"
-	ReasonClassValid          = "ProxyClassValid"
-	ReasonClassInvalid        = "ProxyClassInvalid"
-	ReasonCustomEnv           = "CustomTSEnvVar"
-)
-
-// Reasons of our own.
-const (
-	ReasonClassNotFound = "ProxyClassNotFound"
-	ReasonNameCollision = "NameCollision"
-	ReasonDeleting      = "ProxyGroupDeleting"
-	ReasonTagged        = "DevicesTagged"
-	ReasonForeignDevice = "ForeignDevice"
-
-	ReasonStaticEndpointsReady = "StaticEndpointsReady"
-	ReasonNotTakenOver         = "NotTakenOver"
-	ReasonServiceMonitorsOff   = "ServiceMonitorsOff"
-	ReasonFieldIgnored         = "FieldIgnored"
-)

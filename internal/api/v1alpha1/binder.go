@@ -59,5 +59,5 @@ type Restoration struct {
 	// FQDN is the full name.
 	FQDN string `json:"fqdn"`
 	// Holder is the object that had the name.
-	Holder Claimant `json:"holder"`
+	Holder Source `json:"holder"`
 }

@@ -51,7 +51,7 @@ type EgressRoute struct {
 // +structType=atomic
 type EgressRouteSpec struct {
 	// Holder is the Service that asked.
-	Holder Claimant `json:"holder"`
+	Holder Source `json:"holder"`
 	// ProxyGroup names the group that carries the traffic.
 	ProxyGroup string `json:"proxyGroup"`
 	// Egress is what was granted. It is absent if the claim was refused.

@@ -5,12 +5,15 @@ import (
 	"strings"
 )
 
+// ConditionReady is the condition that sums up a VIPService or a ProxyGroup.
+const ConditionReady = "Ready"
+
 // maxMessage bounds a message, which may quote what a user or the API sent.
 const maxMessage = 1024
 
 // Problem says why something is not as it was asked for, and what to do.
 type Problem struct {
-	// Reason is one CamelCase word, listed in the troubleshooting guide.
+	// Reason is one CamelCase word, listed in the manual.
 	Reason string `json:"reason"`
 	// Message is for people.
 	Message string `json:"message"`

@@ -25,7 +25,7 @@ type Report struct {
 	Problem *Problem `json:"problem,omitempty"`
 	// Warning is about a part of the holder's claim that cannot work.
 	Warning *Problem `json:"warning,omitempty"`
-	// Refused tells each other claimant why it does not have the name.
+	// Refused tells each other source why it does not have the name.
 	Refused map[types.UID]Problem `json:"refused,omitempty"`
 }
 

@@ -39,7 +39,7 @@ type VIPServiceSpec struct {
 	Phase Phase `json:"phase"`
 	// Holder is the object that has the name, or had it last.
 	// +optional
-	Holder Claimant `json:"holder,omitzero"`
+	Holder Source `json:"holder,omitzero"`
 	// Offer is what the holder serves.
 	// +optional
 	Offer Offer `json:"offer,omitzero"`
@@ -103,8 +103,8 @@ const (
 	PhaseRetained Phase = "Retained"
 )
 
-// Claimant identifies the object behind a claim.
-type Claimant struct {
+// Source identifies the object behind a claim.
+type Source struct {
 	// Kind is Ingress, Service or ProxyGroup.
 	Kind string `json:"kind"`
 	// Namespace is where the claim was made.
@@ -116,7 +116,7 @@ type Claimant struct {
 }
 
 // String names the object as kubectl would.
-func (c Claimant) String() string {
+func (c Source) String() string {
 	switch c.Kind {
 	case "":
 		return ""

@@ -5,9 +5,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 )
 
 // findIgnored warns of objects that ask for the tailnet in one way and not in
@@ -25,7 +25,7 @@ func (c *cluster) findIgnored() {
 				continue
 			}
 			if why := c.whyIgnored(object); why != "" {
-				c.noteAbout(object.Key(), Warning, reasonIgnored, why)
+				c.noteAbout(object.Key(), Warning, reasons.Ignored, why)
 			}
 		}
 	}
@@ -34,14 +34,14 @@ func (c *cluster) findIgnored() {
 func (c *cluster) whyIgnored(object *apiserver.Object) string {
 	class := c.options.Settings.IngressClass
 	switch grouped := metav1.HasAnnotation(object.ObjectMeta, names.AnnotationProxyGroup); {
-	case grouped && claim.Normalize(object.Annotations[names.AnnotationProxyGroup]) == "":
+	case grouped && names.Normalize(object.Annotations[names.AnnotationProxyGroup]) == "":
 		return "the annotation " + names.AnnotationProxyGroup + " is empty; name a ProxyGroup in it"
 	case grouped && object.Resource == apiserver.Services:
 		return "it names a ProxyGroup but asks nothing of it; set loadBalancerClass: tailscale, " + names.AnnotationExpose + `: "true" or an egress target`
 	case grouped:
 		return "it names a ProxyGroup but is of another class; set spec.ingressClassName to " + class
 	case object.Field("spec", "ingressClassName") == class, object.Field("spec", "loadBalancerClass") == "tailscale",
-		claim.Normalize(object.Annotations[names.AnnotationExpose]) == "true",
+		names.Normalize(object.Annotations[names.AnnotationExpose]) == "true",
 		cmp.Or(object.Annotations[names.AnnotationTailnetFQDN], object.Annotations[names.AnnotationTailnetIP]) != "":
 		return "tailsyncer serves only through a ProxyGroup; name one in the annotation " + names.AnnotationProxyGroup
 	default:

@@ -11,9 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
@@ -44,7 +45,7 @@ func (c *cluster) load(ctx context.Context, objects []input.Object) (skipped int
 			continue
 		}
 		if earlier, repeated := latest[key]; repeated && key.Resource != apiserver.Namespaces {
-			c.note(Warning, &object.Source, key.String(), reasonDuplicate, "it is also defined at "+earlier.Source.String()+", which this replaces")
+			c.note(Warning, &object.Source, key.String(), reasons.DuplicateObject, "it is also defined at "+earlier.Source.String()+", which this replaces")
 		} else if !repeated {
 			keys = append(keys, key)
 		}
@@ -55,7 +56,7 @@ func (c *cluster) load(ctx context.Context, objects []input.Object) (skipped int
 	slices.SortStableFunc(keys, func(a, b apiserver.Key) int { return allocationOrder(latest[a]) - allocationOrder(latest[b]) })
 	for _, key := range keys {
 		if err := c.apply(ctx, key, latest[key]); err != nil {
-			c.noteAbout(key, Error, reasonRefused, err.Error())
+			c.noteAbout(key, Error, reasons.RefusedByAPIServer, err.Error())
 		}
 	}
 	return skipped
@@ -86,11 +87,11 @@ func (c *cluster) noteUnknownKind(object input.Object) {
 	}
 	switch own := slices.Contains(ownGroups, group); {
 	case meant != nil && (own || group == cmp.Or(meant.Group, meant.Version) || group == "extensions" || group == "v1"):
-		c.note(Error, &object.Source, described, reasonUnknownKind, "want kind "+meant.Kind+" and apiVersion "+meant.APIVersion())
+		c.note(Error, &object.Source, described, reasons.UnknownKind, "want kind "+meant.Kind+" and apiVersion "+meant.APIVersion())
 	case own && slices.Contains(unreadKinds, object.GetKind()):
-		c.note(Warning, &object.Source, described, reasonUnknownKind, "tailsyncer does not act on this kind")
+		c.note(Warning, &object.Source, described, reasons.UnknownKind, "tailsyncer does not act on this kind")
 	case own:
-		c.note(Error, &object.Source, described, reasonUnknownKind, "there is no such kind in "+object.GetAPIVersion())
+		c.note(Error, &object.Source, described, reasons.UnknownKind, "there is no such kind in "+object.GetAPIVersion())
 	}
 }
 

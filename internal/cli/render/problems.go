@@ -9,11 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 )
 
 // Severity says whether a problem should stop a change from being merged.
@@ -26,24 +27,6 @@ const (
 	// Warning is for an object that is accepted, but may not do what was meant.
 	Warning Severity = "warning"
 )
-
-// The reasons that render gives by itself. The rest are the hooks'.
-const (
-	reasonRefused     = "RefusedByAPIServer"
-	reasonUnknownKind = "UnknownKind"
-	reasonDuplicate   = "DuplicateObject"
-	reasonIgnored     = "Ignored"
-	reasonSyncError   = "SyncError"
-	reasonProxyCrash  = "ProxyCrash"
-)
-
-// warnings lists the hooks' reasons that are not errors, so that a new reason is an error until it is listed.
-var warnings = []string{
-	v1alpha1.ReasonPathTypeExact, v1alpha1.ReasonPathUndefined, v1alpha1.ReasonUnsupportedAnnotation,
-	v1alpha1.ReasonExternalNameMismatch, v1alpha1.ReasonProtocolNotForwarded, v1alpha1.ReasonNoReadyEndpoints,
-	v1alpha1.ReasonGroupNotReady, v1alpha1.ReasonPending, v1alpha1.ReasonWaitingForCertificate, v1alpha1.ReasonWaitingForProxies,
-	tailscale.ReasonCustomEnv,
-}
 
 // Problem is something wrong with one object.
 type Problem struct {
@@ -68,9 +51,9 @@ func (c *cluster) noteAbout(key apiserver.Key, severity Severity, reason, messag
 }
 
 func (c *cluster) noteReason(key apiserver.Key, reason, message string) {
-	severity := Error
-	if slices.Contains(warnings, reason) {
-		severity = Warning
+	severity := Warning
+	if reasons.Of(reason).Severity == reasons.Error {
+		severity = Error
 	}
 	c.noteAbout(key, severity, reason, message)
 }
@@ -86,10 +69,10 @@ func (c *cluster) findProblems(services []*v1alpha1.VIPService) error {
 		c.readVIPService(service)
 	}
 	for _, failure := range c.Failures() {
-		c.noteAbout(failure.Parent, Error, reasonSyncError, failure.Err.Error())
+		c.noteAbout(failure.Parent, Error, reasons.SyncError, failure.Err.Error())
 	}
 	if err := c.Sim().Crashes(); err != nil {
-		c.note(Error, nil, "Namespace "+c.options.Settings.Namespace, reasonProxyCrash, err.Error())
+		c.note(Error, nil, "Namespace "+c.options.Settings.Namespace, reasons.ProxyCrash, err.Error())
 	}
 	err := errors.Join(c.readConditions("ProxyGroup", v1alpha1.ConditionReady), c.readConditions("ProxyClass", tailscale.ConditionClassReady))
 	c.findIgnored()
@@ -120,7 +103,7 @@ func (c *cluster) readVIPService(service *v1alpha1.VIPService) {
 	switch {
 	case told < 0:
 		c.noteReason(key, ready.Reason, ready.Message)
-	case ready.Reason == v1alpha1.ReasonProtocolNotForwarded:
+	case ready.Reason == reasons.ProtocolNotForwarded:
 		c.problems[told].Severity = Error
 	}
 }
@@ -133,9 +116,14 @@ func (c *cluster) readConditions(kind, summary string) error {
 		} `json:"status"`
 	}](c, kind)
 	for _, object := range objects {
-		condition := meta.FindStatusCondition(object.Status.Conditions, summary)
-		if condition != nil && (condition.Status != metav1.ConditionTrue || slices.Contains(warnings, condition.Reason)) {
-			c.noteReason(c.resource(kind).Key("", object.Name), condition.Reason, condition.Message)
+		key := c.resource(kind).Key("", object.Name)
+		switch condition := meta.FindStatusCondition(object.Status.Conditions, summary); {
+		case condition == nil:
+		case condition.Status != metav1.ConditionTrue:
+			// The cluster is at rest, so even a step of progress will never end.
+			c.noteAbout(key, Error, condition.Reason, condition.Message)
+		case reasons.Of(condition.Reason).Severity == reasons.Warning:
+			c.noteAbout(key, Warning, condition.Reason, condition.Message)
 		}
 	}
 	return err

@@ -7,11 +7,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
-	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 // patience is longer than the hooks wait before they report that a name is not yet served.

@@ -10,11 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
@@ -142,7 +141,7 @@ func (c *cluster) egress(routes []*v1alpha1.EgressRoute) (found []Egress) {
 	}
 	for _, service := range c.server.Find(apiserver.Services.Any()) {
 		egress := Egress{
-			Service: service.Key().Path(), Group: claim.Normalize(service.Annotations[names.AnnotationProxyGroup]),
+			Service: service.Key().Path(), Group: names.Normalize(service.Annotations[names.AnnotationProxyGroup]),
 			ExternalName: service.Annotations[names.AnnotationExternalName],
 		}
 		if route := granted[service.Key()]; route != nil {

@@ -15,9 +15,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 )
 
 // facts is all that the trees are built from. What the user may not read is
@@ -114,7 +114,7 @@ func gather(ctx context.Context, client dynamic.Interface, query Query, subjects
 		namespace = known.groups[query.Name].namespace
 	}
 	if len(subjects) == 1 {
-		selector = names.ClaimantLabel(subjects[0].UID)
+		selector = names.SourceLabel(subjects[0].UID)
 	}
 	return known, errors.Join(known.readClaims(ctx, client, namespace), known.readGrants(ctx, client, selector))
 }

@@ -11,10 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
@@ -83,13 +84,13 @@ func (g *groupFacts) node(job duty) *Node {
 	case g.hidden:
 		return node.unknown("you may not read ProxyGroups")
 	case g.group == nil:
-		return node.failf(v1alpha1.ReasonGroupNotFound, "it does not exist")
+		return node.failf(reasons.GroupNotFound, "it does not exist")
 	}
 
 	switch ready := meta.FindStatusCondition(g.group.Status.Conditions, v1alpha1.ConditionReady); {
 	case ready == nil:
-		node.failf(reasonNotSeen, "it has no status from tailsyncer")
-	case ready.Status == metav1.ConditionTrue || ready.Reason == tailscale.ReasonCreating && len(g.replicas) > 0 && g.someReplicaDown():
+		node.failf(reasons.NotSeen, "it has no status from tailsyncer")
+	case ready.Status == metav1.ConditionTrue || ready.Reason == reasons.GroupCreating && len(g.replicas) > 0 && g.someReplicaDown():
 		// A replica that is down says more about why than its group does.
 		node.fine("type %s, %d of %d replicas logged in", g.group.Spec.Type, len(g.group.Status.Devices), len(g.replicas))
 	default:
@@ -117,17 +118,17 @@ func (g *groupFacts) replicaNode(proxy *replica.Replica, job duty) *Node {
 	case g.podsHidden:
 		return node.unknown("you may not read Pods in namespace " + g.namespace)
 	case proxy.Pod == nil:
-		return node.failf(reasonNoPod, "there is no Pod %s/%s", g.namespace, proxy.Name)
+		return node.failf(reasons.NoPod, "there is no Pod %s/%s", g.namespace, proxy.Name)
 	case podTrouble(proxy.Pod) != "":
-		return node.failf(reasonPodNotRunning, "%s", podTrouble(proxy.Pod))
+		return node.failf(reasons.PodNotRunning, "%s", podTrouble(proxy.Pod))
 	case g.stateHidden:
 		return node.unknown("its Pod runs; you may not read its state Secret")
 	case keyRefused:
-		return node.failf(reasonNotLoggedIn, "its auth key was refused, and it waits for another")
+		return node.failf(reasons.NotLoggedIn, "its auth key was refused, and it waits for another")
 	case !proxy.Live() || proxy.DeviceID() == "":
-		return node.failf(reasonNotLoggedIn, "its Pod has not logged in to the tailnet")
+		return node.failf(reasons.NotLoggedIn, "its Pod has not logged in to the tailnet")
 	case !proxy.Ready():
-		return node.failf(reasonPodNotRunning, "its Pod fails the readiness probe")
+		return node.failf(reasons.PodNotRunning, "its Pod fails the readiness probe")
 	}
 	return job(node, proxy)
 }
@@ -162,7 +163,7 @@ func loggedIn(node *Node, proxy *replica.Replica) *Node {
 func advertises(hostname string) duty {
 	return func(node *Node, proxy *replica.Replica) *Node {
 		if !proxy.Advertises(hostname) {
-			return node.failf(v1alpha1.ReasonWaitingForProxies, "logged in, but not advertising %s", hostname)
+			return node.failf(reasons.WaitingForProxies, "logged in, but not advertising %s", hostname)
 		}
 		return node.fine("advertising")
 	}
@@ -174,9 +175,9 @@ func routes(route *v1alpha1.EgressRoute) duty {
 		case proxy.RoutesEgress(route):
 			return node.fine("routing")
 		case proxy.CannotResolve(route):
-			return node.failf(v1alpha1.ReasonTargetUnresolved, "it knows no tailnet host of that name")
+			return node.failf(reasons.TargetUnresolved, "it knows no tailnet host of that name")
 		default:
-			return node.failf(v1alpha1.ReasonWaitingForProxies, "logged in, but has not applied the route")
+			return node.failf(reasons.WaitingForProxies, "logged in, but has not applied the route")
 		}
 	}
 }

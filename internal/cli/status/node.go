@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
@@ -38,10 +39,10 @@ type Node struct {
 
 // The kinds of node that are no Kubernetes kind.
 const (
-	kindClaim            = "Claim"
-	kindTailscaleService = "Tailscale Service"
-	kindCertificate      = "Certificate"
-	kindEgressRoute      = "Egress route"
+	kindClaim            = string(reasons.Claim)
+	kindTailscaleService = string(reasons.TailscaleService)
+	kindCertificate      = string(reasons.Certificate)
+	kindEgressRoute      = string(reasons.EgressRoute)
 	kindReplica          = "Replica"
 )
 

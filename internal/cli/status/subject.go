@@ -8,10 +8,9 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 )
 
 // subject is the object at the root of a tree, and what it shows by itself.
@@ -26,7 +25,7 @@ type subject struct {
 }
 
 func newSubject(kind string, meta metav1.ObjectMeta) *subject {
-	return &subject{ObjectMeta: meta, kind: kind, group: claim.Normalize(meta.Annotations[names.AnnotationProxyGroup])}
+	return &subject{ObjectMeta: meta, kind: kind, group: names.Normalize(meta.Annotations[names.AnnotationProxyGroup])}
 }
 
 func ingressSubject(ingress *networkingv1.Ingress) *subject {

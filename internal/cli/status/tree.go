@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/stockoperator"
 )
 
@@ -28,15 +29,15 @@ func (f *facts) rootNode(s *subject) *Node {
 	case group != nil && group.stock:
 		return root.unknown("ProxyGroup " + s.group + " belongs to the stock operator")
 	case s.DeletionTimestamp != nil && slices.ContainsFunc(s.Finalizers, stockoperator.IsFinalizer):
-		return root.failf(reasonStockFinalizer, "its deletion waits for a finalizer of the stock operator")
+		return root.failf(reasons.StockFinalizer, "its deletion waits for a finalizer of the stock operator")
 	case s.kind == kindProxyGroup:
 		return group.node(loggedIn).add(f.claimNodes(s)...)
 	case s.DeletionTimestamp != nil || s.group == "" && s.seen():
 		return f.leavingNode(root, s)
 	case s.group == "":
-		return root.failf(reasonNotExposed, "it has no %s annotation", names.AnnotationProxyGroup)
+		return root.failf(reasons.NotExposed, "it has no %s annotation", names.AnnotationProxyGroup)
 	case !s.seen():
-		return root.failf(reasonNotSeen, "Metacontroller has not picked it up")
+		return root.failf(reasons.NotSeen, "Metacontroller has not picked it up")
 	}
 
 	root.add(f.claimNodes(s)...)
@@ -47,7 +48,7 @@ func (f *facts) rootNode(s *subject) *Node {
 	case f.claimsHidden:
 		return root.unknown("it reports no problem; you may not read Exposures")
 	default:
-		return root.failf(reasonNoClaim, "it claims no name")
+		return root.failf(reasons.NoClaim, "it claims no name")
 	}
 }
 
@@ -56,18 +57,18 @@ func (f *facts) leavingNode(root *Node, s *subject) *Node {
 	for _, problem := range s.problems() {
 		root.fail(problem)
 	}
-	return root.failf(v1alpha1.ReasonReleasing, "it waits for its names to be drained and released")
+	return root.failf(reasons.Releasing, "it waits for its names to be drained and released")
 }
 
 // placeProblems puts the problems that the object shows onto the links they are
 // about. For a tenant, they are all there is to know about the hidden links.
 func (f *facts) placeProblems(root *Node, s *subject) {
 	for _, problem := range s.problems() {
-		link := linkOf(problem.Reason)
-		switch place := onlyLink(root, link); {
-		case link == "" && len(root.Children) > 0:
+		stage := reasons.Of(problem.Reason).Stage
+		switch place := onlyLink(root, string(stage)); {
+		case stage == reasons.Source && len(root.Children) > 0:
 			root.warn(problem)
-		case link != "" && !f.grantsHidden && len(root.Children) > 0:
+		case stage != reasons.Source && !f.grantsHidden && len(root.Children) > 0:
 			// The link has told it at first hand.
 		case place != nil:
 			place.fail(problem)
@@ -110,7 +111,7 @@ func (f *facts) offerNode(s *subject, offer *v1alpha1.Offer) *Node {
 	case f.grantsHidden:
 		return f.hiddenOfferNode(claim, s, offer)
 	case service == nil:
-		return claim.failf(v1alpha1.ReasonPending, "the binder has not answered")
+		return claim.failf(reasons.Pending, "the binder has not answered")
 	}
 
 	report := service.Report()
@@ -119,7 +120,7 @@ func (f *facts) offerNode(s *subject, offer *v1alpha1.Offer) *Node {
 	}
 	switch {
 	case service.Spec.Holder.UID != s.UID || service.Spec.Phase != v1alpha1.PhaseBound:
-		return claim.failf(v1alpha1.ReasonPending, "the name is %s, and the binder has not answered", service.Spec.Phase)
+		return claim.failf(reasons.Pending, "the name is %s, and the binder has not answered", service.Spec.Phase)
 	case report.Problem != nil:
 		claim.fail(report.Problem)
 	case report.Warning != nil:
@@ -137,7 +138,7 @@ func (f *facts) offerNode(s *subject, offer *v1alpha1.Offer) *Node {
 
 // groupIfAtFault shows the group under a claim that was refused on its account.
 func (f *facts) groupIfAtFault(s *subject, reason string) []*Node {
-	if reason != v1alpha1.ReasonGroupNotReady {
+	if reason != reasons.GroupNotReady {
 		return nil
 	}
 	return []*Node{f.groups[s.group].node(loggedIn)}
@@ -163,9 +164,9 @@ func tailscaleServiceNode(service *v1alpha1.VIPService) *Node {
 	case status.Failure != nil:
 		return node.fail(status.Failure)
 	case len(status.Addresses) == 0:
-		return node.failf(v1alpha1.ReasonPending, "it is not registered yet")
+		return node.failf(reasons.Pending, "it is not registered yet")
 	case status.NoEndpoints:
-		return node.failf(v1alpha1.ReasonNoReadyEndpoints, "it is withheld, as %s has no ready endpoint",
+		return node.failf(reasons.NoReadyEndpoints, "it is withheld, as %s has no ready endpoint",
 			strings.Join(service.Spec.Offer.NeedsEndpoints, ", "))
 	case status.Conflict != nil:
 		return node.warn(status.Conflict)
@@ -182,13 +183,13 @@ func certificateNode(service *v1alpha1.VIPService, now time.Time) *Node {
 	case certificate == nil && len(service.Status.Addresses) == 0:
 		return node.unknown(notReached)
 	case certificate == nil:
-		return node.failf(v1alpha1.ReasonPending, "its Secret is not made yet")
+		return node.failf(reasons.Pending, "its Secret is not made yet")
 	case certificate.State != v1alpha1.CertificateIssued:
-		return node.failf(v1alpha1.ReasonWaitingForCertificate, "replica %s-0 has not issued it", service.Spec.ProxyGroup)
+		return node.failf(reasons.WaitingForCertificate, "replica %s-0 has not issued it", service.Spec.ProxyGroup)
 	case certificate.NotAfter == nil:
 		return node.fine("issued")
 	case certificate.NotAfter.Time.Before(now):
-		return node.failf(reasonCertificateExpired, "it expired on %s", certificate.NotAfter.UTC().Format(time.DateOnly))
+		return node.failf(reasons.CertificateExpired, "it expired on %s", certificate.NotAfter.UTC().Format(time.DateOnly))
 	default:
 		return node.fine("valid until %s", certificate.NotAfter.UTC().Format(time.DateOnly))
 	}
@@ -204,10 +205,10 @@ func (f *facts) egressNode(s *subject, egress *v1alpha1.Egress) *Node {
 	case f.grantsHidden:
 		node.unknown("you may not read EgressRoutes")
 	case route == nil:
-		return claim.failf(v1alpha1.ReasonPending, "the binder has not answered")
+		return claim.failf(reasons.Pending, "the binder has not answered")
 	case route.Spec.Problem != nil && route.Spec.Egress == nil:
 		return claim.fail(route.Spec.Problem).add(f.groupIfAtFault(s, route.Spec.Problem.Reason)...)
-	case route.Spec.Problem != nil && route.Spec.Problem.Reason != v1alpha1.ReasonWaitingForProxies:
+	case route.Spec.Problem != nil && route.Spec.Problem.Reason != reasons.WaitingForProxies:
 		node.fail(route.Spec.Problem)
 		job = routes(route)
 	default:

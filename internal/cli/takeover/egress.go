@@ -7,9 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/cli/stockoperator"
 )
 
@@ -113,7 +114,7 @@ func (e stockEgress) routedOrHopeless() bool {
 		return false
 	}
 	spec := &e.route.Spec
-	return spec.ReadyReplicas > 0 || spec.Replicas == 0 || spec.Problem != nil && spec.Problem.Reason == v1alpha1.ReasonTargetUnresolved
+	return spec.ReadyReplicas > 0 || spec.Replicas == 0 || spec.Problem != nil && spec.Problem.Reason == reasons.TargetUnresolved
 }
 
 func (s *survey) removeEgressServices() []step {

@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	tailscale "tailscale.com/client/tailscale/v2"
 
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
 func must(t *testing.T, err error) {

@@ -15,13 +15,13 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/offline/metacontroller"
+	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
 	"github.com/tailsyncer/tailsyncer/internal/offline/statefulset"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
-	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 // Options configure an Engine. The zero value works.
@@ -49,7 +49,7 @@ type Engine struct {
 	manifests []*metacontroller.Manifest
 	// metacontroller and hooks are nil while they are stopped.
 	metacontroller *metacontroller.Metacontroller
-	hooks          map[string]webhook.Controller
+	hooks          *hooks.Hooks
 	lastWritten    apiserver.Key
 }
 
@@ -105,7 +105,9 @@ func (e *Engine) Metacontroller() *metacontroller.Metacontroller { return e.meta
 // Start starts the syncer and Metacontroller, with nothing in memory. If they
 // were running, it restarts them.
 func (e *Engine) Start() (err error) {
-	e.StartSyncer()
+	if err := e.StartSyncer(); err != nil {
+		return err
+	}
 	e.metacontroller, err = metacontroller.Start(metacontroller.Options{
 		Server: e.server, Manifests: e.manifests, Now: e.options.Clock.Now, Call: e.call, DefaultApply: e.options.DefaultApply,
 	})
@@ -116,13 +118,20 @@ func (e *Engine) Start() (err error) {
 func (e *Engine) Stop() { e.metacontroller, e.hooks = nil, nil }
 
 // StartSyncer starts or restarts the syncer alone.
-func (e *Engine) StartSyncer() {
-	e.hooks = map[string]webhook.Controller{}
-	for _, controller := range hooks.Controllers(hooks.Environment{
-		Settings: e.options.Settings, Tailnet: e.options.Tailnet.Client(), Now: e.options.Clock.Now, Log: e.options.Log,
-	}) {
-		e.hooks[controller.Route()] = controller
-	}
+func (e *Engine) StartSyncer() (err error) {
+	e.hooks, err = hooks.New(hooks.Options{
+		Settings: hooks.Settings(e.options.Settings), API: API(e.options.Tailnet), Now: e.options.Clock.Now, Log: e.options.Log,
+	})
+	return err
+}
+
+// API returns the way for the hooks to reach a tailnet in memory.
+func API(inMemory *embedded.Tailnet) hooks.API {
+	client := inMemory.ClientOptions()
+	return hooks.API{URL: client.BaseURL, Transport: client.Transport, Credentials: func() (hooks.Credentials, error) {
+		grant, err := client.Credentials()
+		return hooks.Credentials(grant), err
+	}}
 }
 
 // StopSyncer makes every hook call fail.
@@ -144,11 +153,10 @@ func (e *Engine) Failures() []metacontroller.Failure {
 }
 
 func (e *Engine) call(ctx context.Context, route string, operation webhook.Operation, body []byte) ([]byte, error) {
-	controller := e.hooks[route]
-	if controller == nil {
+	if e.hooks == nil {
 		return nil, fmt.Errorf("nothing answers at /v1/%s/%s", route, operation)
 	}
-	return controller.Call(ctx, operation, body)
+	return e.hooks.Call(ctx, route, string(operation), body)
 }
 
 func (e *Engine) observe(change apiserver.Change) {

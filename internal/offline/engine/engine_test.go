@@ -46,7 +46,9 @@ func TestSyncsFailWhileTheSyncerIsDown(t *testing.T) {
 	if operatorID(e) != nil || len(e.Failures()) != 1 {
 		t.Fatalf("the ID is %v and the failures are %v, want only the binder's failure", operatorID(e), e.Failures())
 	}
-	e.StartSyncer()
+	if err := e.StartSyncer(); err != nil {
+		t.Fatal(err)
+	}
 	must(t, e.Advance(t.Context(), time.Second))
 	if operatorID(e) == nil || len(e.Failures()) != 0 {
 		t.Errorf("the ID is %v and the failures are %v, want a recovery", operatorID(e), e.Failures())

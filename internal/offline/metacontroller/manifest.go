@@ -21,7 +21,7 @@ import (
 
 // Manifest is a CompositeController or a DecoratorController.
 type Manifest struct {
-	Kind     webhook.Style        `json:"kind"`
+	Kind     webhook.Style     `json:"kind"`
 	Metadata metav1.ObjectMeta `json:"metadata"`
 	Spec     struct {
 		GenerateSelector    bool         `json:"generateSelector"`

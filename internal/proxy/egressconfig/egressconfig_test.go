@@ -16,8 +16,8 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/egressconfig"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 var group = egressconfig.Group{Name: "egress", Namespace: "tailscale", ClusterDomain: "cluster.local", HealthPort: 9002}

@@ -8,8 +8,8 @@ import (
 
 	"tailscale.com/util/mak"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
 // Budget returns how many bytes of [Cost] a group can hold.

@@ -12,8 +12,8 @@ import (
 
 	"tailscale.com/kube/ingressservices"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 )
 

@@ -12,8 +12,8 @@ import (
 	"tailscale.com/ipn"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 )
 
 func name(hostname string, offer v1alpha1.Offer) *v1alpha1.VIPService {

@@ -14,11 +14,11 @@ import (
 	"tailscale.com/tailcfg"
 	"tailscale.com/types/opt"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
 // A running proxy exits if its file goes away, so these names must never change.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 var full = proxyconfig.Replica{

@@ -4,9 +4,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"tailscale.com/kube/kubetypes"
 
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 // StateSecret returns the Secret in which a replica keeps its identity. It has

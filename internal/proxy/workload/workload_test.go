@@ -10,10 +10,10 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 func newGroup(groupType tailscale.GroupType, env ...tailscale.Env) workload.Group {

@@ -1,4 +1,4 @@
-// Package metrics exports what the syncer does and sees to Prometheus.
+// Package metrics serves the syncer's metrics, and keeps those of its HTTP server.
 package metrics
 
 import (
@@ -12,7 +12,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/tailsyncer/tailsyncer/internal/server"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
 var (
@@ -25,16 +24,15 @@ var (
 type Metrics struct {
 	registry *prometheus.Registry
 
-	hookCalls, apiCalls         *prometheus.CounterVec
-	hookDuration, apiDuration   *prometheus.HistogramVec
+	hookCalls                   *prometheus.CounterVec
+	hookDuration                *prometheus.HistogramVec
 	requestBytes, responseBytes *prometheus.HistogramVec
-	inventory                   *inventory
 }
 
 // New returns the metrics of a replica that has done nothing yet.
-func New(version string, now func() time.Time) *Metrics {
-	m := &Metrics{registry: prometheus.NewRegistry(), inventory: &inventory{now: now}}
-	m.registry.MustRegister(m.inventory, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+func New(version string) *Metrics {
+	m := &Metrics{registry: prometheus.NewRegistry()}
+	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	factory := promauto.With(m.registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return factory.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
@@ -47,8 +45,6 @@ func New(version string, now func() time.Time) *Metrics {
 	m.hookDuration = histogram("tailsyncer_hook_duration_seconds", "Time from a hook call's arrival to its answer.", durationBuckets, "controller", "hook")
 	m.requestBytes = histogram("tailsyncer_hook_request_bytes", "Size of hook requests.", sizeBuckets, "controller", "hook")
 	m.responseBytes = histogram("tailsyncer_hook_response_bytes", "Size of hook responses.", sizeBuckets, "controller", "hook")
-	m.apiCalls = counter("tailsyncer_api_calls_total", "Calls to the Tailscale API, by result.", "operation", "result")
-	m.apiDuration = histogram("tailsyncer_api_duration_seconds", "Time taken by calls to the Tailscale API, waiting included.", durationBuckets, "operation")
 	factory.NewGaugeVec(prometheus.GaugeOpts{Name: "tailsyncer_build_info", Help: "Always 1."}, []string{"version"}).WithLabelValues(version).Set(1)
 	return m
 }
@@ -70,11 +66,8 @@ func (m *Metrics) ObserveHook(call server.Call) {
 	}
 }
 
-// ObserveAPI counts a call to the Tailscale API.
-func (m *Metrics) ObserveAPI(operation tailnet.Operation, result tailnet.Result, took time.Duration) {
-	m.apiCalls.WithLabelValues(string(operation), string(result)).Inc()
-	m.apiDuration.WithLabelValues(string(operation)).Observe(took.Seconds())
-}
+// Registerer is where the hooks add their own metrics.
+func (m *Metrics) Registerer() prometheus.Registerer { return m.registry }
 
 // WatchServer exports how close a server is to its limits.
 func (m *Metrics) WatchServer(hooks *server.Server) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
 )
 
 // ProxyNamespace is where the proxies run by default.

@@ -13,8 +13,8 @@ import (
 	"tailscale.com/tsnet"
 	"tailscale.com/types/logger"
 
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/test/internal/netns"
 )
 

@@ -70,7 +70,7 @@ func TestBadScenariosFail(t *testing.T) {
 	} {
 		scenario, err := Parse("bad", []byte(text))
 		if err == nil {
-			err = runOffline(t, scenario)
+			err = RunOffline(t.Context(), scenario)
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -23,14 +23,17 @@ type offline struct {
 	syncerStopped bool
 }
 
-// NewOffline returns a fresh offline cluster for one scenario.
-func NewOffline(scenario *Scenario) (Backend, error) {
+// RunOffline plays a scenario on a fresh offline cluster.
+func RunOffline(ctx context.Context, scenario *Scenario) error {
 	chosen, err := parseFlags(scenario.Flags)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	cluster, err := engine.New(engine.Options{Settings: chosen})
-	return &offline{Engine: cluster, settings: chosen}, err
+	if err != nil {
+		return err
+	}
+	return Run(ctx, scenario, &offline{Engine: cluster, settings: chosen})
 }
 
 func (*offline) Place() Place { return Offline }
@@ -90,7 +93,7 @@ func (o *offline) Start(_ context.Context, program Program) (err error) {
 	switch {
 	case program == Syncer && o.syncerStopped:
 		o.syncerStopped = false
-		o.StartSyncer()
+		err = o.StartSyncer()
 	case program == Metacontroller && o.Metacontroller() == nil:
 		if err = o.Engine.Start(); o.syncerStopped {
 			o.StopSyncer()

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	fieldpath "k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
 var problemLine = regexp.MustCompile(`^[A-Z][A-Za-z]+: \S`)

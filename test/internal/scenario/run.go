@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/client-go/dynamic"
 
-	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
 )
 
 // proxyNamespace is the syncer's default, which scenarios keep.

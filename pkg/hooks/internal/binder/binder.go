@@ -16,13 +16,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"tailscale.com/kube/kubetypes"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/pace"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder/policy"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder/policy"
 )
 
 type children struct {
@@ -53,13 +52,12 @@ type Inventory struct {
 type binder struct {
 	settings settings.Settings
 	now      func() time.Time
-	pacer    pace.Pacer
 	observe  func(Inventory)
 }
 
 // New returns the binder controller. It calls observe, if given, on each sync.
-func New(settings settings.Settings, now func() time.Time, pacer pace.Pacer, observe func(Inventory)) webhook.Controller {
-	b := binder{settings, now, pacer, observe}
+func New(settings settings.Settings, now func() time.Time, observe func(Inventory)) webhook.Controller {
+	b := binder{settings, now, observe}
 	return webhook.Hooks[v1alpha1.Binder, children, related]{
 		Name:      "binder",
 		Style:     webhook.Composite,
@@ -101,7 +99,7 @@ type round struct {
 	response webhook.Response
 }
 
-func (b binder) sync(ctx context.Context, request *request) webhook.Response {
+func (b binder) sync(_ context.Context, request *request) webhook.Response {
 	proxyGroups := request.Related.StockGroups
 	if b.settings.BesideStock() {
 		proxyGroups = request.Related.OwnGroups
@@ -127,7 +125,6 @@ func (b binder) sync(ctx context.Context, request *request) webhook.Response {
 	r.bindNames(claims, restoring)
 	r.bindEgress(claims)
 	r.response.Status = v1alpha1.BinderStatus{OperatorID: r.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring}
-	b.pacer.Hold(ctx, request.Children.VIPServices)
 	return r.response
 }
 

@@ -11,17 +11,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/internal/webhook/webhooktest"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 var (
 	epoch      = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	controller = binder.New(settings.Default(), func() time.Time { return epoch }, nil, nil)
+	controller = binder.New(settings.Default(), func() time.Time { return epoch }, nil)
 )
 
 // stored adds the metadata that the API server and Metacontroller would.
@@ -110,7 +111,7 @@ func TestFullGroupRefusesOnlyTheNewest(t *testing.T) {
 		services := bind(t, related, nil)
 		for i, service := range services {
 			problem := service.Report().Problem
-			refused := problem != nil && problem.Reason == v1alpha1.ReasonGroupFull && service.Spec.FQDN == ""
+			refused := problem != nil && problem.Reason == reasons.GroupFull && service.Spec.FQDN == ""
 			if (i < test.fit && problem != nil) || (i == test.claims-1 && !refused) {
 				t.Fatalf("claim %d of %d: %v", i, test.claims, problem)
 			}

@@ -7,15 +7,15 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 )
 
 // claim is an Exposure whose owner still stands behind it.
 type claim struct {
 	*v1alpha1.ExposureSpec
-	by           v1alpha1.Claimant
+	by           v1alpha1.Source
 	defaultApply bool
 }
 
@@ -30,7 +30,7 @@ func gatherClaims(exposures webhook.Set[v1alpha1.Exposure]) []*claim {
 		}
 		claims = append(claims, &claim{
 			ExposureSpec: &exposure.Spec,
-			by:           v1alpha1.Claimant{Kind: owner.Kind, Namespace: exposure.Namespace, Name: owner.Name, UID: owner.UID},
+			by:           v1alpha1.Source{Kind: owner.Kind, Namespace: exposure.Namespace, Name: owner.Name, UID: owner.UID},
 			defaultApply: webhook.AppliedByDefault(exposure),
 		})
 	}

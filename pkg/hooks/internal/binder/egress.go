@@ -6,11 +6,12 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 // bindEgress adds an EgressRoute for each egress claim.
@@ -23,7 +24,7 @@ func (r *round) bindEgress(claims []*claim) {
 			current = observed.Spec
 		}
 		route.Spec = r.grantEgress(route.Name, &current, c, ports)
-		route.Labels[names.ClaimantLabel(c.by.UID)] = ""
+		route.Labels[names.SourceLabel(c.by.UID)] = ""
 		if g, _ := r.groups.find(route.Spec.ProxyGroup, tailscale.TypeEgress); g != nil && route.Spec.Egress != nil {
 			route.Labels[names.GroupLabel(g.Name)] = ""
 			describeEgress(route, g)
@@ -76,7 +77,7 @@ func (r *round) grantEgress(name string, current *v1alpha1.EgressRouteSpec, c *c
 func mergedPorts(c *claim) *v1alpha1.Problem {
 	for i, port := range c.Egress.Ports {
 		if c.defaultApply && i > 0 && port.Number == c.Egress.Ports[i-1].Number {
-			return v1alpha1.Problemf(v1alpha1.ReasonNeedsServerSideApply,
+			return v1alpha1.Problemf(reasons.NeedsServerSideApply,
 				"spec.ports: port %d is both TCP and UDP, which needs Metacontroller to run with --apply-strategy=server-side-apply; or use two Services",
 				port.Number)
 		}
@@ -94,7 +95,7 @@ func describeEgress(route *v1alpha1.EgressRoute, g *group) {
 	}
 	spec.Problem = g.notReady()
 	if g.count(func(proxy *replica.Replica) bool { return proxy.CannotResolve(route) }) > 0 {
-		spec.Problem = v1alpha1.Problemf(v1alpha1.ReasonTargetUnresolved,
+		spec.Problem = v1alpha1.Problemf(reasons.TargetUnresolved,
 			"the proxies see no tailnet host called %s; check the name and that the tailnet policy lets the group's tags reach it. They look again about once a minute",
 			spec.Egress.FQDN)
 	}

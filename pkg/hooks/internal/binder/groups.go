@@ -9,11 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 // maxReplicas keeps a mistyped spec.replicas from exhausting memory.
@@ -60,14 +61,14 @@ func observeGroups(proxyGroups webhook.Set[tailscale.ProxyGroup], request *reque
 func (all groups) find(name string, want tailscale.GroupType) (*group, *v1alpha1.Problem) {
 	switch g := all[name]; {
 	case g == nil:
-		return nil, v1alpha1.Problemf(v1alpha1.ReasonGroupNotFound,
+		return nil, v1alpha1.Problemf(reasons.GroupNotFound,
 			"ProxyGroup %q does not exist; correct the tailscale.com/proxy-group annotation, or ask an administrator to create the group", name)
 	case g.Spec.Type != want:
-		return nil, v1alpha1.Problemf(v1alpha1.ReasonGroupWrongType,
+		return nil, v1alpha1.Problemf(reasons.GroupWrongType,
 			"ProxyGroup %q has type %s; name a group of type %s in the tailscale.com/proxy-group annotation", name, g.Spec.Type, want)
 	case slices.Contains(g.Finalizers, names.StockFinalizer) && !metav1.HasAnnotation(g.ObjectMeta, names.AnnotationTakingOver):
 		// Claiming now would register its names under a second operator ID.
-		return nil, v1alpha1.Problemf(v1alpha1.ReasonGroupNotReady,
+		return nil, v1alpha1.Problemf(reasons.GroupNotReady,
 			"ProxyGroup %q still belongs to the stock operator; ask an administrator to run: syncer takeover", name)
 	default:
 		return g, nil
@@ -130,9 +131,9 @@ func (g *group) notReady() *v1alpha1.Problem {
 	}
 	cause := ""
 	if ready := meta.FindStatusCondition(g.Status.Conditions, v1alpha1.ConditionReady); ready != nil &&
-		ready.Status == metav1.ConditionFalse && ready.Reason != tailscale.ReasonCreating {
+		ready.Status == metav1.ConditionFalse && ready.Reason != reasons.GroupCreating {
 		cause = " (" + ready.Reason + ")"
 	}
-	return v1alpha1.Problemf(v1alpha1.ReasonGroupNotReady,
+	return v1alpha1.Problemf(reasons.GroupNotReady,
 		"ProxyGroup %q has no ready replica%s; if this lasts, ask an administrator to run: kubectl describe proxygroup %s", g.Name, cause, g.Name)
 }

@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 )
 
 // contest is one hostname, its VIPService as it stands, and the claims on it.
@@ -127,7 +127,7 @@ func (r *round) vipService(hostname string, spec v1alpha1.VIPServiceSpec, report
 	// Metacontroller would add this itself, at the cost of a read and a write.
 	service.Finalizers = []string{names.VIPServiceFinalizer}
 
-	listen := func(claimant types.UID) { service.Labels[names.ClaimantLabel(claimant)] = "" }
+	listen := func(claimant types.UID) { service.Labels[names.SourceLabel(claimant)] = "" }
 	for claimant := range report.Refused {
 		listen(claimant)
 	}

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
@@ -74,7 +75,7 @@ func (b *portBook) assign(route, group string, wanted *v1alpha1.Egress) (*v1alph
 		port.ProxyPort = b.assigned[routePort{group, route, port.Number, port.Protocol}]
 		for ; port.ProxyPort == 0; tried++ {
 			if tried == proxyPortCount {
-				return nil, v1alpha1.Problemf(v1alpha1.ReasonPortsExhausted,
+				return nil, v1alpha1.Problemf(reasons.PortsExhausted,
 					"ProxyGroup %q has too few of its %d ports left for spec.ports; list fewer, or use another group", group, proxyPortCount)
 			}
 			candidate := firstProxyPort + (start+tried)%proxyPortCount

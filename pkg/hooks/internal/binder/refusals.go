@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"tailscale.com/util/mak"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
@@ -31,12 +32,12 @@ func (r *refusals) add(c *claim, problem *v1alpha1.Problem) {
 func taken(hostname string, spec *v1alpha1.VIPServiceSpec) *v1alpha1.Problem {
 	switch spec.Phase {
 	case v1alpha1.PhaseDraining:
-		return v1alpha1.Problemf(v1alpha1.ReasonHostnameTaken,
+		return v1alpha1.Problemf(reasons.HostnameTaken,
 			"hostname %q is being given up by %s; wait for it, or choose another", hostname, spec.Holder)
 	case v1alpha1.PhaseRetained:
-		return v1alpha1.Problemf(v1alpha1.ReasonHostnameTaken,
+		return v1alpha1.Problemf(reasons.HostnameTaken,
 			"hostname %q is kept for namespace %s until %s; choose another", hostname, spec.Holder.Namespace, spec.RetainedUntilText())
 	default:
-		return v1alpha1.Problemf(v1alpha1.ReasonHostnameTaken, "hostname %q is held by %s; choose another", hostname, spec.Holder)
+		return v1alpha1.Problemf(reasons.HostnameTaken, "hostname %q is held by %s; choose another", hostname, spec.Holder)
 	}
 }

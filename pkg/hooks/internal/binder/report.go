@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 )
@@ -33,7 +34,7 @@ func (r *round) describe(report *v1alpha1.Report, spec *v1alpha1.VIPServiceSpec,
 	if offer.NeedsCertificate() {
 		report.Issuer = issuerState(g, offer.Hostname, certificate)
 		if certificate != v1alpha1.CertificateIssued && g.count((*replica.Replica).HTTPSDisabled) > 0 {
-			report.Warning = v1alpha1.Problemf(v1alpha1.ReasonHTTPSNotEnabled,
+			report.Warning = v1alpha1.Problemf(reasons.HTTPSNotEnabled,
 				"HTTPS is off on the tailnet, so no certificate can be issued; turn on HTTPS Certificates on the DNS page of the admin console")
 		}
 	}
@@ -67,7 +68,7 @@ func notForwarded(stream *v1alpha1.Stream) *v1alpha1.Problem {
 	if lost == nil {
 		return nil
 	}
-	return v1alpha1.Problemf(v1alpha1.ReasonProtocolNotForwarded,
+	return v1alpha1.Problemf(reasons.ProtocolNotForwarded,
 		"spec.ports: %s cannot be reached, because a userspace group and tailsyncer.dev/tcp-forward carry TCP only; use a privileged group without forwarding",
 		strings.Join(lost, ", "))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
 )
@@ -87,13 +88,13 @@ func (r *room) exchange(old, next share) *v1alpha1.Problem {
 func (r *room) check(used *usage, old, next share) *v1alpha1.Problem {
 	grows := next.bytes > old.bytes
 	if grows && used.byNamespace[next.namespace]+next.bytes > r.namespaceLimit {
-		return v1alpha1.Problemf(v1alpha1.ReasonClaimTooLarge,
+		return v1alpha1.Problemf(reasons.ClaimTooLarge,
 			"namespace %s would have more than its %d KiB of proxy config; remove routes or ports, or ask an administrator to raise --max-claims-per-namespace",
 			next.namespace, r.namespaceLimit>>10)
 	}
 	for _, name := range next.groups {
 		if (grows || !slices.Contains(old.groups, name)) && used.byGroup[name]+next.bytes > r.groupLimit {
-			return v1alpha1.Problemf(v1alpha1.ReasonGroupFull,
+			return v1alpha1.Problemf(reasons.GroupFull,
 				"ProxyGroup %q has no room for this in its %d KiB of config; use another group", name, r.groupLimit>>10)
 		}
 	}

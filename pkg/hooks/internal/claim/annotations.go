@@ -11,15 +11,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
-
-// Normalize returns a name as it is compared: trimmed, in lower case, with no trailing dot.
-func Normalize(name string) string {
-	return strings.TrimSuffix(strings.ToLower(strings.TrimSpace(name)), ".")
-}
 
 // CheckHostname says what keeps a name from being a Tailscale Service's.
 func CheckHostname(hostname string) error {
@@ -43,7 +39,7 @@ type Annotations struct {
 func ReadAnnotations(values map[string]string) *Annotations { return &Annotations{values: values} }
 
 // Get returns a normalized value.
-func (a *Annotations) Get(key string) string { return Normalize(a.values[key]) }
+func (a *Annotations) Get(key string) string { return names.Normalize(a.values[key]) }
 
 // List returns the trimmed items of a comma-separated value.
 func (a *Annotations) List(key string) []string {
@@ -137,7 +133,7 @@ func (a *Annotations) Unsupported() []*v1alpha1.Problem {
 	var warnings []*v1alpha1.Problem
 	for _, annotation := range unsupported {
 		if a.Get(annotation.key) == "true" {
-			warnings = append(warnings, v1alpha1.Problemf(v1alpha1.ReasonUnsupportedAnnotation,
+			warnings = append(warnings, v1alpha1.Problemf(reasons.UnsupportedAnnotation,
 				"annotation %s has no effect: %s", annotation.key, annotation.instead))
 		}
 	}

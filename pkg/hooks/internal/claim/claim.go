@@ -12,11 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 // Attachments are the children of an Ingress or a Service.
@@ -73,7 +74,7 @@ type Claimant struct {
 
 // Group returns the name of the ProxyGroup that the object asks for.
 func (c *Claimant) Group() string {
-	return Normalize(c.Object.Annotations[names.AnnotationProxyGroup])
+	return names.Normalize(c.Object.Annotations[names.AnnotationProxyGroup])
 }
 
 // NamesOurGroup reports whether the object's ProxyGroup is for us to serve.
@@ -139,7 +140,7 @@ func (c *Claimant) badGroupName() *v1alpha1.Problem {
 	if len(validation.IsDNS1123Subdomain(c.Group())) == 0 {
 		return nil
 	}
-	return v1alpha1.Problemf(v1alpha1.ReasonGroupNotFound,
+	return v1alpha1.Problemf(reasons.GroupNotFound,
 		"annotation %s: %.100q cannot be the name of a ProxyGroup", names.AnnotationProxyGroup, c.Group())
 }
 
@@ -147,7 +148,7 @@ func tooLarge(specs []v1alpha1.ExposureSpec) *v1alpha1.Problem {
 	if text, err := json.Marshal(specs); err == nil && len(text) <= v1alpha1.MaxClaimBytes {
 		return nil
 	}
-	return v1alpha1.Problemf(v1alpha1.ReasonClaimTooLarge,
+	return v1alpha1.Problemf(reasons.ClaimTooLarge,
 		"its hosts, paths and ports come to more than the %d KiB that one object may claim; split it up", v1alpha1.MaxClaimBytes>>10)
 }
 

@@ -5,19 +5,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 )
-
-// patience is how long each step of normal progress may take before the object
-// is told of it. Most pass sooner, and telling costs a write.
-var patience = map[string]time.Duration{
-	v1alpha1.ReasonWaitingForCertificate: 10 * time.Second,
-	v1alpha1.ReasonPending:               2 * time.Minute,
-	v1alpha1.ReasonWaitingForProxies:     2 * time.Minute,
-}
 
 // maxProblems bounds the annotation and the number of Events.
 const maxProblems = 16
@@ -45,7 +38,7 @@ func (f *Filing) Warn(problems ...*v1alpha1.Problem) {
 func (f *Filing) add(standing *Standing) {
 	f.Standings = append(f.Standings, standing)
 	f.response.Children = append(f.response.Children, standing.Exposure)
-	if standing.Problem != nil && !f.waitFor(standing, patience[standing.Problem.Reason]) {
+	if standing.Problem != nil && !f.waitFor(standing, reasons.Of(standing.Problem.Reason).Quiet) {
 		f.Warn(standing.Problem)
 	}
 	if standing.Held != nil {
@@ -57,12 +50,12 @@ func (f *Filing) add(standing *Standing) {
 // place of an earlier claim is made, and gets time to be answered. Any other is
 // not made at all, so that one namespace cannot bury the binder in Exposures.
 func (f *Filing) overCap(standing *Standing, replaces bool) {
-	standing.Problem = v1alpha1.Problemf(v1alpha1.ReasonTooManyClaims,
+	standing.Problem = v1alpha1.Problemf(reasons.TooManyClaims,
 		"namespace %s has the %d claims that a namespace may have; remove some, or ask an administrator to raise --max-claims-per-namespace",
 		f.claimant.Object.Namespace, f.claimant.Settings.MaxClaimsPerNamespace)
 	f.Standings = append(f.Standings, standing)
 	f.Warn(standing.Problem)
-	if replaces && f.waitFor(standing, patience[v1alpha1.ReasonPending]) {
+	if replaces && f.waitFor(standing, reasons.Of(reasons.Pending).Quiet) {
 		f.response.Children = append(f.response.Children, standing.Exposure)
 	}
 }
@@ -89,7 +82,7 @@ func (f *Filing) Response() webhook.Response {
 	lines := make([]string, len(problems))
 	for i, problem := range problems {
 		lines[i] = strings.Join(strings.Fields(problem.String()), " ")
-		if f.claimant.WithEvents && f.claimant.Object.DeletionTimestamp == nil && !v1alpha1.IsProgress(problem.Reason) {
+		if f.claimant.WithEvents && f.claimant.Object.DeletionTimestamp == nil && !reasons.IsProgress(problem.Reason) {
 			response.Children = append(response.Children, conditions.Warning(f.claimant.Kind, f.claimant.Object, &problem, f.claimant.Now))
 		}
 	}

@@ -7,8 +7,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
 // Standing is one claim and what has become of it.
@@ -32,7 +33,7 @@ func (s *Standing) Served() bool {
 	return s.Held != nil && len(s.Held.Status.Addresses) > 0 && len(s.Report.ServedBy) > 0
 }
 
-var pending = v1alpha1.Problemf(v1alpha1.ReasonPending,
+var pending = v1alpha1.Problemf(reasons.Pending,
 	"the claim has not been answered yet; if this lasts, ask an administrator to run: syncer doctor")
 
 func (c *Claimant) standing(exposure *v1alpha1.Exposure) *Standing {
@@ -86,13 +87,13 @@ func (s *Standing) readVIPService(service *v1alpha1.VIPService, claimant *metav1
 }
 
 // leftBehind are the reasons that a VIPService just bound still has from before.
-var leftBehind = []string{v1alpha1.ReasonUnbound, v1alpha1.ReasonDraining, v1alpha1.ReasonRetained, v1alpha1.ReasonPolicyDenied}
+var leftBehind = []string{reasons.Unbound, reasons.Draining, reasons.Retained, reasons.PolicyDenied}
 
 // releaseProblem says what keeps a terminating VIPService from going, or returns nil.
 func releaseProblem(service *v1alpha1.VIPService) *v1alpha1.Problem {
 	ready := meta.FindStatusCondition(service.Status.Conditions, v1alpha1.ConditionReady)
 	if service.DeletionTimestamp == nil || ready == nil ||
-		(ready.Reason != v1alpha1.ReasonAPIUnavailable && ready.Reason != v1alpha1.ReasonAPIRefused) {
+		(ready.Reason != reasons.APIUnavailable && ready.Reason != reasons.APIRefused) {
 		return nil
 	}
 	return v1alpha1.Problemf(ready.Reason, "hostname %q cannot be released yet: %s", service.Name, ready.Message)

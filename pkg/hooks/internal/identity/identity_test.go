@@ -8,12 +8,12 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
-	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 )
 
 // world is a group of one replica, its tailnet and a clock.
@@ -114,7 +114,7 @@ func TestADeviceIsKeptUntilItsReplacementHasAKey(t *testing.T) {
 	w := newWorld(t)
 	w.setState("device_id", w.logIn(), "reissue_authkey", "")
 	w.tailnet.SetAllowedTags([]string{"tag:other"})
-	if outcome := w.sync(); outcome.KeyProblem.Reason != v1alpha1.ReasonAPIRefused || len(w.tailnet.Devices()) != 1 {
+	if outcome := w.sync(); outcome.KeyProblem.Reason != reasons.APIRefused || len(w.tailnet.Devices()) != 1 {
 		t.Errorf("got %+v, and devices %v", outcome, w.tailnet.Devices())
 	}
 }
@@ -173,7 +173,7 @@ func TestOthersDevicesAreNeitherRetaggedNorDeleted(t *testing.T) {
 		w.setState("device_id", w.tailnet.AddDevice(theirs).NodeID)
 		w.sync()
 		w.group.Tags = []string{"tag:new"}
-		if problem := w.sync().TagProblem; problem == nil || problem.Reason != tailscale.ReasonForeignDevice {
+		if problem := w.sync().TagProblem; problem == nil || problem.Reason != reasons.ForeignDevice {
 			t.Errorf("%s: got %v", name, problem)
 		}
 		w.group.Members[0].Stage = identity.Gone
@@ -213,7 +213,7 @@ func TestASilentAPIDelaysOneSyncOnly(t *testing.T) {
 		w.keeper = identity.NewKeeper(silentAPI{}, time.Now, zerolog.Nop())
 		start := time.Now()
 		for range 5 {
-			if problem := w.sync().KeyProblem; problem == nil || problem.Reason != v1alpha1.ReasonAPIUnavailable {
+			if problem := w.sync().KeyProblem; problem == nil || problem.Reason != reasons.APIUnavailable {
 				t.Errorf("got %v", problem)
 			}
 		}

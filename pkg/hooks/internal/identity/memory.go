@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"tailscale.com/util/set"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
@@ -88,7 +89,7 @@ func (v *visit) attempt(task string, do func() error) *v1alpha1.Problem {
 
 func (v *visit) remember(task string, err error) failure {
 	pause := refusalPause
-	if reasonFor(err) == v1alpha1.ReasonAPIUnavailable {
+	if reasonFor(err) == reasons.APIUnavailable {
 		task, pause = anyCall, outagePause
 	}
 	v.memory.failures[task] = failure{err, v.now.Add(max(pause, tailnet.RetryAfter(err)))}
@@ -98,10 +99,10 @@ func (v *visit) remember(task string, err error) failure {
 func reasonFor(err error) string {
 	switch {
 	case errors.Is(err, errForeign):
-		return tailscale.ReasonForeignDevice
+		return reasons.ForeignDevice
 	case tailnet.IsRefused(err):
-		return v1alpha1.ReasonAPIRefused
+		return reasons.APIRefused
 	default:
-		return v1alpha1.ReasonAPIUnavailable
+		return reasons.APIUnavailable
 	}
 }

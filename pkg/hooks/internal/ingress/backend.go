@@ -14,9 +14,8 @@ import (
 	"k8s.io/utils/ptr"
 	"tailscale.com/util/dnsname"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
 // resolve returns the route to a backend, without its mount, and its Service.
@@ -55,7 +54,7 @@ func (r *router) externalHost(service *corev1.Service) (string, error) {
 	if !r.settings.AllowExternalNameBackends {
 		return "", fmt.Errorf("the Service %q has type ExternalName, which needs an administrator to set --allow-external-name-backends", service.Name)
 	}
-	host := claim.Normalize(service.Spec.ExternalName)
+	host := names.Normalize(service.Spec.ExternalName)
 	if host == "" || dnsname.ValidHostname(host) != nil {
 		return "", fmt.Errorf("the Service %q has an externalName that is no host's name", service.Name)
 	}

@@ -7,9 +7,11 @@ import (
 
 	networkingv1 "k8s.io/api/networking/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 )
 
 // maxHosts bounds the names of one Ingress, and so the rules of its customize hook.
@@ -61,16 +63,16 @@ func mentions(ingress *networkingv1.Ingress, plain bool, config settings.Setting
 // readHosts returns the usable hosts by name, and a problem for each of the others.
 func readHosts(ingress *networkingv1.Ingress, plain bool, config settings.Settings) (hosts []host, problems []*v1alpha1.Problem) {
 	for _, given := range mentions(ingress, plain, config) {
-		name, _, _ := strings.Cut(claim.Normalize(given.value), ".")
+		name, _, _ := strings.Cut(names.Normalize(given.value), ".")
 		if err := claim.CheckHostname(name); err != nil {
-			problems = append(problems, v1alpha1.Problemf(v1alpha1.ReasonInvalidIngress, "%s: %v; give another in spec.tls", given.field, err))
+			problems = append(problems, v1alpha1.Problemf(reasons.InvalidIngress, "%s: %v; give another in spec.tls", given.field, err))
 			continue
 		}
 		switch i := slices.IndexFunc(hosts, func(h host) bool { return h.name == name }); {
 		case i >= 0:
 			hosts[i].written = append(hosts[i].written, given.value)
 		case len(hosts) == maxHosts:
-			return nil, []*v1alpha1.Problem{v1alpha1.Problemf(v1alpha1.ReasonClaimTooLarge, "an Ingress may have %d hosts; split it up", maxHosts)}
+			return nil, []*v1alpha1.Problem{v1alpha1.Problemf(reasons.ClaimTooLarge, "an Ingress may have %d hosts; split it up", maxHosts)}
 		default:
 			hosts = append(hosts, host{name, []string{given.value}})
 		}

@@ -12,12 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/ptr"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 type related struct {
@@ -54,7 +54,7 @@ func (c controller) customize(ingress *networkingv1.Ingress) []webhook.Rule {
 	}
 	// Metacontroller matches a name several times faster than a label. But once
 	// the spec has been edited, the Ingress may hold names that it no longer gives.
-	claimed := webhook.WithLabel(v1alpha1.VIPServices, names.ClaimantLabel(ingress.UID))
+	claimed := webhook.WithLabel(v1alpha1.VIPServices, names.SourceLabel(ingress.UID))
 	if ingress.Generation == 1 {
 		claimed = webhook.Named(v1alpha1.VIPServices, possibleHostnames(ingress, c.settings)...)
 	}

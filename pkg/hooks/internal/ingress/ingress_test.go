@@ -15,13 +15,13 @@ import (
 	"pgregory.net/rapid"
 	"tailscale.com/ipn"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/internal/webhook/webhooktest"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ingress"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 func backendService(name string, spec corev1.ServiceSpec) *corev1.Service {

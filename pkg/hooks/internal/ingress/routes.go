@@ -9,9 +9,10 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 // path is a path of the Ingress whose backend has been found.
@@ -40,7 +41,7 @@ func (r *router) paths(hosts []host) []path {
 	add := func(field, host, mount string, backend *networkingv1.IngressBackend) {
 		route, service, err := r.resolve(backend)
 		if err != nil {
-			r.warn(v1alpha1.ReasonInvalidBackend, field, "%v", err)
+			r.warn(reasons.InvalidBackend, field, "%v", err)
 			return
 		}
 		route.Mount = mount
@@ -52,7 +53,7 @@ func (r *router) paths(hosts []host) []path {
 	}
 	for i, rule := range r.ingress.Spec.Rules {
 		if !slices.ContainsFunc(hosts, func(h host) bool { return h.matches(rule.Host) }) {
-			r.warn(v1alpha1.ReasonInvalidBackend, fmt.Sprintf("spec.rules[%d].host", i),
+			r.warn(reasons.InvalidBackend, fmt.Sprintf("spec.rules[%d].host", i),
 				"%q is not a host of this Ingress, so the rule is skipped; add it to spec.tls, or leave it empty", rule.Host)
 			continue
 		}
@@ -66,10 +67,10 @@ func (r *router) paths(hosts []host) []path {
 
 func (r *router) mount(field string, entry networkingv1.HTTPIngressPath) string {
 	if ptr.Deref(entry.PathType, "") == networkingv1.PathTypeExact {
-		r.warn(v1alpha1.ReasonPathTypeExact, field+".pathType", "the proxies match by prefix only, so everything under %q is served too", entry.Path)
+		r.warn(reasons.PathTypeExact, field+".pathType", "the proxies match by prefix only, so everything under %q is served too", entry.Path)
 	}
 	if entry.Path == "" {
-		r.warn(v1alpha1.ReasonPathUndefined, field+".path", `it is empty, and is taken as "/"`)
+		r.warn(reasons.PathUndefined, field+".path", `it is empty, and is taken as "/"`)
 		return "/"
 	}
 	return entry.Path

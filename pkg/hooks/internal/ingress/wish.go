@@ -6,11 +6,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 // readWish returns an offer for each host of an Ingress.
@@ -20,7 +21,7 @@ func readWish(ingress *networkingv1.Ingress, services webhook.Set[corev1.Service
 	web, portWarnings := readPorts(annotations)
 	failover := annotations.Bool(names.AnnotationFailover, false)
 	wish := claim.Wish{
-		Invalid:  annotations.Problem(v1alpha1.ReasonInvalidIngress),
+		Invalid:  annotations.Problem(reasons.InvalidIngress),
 		Warnings: append(annotations.Unsupported(), portWarnings...),
 	}
 
@@ -51,7 +52,7 @@ func readPorts(annotations *claim.Annotations) (web v1alpha1.Web, warnings []*v1
 	on := func(key, value string, off ...string) bool {
 		got := annotations.Get(key)
 		if got != "" && got != value && !slices.Contains(off, got) {
-			warnings = append(warnings, v1alpha1.Problemf(v1alpha1.ReasonUnsupportedAnnotation,
+			warnings = append(warnings, v1alpha1.Problemf(reasons.UnsupportedAnnotation,
 				"annotation %s: %.100q has no effect; the value that turns it on is %q", key, got, value))
 		}
 		return got == value
@@ -63,7 +64,7 @@ func readPorts(annotations *claim.Annotations) (web v1alpha1.Web, warnings []*v1
 	case serve || !web.HTTPS:
 		web.HTTP = v1alpha1.HTTPServe
 		if redirect {
-			warnings = append(warnings, v1alpha1.Problemf(v1alpha1.ReasonUnsupportedAnnotation,
+			warnings = append(warnings, v1alpha1.Problemf(reasons.UnsupportedAnnotation,
 				"annotation %s has no effect, because port 80 serves the routes", names.AnnotationHTTPRedirect))
 		}
 	case redirect:
@@ -79,10 +80,10 @@ func checkClass(class *networkingv1.IngressClass, name string) *v1alpha1.Problem
 		fault = "does not exist"
 	case class.Spec.Controller != names.IngressController:
 		fault = "must have spec.controller " + names.IngressController
-	case claim.Normalize(class.Annotations[networkingv1.AnnotationIsDefaultIngressClass]) == "true":
+	case names.Normalize(class.Annotations[networkingv1.AnnotationIsDefaultIngressClass]) == "true":
 		fault = "must not be the cluster's default class"
 	default:
 		return nil
 	}
-	return v1alpha1.Problemf(v1alpha1.ReasonInvalidIngressClass, "IngressClass %q %s; ask an administrator to correct it", name, fault)
+	return v1alpha1.Problemf(reasons.InvalidIngressClass, "IngressClass %q %s; ask an administrator to correct it", name, fault)
 }

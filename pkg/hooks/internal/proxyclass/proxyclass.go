@@ -12,11 +12,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 type request = webhook.Request[tailscale.ProxyClass, webhook.None, related]
@@ -73,7 +74,7 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 	var invalid *v1alpha1.Problem
 	others := slices.Concat(request.Related.StockClasses.Sorted(), request.Related.OwnClasses.Sorted())
 	if faults := validate(class, others); len(faults) > 0 {
-		invalid = v1alpha1.Problemf(tailscale.ReasonClassInvalid, "%s", strings.Join(faults, "; "))
+		invalid = v1alpha1.Problemf(reasons.ClassInvalid, "%s", strings.Join(faults, "; "))
 	}
 	board.Warn(invalid)
 	remarks := []string{"the class is valid"}
@@ -81,7 +82,7 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 		board.Warn(warning)
 		remarks = append(remarks, warning.Message)
 	}
-	board.Set(tailscale.ConditionClassReady, invalid, tailscale.ReasonClassValid, strings.Join(remarks, "; "))
+	board.Set(tailscale.ConditionClassReady, invalid, reasons.ClassValid, strings.Join(remarks, "; "))
 
 	status := tailscale.ProxyClassStatus{Conditions: board.Conditions}
 	if class.Spec.StaticEndpoints != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
@@ -23,10 +24,10 @@ func warnings(class tailscale.ProxyClassSpec) []*v1alpha1.Problem {
 		if group.HealthPort() == 0 {
 			consequence = "which puts the health check out of reach: Pods get no readiness probe and no egress drain, so a rollout may drop traffic"
 		}
-		found = append(found, v1alpha1.Problemf(tailscale.ReasonCustomEnv, "tailscaleContainer.env sets %s, %s", strings.Join(custom, ", "), consequence))
+		found = append(found, v1alpha1.Problemf(reasons.CustomEnv, "tailscaleContainer.env sets %s, %s", strings.Join(custom, ", "), consequence))
 	}
 	if len(container.Resources.Claims) > 0 {
-		found = append(found, v1alpha1.Problemf(tailscale.ReasonFieldIgnored,
+		found = append(found, v1alpha1.Problemf(reasons.FieldIgnored,
 			"tailscaleContainer.resources.claims is ignored, because a class cannot declare the Pod's resourceClaims"))
 	}
 	return found

@@ -9,11 +9,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 func (g *group) apiServerHostname() string {
@@ -48,7 +49,7 @@ func (g *group) claimHostname() *v1alpha1.Problem {
 	hostname := g.apiServerHostname()
 	if len(validation.IsDNS1123Label(hostname)) > 0 {
 		keep(g, g.Children.Exposures)
-		return v1alpha1.Problemf(tailscale.ReasonInvalid, "hostname %s is not a DNS label of at most 63 characters; set spec.kubeAPIServer.hostname", hostname)
+		return v1alpha1.Problemf(reasons.GroupInvalid, "hostname %s is not a DNS label of at most 63 characters; set spec.kubeAPIServer.hostname", hostname)
 	}
 	g.add(&v1alpha1.Exposure{
 		TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "Exposure"),
@@ -76,7 +77,7 @@ func (g *group) claimHostname() *v1alpha1.Problem {
 		return nil
 	}
 	for _, problem := range []*v1alpha1.Problem{report.Problem, name.Status.Failure} {
-		if problem != nil && problem.Reason != v1alpha1.ReasonGroupNotReady && problem.Reason != v1alpha1.ReasonAPIUnavailable {
+		if problem != nil && problem.Reason != reasons.GroupNotReady && problem.Reason != reasons.APIUnavailable {
 			return problem
 		}
 	}
@@ -119,9 +120,9 @@ func (g *group) mayWrite(secret string) bool {
 func (g *group) reportAPIServer(refusal *v1alpha1.Problem) *v1alpha1.Problem {
 	var invalid *v1alpha1.Problem
 	if refusal != nil {
-		invalid = v1alpha1.Problemf(tailscale.ReasonAPIServerInvalid, "%s", refusal)
+		invalid = v1alpha1.Problemf(reasons.APIServerInvalid, "%s", refusal)
 	}
-	g.board.Set(tailscale.ConditionAPIServerValid, invalid, tailscale.ReasonAPIServerValid, "nothing keeps the group from serving its hostname")
+	g.board.Set(tailscale.ConditionAPIServerValid, invalid, reasons.APIServerValid, "nothing keeps the group from serving its hostname")
 
 	hostname := g.apiServerHostname()
 	name := g.Related.VIPServices[hostname]
@@ -130,10 +131,10 @@ func (g *group) reportAPIServer(refusal *v1alpha1.Problem) *v1alpha1.Problem {
 	if name != nil && name.Spec.Holder.UID == g.UID && slices.ContainsFunc(g.wanted(), advertising) {
 		g.status.URL = "https://" + name.Spec.FQDN
 	} else {
-		waiting = v1alpha1.Problemf(tailscale.ReasonCreating, "no replica advertises %s yet%s", hostname, g.progressOf(name))
-		unserved = &v1alpha1.Problem{Reason: tailscale.ReasonAPIServerNoBackends, Message: waiting.Message}
+		waiting = v1alpha1.Problemf(reasons.GroupCreating, "no replica advertises %s yet%s", hostname, g.progressOf(name))
+		unserved = &v1alpha1.Problem{Reason: reasons.APIServerNoBackends, Message: waiting.Message}
 	}
-	g.board.Set(tailscale.ConditionAPIServerConfigured, unserved, tailscale.ReasonAPIServerConfigured, "the API server is at "+g.status.URL)
+	g.board.Set(tailscale.ConditionAPIServerConfigured, unserved, reasons.APIServerConfigured, "the API server is at "+g.status.URL)
 	return cmp.Or(refusal, waiting)
 }
 

@@ -12,10 +12,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxygroup"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 var now = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
@@ -56,7 +56,7 @@ func newCluster(tb testing.TB, apiGroup string) *cluster {
 	c := &cluster{TB: tb, tailnet: embedded.New(embedded.Options{}), children: objects{}, related: objects{}}
 	options := settings.Default()
 	options.APIGroup = apiGroup
-	c.controller = proxygroup.New(options, c.tailnet.Client(), func() time.Time { return now }, nil, zerolog.Nop())
+	c.controller = proxygroup.New(options, c.tailnet.Client(), func() time.Time { return now }, zerolog.Nop())
 	c.group.TypeMeta = webhook.TypeMeta(tailscale.GroupVersion(apiGroup), "ProxyGroup")
 	c.group.ObjectMeta = metav1.ObjectMeta{Name: "edge", UID: "group-uid"}
 	c.group.Spec.Type = tailscale.TypeIngress

@@ -6,10 +6,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 )
 
@@ -27,7 +27,7 @@ func (g *group) findCollision() *v1alpha1.Problem {
 		if owner := metav1.GetControllerOfNoCopy(holder); owner != nil && owner.UID != g.UID {
 			remedy = fmt.Sprintf("it belongs to another %s called %s, so give the group another name", owner.Kind, owner.Name)
 		}
-		return v1alpha1.Problemf(tailscale.ReasonNameCollision, "%s %s/%s exists and is not this group's; %s", needed.kind, g.namespace, needed.name, remedy)
+		return v1alpha1.Problemf(reasons.NameCollision, "%s %s/%s exists and is not this group's; %s", needed.kind, g.namespace, needed.name, remedy)
 	}
 	return nil
 }

@@ -9,10 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxygroup/nodeport"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxygroup/nodeport"
 )
 
 const (
@@ -50,7 +51,7 @@ func (g *group) planStaticEndpoints() staticEndpoints {
 	for index, port := range g.assignPorts(present) {
 		m := present[index]
 		if port == 0 {
-			exhausted = cmp.Or(exhausted, v1alpha1.Problemf(tailscale.ReasonCreationFailed,
+			exhausted = cmp.Or(exhausted, v1alpha1.Problemf(reasons.GroupCreationFailed,
 				"no node port is free for replica %s in %v; widen spec.staticEndpoints.nodePort.ports in the ProxyClass",
 				m.Name, g.Class.StaticEndpoints.NodePort.Ports))
 			continue
@@ -62,12 +63,12 @@ func (g *group) planStaticEndpoints() staticEndpoints {
 		}
 		plan.pending[m.Ordinal] = true
 		g.response.ResyncWithin(portPatience)
-		waiting = cmp.Or(waiting, v1alpha1.Problemf(tailscale.ReasonCreating,
+		waiting = cmp.Or(waiting, v1alpha1.Problemf(reasons.GroupCreating,
 			"waiting for Service %s to get its node port; if this lasts, the group's SyncError Events say why", g.NodePortName(m.Ordinal)))
 	}
 
 	plan.problem = cmp.Or(exhausted, g.checkAddresses(plan.addresses), waiting)
-	g.board.Set(tailscale.ConditionStaticEndpoints, plan.problem, tailscale.ReasonStaticEndpointsReady, "every replica has static endpoints")
+	g.board.Set(tailscale.ConditionStaticEndpoints, plan.problem, reasons.StaticEndpointsReady, "every replica has static endpoints")
 	return plan
 }
 
@@ -85,7 +86,7 @@ func (g *group) checkAddresses(addresses []netip.Addr) *v1alpha1.Problem {
 	if len(addresses) > 0 {
 		return nil
 	}
-	return v1alpha1.Problemf(tailscale.ReasonCreationFailed,
+	return v1alpha1.Problemf(reasons.GroupCreationFailed,
 		"no Node that the ProxyClass selects has an ExternalIP; check spec.staticEndpoints.nodePort.selector")
 }
 

@@ -7,7 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
@@ -33,7 +33,7 @@ func (c *controller) finalize(ctx context.Context, request *request) webhook.Res
 	}
 	g.response.Finalized = problem == nil
 	g.reportDevices()
-	return g.answer(cmp.Or(problem, v1alpha1.Problemf(tailscale.ReasonDeleting, "nothing of the group is left on the tailnet")))
+	return g.answer(cmp.Or(problem, v1alpha1.Problemf(reasons.GroupDeleting, "nothing of the group is left on the tailnet")))
 }
 
 // abandonsPods reports whether the Pods will outlive the group, and so need
@@ -48,7 +48,7 @@ func (g *group) abandonsPods() bool {
 func (g *group) awaitPods() *v1alpha1.Problem {
 	for _, m := range g.members {
 		if m.Stage != identity.Gone {
-			return v1alpha1.Problemf(tailscale.ReasonDeleting, "waiting for Pod %s/%s to stop", g.namespace, m.Name)
+			return v1alpha1.Problemf(reasons.GroupDeleting, "waiting for Pod %s/%s to stop", g.namespace, m.Name)
 		}
 	}
 	return nil
@@ -56,7 +56,7 @@ func (g *group) awaitPods() *v1alpha1.Problem {
 
 func (g *group) awaitRelease() *v1alpha1.Problem {
 	if held := g.heldNames(); len(held) > 0 {
-		return v1alpha1.Problemf(tailscale.ReasonDeleting, "waiting for VIPService %s to be released%s", held[0].Name, g.progressOf(held[0]))
+		return v1alpha1.Problemf(reasons.GroupDeleting, "waiting for VIPService %s to be released%s", held[0].Name, g.progressOf(held[0]))
 	}
 	return nil
 }

@@ -12,10 +12,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 )
 
 // podOverdue is how long after its grace period a Pod is taken for gone. One on

@@ -10,28 +10,26 @@ import (
 	"github.com/rs/zerolog"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/pace"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
-	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 )
 
 type controller struct {
 	settings settings.Settings
 	keeper   *identity.Keeper
 	now      func() time.Time
-	pacer    pace.Pacer
 }
 
 // New returns the controller.
-func New(settings settings.Settings, api tailnet.API, now func() time.Time, pacer pace.Pacer, log zerolog.Logger) webhook.Controller {
-	c := &controller{settings: settings, keeper: identity.NewKeeper(api, now, log), now: now, pacer: pacer}
+func New(settings settings.Settings, api tailnet.API, now func() time.Time, log zerolog.Logger) webhook.Controller {
+	c := &controller{settings: settings, keeper: identity.NewKeeper(api, now, log), now: now}
 	return webhook.Hooks[tailscale.ProxyGroup, children, related]{
 		Name:      "proxygroup",
 		Style:     webhook.Composite,
@@ -94,7 +92,6 @@ func (c *controller) sync(ctx context.Context, request *request) webhook.Respons
 
 	g.reportTags(outcome.TagProblem)
 	g.reportDevices()
-	c.pacer.Hold(ctx, request.Related.VIPServices)
 	return g.answer(classProblem, collision, outcome.KeyProblem, endpoints.problem,
 		g.checkReplicas(), traffic.problem, outcome.DeleteProblem)
 }

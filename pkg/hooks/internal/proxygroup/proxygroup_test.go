@@ -10,9 +10,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 const monitoredClass = `
@@ -71,7 +72,7 @@ func TestARefusalKeepsEveryChildButClaimsNoState(t *testing.T) {
 	if diff := cmp.Diff(want, c.children); diff != "" {
 		t.Error(diff)
 	}
-	if got.ready().Reason != tailscale.ReasonInvalid || len(got.Status.Identities) != 1 {
+	if got.ready().Reason != reasons.GroupInvalid || len(got.Status.Identities) != 1 {
 		t.Errorf("the status is %+v", got.Status)
 	}
 }
@@ -81,7 +82,7 @@ func TestAGroupOfTheStockOperatorIsLeftAlone(t *testing.T) {
 	c.group.Finalizers = []string{"tailscale.com/finalizer"}
 	c.group.Status.Devices = []tailscale.Device{{Hostname: "edge-0"}}
 	got := c.apply(webhook.Sync)
-	if len(got.Children) > 0 || c.tailnet.Calls() > 0 || len(got.Status.Devices) != 1 || got.ready().Reason != tailscale.ReasonNotTakenOver {
+	if len(got.Children) > 0 || c.tailnet.Calls() > 0 || len(got.Status.Devices) != 1 || got.ready().Reason != reasons.NotTakenOver {
 		t.Errorf("got %+v after %d calls", got, c.tailnet.Calls())
 	}
 }
@@ -95,7 +96,7 @@ metadata:
   name: edge
   namespace: tailscale
   ownerReferences: [{apiVersion: tailscale.com/v1alpha1, kind: ProxyGroup, name: edge, uid: other, controller: true}]`))
-	if got := c.apply(webhook.Sync); len(got.Children) > 0 || c.tailnet.Calls() > 0 || got.ready().Reason != tailscale.ReasonNameCollision {
+	if got := c.apply(webhook.Sync); len(got.Children) > 0 || c.tailnet.Calls() > 0 || got.ready().Reason != reasons.NameCollision {
 		t.Errorf("got %+v after %d calls", got, c.tailnet.Calls())
 	}
 

@@ -11,11 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 type request = webhook.Request[tailscale.ProxyGroup, children, related]
@@ -122,7 +122,7 @@ func trafficRules(g workload.Group) []webhook.Rule {
 	case tailscale.TypeIngress:
 		return []webhook.Rule{webhook.WithLabel(v1alpha1.VIPServices, names.GroupLabel(g.Name))}
 	case tailscale.TypeKubeAPIServer:
-		return []webhook.Rule{webhook.WithLabel(v1alpha1.VIPServices, names.ClaimantLabel(g.UID)), webhook.WithLabel(v1alpha1.VIPServices, names.GroupLabel(g.Name))}
+		return []webhook.Rule{webhook.WithLabel(v1alpha1.VIPServices, names.SourceLabel(g.UID)), webhook.WithLabel(v1alpha1.VIPServices, names.GroupLabel(g.Name))}
 	case tailscale.TypeEgress:
 		// A route's Service may still be another group's, and its name cannot be known here.
 		others := notOwn(g, webhook.All(services)).In(g.Settings.Namespace)

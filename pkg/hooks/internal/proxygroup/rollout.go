@@ -7,9 +7,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 )
@@ -87,7 +88,7 @@ func (g *group) addMetrics() {
 	case g.Manages(workload.ServiceMonitors):
 		g.add(g.ServiceMonitor())
 	default:
-		g.warn(v1alpha1.Problemf(tailscale.ReasonServiceMonitorsOff,
+		g.warn(v1alpha1.Problemf(reasons.ServiceMonitorsOff,
 			"the ProxyClass asks for a ServiceMonitor, but the proxygroup controller does not list servicemonitors; install tailsyncer with them on"))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
@@ -18,13 +19,13 @@ import (
 // answer sums the group up by the first of its problems, which may all be nil.
 func (g *group) answer(problems ...*v1alpha1.Problem) webhook.Response {
 	for _, problem := range problems {
-		if problem != nil && problem.Reason != tailscale.ReasonCreating && problem.Reason != tailscale.ReasonDeleting {
+		if problem != nil && problem.Reason != reasons.GroupCreating && problem.Reason != reasons.GroupDeleting {
 			g.board.Warn(problem)
 		}
 	}
 	message := strings.Join(append([]string{g.tally()}, g.warnings...), "; ")
-	g.board.Set(tailscale.ConditionGroupReady, cmp.Or(problems...), tailscale.ReasonReady, message)
-	g.board.Set(v1alpha1.ConditionReady, cmp.Or(problems...), tailscale.ReasonReady, message)
+	g.board.Set(tailscale.ConditionGroupReady, cmp.Or(problems...), reasons.GroupReady, message)
+	g.board.Set(v1alpha1.ConditionReady, cmp.Or(problems...), reasons.GroupReady, message)
 
 	if g.Manages(conditions.Events) {
 		g.add(g.board.Events...)
@@ -74,11 +75,11 @@ func (g *group) reportDevices() {
 	}
 
 	var unavailable *v1alpha1.Problem
-	reason := tailscale.ReasonAvailable
+	reason := reasons.GroupAvailable
 	if up := g.countUp(); up == 0 {
-		unavailable = &v1alpha1.Problem{Reason: tailscale.ReasonCreating, Message: g.tally()}
+		unavailable = &v1alpha1.Problem{Reason: reasons.GroupCreating, Message: g.tally()}
 	} else if up < g.size() {
-		reason = tailscale.ReasonCreating
+		reason = reasons.GroupCreating
 	}
 	g.board.Set(tailscale.ConditionAvailable, unavailable, reason, g.tally())
 }
@@ -94,14 +95,14 @@ func (m member) device() tailscale.Device {
 
 func (g *group) reportTags(problem *v1alpha1.Problem) {
 	g.board.Warn(problem)
-	g.board.Set(tailscale.ConditionDevicesTagged, problem, tailscale.ReasonTagged, "the devices' tags are "+strings.Join(g.Tags(), ","))
+	g.board.Set(tailscale.ConditionDevicesTagged, problem, reasons.DevicesTagged, "the devices' tags are "+strings.Join(g.Tags(), ","))
 }
 
 // checkReplicas says what the first replica that is not up is waiting for.
 func (g *group) checkReplicas() *v1alpha1.Problem {
 	for _, m := range g.wanted() {
 		if !m.up() {
-			return v1alpha1.Problemf(tailscale.ReasonCreating, "%s: %s %s", g.tally(), m.Name, g.explain(m))
+			return v1alpha1.Problemf(reasons.GroupCreating, "%s: %s %s", g.tally(), m.Name, g.explain(m))
 		}
 	}
 	return nil

@@ -12,9 +12,9 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/egressconfig"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 // traffic is what a group carries, whatever its type.

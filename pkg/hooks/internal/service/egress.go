@@ -12,10 +12,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 )
 
@@ -36,8 +37,8 @@ func (c controller) syncEgress(service *corev1.Service, claimant *claim.Claimant
 	// A hook cannot write its parent's spec. The user, or an admission policy, does.
 	target := names.ServiceDNS(names.EgressService(service.Namespace, service.Name), c.settings.Namespace, c.settings.ClusterDomain)
 	var mismatch *v1alpha1.Problem
-	if service.Spec.Type == corev1.ServiceTypeExternalName && claim.Normalize(service.Spec.ExternalName) != target {
-		mismatch = v1alpha1.Problemf(v1alpha1.ReasonExternalNameMismatch, "set spec.externalName to %s", target)
+	if service.Spec.Type == corev1.ServiceTypeExternalName && names.Normalize(service.Spec.ExternalName) != target {
+		mismatch = v1alpha1.Problemf(reasons.ExternalNameMismatch, "set spec.externalName to %s", target)
 	}
 	filing.Warn(mismatch)
 
@@ -69,22 +70,22 @@ func readEgress(service *corev1.Service) claim.Wish {
 	for _, port := range sortedPorts(service) {
 		egress.Ports = append(egress.Ports, v1alpha1.EgressPort{PortName: port.Name, Number: port.Port, Protocol: port.Protocol})
 	}
-	return claim.Wish{Egress: egress, Invalid: cmp.Or(annotations.Problem(v1alpha1.ReasonInvalidEgress), checkEgressSpec(service))}
+	return claim.Wish{Egress: egress, Invalid: cmp.Or(annotations.Problem(reasons.InvalidEgress), checkEgressSpec(service))}
 }
 
 func checkEgressSpec(service *corev1.Service) *v1alpha1.Problem {
 	if service.Spec.Type != corev1.ServiceTypeExternalName {
-		return v1alpha1.Problemf(v1alpha1.ReasonInvalidEgress, "spec.type must be ExternalName for a Service that points at a tailnet host")
+		return v1alpha1.Problemf(reasons.InvalidEgress, "spec.type must be ExternalName for a Service that points at a tailnet host")
 	}
 	if len(service.Spec.Ports) == 0 {
-		return v1alpha1.Problemf(v1alpha1.ReasonInvalidEgress, "spec.ports must list each port to reach on the tailnet host")
+		return v1alpha1.Problemf(reasons.InvalidEgress, "spec.ports must list each port to reach on the tailnet host")
 	}
 	for i, port := range service.Spec.Ports {
 		if port.Protocol == corev1.ProtocolSCTP {
-			return v1alpha1.Problemf(v1alpha1.ReasonInvalidEgress, "spec.ports[%d].protocol must be TCP or UDP", i)
+			return v1alpha1.Problemf(reasons.InvalidEgress, "spec.ports[%d].protocol must be TCP or UDP", i)
 		}
 		if port.Name == "tailscale-health-check" {
-			return v1alpha1.Problemf(v1alpha1.ReasonInvalidEgress, "spec.ports[%d].name %q is taken by the proxies' own port", i, port.Name)
+			return v1alpha1.Problemf(reasons.InvalidEgress, "spec.ports[%d].name %q is taken by the proxies' own port", i, port.Name)
 		}
 	}
 	return nil
@@ -113,14 +114,14 @@ func (c controller) egressValid(invalid *v1alpha1.Problem, standing *claim.Stand
 		return conditions.False(c.types.egressValid, invalid)
 	case problem != nil && slices.Contains(refusals, problem.Reason):
 		return conditions.False(c.types.egressValid, problem)
-	case problem != nil && (problem.Reason == v1alpha1.ReasonGroupNotFound || problem.Reason == v1alpha1.ReasonGroupNotReady):
+	case problem != nil && (problem.Reason == reasons.GroupNotFound || problem.Reason == reasons.GroupNotReady):
 		return metav1.Condition{Type: c.types.egressValid, Status: metav1.ConditionUnknown, Reason: problem.Reason, Message: problem.Message}
 	default:
 		return conditions.True(c.types.egressValid, reasonEgressValid, "")
 	}
 }
 
-var awaitingRoute = &v1alpha1.Problem{Reason: v1alpha1.ReasonPending, Message: "the latest change has not been answered yet"}
+var awaitingRoute = &v1alpha1.Problem{Reason: reasons.Pending, Message: "the latest change has not been answered yet"}
 
 func (c controller) egressConfigured(standing *claim.Standing, mismatch *v1alpha1.Problem) metav1.Condition {
 	switch {

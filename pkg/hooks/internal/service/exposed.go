@@ -10,12 +10,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
-	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
 )
 
 const loadBalancerClass = "tailscale"
@@ -56,7 +57,7 @@ func (c controller) syncExposed(service *corev1.Service, claimant *claim.Claiman
 func (c controller) readExposed(service *corev1.Service) claim.Wish {
 	// This is not Invalid, which would keep a claim on a cluster IP that is gone.
 	if ip := service.Spec.ClusterIP; ip == "" || ip == corev1.ClusterIPNone {
-		return claim.Wish{Warnings: []*v1alpha1.Problem{v1alpha1.Problemf(v1alpha1.ReasonInvalidService,
+		return claim.Wish{Warnings: []*v1alpha1.Problem{v1alpha1.Problemf(reasons.InvalidService,
 			"spec.clusterIP: a headless or ExternalName Service cannot be exposed; give it a cluster IP, or put an Ingress in front of it")}}
 	}
 
@@ -66,9 +67,9 @@ func (c controller) readExposed(service *corev1.Service) claim.Wish {
 	offer.Stream = readStream(service, annotations)
 	offer.Hostname = cmp.Or(annotations.Get(names.AnnotationHostname), c.settings.DefaultHostname(service.Namespace+"-"+service.Name))
 
-	wish := claim.Wish{Offers: []v1alpha1.Offer{offer}, Invalid: annotations.Problem(v1alpha1.ReasonInvalidService), Warnings: annotations.Unsupported()}
+	wish := claim.Wish{Offers: []v1alpha1.Offer{offer}, Invalid: annotations.Problem(reasons.InvalidService), Warnings: annotations.Unsupported()}
 	if err := claim.CheckHostname(offer.Hostname); err != nil {
-		wish.Invalid = v1alpha1.Problemf(v1alpha1.ReasonInvalidService, "%v; give another in the annotation %s", err, names.AnnotationHostname)
+		wish.Invalid = v1alpha1.Problemf(reasons.InvalidService, "%v; give another in the annotation %s", err, names.AnnotationHostname)
 	}
 	return wish
 }
@@ -133,8 +134,8 @@ func loadBalancerPoints(standing *claim.Standing) []corev1.LoadBalancerIngress {
 
 // refusals are the reasons for which a well-formed Service is not valid here.
 var refusals = []string{
-	v1alpha1.ReasonHostnameTaken, v1alpha1.ReasonPolicyDenied, v1alpha1.ReasonTooManyClaims, v1alpha1.ReasonClaimTooLarge,
-	v1alpha1.ReasonGroupWrongType, v1alpha1.ReasonInvalidTailscaleService, v1alpha1.ReasonProtocolNotForwarded,
+	reasons.HostnameTaken, reasons.PolicyDenied, reasons.TooManyClaims, reasons.ClaimTooLarge,
+	reasons.GroupWrongType, reasons.InvalidTailscaleService, reasons.ProtocolNotForwarded,
 }
 
 func (c controller) validCondition(invalid *v1alpha1.Problem, standing *claim.Standing) metav1.Condition {

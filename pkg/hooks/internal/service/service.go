@@ -11,12 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 type request = webhook.Request[corev1.Service, claim.Attachments, claim.Answers]
@@ -46,7 +46,7 @@ func New(settings settings.Settings, now func() time.Time) webhook.Controller {
 // are not asked for again when it changes.
 func (c controller) customize(service *corev1.Service) []webhook.Rule {
 	return append([]webhook.Rule{
-		webhook.WithLabel(v1alpha1.VIPServices, names.ClaimantLabel(service.UID)),
+		webhook.WithLabel(v1alpha1.VIPServices, names.SourceLabel(service.UID)),
 		webhook.Named(v1alpha1.EgressRoutes, names.EgressService(service.Namespace, service.Name)),
 	}, claim.Rules(c.settings)...)
 }
@@ -58,7 +58,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 		return c.withdraw(ctx, request)
 	case isEgress(service):
 		return c.syncEgress(service, claimant)
-	case c.isLoadBalancer(service) || claim.Normalize(service.Annotations[names.AnnotationExpose]) == "true":
+	case c.isLoadBalancer(service) || names.Normalize(service.Annotations[names.AnnotationExpose]) == "true":
 		return c.syncExposed(service, claimant)
 	default:
 		return c.withdraw(ctx, request)

@@ -9,9 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"tailscale.com/kube/kubetypes"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 )
 
 func wantsCertificate(spec *v1alpha1.VIPServiceSpec) bool {
@@ -31,7 +32,7 @@ func (c controller) certificate(request *request) (*corev1.Secret, *v1alpha1.Cer
 	case observed == nil:
 		observed = request.Related.Secrets.Get(c.settings.Namespace, spec.FQDN)
 		if observed != nil && !mayTake(observed, service) {
-			return nil, nil, v1alpha1.Problemf(v1alpha1.ReasonSecretTaken,
+			return nil, nil, v1alpha1.Problemf(reasons.SecretTaken,
 				"Secret %s/%s, which the proxies need for the certificate, belongs to something else; ask an administrator to remove it, or choose another hostname",
 				observed.Namespace, observed.Name)
 		}

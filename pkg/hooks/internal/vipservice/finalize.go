@@ -7,11 +7,12 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 )
 
@@ -20,7 +21,7 @@ import (
 // back the list of owners that it read before our write.
 const afterLeaving = 10 * time.Second
 
-var releasing = v1alpha1.Problemf(v1alpha1.ReasonReleasing, "the name is being released")
+var releasing = v1alpha1.Problemf(reasons.Releasing, "the name is being released")
 
 // finalize never returns the TLS Secret, and waits to see it gone, so that the
 // name's next holder cannot come by it.
@@ -76,7 +77,7 @@ func (c controller) release(ctx context.Context, service *v1alpha1.VIPService, s
 		log.Warn().Err(err).Msg("cannot release the Tailscale Service")
 		response.ResyncWithin(min(soon, c.settings.DriftInterval))
 		if tailnet.IsRefused(err) {
-			return v1alpha1.Problemf(v1alpha1.ReasonAPIRefused, "%v; the name is released once the syncer's credentials may manage it", err)
+			return v1alpha1.Problemf(reasons.APIRefused, "%v; the name is released once the syncer's credentials may manage it", err)
 		}
 		return unavailable
 	case leftShared:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
@@ -22,17 +23,17 @@ func whyNotReady(service *v1alpha1.VIPService, status *v1alpha1.VIPServiceStatus
 	case secretProblem != nil:
 		return secretProblem
 	case len(status.Addresses) == 0:
-		return v1alpha1.Problemf(v1alpha1.ReasonPending, "the Tailscale Service has not been made yet")
+		return v1alpha1.Problemf(reasons.Pending, "the Tailscale Service has not been made yet")
 	case status.NoEndpoints:
 		return noEndpoints(spec)
 	case spec.Offer.NeedsCertificate() && (status.Certificate == nil || status.Certificate.State != v1alpha1.CertificateIssued):
-		if report.Warning != nil && report.Warning.Reason == v1alpha1.ReasonHTTPSNotEnabled {
+		if report.Warning != nil && report.Warning.Reason == reasons.HTTPSNotEnabled {
 			return report.Warning
 		}
-		return v1alpha1.Problemf(v1alpha1.ReasonWaitingForCertificate,
+		return v1alpha1.Problemf(reasons.WaitingForCertificate,
 			"waiting for Pod %s-0 to get a certificate; if this takes over a few minutes, its log says why", spec.ProxyGroup)
 	case !slices.Contains(report.ServedBy, spec.ProxyGroup):
-		return v1alpha1.Problemf(v1alpha1.ReasonWaitingForProxies,
+		return v1alpha1.Problemf(reasons.WaitingForProxies,
 			"waiting for a replica of %s to advertise the name; Pods see new config within a minute or two", spec.ProxyGroup)
 	default:
 		return nil
@@ -42,22 +43,22 @@ func whyNotReady(service *v1alpha1.VIPService, status *v1alpha1.VIPServiceStatus
 func whyNotBound(spec *v1alpha1.VIPServiceSpec, report v1alpha1.Report) *v1alpha1.Problem {
 	switch {
 	case spec.Phase == v1alpha1.PhaseDraining:
-		return v1alpha1.Problemf(v1alpha1.ReasonDraining, "the claim is gone; waiting for the proxies to stop advertising the name")
+		return v1alpha1.Problemf(reasons.Draining, "the claim is gone; waiting for the proxies to stop advertising the name")
 	case spec.Phase == v1alpha1.PhaseRetained:
-		return v1alpha1.Problemf(v1alpha1.ReasonRetained,
+		return v1alpha1.Problemf(reasons.Retained,
 			"kept for namespace %s until %s; delete this VIPService to release it sooner", spec.Holder.Namespace, spec.RetainedUntilText())
 	case len(report.Refused) > 0:
 		return new(report.Refused[slices.Min(slices.Collect(maps.Keys(report.Refused)))])
 	default:
-		return v1alpha1.Problemf(v1alpha1.ReasonUnbound, "no claim has the name")
+		return v1alpha1.Problemf(reasons.Unbound, "no claim has the name")
 	}
 }
 
 func noEndpoints(spec *v1alpha1.VIPServiceSpec) *v1alpha1.Problem {
 	services := watchedServices(&spec.Offer)
 	if len(services) == 0 {
-		return v1alpha1.Problemf(v1alpha1.ReasonNoReadyEndpoints, "no path has a usable backend, so the name is not advertised")
+		return v1alpha1.Problemf(reasons.NoReadyEndpoints, "no path has a usable backend, so the name is not advertised")
 	}
-	return v1alpha1.Problemf(v1alpha1.ReasonNoReadyEndpoints,
+	return v1alpha1.Problemf(reasons.NoReadyEndpoints,
 		"Service %s has no ready endpoint, so the name is not advertised; check its selector and its Pods", strings.Join(services, ", "))
 }

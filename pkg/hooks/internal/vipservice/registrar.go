@@ -10,8 +10,9 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 )
@@ -69,7 +70,7 @@ func (r *registrar) record(hostname string, outcome vipsvc.Outcome, err error) {
 func (r *registrar) due(hostname string, last visit) time.Time {
 	pace := r.driftInterval
 	switch failure := last.result.Failure; {
-	case last.unsure || (failure != nil && failure.Reason == v1alpha1.ReasonAPIUnavailable):
+	case last.unsure || (failure != nil && failure.Reason == reasons.APIUnavailable):
 		pace = min(pace, soon)
 	case failure != nil:
 		pace = min(pace, slowly)
@@ -92,7 +93,7 @@ func registration(known v1alpha1.Registration, want vipsvc.Want, outcome vipsvc.
 	if err == nil {
 		next := v1alpha1.Registration{Addresses: outcome.Addresses, OperatorID: want.OperatorID, CoOwners: outcome.CoOwners, Applied: digest}
 		if outcome.Disagreement != "" {
-			next.Conflict = v1alpha1.Problemf(v1alpha1.ReasonOwnersDisagree, "%s", outcome.Disagreement)
+			next.Conflict = v1alpha1.Problemf(reasons.OwnersDisagree, "%s", outcome.Disagreement)
 		}
 		return next
 	}
@@ -112,10 +113,10 @@ func registration(known v1alpha1.Registration, want vipsvc.Want, outcome vipsvc.
 
 func failure(want vipsvc.Want, err error) *v1alpha1.Problem {
 	if foreign, ok := errors.AsType[*vipsvc.ForeignError](err); ok {
-		return v1alpha1.Problemf(v1alpha1.ReasonInvalidTailscaleService, "%v", foreign)
+		return v1alpha1.Problemf(reasons.InvalidTailscaleService, "%v", foreign)
 	}
 	if tailnet.IsRefused(err) {
-		return v1alpha1.Problemf(v1alpha1.ReasonAPIRefused,
+		return v1alpha1.Problemf(reasons.APIRefused,
 			"%v; check that no device has the name %s, and that the syncer's credentials may manage services with the tags %s",
 			err, names.Hostname(want.Name), strings.Join(want.Tags, ", "))
 	}
@@ -123,7 +124,7 @@ func failure(want vipsvc.Want, err error) *v1alpha1.Problem {
 }
 
 // unavailable quotes no error, as each new wording would be another write.
-var unavailable = v1alpha1.Problemf(v1alpha1.ReasonAPIUnavailable,
+var unavailable = v1alpha1.Problemf(reasons.APIUnavailable,
 	"the Tailscale API is not answering; the syncer keeps trying, and its log has the error")
 
 func wanted(spec *v1alpha1.VIPServiceSpec, operatorID string) vipsvc.Want {

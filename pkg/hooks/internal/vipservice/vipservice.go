@@ -12,11 +12,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 )
 
 type children struct {
@@ -93,7 +94,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	}
 	status.Certificate = certificate
 
-	ready := conditions.True(v1alpha1.ConditionReady, v1alpha1.ReasonServing, "")
+	ready := conditions.True(v1alpha1.ConditionReady, reasons.Serving, "")
 	if problem := whyNotReady(service, &status, secretProblem); problem != nil {
 		ready = conditions.False(v1alpha1.ConditionReady, problem)
 	}

@@ -11,11 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/internal/webhook/webhooktest"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/vipservice"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 type fixture struct {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
@@ -111,7 +112,7 @@ func denied(by, namespace, noun, value string, allowed []string) *v1alpha1.Probl
 	if len(allowed) > 0 {
 		choices = strings.Join(slices.Compact(slices.Sorted(slices.Values(allowed))), ", ")
 	}
-	return v1alpha1.Problemf(v1alpha1.ReasonPolicyDenied,
+	return v1alpha1.Problemf(reasons.PolicyDenied,
 		"%s does not let namespace %s use %s %q (allowed: %s); choose another or ask an administrator",
 		by, namespace, noun, value, choices)
 }

@@ -13,14 +13,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rs/zerolog"
 	"sigs.k8s.io/yaml"
 
 	"github.com/tailsyncer/tailsyncer/compositecontrollers"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks"
 )
 
 // exampleAnswers has what each request of examples/hooks must be answered with.
@@ -55,16 +53,15 @@ func readExample(t testing.TB, name string) []byte {
 // callFresh calls the hook named <controller>-<operation> with empty caches.
 func callFresh(t *testing.T, api *embedded.Tailnet, name string, request []byte) ([]byte, error) {
 	t.Helper()
-	controllers := hooks.Controllers(hooks.Environment{
-		Settings: settings.Default(), Tailnet: api.Client(), Log: zerolog.Nop(),
+	all, err := hooks.New(hooks.Options{
+		Settings: hooks.DefaultSettings(), API: engine.API(api),
 		Now: func() time.Time { return time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC) },
 	})
-	route, operation, _ := strings.Cut(name, "-")
-	index := slices.IndexFunc(controllers, func(c webhook.Controller) bool { return c.Route() == route })
-	if index < 0 {
-		t.Fatalf("no controller has the route %s", route)
+	if err != nil {
+		t.Fatal(err)
 	}
-	return controllers[index].Call(t.Context(), webhook.Operation(operation), request)
+	controller, hook, _ := strings.Cut(name, "-")
+	return all.Call(t.Context(), controller, hook, request)
 }
 
 // shippedHooks names every hook that the controllers' manifests call.
@@ -167,7 +164,7 @@ func FuzzHooks(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, index uint, request []byte) {
 		name := names[index%uint(len(names))]
-		if _, err := callFresh(t, embedded.New(embedded.Options{}), name, request); err != nil && !errors.Is(err, webhook.ErrBadRequest) {
+		if _, err := callFresh(t, embedded.New(embedded.Options{}), name, request); err != nil && !errors.Is(err, hooks.ErrBadRequest) {
 			t.Errorf("%s: %v", name, err)
 		}
 	})

@@ -1,0 +1,87 @@
+package reasons
+
+import "time"
+
+// Reasons that the binder gives, and the stages of a hostname that nobody holds.
+var (
+	Pending = define("Pending", Row{
+		Severity: Progress, Stage: Claim, Quiet: 2 * time.Minute,
+		Meaning: "The binder has not answered, or the Tailscale Service is not made yet.",
+		Advice:  "Wait a few seconds. " + runDoctor,
+	})
+	GroupNotFound = define("ProxyGroupNotFound", Row{
+		Severity: Error, Stage: Claim,
+		Meaning: "The annotation names no ProxyGroup that exists.",
+		Advice:  "Create ProxyGroup {group}, or name another in tailscale.com/proxy-group.",
+	})
+	GroupWrongType = define("ProxyGroupWrongType", Row{
+		Severity: Error, Stage: Claim,
+		Meaning: "The ProxyGroup is of another type.",
+		Advice:  "Name a group of the right type in tailscale.com/proxy-group.",
+	})
+	GroupNotReady = define("ProxyGroupNotReady", Row{
+		Severity: Warning, Stage: Claim,
+		Meaning: "No replica of the group is running and logged in.",
+		Advice:  "See why with `syncer status proxygroup/{group}`.",
+	})
+	GroupFull = define("ProxyGroupFull", Row{
+		Severity: Error, Stage: Claim,
+		Meaning: "The group's config has no room left.",
+		Advice:  "Name another group in tailscale.com/proxy-group.",
+	})
+	HostnameTaken = define("HostnameTaken", Row{
+		Severity: Error, Stage: Claim,
+		Meaning: "Another object holds the hostname, or it is kept for another namespace.",
+		Advice:  "Choose another hostname, or remove it from the object that holds it.",
+	})
+	TooManyClaims = define("TooManyClaims", Row{
+		Severity: Error, Stage: Claim,
+		Meaning: "The namespace has as many claims as it may.",
+		Advice:  "Remove names from the namespace, or have an administrator raise the limit.",
+	})
+	PolicyDenied = define("PolicyDenied", Row{
+		Severity: Error, Stage: Claim,
+		Meaning: "A policy forbids the group, tag, hostname or target.",
+		Advice:  "Ask for what the policy allows, or have an administrator widen it.",
+	})
+	HTTPSNotEnabled = define("HTTPSNotEnabled", Row{
+		Severity: Error, Stage: Claim,
+		Meaning: "The tailnet issues no certificates. `tailsyncer.dev/http-only` does without them.",
+		Advice:  "Turn on HTTPS certificates on the DNS page of the Tailscale admin console.",
+	})
+	ProtocolNotForwarded = define("ProtocolNotForwarded", Row{
+		Severity: Warning, Stage: Claim,
+		Meaning: "A forwarded Service has a port that is not TCP.",
+		Advice:  "Remove the port, or use address translation in a group that is not userspace.",
+	})
+	PortsExhausted = define("EgressPortsExhausted", Row{
+		Severity: Error, Stage: Claim,
+		Meaning: "The egress group's 1,000 ports are taken.",
+		Advice:  "Name another egress group in tailscale.com/proxy-group.",
+	})
+	NeedsServerSideApply = define("NeedsServerSideApply", Row{
+		Severity: Error, Stage: Claim,
+		Meaning: "An egress port is both TCP and UDP.",
+		Advice:  "Have an administrator start Metacontroller with --apply-strategy=server-side-apply.",
+	})
+	TargetUnresolved = define("TargetUnresolved", Row{
+		Severity: Error, Stage: EgressRoute,
+		Meaning: "The proxies see no host of that name. They look again about once a minute.",
+		Advice:  "Check the target's name, and that the tailnet's policy lets the group's tags reach it.",
+	})
+	Unbound = define("Unbound", Row{
+		Severity: Normal, Stage: Claim,
+		Meaning: "A VIPService has no claim, and is about to be dropped.",
+		Advice:  runDoctor,
+	})
+	Draining = define("Draining", Row{
+		Severity: Progress, Stage: Claim,
+		Meaning: "The claim is gone, and the proxies still advertise the hostname.",
+		Advice:  "Wait. It ends after --drain-timeout at the latest.",
+	})
+	Retained = define("Retained", Row{
+		Severity: Normal, Stage: Claim,
+		Meaning: "The address and the certificate are kept for the last holder's namespace.",
+		Advice:  "Delete the VIPService to release them now.",
+	})
+)

@@ -1,0 +1,40 @@
+package reasons
+
+// Reasons that only `syncer status` gives.
+var (
+	NotExposed = define("NotExposed", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "The object has no `tailscale.com/proxy-group` annotation.",
+		Advice:  "Add the annotation, with the name of a ProxyGroup.",
+	})
+	NotSeen = define("NotSeen", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "Metacontroller has never acted on the object.",
+		Advice:  "Have an administrator run `syncer doctor`: Metacontroller or a controller is probably missing.",
+	})
+	NoClaim = define("NoClaim", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "The object names a group, but is of another class or asks for nothing.",
+		Advice:  "An Ingress needs tailsyncer's ingressClassName. A Service needs loadBalancerClass tailscale, tailscale.com/expose or a tailnet target. " + runDoctor,
+	})
+	StockFinalizer = define("StockFinalizer", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "The object's deletion waits for the stock operator.",
+		Advice:  "Have an administrator run `syncer doctor`, which says how to clear it.",
+	})
+	NoPod = define("NoPod", Row{
+		Severity: Error, Stage: Proxies,
+		Meaning: "A replica has no Pod.",
+		Advice:  "Read the Events in `kubectl describe statefulset -n {proxies} {group}`.",
+	})
+	PodNotRunning = define("PodNotRunning", Row{
+		Severity: Error, Stage: Proxies,
+		Meaning: "A replica's Pod is not running, or fails its probe.",
+		Advice:  "Read `kubectl describe pod -n {proxies} {pod}`.",
+	})
+	NotLoggedIn = define("NotLoggedIn", Row{
+		Severity: Error, Stage: Proxies,
+		Meaning: "A replica has not logged in to the tailnet.",
+		Advice:  "Read `kubectl logs -n {proxies} {pod}`. " + runDoctor,
+	})
+)

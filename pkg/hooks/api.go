@@ -1,0 +1,59 @@
+package hooks
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/metrics"
+)
+
+// API says how to reach the Tailscale API. Only Credentials is required.
+type API struct {
+	// Credentials is called for each new access token, so they can be rotated.
+	Credentials func() (Credentials, error)
+	// URL has the API under /api/v2. It defaults to the login server.
+	URL string
+	// Transport sends the requests, in place of one of the hooks' own.
+	Transport http.RoundTripper
+	// Rate limits the calls a second, above a Burst. Zero sets no limit.
+	Rate  float64
+	Burst int
+	// Timeout bounds one call. It defaults to 10 seconds.
+	Timeout   time.Duration
+	UserAgent string
+}
+
+// Credentials are a client ID with either an OAuth secret or, for workload
+// identity, a JWT. They do not print.
+type Credentials struct {
+	ClientID      string
+	ClientSecret  string `json:"-"`
+	IdentityToken string `json:"-"`
+}
+
+// Format keeps the secrets out of logs.
+func (c Credentials) Format(state fmt.State, verb rune) { tailnet.Grant(c).Format(state, verb) }
+
+func clientOptions(options Options, observed *metrics.Metrics) tailnet.Options {
+	api := options.API
+	client := tailnet.Options{
+		BaseURL:   cmp.Or(api.URL, options.Settings.LoginServer),
+		Transport: api.Transport,
+		Rate:      api.Rate,
+		Burst:     api.Burst,
+		Timeout:   api.Timeout,
+		UserAgent: api.UserAgent,
+		Now:       options.Now,
+		Observe:   observed.ObserveAPI,
+	}
+	if api.Credentials != nil {
+		client.Credentials = func() (tailnet.Grant, error) {
+			credentials, err := api.Credentials()
+			return tailnet.Grant(credentials), err
+		}
+	}
+	return client
+}

@@ -1,0 +1,97 @@
+package hooks
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"tailscale.com/tailcfg"
+
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+)
+
+// Settings are an administrator's choices. All hooks that serve one cluster must
+// have the same. Start from [DefaultSettings]: later releases add fields.
+type Settings struct {
+	// Namespace holds the proxies and their Secrets.
+	Namespace string
+	// OperatorID stands for this cluster among the owners of a Tailscale Service.
+	// If it is empty, the Binder's is used, or else the UID of kube-system.
+	OperatorID string
+	// APIGroup has ProxyGroup and ProxyClass: tailscale.com, or tailsyncer.dev
+	// beside the stock operator.
+	APIGroup string
+	// ClusterDomain is the DNS domain of the cluster.
+	ClusterDomain string
+	// LoginServer is the URL of the proxies' control server.
+	LoginServer string
+
+	// ProxyImage runs the proxies, and K8sProxyImage those of the API server.
+	ProxyImage    string
+	K8sProxyImage string
+	// FirewallMode is auto, iptables, nftables or empty.
+	FirewallMode string
+	// DefaultProxyClass is the class of groups that name none.
+	DefaultProxyClass string
+	// LogLevel is that of the API server's proxies.
+	LogLevel string
+	// DefaultTags go on devices and Tailscale Services that set none.
+	DefaultTags []string
+
+	// IngressClass is the class of the Ingresses to serve.
+	IngressClass string
+	// DefaultLoadBalancer also takes LoadBalancer Services that have no class.
+	DefaultLoadBalancer bool
+	// AllowExternalNameBackends lets an Ingress point the proxies at any host.
+	AllowExternalNameBackends bool
+	// Exclusive is the default for sharing no hostname with another cluster.
+	Exclusive bool
+	// HostnameSuffix is appended, after a dash, to hostnames that nobody chose.
+	HostnameSuffix string
+
+	// MaxClaimsPerNamespace bounds a namespace's hostnames and egress Services.
+	MaxClaimsPerNamespace int
+	// MaxRetention bounds how long a released hostname may be kept.
+	MaxRetention time.Duration
+	// DrainTimeout is how long a withdrawn hostname waits for replicas to stop advertising it.
+	DrainTimeout time.Duration
+	// DriftInterval is how often a settled Tailscale Service is read again.
+	DriftInterval time.Duration
+}
+
+// DefaultSettings returns the settings of an installation that sets none.
+func DefaultSettings() Settings { return Settings(settings.Default()) }
+
+// Validate names every field that the hooks could not work with.
+func (s Settings) Validate() error {
+	var problems []error
+	need := func(holds bool, field, what string) {
+		if !holds {
+			problems = append(problems, fmt.Errorf("Settings.%s must be %s", field, what))
+		}
+	}
+	isLabel := func(text string) bool { return len(validation.IsDNS1123Label(text)) == 0 }
+	isName := func(text string) bool { return len(validation.IsDNS1123Subdomain(text)) == 0 }
+	notTag := func(text string) bool { return tailcfg.CheckTag(text) != nil }
+	server, err := url.Parse(s.LoginServer)
+
+	need(isLabel(s.Namespace), "Namespace", "a DNS label")
+	need(s.APIGroup == settings.StockAPIGroup || s.APIGroup == settings.OwnAPIGroup, "APIGroup", "tailscale.com or tailsyncer.dev")
+	need(isName(s.ClusterDomain), "ClusterDomain", "a DNS name")
+	need(err == nil && server.Host != "" && (server.Scheme == "https" || server.Scheme == "http"), "LoginServer", "an http or https URL")
+	need(s.ProxyImage != "", "ProxyImage", "set")
+	need(s.K8sProxyImage != "", "K8sProxyImage", "set")
+	need(slices.Contains([]string{"", "auto", "iptables", "nftables"}, s.FirewallMode), "FirewallMode", "auto, iptables, nftables or empty")
+	need(s.DefaultProxyClass == "" || isName(s.DefaultProxyClass), "DefaultProxyClass", "a DNS name or empty")
+	need(len(s.DefaultTags) > 0 && !slices.ContainsFunc(s.DefaultTags, notTag), "DefaultTags", "one or more tags, such as tag:k8s")
+	need(isName(s.IngressClass), "IngressClass", "a DNS name")
+	need(s.HostnameSuffix == "" || isLabel(s.HostnameSuffix), "HostnameSuffix", "a DNS label or empty")
+	need(s.MaxClaimsPerNamespace >= 1, "MaxClaimsPerNamespace", "at least 1")
+	need(s.MaxRetention >= 0, "MaxRetention", "zero or more")
+	need(s.DrainTimeout >= 0, "DrainTimeout", "zero or more")
+	need(s.DriftInterval >= time.Second, "DriftInterval", "at least a second")
+	return errors.Join(problems...)
+}
