@@ -1,7 +1,7 @@
-// Package binder decides which claim has each name.
+// Package binder decides which claim holds each hostname.
 //
 // It is the one hook that sees every claim, so every question that involves
-// more than one is settled here: conflicts, policies, caps and a group's room.
+// more than one is decided here: conflicts, policies, caps and config sizes.
 // It answers with a VIPService for each hostname and an EgressRoute for each
 // egress Service, and it drains a name before dropping it.
 package binder
@@ -84,15 +84,15 @@ func (b binder) customize(*v1alpha1.Binder) []webhook.Rule {
 	}
 }
 
-// round is one sync: what was observed, and the response as it grows.
-type round struct {
+// planner holds what one sync observed, and the response that it builds.
+type planner struct {
 	settings   settings.Settings
 	now        time.Time
 	operatorID string
 	observed   children
 	groups     groups
 	rules      policy.Rules
-	room       *room
+	budget     *budget
 	// retained counts the names that each namespace keeps past their claims.
 	retained map[string]int
 
@@ -110,22 +110,22 @@ func (b binder) sync(_ context.Context, request *request) webhook.Response {
 
 	claims := gatherClaims(request.Related.Exposures)
 	claims, fullNamespaces := capNamespaces(claims, request.Children, b.settings.MaxClaimsPerNamespace)
-	r := &round{
+	p := &planner{
 		settings:   b.settings,
 		now:        b.now(),
 		operatorID: b.operatorID(request),
 		observed:   request.Children,
 		groups:     observeGroups(proxyGroups, request, b.settings.Namespace),
 		rules:      policy.New(request.Related.GroupPolicies.Sorted(), request.Related.Policies.Sorted()),
-		room:       newRoom(request.Children, claims, b.settings.MaxClaimsPerNamespace),
+		budget:     newBudget(request.Children, claims, b.settings.MaxClaimsPerNamespace),
 		retained:   countRetained(request.Children.VIPServices),
 	}
 
 	restoring := restorations(request.Parent.Status.Restoring, request.Children.VIPServices)
-	r.bindNames(claims, restoring)
-	r.bindEgress(claims)
-	r.response.Status = v1alpha1.BinderStatus{OperatorID: r.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring}
-	return r.response
+	p.bindHostnames(claims, restoring)
+	p.bindEgress(claims)
+	p.response.Status = v1alpha1.BinderStatus{OperatorID: p.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring}
+	return p.response
 }
 
 func (b binder) operatorID(request *request) string {

@@ -138,7 +138,7 @@ func TestOneCorruptReplicaRenamesNothing(t *testing.T) {
 	}
 }
 
-func TestRivalsCannotBloatAName(t *testing.T) {
+func TestRefusalsOnOneHostnameAreBounded(t *testing.T) {
 	related := group("edge", nil, "example.ts.net")
 	for i := range 1001 {
 		claim := exposure(i, "edge")

@@ -12,10 +12,10 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
-// claim is an Exposure whose owner still stands behind it.
+// claim is an Exposure that belongs to a source and is not being deleted.
 type claim struct {
 	*v1alpha1.ExposureSpec
-	by           v1alpha1.Source
+	source       v1alpha1.Source
 	defaultApply bool
 }
 
@@ -30,7 +30,7 @@ func gatherClaims(exposures webhook.Set[v1alpha1.Exposure]) []*claim {
 		}
 		claims = append(claims, &claim{
 			ExposureSpec: &exposure.Spec,
-			by:           v1alpha1.Source{Kind: owner.Kind, Namespace: exposure.Namespace, Name: owner.Name, UID: owner.UID},
+			source:       v1alpha1.Source{Kind: owner.Kind, Namespace: exposure.Namespace, Name: owner.Name, UID: owner.UID},
 			defaultApply: webhook.AppliedByDefault(exposure),
 		})
 	}
@@ -43,10 +43,10 @@ func byAge(a, b *claim) int {
 		return order
 	}
 	return cmp.Or(
-		strings.Compare(a.by.Namespace, b.by.Namespace),
-		strings.Compare(a.by.Name, b.by.Name),
-		strings.Compare(a.by.Kind, b.by.Kind),
-		cmp.Compare(a.by.UID, b.by.UID),
+		strings.Compare(a.source.Namespace, b.source.Namespace),
+		strings.Compare(a.source.Name, b.source.Name),
+		strings.Compare(a.source.Kind, b.source.Kind),
+		cmp.Compare(a.source.UID, b.source.UID),
 		strings.Compare(a.hostname(), b.hostname()),
 	)
 }
@@ -58,35 +58,35 @@ func (c *claim) hostname() string {
 	return c.Offer.Hostname
 }
 
-func (c *claim) routeName() string { return names.EgressService(c.by.Namespace, c.by.Name) }
+func (c *claim) routeName() string { return names.EgressService(c.source.Namespace, c.source.Name) }
 
-// granted reports whether the claim already holds what it asks for.
-func (c *claim) granted(observed children) bool {
+// bound reports whether the claim's source already holds what it asks for.
+func (c *claim) bound(observed children) bool {
 	if c.Offer != nil {
 		service := observed.VIPServices[c.Offer.Hostname]
-		return service != nil && service.Spec.Holder.UID == c.by.UID
+		return service != nil && service.Spec.Holder.UID == c.source.UID
 	}
 	route := observed.EgressRoutes[c.routeName()]
-	return route != nil && route.Spec.Holder.UID == c.by.UID
+	return route != nil && route.Spec.Holder.UID == c.source.UID
 }
 
-// capNamespaces drops the newest ungranted claims of each namespace that has
+// capNamespaces drops the newest unbound claims of each namespace that has
 // too many, and names the namespaces that may make no more. Their Ingresses and
 // Services learn of it from the Binder's status, so a dropped claim costs nothing.
 func capNamespaces(claims []*claim, observed children, limit int) (admitted []*claim, full []string) {
 	counts := map[string]int{}
-	granted := make([]bool, len(claims))
+	bound := make([]bool, len(claims))
 	for i, c := range claims {
-		if granted[i] = c.granted(observed); granted[i] {
-			counts[c.by.Namespace]++
+		if bound[i] = c.bound(observed); bound[i] {
+			counts[c.source.Namespace]++
 		}
 	}
 	for i, c := range claims {
-		if !granted[i] {
-			if counts[c.by.Namespace] >= limit {
+		if !bound[i] {
+			if counts[c.source.Namespace] >= limit {
 				continue
 			}
-			counts[c.by.Namespace]++
+			counts[c.source.Namespace]++
 		}
 		admitted = append(admitted, c)
 	}

@@ -15,21 +15,21 @@ import (
 )
 
 // bindEgress adds an EgressRoute for each egress claim.
-func (r *round) bindEgress(claims []*claim) {
-	ports := newPortBook(r.observed.EgressRoutes)
+func (p *planner) bindEgress(claims []*claim) {
+	ports := newPortIndex(p.observed.EgressRoutes)
 	for _, c := range egressClaims(claims) {
 		route := &v1alpha1.EgressRoute{TypeMeta: egressRouteType, ObjectMeta: childMeta(c.routeName())}
 		var current v1alpha1.EgressRouteSpec
-		if observed := r.observed.EgressRoutes[route.Name]; observed != nil {
+		if observed := p.observed.EgressRoutes[route.Name]; observed != nil {
 			current = observed.Spec
 		}
-		route.Spec = r.grantEgress(route.Name, &current, c, ports)
-		route.Labels[names.SourceLabel(c.by.UID)] = ""
-		if g, _ := r.groups.find(route.Spec.ProxyGroup, tailscale.TypeEgress); g != nil && route.Spec.Egress != nil {
+		route.Spec = p.routeSpec(route.Name, &current, c, ports)
+		route.Labels[names.SourceLabel(c.source.UID)] = ""
+		if g, _ := p.groups.find(route.Spec.ProxyGroup, tailscale.TypeEgress); g != nil && route.Spec.Egress != nil {
 			route.Labels[names.GroupLabel(g.Name)] = ""
 			describeEgress(route, g)
 		}
-		r.response.Children = append(r.response.Children, route)
+		p.response.Children = append(p.response.Children, route)
 	}
 }
 
@@ -45,28 +45,28 @@ func egressClaims(claims []*claim) []*claim {
 	return slices.SortedFunc(maps.Values(newest), byAge)
 }
 
-// grantEgress returns the route that serves a claim. If the claim cannot be
+// routeSpec returns the route that serves a claim. If the claim cannot be
 // served as it stands, it says why, and a route that policy allows goes on.
-func (r *round) grantEgress(name string, current *v1alpha1.EgressRouteSpec, c *claim, ports *portBook) v1alpha1.EgressRouteSpec {
-	next := v1alpha1.EgressRouteSpec{Holder: c.by, ProxyGroup: c.ProxyGroup}
-	if next.Problem = r.rules.CheckEgress(c.by.Namespace, c.ProxyGroup, c.Egress); next.Problem != nil {
+func (p *planner) routeSpec(name string, current *v1alpha1.EgressRouteSpec, c *claim, ports *portIndex) v1alpha1.EgressRouteSpec {
+	next := v1alpha1.EgressRouteSpec{Holder: c.source, ProxyGroup: c.ProxyGroup}
+	if next.Problem = p.rules.CheckEgress(c.source.Namespace, c.ProxyGroup, c.Egress); next.Problem != nil {
 		return next
 	}
 
-	_, problem := r.groups.find(c.ProxyGroup, tailscale.TypeEgress)
+	_, problem := p.groups.find(c.ProxyGroup, tailscale.TypeEgress)
 	if problem = cmp.Or(problem, mergedPorts(c)); problem == nil {
 		next.Egress, problem = ports.assign(name, c.ProxyGroup, c.Egress)
 	}
 	if problem == nil && (next.ProxyGroup != current.ProxyGroup || !reflect.DeepEqual(next.Egress, current.Egress)) {
-		problem = r.room.exchange(routeShare(current), routeShare(&next))
+		problem = p.budget.replace(routeCost(current), routeCost(&next))
 	}
 	if problem == nil {
-		ports.commit(name, &next)
+		ports.add(name, &next)
 		return next
 	}
 
 	next.Egress, next.Problem = nil, problem
-	if current.Egress != nil && r.rules.CheckEgress(c.by.Namespace, current.ProxyGroup, current.Egress) == nil {
+	if current.Egress != nil && p.rules.CheckEgress(c.source.Namespace, current.ProxyGroup, current.Egress) == nil {
 		next.ProxyGroup, next.Egress = current.ProxyGroup, current.Egress
 	}
 	return next

@@ -38,7 +38,7 @@ func observeGroups(proxyGroups webhook.Set[tailscale.ProxyGroup], request *reque
 		if proxyGroup.DeletionTimestamp != nil {
 			continue
 		}
-		// A namesake of this group, deleted or the stock operator's, may have left some.
+		// Another group of this name, deleted or the stock operator's, may have left some.
 		secrets := maps.Clone(request.Related.Secrets)
 		maps.DeleteFunc(secrets, func(_ string, secret *corev1.Secret) bool {
 			owner := metav1.GetControllerOfNoCopy(secret)
@@ -114,7 +114,7 @@ func (g *group) issues(hostname string) bool {
 	return g.count(func(r *replica.Replica) bool { return r.Ordinal == 0 && r.Issues(hostname) }) > 0
 }
 
-// fqdn returns a hostname's full name. The known one stands unless every
+// fqdn returns a hostname's full name. The known one is kept unless every
 // replica says otherwise: a change discards the certificate, and one replica's
 // state may be corrupt.
 func (g *group) fqdn(hostname, known string) string {

@@ -18,18 +18,18 @@ const (
 // refusals are the reasons given to the claims that do not have a name. Those
 // past the bounds are refused all the same, and read as pending.
 type refusals struct {
-	told        map[types.UID]v1alpha1.Problem
+	bySource    map[types.UID]v1alpha1.Problem
 	byNamespace map[string]int
 }
 
 func (r *refusals) add(c *claim, problem *v1alpha1.Problem) {
-	if count := r.byNamespace[c.by.Namespace]; count < maxRefusalsPerNamespace && len(r.told) < maxRefusals {
-		mak.Set(&r.byNamespace, c.by.Namespace, count+1)
-		mak.Set(&r.told, c.by.UID, *problem)
+	if count := r.byNamespace[c.source.Namespace]; count < maxRefusalsPerNamespace && len(r.bySource) < maxRefusals {
+		mak.Set(&r.byNamespace, c.source.Namespace, count+1)
+		mak.Set(&r.bySource, c.source.UID, *problem)
 	}
 }
 
-func taken(hostname string, spec *v1alpha1.VIPServiceSpec) *v1alpha1.Problem {
+func hostnameTaken(hostname string, spec *v1alpha1.VIPServiceSpec) *v1alpha1.Problem {
 	switch spec.Phase {
 	case v1alpha1.PhaseDraining:
 		return v1alpha1.Problemf(reasons.HostnameTaken,

@@ -12,15 +12,15 @@ import (
 )
 
 // describe adds what the proxies say about a bound name to its report.
-func (r *round) describe(report *v1alpha1.Report, spec *v1alpha1.VIPServiceSpec, certificate v1alpha1.CertificateState) {
+func (p *planner) describe(report *v1alpha1.Report, spec *v1alpha1.VIPServiceSpec, certificate v1alpha1.CertificateState) {
 	offer := &spec.Offer
 	for _, name := range spec.Groups() {
-		if g, _ := r.groups.forOffer(name, offer); g.serving(offer.Hostname) > 0 {
+		if g, _ := p.groups.forOffer(name, offer); g.serving(offer.Hostname) > 0 {
 			report.ServedBy = append(report.ServedBy, name)
 		}
 	}
 
-	g, _ := r.groups.forOffer(spec.ProxyGroup, offer)
+	g, _ := p.groups.forOffer(spec.ProxyGroup, offer)
 	if g == nil {
 		return
 	}

@@ -8,36 +8,36 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
-// grant returns the spec that serves a winning claim. If the claim cannot be
+// boundSpec returns the spec that serves the holder's claim. If the claim cannot be
 // served as it stands, it says why, and whatever was being served goes on.
-func (r *round) grant(current *v1alpha1.VIPServiceSpec, winner *claim) (v1alpha1.VIPServiceSpec, *v1alpha1.Problem) {
-	g, groupProblem := r.groups.forOffer(winner.ProxyGroup, winner.Offer)
+func (p *planner) boundSpec(current *v1alpha1.VIPServiceSpec, holder *claim) (v1alpha1.VIPServiceSpec, *v1alpha1.Problem) {
+	g, groupProblem := p.groups.forOffer(holder.ProxyGroup, holder.Offer)
 	next := v1alpha1.VIPServiceSpec{
 		Phase:      v1alpha1.PhaseBound,
-		Holder:     winner.by,
-		Offer:      adapt(*winner.Offer, g),
-		ProxyGroup: winner.ProxyGroup,
-		FQDN:       g.fqdn(winner.Offer.Hostname, current.FQDN),
-		OperatorID: cmp.Or(r.operatorID, current.OperatorID),
+		Holder:     holder.source,
+		Offer:      adapt(*holder.Offer, g),
+		ProxyGroup: holder.ProxyGroup,
+		FQDN:       g.fqdn(holder.Offer.Hostname, current.FQDN),
+		OperatorID: cmp.Or(p.operatorID, current.OperatorID),
 	}
-	next.FormerGroups = r.formerGroups(current, &next, g)
+	next.FormerGroups = p.formerGroups(current, &next, g)
 
-	obstacle := nothingToForward(&next.Offer)
-	if obstacle == nil && !reflect.DeepEqual(&next, current) {
-		obstacle = r.room.exchange(nameShare(current), nameShare(&next))
+	problem := nothingToForward(&next.Offer)
+	if problem == nil && !reflect.DeepEqual(&next, current) {
+		problem = p.budget.replace(nameCost(current), nameCost(&next))
 	}
 	switch {
-	case obstacle == nil:
+	case problem == nil:
 		return next, groupProblem
 	case current.FQDN == "":
 		next.FQDN = ""
-		return next, obstacle
-	case current.Holder.UID == winner.by.UID && current.Phase == v1alpha1.PhaseBound:
-		return *current, obstacle
+		return next, problem
+	case current.Holder.UID == holder.source.UID && current.Phase == v1alpha1.PhaseBound:
+		return *current, problem
 	default:
 		// The name passes to its new holder, and serves nothing.
 		next.ProxyGroup, next.FormerGroups, next.FQDN, next.Offer = "", nil, current.FQDN, current.Offer
-		return next, obstacle
+		return next, problem
 	}
 }
 
@@ -53,7 +53,7 @@ func adapt(offer v1alpha1.Offer, g *group) v1alpha1.Offer {
 
 // formerGroups returns the groups that a name is leaving. Each stays until the
 // new group serves the name, and then until it has stopped advertising it.
-func (r *round) formerGroups(current, next *v1alpha1.VIPServiceSpec, to *group) []string {
+func (p *planner) formerGroups(current, next *v1alpha1.VIPServiceSpec, to *group) []string {
 	if !current.InUse() || current.FQDN == "" {
 		return nil
 	}
@@ -62,8 +62,8 @@ func (r *round) formerGroups(current, next *v1alpha1.VIPServiceSpec, to *group) 
 		if name == next.ProxyGroup {
 			continue
 		}
-		from, _ := r.groups.forOffer(name, &next.Offer)
-		if from == nil || r.rules.CheckOffer(next.Holder.Namespace, name, &next.Offer) != nil {
+		from, _ := p.groups.forOffer(name, &next.Offer)
+		if from == nil || p.rules.CheckOffer(next.Holder.Namespace, name, &next.Offer) != nil {
 			continue
 		}
 		if to.serving(next.Offer.Hostname) == 0 || from.advertises(next.Offer.Hostname) {

@@ -12,50 +12,50 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
-// withdraw takes a name that has no claim one step towards release, and reports
+// drain takes a name that has no claim one step towards release, and reports
 // whether its VIPService is to stay.
 //
 // A name is always seen draining before it is dropped. That is how the finalize
 // hook tells the binder's deletions, which release the name, from anyone else's.
-func (r *round) withdraw(spec v1alpha1.VIPServiceSpec, denied bool) (next v1alpha1.VIPServiceSpec, keep bool) {
+func (p *planner) drain(spec v1alpha1.VIPServiceSpec, denied bool) (next v1alpha1.VIPServiceSpec, keep bool) {
 	if spec.Phase == v1alpha1.PhaseBound || spec.WithdrawnAt == nil {
-		spec.Phase, spec.WithdrawnAt = v1alpha1.PhaseDraining, new(metav1.NewTime(r.now.Truncate(time.Second)))
-		spec.OperatorID = cmp.Or(spec.OperatorID, r.operatorID)
+		spec.Phase, spec.WithdrawnAt = v1alpha1.PhaseDraining, new(metav1.NewTime(p.now.Truncate(time.Second)))
+		spec.OperatorID = cmp.Or(spec.OperatorID, p.operatorID)
 		return spec, true
 	}
 
 	if spec.Phase == v1alpha1.PhaseDraining {
 		advertised := slices.ContainsFunc(spec.Groups(), func(name string) bool {
-			return r.groups[name].advertises(spec.Offer.Hostname)
+			return p.groups[name].advertises(spec.Offer.Hostname)
 		})
-		if advertised && r.waitUntil(spec.WithdrawnAt.Add(r.settings.DrainTimeout)) {
+		if advertised && p.waitUntil(spec.WithdrawnAt.Add(p.settings.DrainTimeout)) {
 			return spec, true
 		}
-		if denied || !r.reserveRetention(&spec) {
+		if denied || !p.reserveRetention(&spec) {
 			return spec, false
 		}
 		spec.Phase, spec.FormerGroups = v1alpha1.PhaseRetained, nil
 	}
-	return spec, r.waitUntil(spec.RetainedUntil())
+	return spec, p.waitUntil(spec.RetainedUntil())
 }
 
 // waitUntil reports whether a deadline is still ahead, and asks to be called then.
-func (r *round) waitUntil(deadline time.Time) bool {
-	ahead := r.now.Before(deadline)
+func (p *planner) waitUntil(deadline time.Time) bool {
+	ahead := p.now.Before(deadline)
 	if ahead {
-		r.response.ResyncWithin(deadline.Sub(r.now))
+		p.response.ResyncWithin(deadline.Sub(p.now))
 	}
 	return ahead
 }
 
 // reserveRetention reports whether a drained name is to be kept. A namespace
 // keeps no more names than it may claim.
-func (r *round) reserveRetention(spec *v1alpha1.VIPServiceSpec) bool {
+func (p *planner) reserveRetention(spec *v1alpha1.VIPServiceSpec) bool {
 	namespace := spec.Holder.Namespace
-	if spec.Offer.RetainSeconds == 0 || spec.FQDN == "" || r.retained[namespace] >= r.settings.MaxClaimsPerNamespace {
+	if spec.Offer.RetainSeconds == 0 || spec.FQDN == "" || p.retained[namespace] >= p.settings.MaxClaimsPerNamespace {
 		return false
 	}
-	r.retained[namespace]++
+	p.retained[namespace]++
 	return true
 }
 

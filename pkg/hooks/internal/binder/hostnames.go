@@ -1,0 +1,146 @@
+package binder
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+)
+
+// hostnameClaims is one hostname, its current VIPService, and the claims on it.
+type hostnameClaims struct {
+	hostname string
+	// current is an empty, unbound VIPService if there is none.
+	current *v1alpha1.VIPService
+	claims  []*claim
+}
+
+// bindHostnames adds a VIPService for each hostname that needs one.
+func (p *planner) bindHostnames(claims []*claim, restoring []v1alpha1.Restoration) {
+	for _, entry := range groupByHostname(claims, p.observed.VIPServices, restoring) {
+		// Nothing can change a terminating child. Its claims wait for it to go.
+		if entry.current.DeletionTimestamp != nil {
+			continue
+		}
+		if service := p.bindHostname(entry); service != nil {
+			p.response.Children = append(p.response.Children, service)
+		}
+	}
+}
+
+// groupByHostname orders hostnames by their oldest claim, so that it is the newest
+// that does not fit. Those that nobody claims come last.
+func groupByHostname(claims []*claim, observed webhook.Set[v1alpha1.VIPService], restoring []v1alpha1.Restoration) []*hostnameClaims {
+	entries := make([]*hostnameClaims, 0, len(claims))
+	byName := make(map[string]*hostnameClaims, len(claims))
+	entryFor := func(hostname string) *hostnameClaims {
+		if byName[hostname] == nil {
+			current := observed[hostname]
+			if current == nil {
+				current = &v1alpha1.VIPService{Spec: v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseUnbound}}
+			}
+			byName[hostname] = &hostnameClaims{hostname: hostname, current: current}
+			entries = append(entries, byName[hostname])
+		}
+		return byName[hostname]
+	}
+
+	for _, c := range claims {
+		if c.Offer != nil {
+			entry := entryFor(c.Offer.Hostname)
+			entry.claims = append(entry.claims, c)
+		}
+	}
+	for _, hostname := range slices.Sorted(maps.Keys(observed)) {
+		entryFor(hostname)
+	}
+	for _, record := range restoring {
+		if observed[record.Hostname] == nil {
+			entryFor(record.Hostname).current = restored(record)
+		}
+	}
+	return entries
+}
+
+// bindHostname returns the VIPService that a hostname should have, or nil for none.
+func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
+	var report v1alpha1.Report
+	var refused refusals
+	eligible := slices.DeleteFunc(entry.claims, func(c *claim) bool {
+		problem := p.rules.CheckOffer(c.source.Namespace, c.ProxyGroup, c.Offer)
+		if problem != nil {
+			refused.add(c, problem)
+		}
+		return problem != nil
+	})
+
+	spec := entry.current.Spec
+	holder := chooseHolder(&spec, eligible)
+	switch {
+	case holder != nil:
+		spec, report.Problem = p.boundSpec(&spec, holder)
+	case spec.Phase != v1alpha1.PhaseUnbound:
+		var keep bool
+		if spec, keep = p.drain(spec, len(refused.bySource) > 0); !keep {
+			return nil
+		}
+	case len(refused.bySource) == 0:
+		return nil
+	}
+
+	for _, c := range eligible {
+		if c != holder {
+			refused.add(c, hostnameTaken(entry.hostname, &spec))
+		}
+	}
+	report.Refused = refused.bySource
+	if spec.Phase == v1alpha1.PhaseBound {
+		p.describe(&report, &spec, entry.current.CertificateState())
+	}
+	return p.vipService(entry.hostname, spec, report)
+}
+
+// chooseHolder leaves a name with its holder, else picks the oldest claim. Until
+// a name has been released, only its last holder's namespace may have it, because
+// the address and the certificate come with it.
+func chooseHolder(current *v1alpha1.VIPServiceSpec, claims []*claim) *claim {
+	var oldest *claim
+	for _, c := range claims {
+		if c.source.UID == current.Holder.UID {
+			return c
+		}
+		if current.Phase == v1alpha1.PhaseUnbound || c.source.Namespace == current.Holder.Namespace {
+			oldest = cmp.Or(oldest, c)
+		}
+	}
+	return oldest
+}
+
+func (p *planner) vipService(hostname string, spec v1alpha1.VIPServiceSpec, report v1alpha1.Report) *v1alpha1.VIPService {
+	service := &v1alpha1.VIPService{TypeMeta: vipServiceType, ObjectMeta: childMeta(hostname), Spec: spec}
+	service.Annotations = report.Annotations()
+	// Metacontroller would add this itself, at the cost of a read and a write.
+	service.Finalizers = []string{names.VIPServiceFinalizer}
+
+	labelFor := func(source types.UID) { service.Labels[names.SourceLabel(source)] = "" }
+	for source := range report.Refused {
+		labelFor(source)
+	}
+	if !spec.InUse() {
+		return service
+	}
+	labelFor(spec.Holder.UID)
+	for _, name := range spec.Groups() {
+		if g, _ := p.groups.forOffer(name, &spec.Offer); g != nil && spec.FQDN != "" {
+			service.Labels[names.GroupLabel(name)] = ""
+		}
+	}
+	return service
+}
+
+var vipServiceType = webhook.TypeMeta(v1alpha1.GroupVersion, "VIPService")
