@@ -16,7 +16,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
-var updateFlagsPage = flag.Bool("update-flags", false, "rewrite the tables of docs/flags.md")
+var updateFlagsPage = flag.Bool("update-flags", false, "rewrite the tables of docs/reference.md")
 
 func parseServeFlags(args ...string) (*serveOptions, error) {
 	flags := pflag.NewFlagSet("serve", pflag.ContinueOnError)
@@ -141,7 +141,7 @@ func TestDevListensOnLoopback(t *testing.T) {
 }
 
 func TestTheManualListsEveryFlag(t *testing.T) {
-	const path, heading = "../../docs/flags.md", "| Flag | Variable | Default | Meaning |\n|---|---|---|---|\n"
+	const path, heading = "../../docs/reference.md", "| Flag | Variable | Default | Meaning |\n|---|---|---|---|\n"
 	ofHooks, all := pflag.NewFlagSet("", pflag.ContinueOnError), pflag.NewFlagSet("", pflag.ContinueOnError)
 	bindSettings(ofHooks)
 	bindServeOptions(all)
@@ -171,6 +171,6 @@ func TestTheManualListsEveryFlag(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if diff := cmp.Diff(want, string(page)); diff != "" || len(tables) > 0 {
-		t.Errorf("docs/flags.md is out of date; run go test ./cmd/syncer -run Manual -update-flags:\n%s", diff)
+		t.Errorf("docs/reference.md is out of date; run go test ./cmd/syncer -run Manual -update-flags:\n%s", diff)
 	}
 }

@@ -79,7 +79,7 @@ func TestTheManualListsEveryMetric(t *testing.T) {
 		}
 	}
 
-	page, err := os.ReadFile(cluster.RepoPath("docs", "metrics.md"))
+	page, err := os.ReadFile(cluster.RepoPath("docs", "reference.md"))
 	cluster.Must(t, err)
 	documented := regexp.MustCompile("(?m)^\\| `tailsyncer_([^|]*\\|){3}").FindAllString(string(page), -1)
 	if diff := cmp.Diff(slices.Sorted(slices.Values(exported)), slices.Sorted(slices.Values(documented))); diff != "" {

@@ -1,6 +1,6 @@
 // Package traffic sends real traffic through the stock Tailscale proxies, run
 // from the Pods that tailsyncer makes. Run it with `make e2e-traffic`;
-// docs/traffic-tests.md says what is real and what is a stand-in.
+// docs/development.md says what is real and what is a stand-in.
 package traffic
 
 import "net"
