@@ -15,7 +15,7 @@ var (
 		Advice:  "Create ProxyGroup {group}, or name another in tailscale.com/proxy-group.",
 	})
 	GroupWrongType = define("ProxyGroupWrongType", Row{
-		Severity: Error, Stage: Claim,
+		Severity: Error, Stage: Claim, Refusal: true,
 		Meaning: "The ProxyGroup is of another type.",
 		Advice:  "Name a group of the right type in tailscale.com/proxy-group.",
 	})
@@ -30,17 +30,17 @@ var (
 		Advice:  "Name another group in tailscale.com/proxy-group.",
 	})
 	HostnameTaken = define("HostnameTaken", Row{
-		Severity: Error, Stage: Claim,
+		Severity: Error, Stage: Claim, Refusal: true,
 		Meaning: "Another object holds the hostname, or it is kept for another namespace.",
 		Advice:  "Choose another hostname, or remove it from the object that holds it.",
 	})
 	TooManyClaims = define("TooManyClaims", Row{
-		Severity: Error, Stage: Claim,
+		Severity: Error, Stage: Claim, Refusal: true,
 		Meaning: "The namespace has as many claims as it may.",
 		Advice:  "Remove names from the namespace, or have an administrator raise the limit.",
 	})
 	PolicyDenied = define("PolicyDenied", Row{
-		Severity: Error, Stage: Claim,
+		Severity: Error, Stage: Claim, Refusal: true, Unheld: true,
 		Meaning: "A policy forbids the group, tag, hostname or target.",
 		Advice:  "Ask for what the policy allows, or have an administrator widen it.",
 	})
@@ -50,7 +50,7 @@ var (
 		Advice:  "Turn on HTTPS certificates on the DNS page of the Tailscale admin console.",
 	})
 	ProtocolNotForwarded = define("ProtocolNotForwarded", Row{
-		Severity: Warning, Stage: Claim,
+		Severity: Warning, Stage: Claim, Refusal: true,
 		Meaning: "A forwarded Service has a port that is not TCP.",
 		Advice:  "Remove the port, or use address translation in a group that is not userspace.",
 	})
@@ -70,17 +70,17 @@ var (
 		Advice:  "Check the target's name, and that the tailnet's policy lets the group's tags reach it.",
 	})
 	Unbound = define("Unbound", Row{
-		Severity: Normal, Stage: Claim,
+		Severity: Normal, Stage: Claim, Unheld: true,
 		Meaning: "A VIPService has no claim, and is about to be dropped.",
 		Advice:  runDoctor,
 	})
 	Draining = define("Draining", Row{
-		Severity: Progress, Stage: Claim,
+		Severity: Progress, Stage: Claim, Unheld: true,
 		Meaning: "The claim is gone, and the proxies still advertise the hostname.",
 		Advice:  "Wait. It ends after --drain-timeout at the latest.",
 	})
 	Retained = define("Retained", Row{
-		Severity: Normal, Stage: Claim,
+		Severity: Normal, Stage: Claim, Unheld: true,
 		Meaning: "The address and the certificate are kept for the last holder's namespace.",
 		Advice:  "Delete the VIPService to release them now.",
 	})

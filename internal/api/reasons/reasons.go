@@ -48,6 +48,11 @@ type Row struct {
 	// Quiet is how long a step of progress may take before its source is told.
 	// Most pass sooner, and telling costs a write.
 	Quiet time.Duration
+	// Refusal marks a reason for which a well-formed Service is reported as not valid.
+	Refusal bool
+	// Unheld marks the Ready reason of a VIPService that nobody holds. A new holder
+	// sees it for a moment, and is not told.
+	Unheld bool
 	// Meaning is for the manual.
 	Meaning string
 	// Advice says what to do. It may name {object}, {group}, {pod} and {proxies},

@@ -48,7 +48,7 @@ var (
 		Advice:  "Set spec.externalName to the value of the tailsyncer.dev/external-name annotation.",
 	})
 	ClaimTooLarge = define("ClaimTooLarge", Row{
-		Severity: Error, Stage: Source,
+		Severity: Error, Stage: Source, Refusal: true,
 		Meaning: "The object, or its namespace, asks for too much proxy config.",
 		Advice:  "Use fewer or shorter paths, or split them over several hostnames.",
 	})

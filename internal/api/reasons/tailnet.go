@@ -5,7 +5,7 @@ import "time"
 // Reasons about a Tailscale Service and its certificate.
 var (
 	InvalidTailscaleService = define("InvalidTailscaleService", Row{
-		Severity: Error, Stage: TailscaleService,
+		Severity: Error, Stage: TailscaleService, Refusal: true,
 		Meaning: "A Tailscale Service of that name was made by hand, or it or our claim is exclusive. Retried every 2 minutes.",
 		Advice:  "Choose another hostname, or delete the Tailscale Service in the admin console.",
 	})

@@ -1,5 +1,5 @@
 // Package claim is what the ingress and service hooks have in common: turning
-// an object's wish into Exposures, and telling the object what became of them.
+// what a source asks for into Exposures, and telling it what became of them.
 package claim
 
 import (
@@ -25,15 +25,15 @@ type Attachments struct {
 	Exposures webhook.Set[v1alpha1.Exposure] `json:"Exposure.tailsyncer.dev/v1alpha1"`
 }
 
-// claims returns the Exposures that ask for something, which a fence does not.
+// claims returns the Exposures that ask for something, which a fence (see awaitFence) does not.
 func (a Attachments) claims() []*v1alpha1.Exposure {
 	return slices.DeleteFunc(a.Exposures.Sorted(), func(exposure *v1alpha1.Exposure) bool {
 		return exposure.Spec.Offer == nil && exposure.Spec.Egress == nil
 	})
 }
 
-// Answers are the related objects that tell a claimant where it stands.
-type Answers struct {
+// Related are the objects that show what became of a source's claims.
+type Related struct {
 	VIPServices  webhook.Set[v1alpha1.VIPService]  `json:"VIPService.tailsyncer.dev/v1alpha1"`
 	EgressRoutes webhook.Set[v1alpha1.EgressRoute] `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
 	Binders      webhook.Set[v1alpha1.Binder]      `json:"Binder.tailsyncer.dev/v1alpha1"`
@@ -41,7 +41,7 @@ type Answers struct {
 	OwnGroups    webhook.Set[struct{}]             `json:"ProxyGroup.tailsyncer.dev/v1alpha1"`
 }
 
-// Rules selects the Answers that are the same for every claimant.
+// Rules selects the Related objects that are the same for every source.
 func Rules(config settings.Settings) []webhook.Rule {
 	rules := []webhook.Rule{webhook.All(v1alpha1.Binders)}
 	if config.BesideStock() {
@@ -50,8 +50,8 @@ func Rules(config settings.Settings) []webhook.Rule {
 	return rules
 }
 
-// Wish is what an object asks for, as far as it can be understood.
-type Wish struct {
+// Desired is what an object asks for, as far as it can be understood.
+type Desired struct {
 	Offers []v1alpha1.Offer
 	Egress *v1alpha1.Egress
 	// Invalid says that the object cannot be understood. Its last good claims stay.
@@ -60,88 +60,88 @@ type Wish struct {
 	Warnings []*v1alpha1.Problem
 }
 
-// Claimant is an Ingress or a Service in one call of its hook.
-type Claimant struct {
+// Source is an Ingress or a Service in one call of its hook.
+type Source struct {
 	Settings settings.Settings
 	Now      time.Time
 	Kind     schema.GroupVersionKind
 	Object   *metav1.ObjectMeta
 	Attachments
-	Answers
+	Related
 	// WithEvents says that the controller may attach Events.
 	WithEvents bool
 }
 
 // Group returns the name of the ProxyGroup that the object asks for.
-func (c *Claimant) Group() string {
-	return names.Normalize(c.Object.Annotations[names.AnnotationProxyGroup])
+func (s *Source) Group() string {
+	return names.Normalize(s.Object.Annotations[names.AnnotationProxyGroup])
 }
 
 // NamesOurGroup reports whether the object's ProxyGroup is for us to serve.
 // Beside the stock operator, a group that neither has stays with who had it.
-func (c *Claimant) NamesOurGroup() bool {
-	group := c.Group()
-	if group == "" || !c.Settings.BesideStock() {
+func (s *Source) NamesOurGroup() bool {
+	group := s.Group()
+	if group == "" || !s.Settings.BesideStock() {
 		return group != ""
 	}
-	return c.OwnGroups[group] != nil || (c.StockGroups[group] == nil && c.Touched())
+	return s.OwnGroups[group] != nil || (s.StockGroups[group] == nil && s.Touched())
 }
 
 // Touched reports whether we have acted on the object, and so may have written its status.
-func (c *Claimant) Touched() bool {
-	return len(c.claims()) > 0 || metav1.HasAnnotation(*c.Object, names.AnnotationStatus)
+func (s *Source) Touched() bool {
+	return len(s.claims()) > 0 || metav1.HasAnnotation(*s.Object, names.AnnotationStatus)
 }
 
 // AwaitsTakeover reports whether the object's status is still the stock operator's to keep.
-func (c *Claimant) AwaitsTakeover() bool {
-	return slices.ContainsFunc(c.Object.Finalizers, func(finalizer string) bool {
+func (s *Source) AwaitsTakeover() bool {
+	return slices.ContainsFunc(s.Object.Finalizers, func(finalizer string) bool {
 		return finalizer == names.StockIngressFinalizer || finalizer == names.StockServiceFinalizer
 	})
 }
 
-// File makes the claims for a wish, and finds where each stands.
-func (c *Claimant) File(wish Wish) *Filing {
-	specs, earlier := c.specs(wish), c.claims()
-	filing := &Filing{claimant: c, Invalid: cmp.Or(wish.Invalid, c.badGroupName(), tooLarge(specs))}
-	if filing.Invalid != nil {
+// Claim makes an Exposure for each desired claim, and reads its status.
+func (s *Source) Claim(desired Desired) *Result {
+	specs, earlier := s.specs(desired), s.claims()
+	result := &Result{source: s, Invalid: cmp.Or(desired.Invalid, s.badGroupName(), tooLarge(specs))}
+	if result.Invalid != nil {
 		specs = specs[:0]
 		for _, exposure := range earlier {
 			specs = append(specs, exposure.Spec)
 		}
 	}
-	filing.Warn(filing.Invalid)
-	filing.Warn(wish.Warnings...)
+	result.Warn(result.Invalid)
+	result.Warn(desired.Warnings...)
 
 	for i, spec := range specs {
-		standing := c.standing(c.exposure(spec))
-		if standing.Unanswered && c.namespaceFull() {
-			filing.overCap(standing, i < len(earlier))
+		status := s.status(s.exposure(spec))
+		if status.Unanswered && s.namespaceFull() {
+			result.overCap(status, i < len(earlier))
 		} else {
-			filing.add(standing)
+			result.add(status)
 		}
 	}
-	return filing
+	return result
 }
 
-func (c *Claimant) specs(wish Wish) []v1alpha1.ExposureSpec {
-	base := v1alpha1.ExposureSpec{ProxyGroup: c.Group(), Since: c.Object.CreationTimestamp, Egress: wish.Egress}
-	if wish.Egress != nil {
+func (s *Source) specs(desired Desired) []v1alpha1.ExposureSpec {
+	base := v1alpha1.ExposureSpec{ProxyGroup: s.Group(), Since: s.Object.CreationTimestamp, Egress: desired.Egress}
+	if desired.Egress != nil {
 		return []v1alpha1.ExposureSpec{base}
 	}
-	specs := make([]v1alpha1.ExposureSpec, len(wish.Offers))
-	for i := range wish.Offers {
+	specs := make([]v1alpha1.ExposureSpec, len(desired.Offers))
+	for i := range desired.Offers {
 		specs[i] = base
-		specs[i].Offer = &wish.Offers[i]
+		specs[i].Offer = &desired.Offers[i]
 	}
 	return specs
 }
 
-func (c *Claimant) badGroupName() *v1alpha1.Problem {
-	if len(validation.IsDNS1123Subdomain(c.Group())) == 0 {
+func (s *Source) badGroupName() *v1alpha1.Problem {
+	if len(validation.IsDNS1123Subdomain(s.Group())) == 0 {
 		return nil
 	}
 	return v1alpha1.Problemf(reasons.GroupNotFound,
-		"annotation %s: %.100q cannot be the name of a ProxyGroup", names.AnnotationProxyGroup, c.Group())
+		"annotation %s: %.100q cannot be the name of a ProxyGroup", names.AnnotationProxyGroup, s.Group())
 }
 
 func tooLarge(specs []v1alpha1.ExposureSpec) *v1alpha1.Problem {
@@ -152,7 +152,7 @@ func tooLarge(specs []v1alpha1.ExposureSpec) *v1alpha1.Problem {
 		"its hosts, paths and ports come to more than the %d KiB that one object may claim; split it up", v1alpha1.MaxClaimBytes>>10)
 }
 
-func (c *Claimant) exposure(spec v1alpha1.ExposureSpec) *v1alpha1.Exposure {
+func (s *Source) exposure(spec v1alpha1.ExposureSpec) *v1alpha1.Exposure {
 	hostname := ""
 	if spec.Offer != nil {
 		hostname = spec.Offer.Hostname
@@ -160,15 +160,15 @@ func (c *Claimant) exposure(spec v1alpha1.ExposureSpec) *v1alpha1.Exposure {
 	return &v1alpha1.Exposure{
 		TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "Exposure"),
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: c.Object.Namespace,
-			Name:      names.Exposure(c.Object.Name, c.Object.UID, hostname),
+			Namespace: s.Object.Namespace,
+			Name:      names.Exposure(s.Object.Name, s.Object.UID, hostname),
 			Labels:    map[string]string{names.LabelBinder: v1alpha1.BinderName},
 		},
 		Spec: spec,
 	}
 }
 
-func (c *Claimant) namespaceFull() bool {
-	binder := c.Binders.Get("", v1alpha1.BinderName)
-	return binder != nil && slices.Contains(binder.Status.FullNamespaces, c.Object.Namespace)
+func (s *Source) namespaceFull() bool {
+	binder := s.Binders.Get("", v1alpha1.BinderName)
+	return binder != nil && slices.Contains(binder.Status.FullNamespaces, s.Object.Namespace)
 }

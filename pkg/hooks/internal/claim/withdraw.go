@@ -20,62 +20,65 @@ const (
 
 // Withdraw returns the response for an object that has no claims any more. It is
 // finalized once its Exposures are gone and its names have been let go.
-func (c *Claimant) Withdraw() webhook.Response {
-	filing := &Filing{claimant: c}
-	done := len(c.claims()) == 0
-	for _, service := range c.VIPServices.Sorted() {
-		if service.Spec.Holder.UID == c.Object.UID && service.Spec.InUse() {
+func (s *Source) Withdraw() webhook.Response {
+	result := &Result{source: s}
+	done := len(s.claims()) == 0
+	for _, service := range s.VIPServices.Sorted() {
+		if service.Spec.Holder.UID == s.Object.UID && service.Spec.InUse() {
 			done = false
-			filing.Warn(releaseProblem(service))
+			result.Warn(releaseProblem(service))
 		}
 	}
-	for _, route := range c.EgressRoutes {
-		done = done && route.Spec.Holder.UID != c.Object.UID
+	for _, route := range s.EgressRoutes {
+		done = done && route.Spec.Holder.UID != s.Object.UID
 	}
 
-	response := filing.Response()
+	response := result.Response()
 	response.Finalized = done
-	if done && c.Object.DeletionTimestamp == nil && !metav1.HasAnnotation(*c.Object, names.AnnotationProxyGroup) {
-		c.awaitFence(&response)
+	if done && s.Object.DeletionTimestamp == nil && !metav1.HasAnnotation(*s.Object, names.AnnotationProxyGroup) {
+		s.awaitFence(&response)
 	}
 	return response
 }
 
-// awaitFence keeps the finalizer of an object that lost its annotation, until it
-// is certain that Metacontroller's cache hides no claim. Such a claim would stand
-// for good: without the finalizer, no hook is called for the object again.
+// awaitFence keeps the finalizer of a source that lost its annotation. Without
+// the finalizer no hook is called for the source again, and Metacontroller's
+// cache of Exposures may lag, so a claim that it hides would stay for good.
+// To rule that out:
+//  1. Create an empty Exposure, the fence.
+//  2. Wait to see it. Watches are ordered, so every older Exposure is then in view.
+//  3. Delete the fence, and drop the finalizer once no Exposure is left.
 //
-// The fence is an empty Exposure. A cache that shows it shows all earlier ones.
-// It is returned only with a change to the object, so that a call on a stale
-// object meets a conflict and makes none.
-func (c *Claimant) awaitFence(response *webhook.Response) {
-	mark := c.Object.Annotations[names.AnnotationFence]
-	if mark == fencePassed && len(c.Exposures) == 0 {
+// The fence is returned only together with a change to names.AnnotationFence, so
+// that a call on a stale source meets a conflict and creates none.
+func (s *Source) awaitFence(response *webhook.Response) {
+	mark := s.Object.Annotations[names.AnnotationFence]
+	if mark == fencePassed && len(s.Exposures) == 0 {
 		return
 	}
 
 	stamp, _, _ := strings.Cut(mark, " ")
 	made, _ := time.Parse(time.RFC3339, stamp) // Anything else reads as long ago.
 	switch {
-	case mark == fencePassed || c.Exposures.Get(c.Object.Namespace, c.fence(mark).Name) != nil:
+	case mark == fencePassed || s.Exposures.Get(s.Object.Namespace, s.fence(mark).Name) != nil:
 		mark = fencePassed
-	case c.Now.Sub(made).Abs() >= fenceTimeout:
-		mark = c.Now.UTC().Format(time.RFC3339) + " " + c.Object.ResourceVersion
-		response.Children = append(response.Children, c.fence(mark))
+	case s.Now.Sub(made).Abs() >= fenceTimeout:
+		mark = s.Now.UTC().Format(time.RFC3339) + " " + s.Object.ResourceVersion
+		response.Children = append(response.Children, s.fence(mark))
 	}
 	response.Annotations[names.AnnotationFence] = &mark
 	response.Finalized = false
 	response.ResyncWithin(fenceTimeout)
 }
 
-func (c *Claimant) fence(mark string) *v1alpha1.Exposure {
-	fence := c.exposure(v1alpha1.ExposureSpec{Since: c.Object.CreationTimestamp})
-	fence.Name = names.Exposure(c.Object.Name, c.Object.UID, mark)
+func (s *Source) fence(mark string) *v1alpha1.Exposure {
+	fence := s.exposure(v1alpha1.ExposureSpec{Since: s.Object.CreationTimestamp})
+	fence.Name = names.Exposure(s.Object.Name, s.Object.UID, mark)
 	return fence
 }
 
 // Wrote reports whether a load balancer hostname in the object's status is one of ours.
-func (c *Claimant) Wrote(fqdn string) bool {
+func (s *Source) Wrote(fqdn string) bool {
 	hostname, _, _ := strings.Cut(fqdn, ".")
-	return hostname != "" && c.Exposures.Get(c.Object.Namespace, names.Exposure(c.Object.Name, c.Object.UID, hostname)) != nil
+	return hostname != "" && s.Exposures.Get(s.Object.Namespace, names.Exposure(s.Object.Name, s.Object.UID, hostname)) != nil
 }

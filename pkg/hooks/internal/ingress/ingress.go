@@ -21,7 +21,7 @@ import (
 )
 
 type related struct {
-	claim.Answers
+	claim.Related
 	Services webhook.Set[corev1.Service]            `json:"Service.v1"`
 	Classes  webhook.Set[networkingv1.IngressClass] `json:"IngressClass.networking.k8s.io/v1"`
 }
@@ -70,26 +70,26 @@ func (c controller) ourClass(ingress *networkingv1.Ingress) bool {
 }
 
 func (c controller) sync(ctx context.Context, request *request) webhook.Response {
-	ingress, claimant := request.Parent, c.claimant(request)
-	if !c.ourClass(ingress) || !claimant.NamesOurGroup() {
+	ingress, source := request.Parent, c.source(request)
+	if !c.ourClass(ingress) || !source.NamesOurGroup() {
 		return c.withdraw(ctx, request)
 	}
 
-	wish := readWish(ingress, request.Related.Services, c.settings)
+	desired := readOffers(ingress, request.Related.Services, c.settings)
 	if problem := checkClass(request.Related.Classes[c.settings.IngressClass], c.settings.IngressClass); problem != nil {
-		wish.Invalid = problem
+		desired.Invalid = problem
 	}
-	filing := claimant.File(wish)
+	result := source.Claim(desired)
 
-	var points []networkingv1.IngressLoadBalancerIngress
-	for _, standing := range filing.Standings {
-		if ports := servedPorts(standing); len(ports) > 0 {
-			points = append(points, networkingv1.IngressLoadBalancerIngress{Hostname: standing.Held.Spec.FQDN, Ports: ports})
+	var entries []networkingv1.IngressLoadBalancerIngress
+	for _, status := range result.Claims {
+		if ports := servedPorts(status); len(ports) > 0 {
+			entries = append(entries, networkingv1.IngressLoadBalancerIngress{Hostname: status.VIPService.Spec.FQDN, Ports: ports})
 		}
 	}
-	response := filing.Response()
-	if len(points) > 0 || !claimant.AwaitsTakeover() {
-		response.Status = changedStatus(ingress, points)
+	response := result.Response()
+	if len(entries) > 0 || !source.AwaitsTakeover() {
+		response.Status = changedStatus(ingress, entries)
 	}
 	return response
 }
@@ -97,34 +97,34 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 // withdraw takes back our claims and our entries in the status, and nothing else:
 // the Ingress may be another controller's by now, or may never have been ours.
 func (c controller) withdraw(_ context.Context, request *request) webhook.Response {
-	claimant := c.claimant(request)
-	response := claimant.Withdraw()
+	source := c.source(request)
+	response := source.Withdraw()
 	others := slices.DeleteFunc(slices.Clone(request.Parent.Status.LoadBalancer.Ingress),
-		func(point networkingv1.IngressLoadBalancerIngress) bool { return claimant.Wrote(point.Hostname) })
+		func(entry networkingv1.IngressLoadBalancerIngress) bool { return source.Wrote(entry.Hostname) })
 	response.Status = changedStatus(request.Parent, others)
 	return response
 }
 
-func (c controller) claimant(request *request) *claim.Claimant {
-	return &claim.Claimant{
+func (c controller) source(request *request) *claim.Source {
+	return &claim.Source{
 		Settings:    c.settings,
 		Now:         c.now(),
 		Kind:        kind,
 		Object:      &request.Parent.ObjectMeta,
 		Attachments: request.Children,
-		Answers:     request.Related.Answers,
+		Related:     request.Related.Related,
 		WithEvents:  request.Manages(conditions.Events),
 	}
 }
 
 // servedPorts lists the ports that answer now.
-func servedPorts(standing *claim.Standing) []networkingv1.IngressPortStatus {
-	if !standing.Served() || standing.Held.Spec.Offer.Web == nil {
+func servedPorts(status *claim.Status) []networkingv1.IngressPortStatus {
+	if !status.Served() || status.VIPService.Spec.Offer.Web == nil {
 		return nil
 	}
 	var ports []networkingv1.IngressPortStatus
-	web := standing.Held.Spec.Offer.Web
-	if web.HTTPS && standing.Held.CertificateState() == v1alpha1.CertificateIssued {
+	web := status.VIPService.Spec.Offer.Web
+	if web.HTTPS && status.VIPService.CertificateState() == v1alpha1.CertificateIssued {
 		ports = append(ports, networkingv1.IngressPortStatus{Port: 443, Protocol: corev1.ProtocolTCP})
 	}
 	if web.HTTP != "" {
@@ -134,9 +134,9 @@ func servedPorts(standing *claim.Standing) []networkingv1.IngressPortStatus {
 }
 
 // changedStatus returns nil, which leaves the status alone, if it is right already.
-func changedStatus(ingress *networkingv1.Ingress, points []networkingv1.IngressLoadBalancerIngress) any {
-	if equality.Semantic.DeepEqual(ingress.Status.LoadBalancer.Ingress, points) {
+func changedStatus(ingress *networkingv1.Ingress, entries []networkingv1.IngressLoadBalancerIngress) any {
+	if equality.Semantic.DeepEqual(ingress.Status.LoadBalancer.Ingress, entries) {
 		return nil
 	}
-	return networkingv1.IngressStatus{LoadBalancer: networkingv1.IngressLoadBalancerStatus{Ingress: points}}
+	return networkingv1.IngressStatus{LoadBalancer: networkingv1.IngressLoadBalancerStatus{Ingress: entries}}
 }

@@ -31,17 +31,3 @@ func newConditionTypes(config settings.Settings) conditionTypes {
 func (t conditionTypes) has(conditionType string) bool {
 	return slices.Contains([]string{t.valid, t.configured, t.egressValid, t.egressConfigured, t.egressReady}, conditionType)
 }
-
-// The stock operator's reasons for those conditions.
-const (
-	reasonValid      = "IngressSvcValid"
-	reasonConfigured = "IngressSvcConfigured"
-	reasonNoBackends = "IngressSvcNoBackendsConfigured"
-
-	reasonEgressValid      = "EgressSvcValid"
-	reasonRouting          = "ReadyToRouteTraffic"
-	reasonPartlyRouting    = "PartiallyReadyToRouteTraffic"
-	reasonNotRouting       = "NotReadyToRouteTraffic"
-	reasonNoProxies        = "NoProxiesConfigured"
-	reasonResourcesPending = "ClusterResourcesNotReady"
-)

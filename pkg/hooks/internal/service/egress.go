@@ -27,11 +27,11 @@ func isEgress(service *corev1.Service) bool {
 		metav1.HasAnnotation(service.ObjectMeta, names.AnnotationTailnetIP)
 }
 
-func (c controller) syncEgress(service *corev1.Service, claimant *claim.Claimant) webhook.Response {
-	filing := claimant.File(readEgress(service))
-	standing := &claim.Standing{Problem: filing.Invalid}
-	if len(filing.Standings) > 0 {
-		standing = filing.Standings[0]
+func (c controller) syncEgress(service *corev1.Service, source *claim.Source) webhook.Response {
+	result := source.Claim(readEgress(service))
+	status := &claim.Status{Problem: result.Invalid}
+	if len(result.Claims) > 0 {
+		status = result.Claims[0]
 	}
 
 	// A hook cannot write its parent's spec. The user, or an admission policy, does.
@@ -40,20 +40,20 @@ func (c controller) syncEgress(service *corev1.Service, claimant *claim.Claimant
 	if service.Spec.Type == corev1.ServiceTypeExternalName && names.Normalize(service.Spec.ExternalName) != target {
 		mismatch = v1alpha1.Problemf(reasons.ExternalNameMismatch, "set spec.externalName to %s", target)
 	}
-	filing.Warn(mismatch)
+	result.Warn(mismatch)
 
-	response := filing.Response()
+	response := result.Response()
 	// The policy acts on this at once, so a target that the stock operator set is
 	// left until ours works.
-	if !slices.Contains(service.Finalizers, names.StockFinalizer) || routing(standing) {
+	if !slices.Contains(service.Finalizers, names.StockFinalizer) || routing(status) {
 		response.Annotations[names.AnnotationExternalName] = &target
 	}
-	response.Status = c.changedStatus(service, othersPoints(service, claimant),
-		c.egressValid(filing.Invalid, standing), c.egressConfigured(standing, mismatch), c.egressReady(standing, mismatch))
+	response.Status = c.changedStatus(service, foreignEntries(service, source),
+		c.egressValid(result.Invalid, status), c.egressConfigured(status, mismatch), c.egressReady(status, mismatch))
 	return response
 }
 
-func readEgress(service *corev1.Service) claim.Wish {
+func readEgress(service *corev1.Service) claim.Desired {
 	annotations := claim.ReadAnnotations(service.Annotations)
 	egress := &v1alpha1.Egress{FQDN: annotations.Get(names.AnnotationTailnetFQDN), IP: annotations.Get(names.AnnotationTailnetIP)}
 	switch address, err := netip.ParseAddr(egress.IP); {
@@ -70,7 +70,7 @@ func readEgress(service *corev1.Service) claim.Wish {
 	for _, port := range sortedPorts(service) {
 		egress.Ports = append(egress.Ports, v1alpha1.EgressPort{PortName: port.Name, Number: port.Port, Protocol: port.Protocol})
 	}
-	return claim.Wish{Egress: egress, Invalid: cmp.Or(annotations.Problem(reasons.InvalidEgress), checkEgressSpec(service))}
+	return claim.Desired{Egress: egress, Invalid: cmp.Or(annotations.Problem(reasons.InvalidEgress), checkEgressSpec(service))}
 }
 
 func checkEgressSpec(service *corev1.Service) *v1alpha1.Problem {
@@ -91,12 +91,12 @@ func checkEgressSpec(service *corev1.Service) *v1alpha1.Problem {
 	return nil
 }
 
-// granted reports whether the route is what the claim asks for now.
-func granted(standing *claim.Standing) bool {
-	if standing.Route == nil || standing.Route.Spec.Egress == nil {
+// bound reports whether the route is what the claim asks for now.
+func bound(status *claim.Status) bool {
+	if status.Route == nil || status.Route.Spec.Egress == nil {
 		return false
 	}
-	asked, got := standing.Exposure.Spec, standing.Route.Spec
+	asked, got := status.Exposure.Spec, status.Route.Spec
 	return asked.ProxyGroup == got.ProxyGroup && asked.Egress.FQDN == got.Egress.FQDN && asked.Egress.IP == got.Egress.IP &&
 		slices.EqualFunc(asked.Egress.Ports, got.Egress.Ports, func(a, b v1alpha1.EgressPort) bool {
 			b.ProxyPort = 0
@@ -104,40 +104,40 @@ func granted(standing *claim.Standing) bool {
 		})
 }
 
-func routing(standing *claim.Standing) bool {
-	return granted(standing) && standing.Route.Spec.ReadyReplicas > 0
+func routing(status *claim.Status) bool {
+	return bound(status) && status.Route.Spec.ReadyReplicas > 0
 }
 
-func (c controller) egressValid(invalid *v1alpha1.Problem, standing *claim.Standing) metav1.Condition {
-	switch problem := standing.Problem; {
+func (c controller) egressValid(invalid *v1alpha1.Problem, status *claim.Status) metav1.Condition {
+	switch problem := status.Problem; {
 	case invalid != nil:
 		return conditions.False(c.types.egressValid, invalid)
-	case problem != nil && slices.Contains(refusals, problem.Reason):
+	case problem != nil && reasons.Of(problem.Reason).Refusal:
 		return conditions.False(c.types.egressValid, problem)
 	case problem != nil && (problem.Reason == reasons.GroupNotFound || problem.Reason == reasons.GroupNotReady):
 		return metav1.Condition{Type: c.types.egressValid, Status: metav1.ConditionUnknown, Reason: problem.Reason, Message: problem.Message}
 	default:
-		return conditions.True(c.types.egressValid, reasonEgressValid, "")
+		return conditions.True(c.types.egressValid, reasons.EgressValid, "")
 	}
 }
 
 var awaitingRoute = &v1alpha1.Problem{Reason: reasons.Pending, Message: "the latest change has not been answered yet"}
 
-func (c controller) egressConfigured(standing *claim.Standing, mismatch *v1alpha1.Problem) metav1.Condition {
+func (c controller) egressConfigured(status *claim.Status, mismatch *v1alpha1.Problem) metav1.Condition {
 	switch {
-	case !granted(standing):
-		return conditions.False(c.types.egressConfigured, cmp.Or(standing.Problem, awaitingRoute))
+	case !bound(status):
+		return conditions.False(c.types.egressConfigured, cmp.Or(status.Problem, awaitingRoute))
 	case mismatch != nil:
 		return conditions.False(c.types.egressConfigured, mismatch)
 	}
-	route := &standing.Route.Spec
+	route := &status.Route.Spec
 	config, _ := json.Marshal(route.Egress) // Strings and numbers always marshal.
 	// A reason may not have the dashes and dots that a group's name may.
 	group := strings.NewReplacer("-", "_", ".", "_").Replace(route.ProxyGroup)
 	return conditions.True(c.types.egressConfigured, "ConfiguredFor:ProxyGroup:"+group+":Config:"+names.Digest(64, string(config)), "")
 }
 
-func (c controller) egressReady(standing *claim.Standing, mismatch *v1alpha1.Problem) metav1.Condition {
+func (c controller) egressReady(status *claim.Status, mismatch *v1alpha1.Problem) metav1.Condition {
 	notReady := func(reason string, causes ...*v1alpha1.Problem) metav1.Condition {
 		var messages []string
 		for _, cause := range causes {
@@ -147,22 +147,22 @@ func (c controller) egressReady(standing *claim.Standing, mismatch *v1alpha1.Pro
 		}
 		return conditions.False(c.types.egressReady, &v1alpha1.Problem{Reason: reason, Message: strings.Join(messages, "; ")})
 	}
-	if !granted(standing) {
-		return notReady(reasonResourcesPending, cmp.Or(standing.Problem, awaitingRoute), mismatch)
+	if !bound(status) {
+		return notReady(reasons.EgressPending, cmp.Or(status.Problem, awaitingRoute), mismatch)
 	}
 
-	route := &standing.Route.Spec
+	route := &status.Route.Spec
 	count := &v1alpha1.Problem{Message: fmt.Sprintf("%d out of %d replicas are ready to route traffic", route.ReadyReplicas, route.Replicas)}
 	switch {
 	case route.Replicas == 0:
-		return notReady(reasonNoProxies, count, standing.Problem)
+		return notReady(reasons.EgressNoProxies, count, status.Problem)
 	case route.ReadyReplicas == 0:
-		return notReady(reasonNotRouting, count, standing.Problem)
+		return notReady(reasons.EgressNotRouting, count, status.Problem)
 	case mismatch != nil:
-		return notReady(reasonResourcesPending, count, mismatch)
+		return notReady(reasons.EgressPending, count, mismatch)
 	case route.ReadyReplicas < route.Replicas:
-		return conditions.True(c.types.egressReady, reasonPartlyRouting, count.Message)
+		return conditions.True(c.types.egressReady, reasons.EgressPartlyRouting, count.Message)
 	default:
-		return conditions.True(c.types.egressReady, reasonRouting, count.Message)
+		return conditions.True(c.types.egressReady, reasons.EgressRouting, count.Message)
 	}
 }

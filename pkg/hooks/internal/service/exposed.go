@@ -32,32 +32,32 @@ func (c controller) isLoadBalancer(service *corev1.Service) bool {
 	return c.settings.DefaultLoadBalancer
 }
 
-func (c controller) syncExposed(service *corev1.Service, claimant *claim.Claimant) webhook.Response {
-	wish := c.readExposed(service)
-	filing := claimant.File(wish)
-	invalid := filing.Invalid
-	standing := &claim.Standing{Problem: invalid}
-	if len(filing.Standings) > 0 {
-		standing = filing.Standings[0]
+func (c controller) syncExposed(service *corev1.Service, source *claim.Source) webhook.Response {
+	desired := c.readExposed(service)
+	result := source.Claim(desired)
+	invalid := result.Invalid
+	status := &claim.Status{Problem: invalid}
+	if len(result.Claims) > 0 {
+		status = result.Claims[0]
 	} else if invalid == nil {
-		invalid, standing.Problem = wish.Warnings[0], wish.Warnings[0]
+		invalid, status.Problem = desired.Warnings[0], desired.Warnings[0]
 	}
 
-	points := othersPoints(service, claimant)
+	entries := foreignEntries(service, source)
 	if c.isLoadBalancer(service) {
-		if points = loadBalancerPoints(standing); points == nil && claimant.AwaitsTakeover() {
-			points = service.Status.LoadBalancer.Ingress
+		if entries = loadBalancerEntries(status); entries == nil && source.AwaitsTakeover() {
+			entries = service.Status.LoadBalancer.Ingress
 		}
 	}
-	response := filing.Response()
-	response.Status = c.changedStatus(service, points, c.validCondition(invalid, standing), c.configuredCondition(standing))
+	response := result.Response()
+	response.Status = c.changedStatus(service, entries, c.validCondition(invalid, status), c.configuredCondition(status))
 	return response
 }
 
-func (c controller) readExposed(service *corev1.Service) claim.Wish {
+func (c controller) readExposed(service *corev1.Service) claim.Desired {
 	// This is not Invalid, which would keep a claim on a cluster IP that is gone.
 	if ip := service.Spec.ClusterIP; ip == "" || ip == corev1.ClusterIPNone {
-		return claim.Wish{Warnings: []*v1alpha1.Problem{v1alpha1.Problemf(reasons.InvalidService,
+		return claim.Desired{Warnings: []*v1alpha1.Problem{v1alpha1.Problemf(reasons.InvalidService,
 			"spec.clusterIP: a headless or ExternalName Service cannot be exposed; give it a cluster IP, or put an Ingress in front of it")}}
 	}
 
@@ -67,11 +67,11 @@ func (c controller) readExposed(service *corev1.Service) claim.Wish {
 	offer.Stream = readStream(service, annotations)
 	offer.Hostname = cmp.Or(annotations.Get(names.AnnotationHostname), c.settings.DefaultHostname(service.Namespace+"-"+service.Name))
 
-	wish := claim.Wish{Offers: []v1alpha1.Offer{offer}, Invalid: annotations.Problem(reasons.InvalidService), Warnings: annotations.Unsupported()}
+	desired := claim.Desired{Offers: []v1alpha1.Offer{offer}, Invalid: annotations.Problem(reasons.InvalidService), Warnings: annotations.Unsupported()}
 	if err := claim.CheckHostname(offer.Hostname); err != nil {
-		wish.Invalid = v1alpha1.Problemf(reasons.InvalidService, "%v; give another in the annotation %s", err, names.AnnotationHostname)
+		desired.Invalid = v1alpha1.Problemf(reasons.InvalidService, "%v; give another in the annotation %s", err, names.AnnotationHostname)
 	}
-	return wish
+	return desired
 }
 
 func readStream(service *corev1.Service, annotations *claim.Annotations) *v1alpha1.Stream {
@@ -120,43 +120,37 @@ func sortedPorts(service *corev1.Service) []corev1.ServicePort {
 	return ports
 }
 
-func loadBalancerPoints(standing *claim.Standing) []corev1.LoadBalancerIngress {
-	if !standing.Served() {
+func loadBalancerEntries(status *claim.Status) []corev1.LoadBalancerIngress {
+	if !status.Served() {
 		return nil
 	}
-	var points []corev1.LoadBalancerIngress
-	for _, address := range ingressconfig.WorkingAddresses(standing.Held) {
+	var entries []corev1.LoadBalancerIngress
+	for _, address := range ingressconfig.WorkingAddresses(status.VIPService) {
 		// The API server would fill in this mode, and we would then rewrite it for ever.
-		points = append(points, corev1.LoadBalancerIngress{Hostname: standing.Held.Spec.FQDN, IP: address, IPMode: new(corev1.LoadBalancerIPModeVIP)})
+		entries = append(entries, corev1.LoadBalancerIngress{Hostname: status.VIPService.Spec.FQDN, IP: address, IPMode: new(corev1.LoadBalancerIPModeVIP)})
 	}
-	return points
+	return entries
 }
 
-// refusals are the reasons for which a well-formed Service is not valid here.
-var refusals = []string{
-	reasons.HostnameTaken, reasons.PolicyDenied, reasons.TooManyClaims, reasons.ClaimTooLarge,
-	reasons.GroupWrongType, reasons.InvalidTailscaleService, reasons.ProtocolNotForwarded,
-}
-
-func (c controller) validCondition(invalid *v1alpha1.Problem, standing *claim.Standing) metav1.Condition {
-	for _, problem := range []*v1alpha1.Problem{standing.Problem, standing.Report.Warning} {
-		if problem != nil && slices.Contains(refusals, problem.Reason) {
+func (c controller) validCondition(invalid *v1alpha1.Problem, status *claim.Status) metav1.Condition {
+	for _, problem := range []*v1alpha1.Problem{status.Problem, status.Report.Warning} {
+		if problem != nil && reasons.Of(problem.Reason).Refusal {
 			invalid = cmp.Or(invalid, problem)
 		}
 	}
 	if invalid != nil {
 		return conditions.False(c.types.valid, invalid)
 	}
-	return conditions.True(c.types.valid, reasonValid, "")
+	return conditions.True(c.types.valid, reasons.ServiceValid, "")
 }
 
-func (c controller) configuredCondition(standing *claim.Standing) metav1.Condition {
-	message := fmt.Sprintf("%d/%d proxy backends ready and advertising", standing.Report.Advertising, standing.Report.Replicas)
-	if standing.Problem != nil {
-		message += "; " + standing.Problem.String()
+func (c controller) configuredCondition(status *claim.Status) metav1.Condition {
+	message := fmt.Sprintf("%d/%d proxy backends ready and advertising", status.Report.Advertising, status.Report.Replicas)
+	if status.Problem != nil {
+		message += "; " + status.Problem.String()
 	}
-	if standing.Served() {
-		return conditions.True(c.types.configured, reasonConfigured, message)
+	if status.Served() {
+		return conditions.True(c.types.configured, reasons.ServiceConfigured, message)
 	}
-	return conditions.False(c.types.configured, &v1alpha1.Problem{Reason: reasonNoBackends, Message: message})
+	return conditions.False(c.types.configured, &v1alpha1.Problem{Reason: reasons.ServiceNoBackends, Message: message})
 }

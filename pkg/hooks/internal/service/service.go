@@ -19,7 +19,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 )
 
-type request = webhook.Request[corev1.Service, claim.Attachments, claim.Answers]
+type request = webhook.Request[corev1.Service, claim.Attachments, claim.Related]
 
 var kind = corev1.SchemeGroupVersion.WithKind("Service")
 
@@ -32,7 +32,7 @@ type controller struct {
 // New returns the service controller.
 func New(settings settings.Settings, now func() time.Time) webhook.Controller {
 	c := controller{settings, now, newConditionTypes(settings)}
-	return webhook.Hooks[corev1.Service, claim.Attachments, claim.Answers]{
+	return webhook.Hooks[corev1.Service, claim.Attachments, claim.Related]{
 		Name:      "service",
 		Style:     webhook.Decorator,
 		Parent:    kind,
@@ -52,14 +52,14 @@ func (c controller) customize(service *corev1.Service) []webhook.Rule {
 }
 
 func (c controller) sync(ctx context.Context, request *request) webhook.Response {
-	service, claimant := request.Parent, c.claimant(request)
+	service, source := request.Parent, c.source(request)
 	switch {
-	case !claimant.NamesOurGroup():
+	case !source.NamesOurGroup():
 		return c.withdraw(ctx, request)
 	case isEgress(service):
-		return c.syncEgress(service, claimant)
+		return c.syncEgress(service, source)
 	case c.isLoadBalancer(service) || names.Normalize(service.Annotations[names.AnnotationExpose]) == "true":
-		return c.syncExposed(service, claimant)
+		return c.syncExposed(service, source)
 	default:
 		return c.withdraw(ctx, request)
 	}
@@ -68,41 +68,41 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 // withdraw takes back our claim and our part of the status, and nothing else:
 // the Service may be another controller's by now, or may never have been ours.
 func (c controller) withdraw(_ context.Context, request *request) webhook.Response {
-	claimant := c.claimant(request)
-	response := claimant.Withdraw()
-	if claimant.Touched() {
-		response.Status = c.changedStatus(request.Parent, othersPoints(request.Parent, claimant))
+	source := c.source(request)
+	response := source.Withdraw()
+	if source.Touched() {
+		response.Status = c.changedStatus(request.Parent, foreignEntries(request.Parent, source))
 	}
 	return response
 }
 
-func (c controller) claimant(request *request) *claim.Claimant {
-	return &claim.Claimant{
+func (c controller) source(request *request) *claim.Source {
+	return &claim.Source{
 		Settings:    c.settings,
 		Now:         c.now(),
 		Kind:        kind,
 		Object:      &request.Parent.ObjectMeta,
 		Attachments: request.Children,
-		Answers:     request.Related,
+		Related:     request.Related,
 		WithEvents:  request.Manages(conditions.Events),
 	}
 }
 
-// othersPoints returns the load balancer entries that we did not write.
-func othersPoints(service *corev1.Service, claimant *claim.Claimant) []corev1.LoadBalancerIngress {
+// foreignEntries returns the load balancer entries that we did not write.
+func foreignEntries(service *corev1.Service, source *claim.Source) []corev1.LoadBalancerIngress {
 	return slices.DeleteFunc(slices.Clone(service.Status.LoadBalancer.Ingress),
-		func(point corev1.LoadBalancerIngress) bool { return claimant.Wrote(point.Hostname) })
+		func(entry corev1.LoadBalancerIngress) bool { return source.Wrote(entry.Hostname) })
 }
 
 // changedStatus returns the status with these load balancer entries, and with
 // these as our only conditions. It returns nil, which leaves the status alone,
 // if that is how it is already.
-func (c controller) changedStatus(service *corev1.Service, points []corev1.LoadBalancerIngress, ours ...metav1.Condition) any {
+func (c controller) changedStatus(service *corev1.Service, entries []corev1.LoadBalancerIngress, ours ...metav1.Condition) any {
 	kept := slices.DeleteFunc(slices.Clone(service.Status.Conditions), func(old metav1.Condition) bool {
 		return c.types.has(old.Type) && !slices.ContainsFunc(ours, func(next metav1.Condition) bool { return next.Type == old.Type })
 	})
 	status := corev1.ServiceStatus{
-		LoadBalancer: corev1.LoadBalancerStatus{Ingress: points},
+		LoadBalancer: corev1.LoadBalancerStatus{Ingress: entries},
 		Conditions:   conditions.Merge(kept, service.Generation, c.now(), ours...),
 	}
 	if equality.Semantic.DeepEqual(status, service.Status) {

@@ -14,25 +14,25 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 )
 
-// readWish returns an offer for each host of an Ingress.
-func readWish(ingress *networkingv1.Ingress, services webhook.Set[corev1.Service], config settings.Settings) claim.Wish {
+// readOffers returns an offer for each host of an Ingress.
+func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Service], config settings.Settings) claim.Desired {
 	annotations := claim.ReadAnnotations(ingress.Annotations)
 	template := annotations.Offer(config)
 	web, portWarnings := readPorts(annotations)
 	failover := annotations.Bool(names.AnnotationFailover, false)
-	wish := claim.Wish{
+	desired := claim.Desired{
 		Invalid:  annotations.Problem(reasons.InvalidIngress),
 		Warnings: append(annotations.Unsupported(), portWarnings...),
 	}
 
 	hosts, hostProblems := readHosts(ingress, !web.HTTPS, config)
 	if len(hosts) == 0 {
-		wish.Invalid = hostProblems[0]
-		return wish
+		desired.Invalid = hostProblems[0]
+		return desired
 	}
 	router := router{ingress: ingress, services: services, settings: config}
 	paths := router.paths(hosts)
-	wish.Warnings = slices.Concat(wish.Warnings, hostProblems, router.warnings)
+	desired.Warnings = slices.Concat(desired.Warnings, hostProblems, router.warnings)
 
 	for _, host := range hosts {
 		offer := template
@@ -41,9 +41,9 @@ func readWish(ingress *networkingv1.Ingress, services webhook.Set[corev1.Service
 		if offer.Web.Routes, backends = routesFor(host, paths); failover {
 			offer.NeedsEndpoints = backends
 		}
-		wish.Offers = append(wish.Offers, offer)
+		desired.Offers = append(desired.Offers, offer)
 	}
-	return wish
+	return desired
 }
 
 // readPorts returns what ports 80 and 443 do.
@@ -74,16 +74,16 @@ func readPorts(annotations *claim.Annotations) (web v1alpha1.Web, warnings []*v1
 }
 
 func checkClass(class *networkingv1.IngressClass, name string) *v1alpha1.Problem {
-	var fault string
+	var wrong string
 	switch {
 	case class == nil:
-		fault = "does not exist"
+		wrong = "does not exist"
 	case class.Spec.Controller != names.IngressController:
-		fault = "must have spec.controller " + names.IngressController
+		wrong = "must have spec.controller " + names.IngressController
 	case names.Normalize(class.Annotations[networkingv1.AnnotationIsDefaultIngressClass]) == "true":
-		fault = "must not be the cluster's default class"
+		wrong = "must not be the cluster's default class"
 	default:
 		return nil
 	}
-	return v1alpha1.Problemf(reasons.InvalidIngressClass, "IngressClass %q %s; ask an administrator to correct it", name, fault)
+	return v1alpha1.Problemf(reasons.InvalidIngressClass, "IngressClass %q %s; ask an administrator to correct it", name, wrong)
 }

@@ -1,7 +1,6 @@
 package claim
 
 import (
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -12,16 +11,16 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
-// Standing is one claim and what has become of it.
-type Standing struct {
+// Status is one claim and what has become of it.
+type Status struct {
 	Exposure *v1alpha1.Exposure
-	// Held is the name's VIPService, if this claim has the name.
-	Held *v1alpha1.VIPService
-	// Report is the binder's report on Held.
+	// VIPService is the hostname's, if this claim holds it.
+	VIPService *v1alpha1.VIPService
+	// Report is the binder's report on VIPService.
 	Report v1alpha1.Report
 	// Route is the answer to an egress claim.
 	Route *v1alpha1.EgressRoute
-	// Unanswered says that the binder has neither granted nor refused the claim.
+	// Unanswered says that the binder has neither bound nor refused the claim.
 	Unanswered bool
 	// Problem is why the claim is not served as asked, and since is when it began.
 	Problem *v1alpha1.Problem
@@ -29,39 +28,39 @@ type Standing struct {
 }
 
 // Served reports whether some replica answers for the name.
-func (s *Standing) Served() bool {
-	return s.Held != nil && len(s.Held.Status.Addresses) > 0 && len(s.Report.ServedBy) > 0
+func (s *Status) Served() bool {
+	return s.VIPService != nil && len(s.VIPService.Status.Addresses) > 0 && len(s.Report.ServedBy) > 0
 }
 
 var pending = v1alpha1.Problemf(reasons.Pending,
 	"the claim has not been answered yet; if this lasts, ask an administrator to run: syncer doctor")
 
-func (c *Claimant) standing(exposure *v1alpha1.Exposure) *Standing {
-	standing := &Standing{Exposure: exposure, Problem: pending, since: c.Now}
-	if observed := c.Exposures.Get(exposure.Namespace, exposure.Name); observed != nil {
-		standing.since = observed.CreationTimestamp.Time
+func (s *Source) status(exposure *v1alpha1.Exposure) *Status {
+	status := &Status{Exposure: exposure, Problem: pending, since: s.Now}
+	if observed := s.Exposures.Get(exposure.Namespace, exposure.Name); observed != nil {
+		status.since = observed.CreationTimestamp.Time
 	}
 	if exposure.Spec.Offer == nil {
-		standing.readRoute(c.EgressRoutes[names.EgressService(c.Object.Namespace, c.Object.Name)], c.Object)
+		status.readRoute(s.EgressRoutes[names.EgressService(s.Object.Namespace, s.Object.Name)], s.Object)
 	} else {
-		standing.readVIPService(c.VIPServices[exposure.Spec.Offer.Hostname], c.Object)
+		status.readVIPService(s.VIPServices[exposure.Spec.Offer.Hostname], s.Object)
 	}
-	return standing
+	return status
 }
 
-func (s *Standing) readRoute(route *v1alpha1.EgressRoute, claimant *metav1.ObjectMeta) {
-	if s.Unanswered = route == nil || route.Spec.Holder.UID != claimant.UID; !s.Unanswered {
+func (s *Status) readRoute(route *v1alpha1.EgressRoute, source *metav1.ObjectMeta) {
+	if s.Unanswered = route == nil || route.Spec.Holder.UID != source.UID; !s.Unanswered {
 		s.Route, s.Problem = route, route.Spec.Problem
 	}
 }
 
-func (s *Standing) readVIPService(service *v1alpha1.VIPService, claimant *metav1.ObjectMeta) {
+func (s *Status) readVIPService(service *v1alpha1.VIPService, source *metav1.ObjectMeta) {
 	if service == nil {
 		s.Unanswered = true
 		return
 	}
 	report, ready := service.Report(), meta.FindStatusCondition(service.Status.Conditions, v1alpha1.ConditionReady)
-	if refusal, refused := report.Refused[claimant.UID]; refused {
+	if refusal, refused := report.Refused[source.UID]; refused {
 		s.Problem = &refusal
 		return
 	}
@@ -71,23 +70,21 @@ func (s *Standing) readVIPService(service *v1alpha1.VIPService, claimant *metav1
 		}
 		return
 	}
-	if service.Spec.Holder.UID != claimant.UID || service.Spec.Phase != v1alpha1.PhaseBound {
+	if service.Spec.Holder.UID != source.UID || service.Spec.Phase != v1alpha1.PhaseBound {
 		s.Unanswered = true
 		return
 	}
 
-	s.Held, s.Report = service, report
+	s.VIPService, s.Report = service, report
 	switch {
-	case ready == nil || slices.Contains(leftBehind, ready.Reason):
+	case ready == nil || reasons.Of(ready.Reason).Unheld:
+		// The condition is missing, or dates from before the hostname was bound.
 	case ready.Status == metav1.ConditionTrue:
 		s.Problem = nil
 	default:
 		s.Problem, s.since = &v1alpha1.Problem{Reason: ready.Reason, Message: ready.Message}, ready.LastTransitionTime.Time
 	}
 }
-
-// leftBehind are the reasons that a VIPService just bound still has from before.
-var leftBehind = []string{reasons.Unbound, reasons.Draining, reasons.Retained, reasons.PolicyDenied}
 
 // releaseProblem says what keeps a terminating VIPService from going, or returns nil.
 func releaseProblem(service *v1alpha1.VIPService) *v1alpha1.Problem {
