@@ -45,11 +45,11 @@ func Cost(spec *v1alpha1.VIPServiceSpec) int {
 }
 
 func (e entry) cost(hostname string) int {
-	if e.serve == nil && e.translation == nil {
+	if e.serve.JSON() == nil && e.translation == nil {
 		return 0
 	}
 	const punctuation = len(`"":,`) + len("\n\t\t\"\",")
-	return len(e.serve) + len(e.translation) + 2*len(names.TailscaleService(hostname)) + punctuation
+	return len(e.serve.JSON()) + len(e.translation) + 2*len(names.TailscaleService(hostname)) + punctuation
 }
 
 type candidate struct {

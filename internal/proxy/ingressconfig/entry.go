@@ -1,15 +1,10 @@
 package ingressconfig
 
 import (
-	"bytes"
 	"encoding/json"
-	"net"
 	"net/netip"
-	"net/url"
 	"slices"
-	"strconv"
 
-	"tailscale.com/ipn"
 	"tailscale.com/kube/ingressservices"
 	"tailscale.com/tailcfg"
 	"tailscale.com/util/dnsname"
@@ -17,18 +12,12 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
-)
-
-const (
-	httpPort  = 80
-	httpsPort = 443
-
-	redirectToHTTPS = "301:https://${HOST}${REQUEST_URI}"
+	"github.com/tailsyncer/tailsyncer/pkg/serveconfig"
 )
 
 // entry is one name's part of one of the two files, or of neither.
 type entry struct {
-	serve       json.RawMessage
+	serve       serveconfig.Entry
 	translation json.RawMessage
 	mappings    ingressservices.Config
 }
@@ -44,11 +33,12 @@ func newEntry(service *v1alpha1.VIPService, userspace bool) entry {
 	state := service.CertificateState()
 	withTLS := state == v1alpha1.CertificatePending || state == v1alpha1.CertificateIssued
 
+	base := serveconfig.Service{Name: names.TailscaleService(service.Name), FQDN: spec.FQDN}
 	switch web, stream := spec.Offer.Web, spec.Offer.Stream; {
 	case web != nil:
-		return serveEntry(webConfig(spec.FQDN, web, service.Status.Lookups, withTLS))
+		return serveEntry(withRoutes(base, web, service.Status.Lookups, withTLS))
 	case stream != nil && (stream.Forward || userspace):
-		return serveEntry(forwardConfig(spec.FQDN, stream, withTLS))
+		return serveEntry(withForwards(base, stream, withTLS))
 	case stream != nil:
 		return translationEntry(service.Status.Addresses, stream.ClusterIPs)
 	default:
@@ -59,86 +49,55 @@ func newEntry(service *v1alpha1.VIPService, userspace bool) entry {
 // safeFor reports whether the entry has content that no replica would exit on.
 // A port changes type by leaving the config until every replica has dropped it.
 func (e entry) safeFor(replicas []*replica.Replica, hostname string) bool {
-	if e.serve == nil {
+	if e.serve.JSON() == nil {
 		return e.translation != nil
 	}
-	return !slices.ContainsFunc(replicas, func(r *replica.Replica) bool { return r.WouldReject(hostname, e.serve) })
+	return !slices.ContainsFunc(replicas, func(r *replica.Replica) bool { return r.WouldReject(hostname, e.serve.JSON()) })
 }
 
-func serveEntry(config ipn.ServiceConfig) entry {
-	text, err := json.Marshal(&config)
-	if err != nil || len(config.TCP) == 0 {
+func serveEntry(service serveconfig.Service) entry {
+	served, err := service.Entry()
+	if err != nil {
 		return entry{}
 	}
-	// containerboot expands this variable anywhere in the file, a user's path included.
-	return entry{serve: bytes.ReplaceAll(text, []byte("${TS_CERT_DOMAIN}"), []byte(`\u0024{TS_CERT_DOMAIN}`))}
+	return entry{serve: served}
 }
 
-func webConfig(fqdn string, web *v1alpha1.Web, lookups map[string]int32, withTLS bool) ipn.ServiceConfig {
-	proxies := make(map[string]*ipn.HTTPHandler, len(web.Routes))
-	for _, route := range web.Routes {
-		if target := backendURL(route, lookups); target != "" {
-			proxies[route.Mount] = &ipn.HTTPHandler{Proxy: target}
+var httpModes = map[v1alpha1.HTTPMode]serveconfig.HTTPMode{
+	v1alpha1.HTTPServe:    serveconfig.HTTPServe,
+	v1alpha1.HTTPRedirect: serveconfig.HTTPRedirect,
+}
+
+func withRoutes(service serveconfig.Service, web *v1alpha1.Web, lookups map[string]int32, withTLS bool) serveconfig.Service {
+	service.HTTPS, service.HTTP = web.HTTPS && withTLS, httpModes[web.HTTP]
+	for _, stored := range web.Routes {
+		route := serveconfig.Route{Path: stored.Mount, Backend: serveconfig.Backend{Host: stored.Host, Port: int(stored.Number)}, TLS: stored.TLS}
+		if stored.Lookup != "" {
+			route.Backend.Port = int(lookups[stored.Lookup])
+		}
+		if route.Validate() == nil {
+			service.Routes = append(service.Routes, route)
 		}
 	}
-
-	config := ipn.ServiceConfig{TCP: map[uint16]*ipn.TCPPortHandler{}, Web: map[ipn.HostPort]*ipn.WebServerConfig{}}
-	listen := func(port uint16, handlers map[string]*ipn.HTTPHandler) {
-		config.TCP[port] = &ipn.TCPPortHandler{HTTPS: port == httpsPort, HTTP: port == httpPort}
-		config.Web[ipn.HostPort(hostPort(fqdn, int32(port)))] = &ipn.WebServerConfig{Handlers: handlers}
-	}
-	if web.HTTPS && withTLS {
-		listen(httpsPort, proxies)
-	}
-	switch web.HTTP {
-	case v1alpha1.HTTPServe:
-		listen(httpPort, proxies)
-	case v1alpha1.HTTPRedirect:
-		redirects := make(map[string]*ipn.HTTPHandler, len(proxies))
-		for mount := range proxies {
-			redirects[mount] = &ipn.HTTPHandler{Redirect: redirectToHTTPS}
-		}
-		listen(httpPort, redirects)
-	}
-	return config
+	return service
 }
 
-// backendURL returns "" for a route that has no usable backend. The URL repeats
-// the mount, because the proxy strips it from the request.
-func backendURL(route v1alpha1.Route, lookups map[string]int32) string {
-	port := route.Number
-	if route.Lookup != "" {
-		port = lookups[route.Lookup]
-	}
-	if !validPort(port) || !validHost(route.Host) || route.Mount == "" || route.Mount[0] != '/' {
-		return ""
-	}
-	target := url.URL{Scheme: "http", Host: hostPort(route.Host, port), Path: route.Mount}
-	if route.TLS {
-		target.Scheme = "https+insecure"
-	}
-	return target.String()
-}
-
-func forwardConfig(fqdn string, stream *v1alpha1.Stream, withTLS bool) ipn.ServiceConfig {
-	config := ipn.ServiceConfig{TCP: map[uint16]*ipn.TCPPortHandler{}}
-	if len(stream.ClusterIPs) == 0 || !validHost(stream.ClusterIPs[0]) {
-		return config
+func withForwards(service serveconfig.Service, stream *v1alpha1.Stream, withTLS bool) serveconfig.Service {
+	if len(stream.ClusterIPs) == 0 {
+		return service
 	}
 	for _, port := range stream.TCPPorts() {
-		if !validPort(port.Number) || (port.TerminateTLS && !withTLS) {
-			continue
-		}
-		handler := &ipn.TCPPortHandler{
-			TCPForward:    hostPort(stream.ClusterIPs[0], port.Number),
+		forward := serveconfig.Forward{
+			Port:          int(port.Number),
+			Backend:       serveconfig.Backend{Host: stream.ClusterIPs[0], Port: int(port.Number)},
+			TerminateTLS:  port.TerminateTLS,
 			ProxyProtocol: int(stream.ProxyProtocol),
 		}
-		if port.TerminateTLS {
-			handler.TerminateTLS = fqdn
+		if forward.Validate() == nil && (withTLS || !port.TerminateTLS) {
+			service.Forwards = append(service.Forwards, forward)
 		}
-		config.TCP[uint16(port.Number)] = handler
 	}
-	return config
+	return service
 }
 
 // translationEntry maps each of the name's addresses to the cluster IP of its family.
@@ -184,15 +143,4 @@ func WorkingAddresses(service *v1alpha1.VIPService) []string {
 		}
 	}
 	return working
-}
-
-func hostPort(host string, port int32) string { return net.JoinHostPort(host, strconv.Itoa(int(port))) }
-
-func validPort(port int32) bool { return port > 0 && port < 1<<16 }
-
-func validHost(host string) bool {
-	if address, err := netip.ParseAddr(host); err == nil {
-		return address.Zone() == ""
-	}
-	return host != "" && dnsname.ValidHostname(host) == nil
 }

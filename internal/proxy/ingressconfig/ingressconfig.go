@@ -6,7 +6,6 @@
 package ingressconfig
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/pkg/serveconfig"
 )
 
 // The keys of an ingress group's ConfigMap.
@@ -47,7 +47,8 @@ type Config struct {
 // Build returns the config for the VIPServices of a group, given sorted by name.
 func Build(group Group, services []*v1alpha1.VIPService) Config {
 	config := Config{Advertised: make([][]string, len(group.Replicas))}
-	var serve, translations object
+	var served []serveconfig.Entry
+	translations := map[string]json.RawMessage{}
 
 	for _, service := range withinBudget(group, services) {
 		if secret := CertificateSecret(service.VIPService); secret != "" {
@@ -57,8 +58,10 @@ func Build(group Group, services []*v1alpha1.VIPService) Config {
 			continue
 		}
 		name := names.TailscaleService(service.Name)
-		serve.add(name, service.entry.serve)
-		translations.add(name, service.entry.translation)
+		served = append(served, service.entry.serve)
+		if service.entry.translation != nil {
+			translations[name] = service.entry.translation
+		}
 
 		if !Advertise(service.VIPService, group.Name) {
 			continue
@@ -71,10 +74,8 @@ func Build(group Group, services []*v1alpha1.VIPService) Config {
 	}
 
 	slices.Sort(config.CertificateSecrets)
-	config.Files = map[string][]byte{ServeFile: []byte("{}"), TranslationFile: translations.bytes()}
-	if serve.Len() > 0 {
-		config.Files[ServeFile] = slices.Concat([]byte(`{"Services":`), serve.bytes(), []byte("}"))
-	}
+	translated, _ := json.Marshal(translations) // Each member is valid JSON.
+	config.Files = map[string][]byte{ServeFile: serveconfig.File(served...), TranslationFile: translated}
 	return config
 }
 
@@ -109,19 +110,3 @@ func CertificateSecret(service *v1alpha1.VIPService) string {
 	}
 	return service.Spec.FQDN
 }
-
-// object writes a JSON object from members that are already encoded and in order.
-type object struct{ bytes.Buffer }
-
-func (o *object) add(name string, value json.RawMessage) {
-	if value == nil {
-		return
-	}
-	if o.Len() > 0 {
-		o.WriteByte(',')
-	}
-	o.WriteString(`"` + name + `":`) // A valid service name needs no escaping.
-	o.Write(value)
-}
-
-func (o *object) bytes() []byte { return slices.Concat([]byte("{"), o.Bytes(), []byte("}")) }

@@ -1,0 +1,31 @@
+package serveconfig_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/tailsyncer/tailsyncer/pkg/serveconfig"
+)
+
+func Example() {
+	services := []serveconfig.Service{{
+		Name: "svc:web", FQDN: "web.example.ts.net", HTTPS: true,
+		Routes: []serveconfig.Route{{Path: "/", Backend: serveconfig.Backend{Host: "10.96.0.10", Port: 8080}}},
+	}, {
+		Name: "svc:db", FQDN: "db.example.ts.net",
+		Forwards: []serveconfig.Forward{{Port: 5432, Backend: serveconfig.Backend{Host: "10.96.0.11", Port: 5432}}},
+	}}
+
+	var entries []serveconfig.Entry
+	for _, service := range services {
+		entry, err := service.Entry()
+		if err != nil {
+			log.Print(err) // The other Services are served all the same.
+			continue
+		}
+		entries = append(entries, entry)
+	}
+	fmt.Printf("%s\n", serveconfig.File(entries...))
+	// Output:
+	// {"Services":{"svc:db":{"TCP":{"5432":{"TCPForward":"10.96.0.11:5432"}}},"svc:web":{"TCP":{"443":{"HTTPS":true}},"Web":{"web.example.ts.net:443":{"Handlers":{"/":{"Proxy":"http://10.96.0.10:8080/"}}}}}}}
+}

@@ -1,0 +1,95 @@
+package serveconfig
+
+import (
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"tailscale.com/ipn"
+)
+
+const (
+	httpPort  = 80
+	httpsPort = 443
+)
+
+// HTTPMode is what port 80 does.
+type HTTPMode int
+
+// The uses of port 80.
+const (
+	// HTTPClosed leaves the port unused.
+	HTTPClosed HTTPMode = iota
+	// HTTPServe serves the routes.
+	HTTPServe
+	// HTTPRedirect sends the routes' requests to HTTPS.
+	HTTPRedirect
+)
+
+// Route sends the requests under a path to a backend, with their paths unchanged.
+type Route struct {
+	// Path starts with a slash, and is not escaped.
+	Path    string
+	Backend Backend
+	// TLS says that the backend speaks HTTPS. Its certificate is not checked.
+	TLS bool
+}
+
+// Validate says what keeps the Route from being served.
+func (r Route) Validate() error {
+	if !strings.HasPrefix(r.Path, "/") {
+		return fmt.Errorf("path %q does not start with a slash", r.Path)
+	}
+	if err := r.Backend.validate(); err != nil {
+		return fmt.Errorf("path %q: %w", r.Path, err)
+	}
+	return nil
+}
+
+// handler's URL repeats the path, because the proxy strips it from the request.
+func (r Route) handler() *ipn.HTTPHandler {
+	target := url.URL{Scheme: "http", Host: r.Backend.address(), Path: r.Path}
+	if r.TLS {
+		target.Scheme = "https+insecure"
+	}
+	return &ipn.HTTPHandler{Proxy: target.String()}
+}
+
+// webPorts returns a config with ports 443 and 80, as far as they are wanted.
+func webPorts(fqdn string, https bool, mode HTTPMode, routes []Route) (*ipn.ServiceConfig, error) {
+	proxies := make(map[string]*ipn.HTTPHandler, len(routes))
+	for _, route := range routes {
+		if err := route.Validate(); err != nil {
+			return nil, err
+		}
+		proxies[route.Path] = route.handler()
+	}
+
+	config := &ipn.ServiceConfig{TCP: map[uint16]*ipn.TCPPortHandler{}, Web: map[ipn.HostPort]*ipn.WebServerConfig{}}
+	listen := func(port uint16, handlers map[string]*ipn.HTTPHandler) {
+		config.TCP[port] = &ipn.TCPPortHandler{HTTPS: port == httpsPort, HTTP: port == httpPort}
+		config.Web[ipn.HostPort(fqdn+":"+strconv.Itoa(int(port)))] = &ipn.WebServerConfig{Handlers: handlers}
+	}
+	if https {
+		listen(httpsPort, proxies)
+	}
+	switch mode {
+	case HTTPClosed:
+	case HTTPServe:
+		listen(httpPort, proxies)
+	case HTTPRedirect:
+		listen(httpPort, redirects(proxies))
+	default:
+		return nil, fmt.Errorf("there is no HTTPMode %d", mode)
+	}
+	return config, nil
+}
+
+func redirects(proxies map[string]*ipn.HTTPHandler) map[string]*ipn.HTTPHandler {
+	handlers := make(map[string]*ipn.HTTPHandler, len(proxies))
+	for mount := range proxies {
+		handlers[mount] = &ipn.HTTPHandler{Redirect: "301:https://${HOST}${REQUEST_URI}"}
+	}
+	return handlers
+}

@@ -1,0 +1,117 @@
+// Package serveconfig builds the serve config of Tailscale's proxy image: the file
+// that TS_SERVE_CONFIG names, and that containerboot reads. It does no I/O.
+//
+// The file is shared by every Tailscale Service of a proxy, and the proxy exits on
+// an entry that it dislikes. So each [Service] is checked and encoded by itself,
+// and [File] joins those that passed.
+package serveconfig
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"tailscale.com/ipn"
+	"tailscale.com/tailcfg"
+	"tailscale.com/util/dnsname"
+)
+
+// Service is what a proxy does with the connections to one Tailscale Service.
+type Service struct {
+	// Name is the Tailscale Service's, such as "svc:web".
+	Name string
+	// FQDN is its MagicDNS name, such as "web.example.ts.net".
+	FQDN string
+
+	// HTTPS serves Routes on port 443.
+	HTTPS bool
+	// HTTP is what port 80 does.
+	HTTP HTTPMode
+	// Routes are the same on both ports.
+	Routes []Route
+	// Forwards use the other ports.
+	Forwards []Forward
+}
+
+// Entry is one Service's part of the file. The zero Entry holds nothing.
+type Entry struct {
+	name string
+	text json.RawMessage
+}
+
+// JSON returns the entry as the file has it: an encoded [ipn.ServiceConfig].
+// The caller must not change it.
+func (e Entry) JSON() json.RawMessage { return e.text }
+
+// Entry checks and encodes the Service. Equal Services give equal bytes.
+func (s Service) Entry() (Entry, error) {
+	config, err := s.config()
+	if err != nil {
+		return Entry{}, fmt.Errorf("service %q: %w", s.Name, err)
+	}
+	text, err := json.Marshal(config)
+	if err != nil {
+		return Entry{}, fmt.Errorf("service %q: %w", s.Name, err)
+	}
+	// containerboot expands this variable anywhere in the file, a user's path included.
+	return Entry{s.Name, bytes.ReplaceAll(text, []byte("${TS_CERT_DOMAIN}"), []byte(`\u0024{TS_CERT_DOMAIN}`))}, nil
+}
+
+func (s Service) config() (*ipn.ServiceConfig, error) {
+	if err := tailcfg.ServiceName(s.Name).Validate(); err != nil {
+		return nil, err
+	}
+	if !validName(s.FQDN) {
+		return nil, fmt.Errorf("FQDN %q is no DNS name", s.FQDN)
+	}
+	config, err := webPorts(s.FQDN, s.HTTPS, s.HTTP, s.Routes)
+	if err != nil {
+		return nil, err
+	}
+	for _, forward := range s.Forwards {
+		if err := forward.Validate(); err != nil {
+			return nil, err
+		}
+		port := uint16(forward.Port)
+		if config.TCP[port] != nil {
+			return nil, fmt.Errorf("port %d is used twice", port)
+		}
+		config.TCP[port] = forward.handler(s.FQDN)
+	}
+	if len(config.TCP) == 0 {
+		return nil, errors.New("it has no port; set HTTPS, HTTP or Forwards")
+	}
+	return config, nil
+}
+
+func validName(name string) bool { return name != "" && dnsname.ValidHostname(name) == nil }
+
+// File returns the serve config with these entries, in the order of their names.
+// Of two entries for one Tailscale Service, the later is used.
+func File(entries ...Entry) []byte {
+	byName, size := make(map[string]json.RawMessage, len(entries)), 0
+	for _, entry := range entries {
+		if entry.text != nil {
+			byName[entry.name] = entry.text
+			size += len(`"":,`) + len(entry.name) + len(entry.text)
+		}
+	}
+	if len(byName) == 0 {
+		return []byte("{}")
+	}
+
+	// json.Marshal would scan every entry again, and there may be thousands.
+	const start, end = `{"Services":{`, "}}"
+	file := append(make([]byte, 0, len(start)+size+len(end)), start...)
+	for i, name := range slices.Sorted(maps.Keys(byName)) {
+		if i > 0 {
+			file = append(file, ',')
+		}
+		file = append(file, `"`+name+`":`...) // A valid name needs no escaping.
+		file = append(file, byName[name]...)
+	}
+	return append(file, end...)
+}
