@@ -24,7 +24,8 @@ func newStatusCommand() *cobra.Command {
 		Long: `Status draws a tree from an Ingress, Service or ProxyGroup through its claim,
 Tailscale Service and certificate to the replicas. It marks the first thing that
 is wrong, says what to do, and then exits with 1. What you may not read is
-marked with a question mark.`,
+marked with a question mark. Any other custom resource is shown by the condition
+that sums it up.`,
 		Example: `  syncer status ingress/web -n shop
   syncer status proxygroup/ingress
   syncer status --all-namespaces -o json`,

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -9,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"tailscale.com/util/set"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
@@ -17,18 +17,20 @@ import (
 // checkClaims finds the Exposures of objects that lost both their annotation and
 // their finalizer, as by kubectl replace. No hook is called for those.
 func (e *examination) checkClaims(ctx context.Context, found *notes) error {
-	exposures, exposuresErr := kube.List[v1alpha1.Exposure](ctx, e.client, v1alpha1.Exposures, "", "")
-	ingresses, ingressesErr := kube.List[metav1.PartialObjectMetadata](ctx, e.client, kube.Ingresses, "", "")
-	services, servicesErr := kube.List[metav1.PartialObjectMetadata](ctx, e.client, kube.Services, "", "")
-	if err := cmp.Or(exposuresErr, ingressesErr, servicesErr); err != nil {
+	exposures, err := kube.List[v1alpha1.Exposure](ctx, e.client, v1alpha1.Exposures, "", "")
+	if err != nil {
 		return err
 	}
-
 	unwatched := set.Set[types.UID]{}
-	for _, object := range slices.Concat(ingresses, services) {
-		if !metav1.HasAnnotation(object.ObjectMeta, names.AnnotationProxyGroup) &&
-			!slices.Contains(object.Finalizers, names.IngressFinalizer) && !slices.Contains(object.Finalizers, names.ServiceFinalizer) {
-			unwatched.Add(object.UID)
+	for _, kind := range kinds.WithRole(kinds.Annotated) {
+		objects, err := kube.List[metav1.PartialObjectMetadata](ctx, e.client, kind.Resource(e.syncer.APIGroup), "", "")
+		if err != nil {
+			return err
+		}
+		for _, object := range objects {
+			if !metav1.HasAnnotation(object.ObjectMeta, names.AnnotationProxyGroup) && !slices.ContainsFunc(object.Finalizers, kind.IsOurFinalizer) {
+				unwatched.Add(object.UID)
+			}
 		}
 	}
 	for _, exposure := range exposures {

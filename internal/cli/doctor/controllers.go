@@ -10,7 +10,9 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/tailsyncer/tailsyncer/compositecontrollers"
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/hooksecret"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
@@ -26,7 +28,7 @@ func (e *examination) checkControllers(ctx context.Context, found *notes) error 
 	}
 	for _, want := range wanted {
 		resource := kube.CompositeControllers
-		if want.Kind == "DecoratorController" {
+		if kinds.Style(want.Kind) == kinds.Decorator {
 			resource = kube.DecoratorControllers
 		}
 		installed, err := kube.Get[kube.Controller](ctx, e.client, resource, "", want.Name)
@@ -85,7 +87,7 @@ func (e *examination) checkBinder(ctx context.Context, found *notes) error {
 	case binder.DeletionTimestamp != nil:
 		found.add(Problem, "Let the deletion finish, then run `syncer setup`.", "it is being deleted")
 	case binder.Status.OperatorID == "" || binder.Status.ObservedGeneration != binder.Generation:
-		found.add(Problem, "Look for SyncError in `kubectl describe binder`, and read Metacontroller's log.", "it has no current status, so Metacontroller is not reaching the hooks")
+		found.add(Problem, "Look for "+reasons.SyncError+" in `kubectl describe binder`, and read Metacontroller's log.", "it has no current status, so Metacontroller is not reaching the hooks")
 	default:
 		found.add(OK, "", "the hooks have answered, and the operator ID is %s", binder.Status.OperatorID)
 	}

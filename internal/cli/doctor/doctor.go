@@ -77,6 +77,7 @@ func Examine(ctx context.Context, client dynamic.Interface, options Options) []F
 		{"Controllers", e.checkControllers},
 		{"Binder", e.checkBinder},
 		{"IngressClass", e.checkIngressClass},
+		{"Custom resources", e.checkObjects},
 		{"Claims", e.checkClaims},
 		{"Stock operator", e.checkStock},
 		{"Credentials", e.checkCredentials},

@@ -42,7 +42,7 @@ const sound = `
 {apiVersion: tailsyncer.dev/v1alpha1, kind: VIPService, metadata: {name: shop}}
 ---
 {apiVersion: tailscale.com/v1alpha1, kind: ProxyGroup, metadata: {name: proxies}, spec: {type: ingress},
-  status: {identities: [{deviceID: known, replica: 0, hostname: proxies-0}]}}
+  status: {conditions: [{type: Ready, status: "True"}], identities: [{deviceID: known, replica: 0, hostname: proxies-0}]}}
 ---
 {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: standalone, namespace: shop, finalizers: [tailscale.com/finalizer]}}
 ---
@@ -156,6 +156,7 @@ func TestFaultsInTheCluster(t *testing.T) {
 		{"resource: poddisruptionbudgets", "resource: other", "✗ Controllers: CompositeController tailsyncer-proxygroup does not list poddisruptionbudgets"},
 		{"token: dA==, ", "", "✗ Controllers: Secret tailsyncer/tailsyncer-hook is missing, or lacks token"},
 		{"status: {operatorID: us}", "status: {}", "✗ Binder: it has no current status"},
+		{`status: "True"}]`, `status: "False", reason: ProxyGroupInvalid, message: why}]`, "! Custom resources: ProxyGroup proxies: ProxyGroupInvalid: why\n  → Correct ProxyGroup proxies"},
 		{"controller: tailscale.com/ts-ingress", "controller: nginx", "✗ IngressClass: tailscale belongs to nginx"},
 		{"finalizers: []", "finalizers: [tailscale.com/service-pg-finalizer]", "✗ Stock operator: its finalizers would block the deletion of Service shop/db\n"},
 		{"finalizers: []}}", "finalizers: []}}" + stockOperator, "✗ Stock operator: it runs (Deployment tailscale/operator)"},

@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
@@ -14,14 +15,14 @@ import (
 // the other. In a cluster nothing is said of them, since they may be another
 // controller's, and that makes the slip hard to find.
 func (c *cluster) findIgnored() {
-	noticed := map[string]bool{}
+	told := map[string]bool{}
 	for _, problem := range c.problems {
-		noticed[problem.Object] = true
+		told[problem.Object] = true
 	}
-	exposures := c.resource("Exposure")
-	for _, kind := range []string{"Ingress", "Service"} {
-		for _, object := range c.server.Find(c.resource(kind).Any()) {
-			if _, given := c.sources[object.Key()]; !given || noticed[object.Key().String()] || len(c.server.Find(exposures.OwnedBy(object.UID))) > 0 {
+	exposures := c.resource(kinds.Exposure.Name)
+	for _, kind := range kinds.WithRole(kinds.Annotated) {
+		for _, object := range c.server.Find(c.resource(kind.Name).Any()) {
+			if _, given := c.sources[object.Key()]; !given || told[object.Key().String()] || len(c.server.Find(exposures.OwnedBy(object.UID))) > 0 {
 				continue
 			}
 			if why := c.whyIgnored(object); why != "" {

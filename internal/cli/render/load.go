@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
@@ -21,18 +22,23 @@ import (
 const fieldManager = "render"
 
 var (
-	// readKinds are what the hooks read wherever it is.
-	readKinds = []string{
-		"Binder", "EndpointSlice", "ExposurePolicy", "Ingress", "IngressClass", "Namespace", "Node",
-		"ProxyClass", "ProxyGroup", "ProxyGroupPolicy", "Service",
-	}
+	// consultedKinds are those that the hooks read wherever they are, and do not serve.
+	consultedKinds = []string{"EndpointSlice", "IngressClass", "Namespace", "Node"}
 	// nameKinds matter in the proxies' namespace only, where a group may need their name.
 	nameKinds = []string{"ConfigMap", "PodDisruptionBudget", "Role", "RoleBinding", "Secret", "ServiceAccount", "StatefulSet"}
-	// unreadKinds are those that only the stock operator has.
-	unreadKinds = []string{"Connector", "DNSConfig", "PeerRelay", "Recorder", "Tailnet"}
 	// ownGroups are the API groups in which an unknown kind or version is worth a word.
 	ownGroups = []string{settings.StockAPIGroup, settings.OwnAPIGroup}
 )
+
+// isRead reports whether the hooks read what users write of a kind.
+func isRead(kind string) bool {
+	return hasRole(kind, kinds.Annotated, kinds.Custom) || slices.Contains(consultedKinds, kind)
+}
+
+func hasRole(name string, roles ...kinds.Role) bool {
+	kind := kinds.Find(name)
+	return kind != nil && kind.Name == name && slices.Contains(roles, kind.Role)
+}
 
 // load applies the objects that matter, and counts the others.
 func (c *cluster) load(ctx context.Context, objects []input.Object) (skipped int) {
@@ -71,7 +77,7 @@ func (c *cluster) identify(object input.Object) (key apiserver.Key, matters bool
 	key = resource.Key(cmp.Or(object.GetNamespace(), c.options.Namespace), object.GetName())
 	// A dump of a cluster also holds what the hooks made, and will make again.
 	made := object.GetLabels()[names.LabelManaged] == "true"
-	return key, !made && (slices.Contains(readKinds, resource.Kind) ||
+	return key, !made && (isRead(resource.Kind) ||
 		slices.Contains(nameKinds, resource.Kind) && key.Namespace == c.options.Settings.Namespace)
 }
 
@@ -81,14 +87,14 @@ func (c *cluster) noteUnknownKind(object input.Object) {
 	described := object.GetKind() + " " + object.GetName()
 	var meant *apiserver.Resource
 	for _, resource := range c.server.Resources() {
-		if strings.EqualFold(resource.Kind, object.GetKind()) && slices.Contains(readKinds, resource.Kind) {
+		if strings.EqualFold(resource.Kind, object.GetKind()) && isRead(resource.Kind) {
 			meant = resource
 		}
 	}
 	switch own := slices.Contains(ownGroups, group); {
 	case meant != nil && (own || group == cmp.Or(meant.Group, meant.Version) || group == "extensions" || group == "v1"):
 		c.note(Error, &object.Source, described, reasons.UnknownKind, "want kind "+meant.Kind+" and apiVersion "+meant.APIVersion())
-	case own && slices.Contains(unreadKinds, object.GetKind()):
+	case own && hasRole(object.GetKind(), kinds.Unserved):
 		c.note(Warning, &object.Source, described, reasons.UnknownKind, "tailsyncer does not act on this kind")
 	case own:
 		c.note(Error, &object.Source, described, reasons.UnknownKind, "there is no such kind in "+object.GetAPIVersion())

@@ -2,16 +2,15 @@ package render
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
@@ -60,8 +59,8 @@ func (c *cluster) noteReason(key apiserver.Key, reason, message string) {
 
 // findProblems collects what a user would find with kubectl describe, in the input's order.
 func (c *cluster) findProblems(services []*v1alpha1.VIPService) error {
-	for _, kind := range []string{"Ingress", "Service"} {
-		for _, object := range c.server.Find(c.resource(kind).Any()) {
+	for _, kind := range kinds.WithRole(kinds.Annotated) {
+		for _, object := range c.server.Find(c.resource(kind.Name).Any()) {
 			c.readStatusAnnotation(object)
 		}
 	}
@@ -74,14 +73,18 @@ func (c *cluster) findProblems(services []*v1alpha1.VIPService) error {
 	if err := c.Sim().Crashes(); err != nil {
 		c.note(Error, nil, "Namespace "+c.options.Settings.Namespace, reasons.ProxyCrash, err.Error())
 	}
-	err := errors.Join(c.readConditions("ProxyGroup", v1alpha1.ConditionReady), c.readConditions("ProxyClass", tailscale.ConditionClassReady))
+	for _, kind := range kinds.Summarized(c.options.Settings.APIGroup) {
+		if err := c.readSummaries(kind); err != nil {
+			return err
+		}
+	}
 	c.findIgnored()
 
 	slices.SortStableFunc(c.problems, func(a, b Problem) int {
 		first, second := cmp.Or(a.Source, &input.Source{}), cmp.Or(b.Source, &input.Source{})
 		return cmp.Or(cmp.Compare(first.File, second.File), cmp.Compare(first.Line, second.Line))
 	})
-	return err
+	return nil
 }
 
 func (c *cluster) readStatusAnnotation(object *apiserver.Object) {
@@ -92,10 +95,10 @@ func (c *cluster) readStatusAnnotation(object *apiserver.Object) {
 }
 
 // readVIPService adds what a name's holder was not told. It also makes an error
-// of a warning that keeps the whole claim from being granted.
+// of a warning that keeps the whole claim from being served.
 func (c *cluster) readVIPService(service *v1alpha1.VIPService) {
 	holder, ready := service.Spec.Holder, meta.FindStatusCondition(service.Status.Conditions, v1alpha1.ConditionReady)
-	if holder.Kind == "" || holder.Kind == "ProxyGroup" || ready == nil || ready.Status == metav1.ConditionTrue {
+	if !hasRole(holder.Kind, kinds.Annotated) || ready == nil || ready.Status == metav1.ConditionTrue {
 		return
 	}
 	key := c.resource(holder.Kind).Key(holder.Namespace, holder.Name)
@@ -108,16 +111,11 @@ func (c *cluster) readVIPService(service *v1alpha1.VIPService) {
 	}
 }
 
-func (c *cluster) readConditions(kind, summary string) error {
-	objects, err := all[struct {
-		metav1.ObjectMeta `json:"metadata"`
-		Status            struct {
-			Conditions []metav1.Condition `json:"conditions"`
-		} `json:"status"`
-	}](c, kind)
+func (c *cluster) readSummaries(kind *kinds.Kind) error {
+	objects, err := all[kinds.Object](c, kind.Name)
 	for _, object := range objects {
-		key := c.resource(kind).Key("", object.Name)
-		switch condition := meta.FindStatusCondition(object.Status.Conditions, summary); {
+		key := c.resource(kind.Name).Key(object.Namespace, object.Name)
+		switch condition := kind.SummaryOf(object); {
 		case condition == nil:
 		case condition.Status != metav1.ConditionTrue:
 			// The cluster is at rest, so even a step of progress will never end.

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -95,9 +96,9 @@ func (r *Result) Err() error {
 }
 
 func (c *cluster) result(skipped int) (*Result, error) {
-	groups, groupErr := all[tailscale.ProxyGroup](c, "ProxyGroup")
-	services, serviceErr := all[v1alpha1.VIPService](c, "VIPService")
-	routes, routeErr := all[v1alpha1.EgressRoute](c, "EgressRoute")
+	groups, groupErr := all[tailscale.ProxyGroup](c, kinds.ProxyGroup.Name)
+	services, serviceErr := all[v1alpha1.VIPService](c, kinds.VIPService.Name)
+	routes, routeErr := all[v1alpha1.EgressRoute](c, kinds.EgressRoute.Name)
 	if err := errors.Join(groupErr, serviceErr, routeErr, c.findProblems(services)); err != nil {
 		return nil, err
 	}
@@ -135,16 +136,16 @@ func readiness(conditions []metav1.Condition) string {
 
 // egress goes by Services and not by routes: one that was refused has a name to commit too.
 func (c *cluster) egress(routes []*v1alpha1.EgressRoute) (found []Egress) {
-	granted := map[apiserver.Key]*v1alpha1.Egress{}
+	bound := map[apiserver.Key]*v1alpha1.Egress{}
 	for _, route := range routes {
-		granted[apiserver.Services.Key(route.Spec.Holder.Namespace, route.Spec.Holder.Name)] = route.Spec.Egress
+		bound[apiserver.Services.Key(route.Spec.Holder.Namespace, route.Spec.Holder.Name)] = route.Spec.Egress
 	}
 	for _, service := range c.server.Find(apiserver.Services.Any()) {
 		egress := Egress{
 			Service: service.Key().Path(), Group: names.Normalize(service.Annotations[names.AnnotationProxyGroup]),
 			ExternalName: service.Annotations[names.AnnotationExternalName],
 		}
-		if route := granted[service.Key()]; route != nil {
+		if route := bound[service.Key()]; route != nil {
 			egress.Target = cmp.Or(route.FQDN, route.IP)
 			for _, port := range route.Ports {
 				egress.Ports = append(egress.Ports, fmt.Sprintf("%d/%s", port.Number, port.Protocol))

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
@@ -43,7 +44,7 @@ func (c *cluster) supplyNodes() error {
 	if len(c.server.Find(nodes.Any())) > 0 {
 		return nil
 	}
-	classes, err := all[tailscale.ProxyClass](c, "ProxyClass")
+	classes, err := all[tailscale.ProxyClass](c, kinds.ProxyClass.Name)
 	for i, class := range classes {
 		if class.Spec.StaticEndpoints == nil {
 			continue

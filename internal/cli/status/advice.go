@@ -2,7 +2,6 @@ package status
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
@@ -10,15 +9,12 @@ import (
 
 // advise fills in the advice for a node's reason.
 func advise(node *Node, s *subject, group *groupFacts) string {
-	pod, namespace := s.group+"-0", settings.Default().Namespace
+	about := reasons.Subject{Kind: s.kind.Name, Namespace: s.Namespace, Name: s.Name, Group: s.group, Proxies: settings.Default().Namespace}
 	if node.Kind == kindReplica {
-		pod = node.Name
+		about.Pod = node.Name
 	}
 	if group != nil {
-		namespace = cmp.Or(group.namespace, namespace)
+		about.Proxies = cmp.Or(group.namespace, about.Proxies)
 	}
-	return strings.NewReplacer(
-		"{object}", "-n "+s.Namespace+" "+strings.ToLower(s.kind)+"/"+s.Name,
-		"{group}", s.group, "{proxies}", namespace, "{pod}", pod,
-	).Replace(reasons.Of(node.Reason).Advice)
+	return reasons.Advise(node.Reason, about)
 }

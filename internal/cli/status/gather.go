@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
@@ -25,12 +26,12 @@ import (
 type facts struct {
 	now time.Time
 
-	claims       map[types.UID][]*v1alpha1.Exposure
-	services     map[string]*v1alpha1.VIPService
-	routes       map[string]*v1alpha1.EgressRoute
-	groups       map[string]*groupFacts
-	claimsHidden bool
-	grantsHidden bool
+	claims         map[types.UID][]*v1alpha1.Exposure
+	services       map[string]*v1alpha1.VIPService
+	routes         map[string]*v1alpha1.EgressRoute
+	groups         map[string]*groupFacts
+	claimsHidden   bool
+	bindingsHidden bool
 }
 
 // Explain returns one tree for each object that the query chooses.
@@ -53,20 +54,13 @@ func Explain(ctx context.Context, client dynamic.Interface, query Query, now tim
 }
 
 func findSubjects(ctx context.Context, client dynamic.Interface, query Query) ([]*subject, error) {
-	switch query.Kind {
-	case kindIngress:
+	switch kind := kinds.Find(query.Kind); {
+	case kind == kinds.Ingress:
 		return getSubject(ctx, client, kube.Ingresses, query, ingressSubject)
-	case kindService:
+	case kind == kinds.Service:
 		return getSubject(ctx, client, kube.Services, query, serviceSubject)
-	case kindProxyGroup:
-		group, _, err := findGroup(ctx, client, query.Name)
-		if err != nil {
-			return nil, err
-		}
-		if group == nil {
-			return nil, fmt.Errorf("there is no ProxyGroup %s", query.Name)
-		}
-		return []*subject{groupSubject(group)}, nil
+	case kind != nil:
+		return customSubject(ctx, client, kind, query)
 	}
 
 	ingresses, ingressErr := listSubjects[networkingv1.Ingress](ctx, client, kube.Ingresses, query, ingressSubject)
@@ -110,13 +104,13 @@ func gather(ctx context.Context, client dynamic.Interface, query Query, subjects
 	}
 
 	namespace, selector := query.Namespace, ""
-	if query.Kind == kindProxyGroup {
+	if query.Kind == kinds.ProxyGroup.Name {
 		namespace = known.groups[query.Name].namespace
 	}
 	if len(subjects) == 1 {
 		selector = names.SourceLabel(subjects[0].UID)
 	}
-	return known, errors.Join(known.readClaims(ctx, client, namespace), known.readGrants(ctx, client, selector))
+	return known, errors.Join(known.readClaims(ctx, client, namespace), known.readBindings(ctx, client, selector))
 }
 
 func (f *facts) readClaims(ctx context.Context, client dynamic.Interface, namespace string) error {
@@ -129,11 +123,11 @@ func (f *facts) readClaims(ctx context.Context, client dynamic.Interface, namesp
 	return hideIfForbidden(err, &f.claimsHidden)
 }
 
-func (f *facts) readGrants(ctx context.Context, client dynamic.Interface, selector string) error {
+func (f *facts) readBindings(ctx context.Context, client dynamic.Interface, selector string) error {
 	services, servicesErr := kube.List[v1alpha1.VIPService](ctx, client, v1alpha1.VIPServices, "", selector)
 	routes, routesErr := kube.List[v1alpha1.EgressRoute](ctx, client, v1alpha1.EgressRoutes, "", selector)
 	f.services, f.routes = kube.ByName(services), kube.ByName(routes)
-	return errors.Join(hideIfForbidden(servicesErr, &f.grantsHidden), hideIfForbidden(routesErr, &f.grantsHidden))
+	return errors.Join(hideIfForbidden(servicesErr, &f.bindingsHidden), hideIfForbidden(routesErr, &f.bindingsHidden))
 }
 
 // hideIfForbidden turns a refusal into a mark, and passes any other error on.

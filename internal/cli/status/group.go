@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
@@ -33,23 +34,10 @@ type groupFacts struct {
 	hidden, podsHidden, stateHidden bool
 }
 
-// findGroup looks under our own API group first. If that one is served at all,
-// a group under the other is the stock operator's.
-func findGroup(ctx context.Context, client dynamic.Interface, name string) (group *tailscale.ProxyGroup, stock bool, err error) {
-	own := tailscale.ProxyGroups(settings.OwnAPIGroup)
-	// RBAC answers before routing does, so this may be forbidden and not served.
-	if group, _ = kube.Get[tailscale.ProxyGroup](ctx, client, own, "", name); group != nil {
-		return group, false, nil
-	}
-	group, err = kube.Get[tailscale.ProxyGroup](ctx, client, tailscale.ProxyGroups(settings.StockAPIGroup), "", name)
-	_, ownErr := client.Resource(own).List(ctx, metav1.ListOptions{Limit: 1})
-	return group, group != nil && ownErr == nil, err
-}
-
 func gatherGroup(ctx context.Context, client dynamic.Interface, name, namespace string) (*groupFacts, error) {
 	g := &groupFacts{name: name}
 	var err error
-	if g.group, g.stock, err = findGroup(ctx, client, name); g.group == nil {
+	if g.group, g.stock, err = findCustom[tailscale.ProxyGroup](ctx, client, kinds.ProxyGroup, "", name); g.group == nil {
 		return g, hideIfForbidden(err, &g.hidden)
 	}
 
@@ -79,7 +67,7 @@ func findNamespace(ctx context.Context, client dynamic.Interface, group *tailsca
 type duty func(*Node, *replica.Replica) *Node
 
 func (g *groupFacts) node(job duty) *Node {
-	node := newNode(kindProxyGroup, g.name)
+	node := newNode(kinds.ProxyGroup.Name, g.name)
 	switch {
 	case g.hidden:
 		return node.unknown("you may not read ProxyGroups")
@@ -87,7 +75,7 @@ func (g *groupFacts) node(job duty) *Node {
 		return node.failf(reasons.GroupNotFound, "it does not exist")
 	}
 
-	switch ready := meta.FindStatusCondition(g.group.Status.Conditions, v1alpha1.ConditionReady); {
+	switch ready := meta.FindStatusCondition(g.group.Status.Conditions, kinds.ProxyGroup.Summary); {
 	case ready == nil:
 		node.failf(reasons.NotSeen, "it has no status from tailsyncer")
 	case ready.Status == metav1.ConditionTrue || ready.Reason == reasons.GroupCreating && len(g.replicas) > 0 && g.someReplicaDown():

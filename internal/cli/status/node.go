@@ -46,12 +46,6 @@ const (
 	kindReplica          = "Replica"
 )
 
-const (
-	kindIngress    = "Ingress"
-	kindService    = "Service"
-	kindProxyGroup = "ProxyGroup"
-)
-
 func newNode(kind, name string) *Node { return &Node{Kind: kind, Name: name, State: OK} }
 
 func (n *Node) fine(format string, args ...any) *Node {

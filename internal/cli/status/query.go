@@ -2,7 +2,11 @@ package status
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 // Query says what to explain.
@@ -16,11 +20,8 @@ type Query struct {
 	ProxyNamespace string
 }
 
-var kindAliases = map[string]string{
-	"ingress": kindIngress, "ingresses": kindIngress, "ing": kindIngress,
-	"service": kindService, "services": kindService, "svc": kindService,
-	"proxygroup": kindProxyGroup, "proxygroups": kindProxyGroup, "pg": kindProxyGroup, "tspg": kindProxyGroup,
-}
+// explained are the kinds that a query may name.
+var explained = slices.Concat(kinds.WithRole(kinds.Annotated), kinds.Summarized(settings.StockAPIGroup))
 
 // ParseQuery reads kind/name as kubectl would print or accept it.
 func ParseQuery(argument string) (Query, error) {
@@ -29,8 +30,12 @@ func ParseQuery(argument string) (Query, error) {
 	if name == "" || strings.Contains(name, "/") {
 		return Query{}, fmt.Errorf("%q is not kind/name, such as ingress/web; give the namespace with -n", argument)
 	}
-	if kindAliases[kind] == "" {
-		return Query{}, fmt.Errorf("can't explain a %q: the kinds are ingress, service and proxygroup", kind)
+	if found := kinds.Find(kind); slices.Contains(explained, found) {
+		return Query{Kind: found.Name, Name: name}, nil
 	}
-	return Query{Kind: kindAliases[kind], Name: name}, nil
+	var known []string
+	for _, kind := range explained {
+		known = append(known, strings.ToLower(kind.Name))
+	}
+	return Query{}, fmt.Errorf("can't explain a %q: the kinds are %s", kind, strings.Join(known, ", "))
 }

@@ -126,7 +126,7 @@ func TestTheTreeOfANameThatWaitsForItsCertificate(t *testing.T) {
 	service, _ := c.Tailnet().Service("svc:shop")
 
 	want := `✓ Ingress default/web
-└─ ✓ Claim shop: granted
+└─ ✓ Claim shop: bound
    ├─ ✓ Tailscale Service svc:shop: ` + strings.Join(service.Addrs, ", ") + `
    ├─ ✗ Certificate shop.example.ts.net: WaitingForCertificate: replica proxies-0 has not issued it
    │    → Start here. Allow it a few minutes. Read why in ` + "`kubectl logs -n tailscale proxies-0`" + `.
@@ -244,6 +244,17 @@ func TestAGroupPointsAtItsReplica(t *testing.T) {
 	c.apply(group)
 	if tree := c.explain(c.Client(), "proxygroup/proxies"); marked(t, tree) != "Replica PodNotRunning" {
 		t.Errorf("the pending Pod is not marked in:\n%s", tree)
+	}
+}
+
+func TestACustomResourceIsExplainedByItsSummary(t *testing.T) {
+	const class = `{apiVersion: tailscale.com/v1alpha1, kind: ProxyClass, metadata: {name: small}, spec: {statefulSet: {annotations: {KEY: x}}}}`
+	for key, want := range map[string]string{"web": "", `"not a key"`: "ProxyClass ProxyClassInvalid"} {
+		c := newCluster(t)
+		c.apply(strings.Replace(class, "KEY", key, 1))
+		if tree := c.explain(c.Client(), "proxyclasses/small"); marked(t, tree) != want || tree.Name != "small" {
+			t.Errorf("want %q marked in:\n%s", want, tree)
+		}
 	}
 }
 

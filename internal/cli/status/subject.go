@@ -8,28 +8,32 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
 // subject is the object at the root of a tree, and what it shows by itself.
 type subject struct {
 	metav1.ObjectMeta
-	kind  string
+	kind  *kinds.Kind
 	group string
 	// published are the full names in its status.
 	published []string
 	// routed says that an egress Service is reported ready.
 	routed bool
+
+	// summary is that of a custom resource, and stock says that it is the stock operator's.
+	summary *metav1.Condition
+	stock   bool
 }
 
-func newSubject(kind string, meta metav1.ObjectMeta) *subject {
+func newSubject(kind *kinds.Kind, meta metav1.ObjectMeta) *subject {
 	return &subject{ObjectMeta: meta, kind: kind, group: names.Normalize(meta.Annotations[names.AnnotationProxyGroup])}
 }
 
 func ingressSubject(ingress *networkingv1.Ingress) *subject {
-	s := newSubject(kindIngress, ingress.ObjectMeta)
+	s := newSubject(kinds.Ingress, ingress.ObjectMeta)
 	for _, entry := range ingress.Status.LoadBalancer.Ingress {
 		s.published = append(s.published, entry.Hostname)
 	}
@@ -37,7 +41,7 @@ func ingressSubject(ingress *networkingv1.Ingress) *subject {
 }
 
 func serviceSubject(service *corev1.Service) *subject {
-	s := newSubject(kindService, service.ObjectMeta)
+	s := newSubject(kinds.Service, service.ObjectMeta)
 	for _, entry := range service.Status.LoadBalancer.Ingress {
 		s.published = append(s.published, entry.Hostname)
 	}
@@ -46,10 +50,6 @@ func serviceSubject(service *corev1.Service) *subject {
 			(strings.HasSuffix(c.Type, "EgressSvcReady") || strings.HasSuffix(c.Type, "IngressSvcConfigured"))
 	})
 	return s
-}
-
-func groupSubject(group *tailscale.ProxyGroup) *subject {
-	return &subject{ObjectMeta: group.ObjectMeta, kind: kindProxyGroup, group: group.Name}
 }
 
 // problems parses the status annotation.
@@ -69,8 +69,4 @@ func (s *subject) serves(hostname string) bool {
 }
 
 // seen reports whether Metacontroller has ever looked at the object for us.
-func (s *subject) seen() bool {
-	return slices.ContainsFunc(s.Finalizers, func(finalizer string) bool {
-		return strings.HasPrefix(finalizer, "metacontroller.io/") && strings.Contains(finalizer, "-tailsyncer-")
-	})
-}
+func (s *subject) seen() bool { return slices.ContainsFunc(s.Finalizers, s.kind.IsOurFinalizer) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -24,14 +25,18 @@ func (f *facts) tree(s *subject) *Node {
 }
 
 func (f *facts) rootNode(s *subject) *Node {
-	root, group := newNode(s.kind, strings.TrimPrefix(s.Namespace+"/"+s.Name, "/")), f.groups[s.group]
+	root, group := newNode(s.kind.Name, strings.TrimPrefix(s.Namespace+"/"+s.Name, "/")), f.groups[s.group]
 	switch {
 	case group != nil && group.stock:
 		return root.unknown("ProxyGroup " + s.group + " belongs to the stock operator")
+	case s.stock:
+		return root.unknown("it belongs to the stock operator")
 	case s.DeletionTimestamp != nil && slices.ContainsFunc(s.Finalizers, stockoperator.IsFinalizer):
 		return root.failf(reasons.StockFinalizer, "its deletion waits for a finalizer of the stock operator")
-	case s.kind == kindProxyGroup:
+	case s.kind == kinds.ProxyGroup:
 		return group.node(loggedIn).add(f.claimNodes(s)...)
+	case s.kind.Role == kinds.Custom:
+		return summaryNode(root, s.summary)
 	case s.DeletionTimestamp != nil || s.group == "" && s.seen():
 		return f.leavingNode(root, s)
 	case s.group == "":
@@ -68,7 +73,7 @@ func (f *facts) placeProblems(root *Node, s *subject) {
 		switch place := onlyLink(root, string(stage)); {
 		case stage == reasons.Source && len(root.Children) > 0:
 			root.warn(problem)
-		case stage != reasons.Source && !f.grantsHidden && len(root.Children) > 0:
+		case stage != reasons.Source && !f.bindingsHidden && len(root.Children) > 0:
 			// The link has told it at first hand.
 		case place != nil:
 			place.fail(problem)
@@ -108,7 +113,7 @@ func (f *facts) claimNodes(s *subject) []*Node {
 func (f *facts) offerNode(s *subject, offer *v1alpha1.Offer) *Node {
 	claim, service := newNode(kindClaim, offer.Hostname), f.services[offer.Hostname]
 	switch {
-	case f.grantsHidden:
+	case f.bindingsHidden:
 		return f.hiddenOfferNode(claim, s, offer)
 	case service == nil:
 		return claim.failf(reasons.Pending, "the binder has not answered")
@@ -126,7 +131,7 @@ func (f *facts) offerNode(s *subject, offer *v1alpha1.Offer) *Node {
 	case report.Warning != nil:
 		claim.warn(report.Warning)
 	default:
-		claim.fine("granted")
+		claim.fine("bound")
 	}
 
 	claim.add(tailscaleServiceNode(service))
@@ -148,7 +153,7 @@ func (f *facts) groupIfAtFault(s *subject, reason string) []*Node {
 func (f *facts) hiddenOfferNode(claim *Node, s *subject, offer *v1alpha1.Offer) *Node {
 	registration := newNode(kindTailscaleService, names.TailscaleService(offer.Hostname))
 	if s.serves(offer.Hostname) {
-		claim.fine("granted").add(registration.fine("served, says the %s's status", s.kind))
+		claim.fine("bound").add(registration.fine("served, says the %s's status", s.kind.Name))
 	} else {
 		claim.fine("made").add(registration.unknown("you may not read VIPServices"))
 	}
@@ -200,9 +205,9 @@ func (f *facts) egressNode(s *subject, egress *v1alpha1.Egress) *Node {
 	claim, node := newNode(kindClaim, cmp.Or(egress.FQDN, egress.IP)).fine("made"), newNode(kindEgressRoute, name)
 	route, job := f.routes[name], duty(loggedIn)
 	switch {
-	case f.grantsHidden && s.routed:
+	case f.bindingsHidden && s.routed:
 		node.fine("ready, says the Service's status")
-	case f.grantsHidden:
+	case f.bindingsHidden:
 		node.unknown("you may not read EgressRoutes")
 	case route == nil:
 		return claim.failf(reasons.Pending, "the binder has not answered")
@@ -212,7 +217,7 @@ func (f *facts) egressNode(s *subject, egress *v1alpha1.Egress) *Node {
 		node.fail(route.Spec.Problem)
 		job = routes(route)
 	default:
-		claim.fine("granted")
+		claim.fine("bound")
 		node.fine("%d of %d replicas route it", route.Spec.ReadyReplicas, route.Spec.Replicas)
 		job = routes(route)
 	}

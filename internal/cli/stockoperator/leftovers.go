@@ -8,10 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 // Held is an object that has finalizers of the stock operator's ProxyGroup
@@ -25,18 +24,16 @@ type Held struct {
 
 func (h Held) String() string { return kube.Describe(h.Kind, h) }
 
-// FindHeld returns the held ProxyGroups, ProxyClasses, Ingresses and Services.
+// FindHeld returns the held objects of every kind that we serve.
 func FindHeld(ctx context.Context, client dynamic.Interface) ([]Held, error) {
 	var found []Held
-	for _, resource := range []schema.GroupVersionResource{
-		tailscale.ProxyGroups(settings.StockAPIGroup), tailscale.ProxyClasses(settings.StockAPIGroup), kube.Ingresses, kube.Services,
-	} {
-		objects, err := kube.List[metav1.PartialObjectMetadata](ctx, client, resource, "", "")
+	for _, kind := range kinds.Where(func(kind *kinds.Kind) bool { return len(kind.StockFinalizers) > 0 }) {
+		objects, err := kube.List[metav1.PartialObjectMetadata](ctx, client, kind.StockResource(), "", "")
 		if err != nil {
 			return nil, err
 		}
 		for _, object := range objects {
-			if held := sortFinalizers(resource, object); len(held.Stock) > 0 {
+			if held := sortFinalizers(kind, object); len(held.Stock) > 0 {
 				found = append(found, held)
 			}
 		}
@@ -44,13 +41,14 @@ func FindHeld(ctx context.Context, client dynamic.Interface) ([]Held, error) {
 	return found, nil
 }
 
-func sortFinalizers(resource schema.GroupVersionResource, object *metav1.PartialObjectMetadata) Held {
-	stock := []string{names.StockIngressFinalizer, names.StockServiceFinalizer, apiServerFinalizer}
-	if resource.Group == settings.StockAPIGroup || resource == kube.Services && object.Annotations[names.AnnotationProxyGroup] != "" {
-		stock = append(stock, names.StockFinalizer)
+func sortFinalizers(kind *kinds.Kind, object *metav1.PartialObjectMetadata) Held {
+	stock := kind.StockFinalizers
+	// Egress through a group has the same finalizer as a standalone proxy.
+	if kind == kinds.Service && object.Annotations[names.AnnotationProxyGroup] != "" {
+		stock = append(slices.Clone(stock), names.StockFinalizer)
 	}
 
-	held := Held{PartialObjectMetadata: object, Resource: resource}
+	held := Held{PartialObjectMetadata: object, Resource: kind.StockResource()}
 	for _, finalizer := range object.Finalizers {
 		if slices.Contains(stock, finalizer) {
 			held.Stock = append(held.Stock, finalizer)

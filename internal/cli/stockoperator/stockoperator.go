@@ -11,20 +11,17 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 )
 
-const (
-	apiServerFinalizer  = "tailscale.com/kube-apiserver-finalizer"
-	dnsRecordsFinalizer = "tailscale.com/dns-records-reconciler"
-)
+// dnsRecordsFinalizer is on the Services that the stock operator makes for egress.
+const dnsRecordsFinalizer = "tailscale.com/dns-records-reconciler"
 
 // IsFinalizer reports whether a finalizer is one of the stock operator's.
 func IsFinalizer(finalizer string) bool {
-	return slices.Contains([]string{
-		names.StockFinalizer, names.StockIngressFinalizer, names.StockServiceFinalizer, apiServerFinalizer, dnsRecordsFinalizer,
-	}, finalizer)
+	return finalizer == dnsRecordsFinalizer ||
+		slices.ContainsFunc(kinds.All(), func(kind *kinds.Kind) bool { return slices.Contains(kind.StockFinalizers, finalizer) })
 }
 
 // Installation is what there is of the stock operator itself.

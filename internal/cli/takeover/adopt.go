@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"tailscale.com/kube/kubetypes"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
@@ -21,7 +22,7 @@ import (
 func (s *survey) childrenOf(group *tailscale.ProxyGroup) []managedObject {
 	var children []managedObject
 	for _, object := range s.managed {
-		isChild := object.label(names.LabelParentType) == names.ParentTypeGroup && object.label(names.LabelParent) == group.Name
+		isChild := object.label(names.LabelParentType) == kinds.ProxyGroup.ParentType && object.label(names.LabelParent) == group.Name
 		isMetrics := object.label("ts_proxy_type") == "proxygroup" && object.label("ts_proxy_parent_name") == group.Name
 		// An EndpointSlice only has its Service's labels.
 		if (isChild || isMetrics) && !isCertificate(object) && object.resource != kube.EndpointSlices {
@@ -49,7 +50,7 @@ func adopt(group *tailscale.ProxyGroup, child managedObject, fieldManager string
 	adoption := step{description: fmt.Sprintf("label %s for ProxyGroup %s", child, group.Name)}
 	edit := metadata{
 		Labels:          map[string]*string{names.LabelControllerUID: new(string(group.UID))},
-		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(group, proxyGroups.GroupVersion().WithKind("ProxyGroup"))},
+		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(group, proxyGroups.GroupVersion().WithKind(kinds.ProxyGroup.Name))},
 	}
 
 	// Whatever Metacontroller owned of a state Secret's data, it would delete.

@@ -60,11 +60,11 @@ func (s *survey) carryEgressPorts(drop []string) []step {
 		}
 		carry := step{description: "keep the proxy ports of egress Service " + egress.name}
 		if egress.route == nil || egress.route.Spec.Egress == nil {
-			carry.blocker = egress.blocked("has no granted EgressRoute")
-		} else if granted := egress.withStockPorts(); slices.Equal(granted.Ports, egress.route.Spec.Egress.Ports) {
+			carry.blocker = egress.blocked("has no bound EgressRoute")
+		} else if bound := egress.withStockPorts(); slices.Equal(bound.Ports, egress.route.Spec.Egress.Ports) {
 			continue
 		} else {
-			carry.change = patchSpec(v1alpha1.EgressRoutes, egress.route, map[string]v1alpha1.Egress{"egress": granted})
+			carry.change = patchSpec(v1alpha1.EgressRoutes, egress.route, map[string]v1alpha1.Egress{"egress": bound})
 		}
 		steps = append(steps, carry)
 	}
@@ -72,16 +72,16 @@ func (s *survey) carryEgressPorts(drop []string) []step {
 }
 
 func (e stockEgress) withStockPorts() v1alpha1.Egress {
-	granted := *e.route.Spec.Egress
-	granted.Ports = slices.Clone(granted.Ports)
-	for i, port := range granted.Ports {
+	bound := *e.route.Spec.Egress
+	bound.Ports = slices.Clone(bound.Ports)
+	for i, port := range bound.Ports {
 		for _, stock := range e.clusterIP.Spec.Ports {
 			if stock.Port == port.Number && stock.Protocol == port.Protocol && stock.Name != "tailscale-health-check" {
-				granted.Ports[i].ProxyPort = stock.TargetPort.IntVal
+				bound.Ports[i].ProxyPort = stock.TargetPort.IntVal
 			}
 		}
 	}
-	return granted
+	return bound
 }
 
 // repointEgress moves each Service once its new ClusterIP carries traffic.

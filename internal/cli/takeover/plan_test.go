@@ -146,8 +146,8 @@ func TestEgressKeepsItsPortsAndMovesOnlyOnceRouted(t *testing.T) {
 	}
 }
 
-func TestObstacles(t *testing.T) {
-	if err := frozenGroup(t).obstacles(Options{}); err != nil {
+func TestWhatKeepsATakeoverFromStarting(t *testing.T) {
+	if err := frozenGroup(t).checkStart(Options{}); err != nil {
 		t.Fatal(err)
 	}
 	for want, spoil := range map[string]func(*survey){
@@ -159,7 +159,7 @@ func TestObstacles(t *testing.T) {
 	} {
 		s := frozenGroup(t)
 		spoil(s)
-		if err := s.obstacles(Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if err := s.checkStart(Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want a refusal about %q, got %v", want, err)
 		}
 	}

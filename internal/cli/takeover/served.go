@@ -12,7 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"tailscale.com/kube/kubetypes"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
@@ -109,11 +111,11 @@ func (s *survey) missing(hostname, group string, advertised bool) string {
 	case service.Spec.Phase != v1alpha1.PhaseBound || !ingressconfig.Serves(service, group):
 		return "is not bound to ProxyGroup " + group
 	case len(service.Status.Addresses) == 0:
-		return "is not registered" + readiness(service)
+		return "is not registered" + s.whyNotReady(service)
 	case service.Spec.Offer.NeedsCertificate() && !s.hasCertificate(service):
-		return "does not have its certificate" + readiness(service)
+		return "does not have its certificate" + s.whyNotReady(service)
 	case advertised && !ingressconfig.Advertise(service, group):
-		return "would not be advertised" + readiness(service)
+		return "would not be advertised" + s.whyNotReady(service)
 	default:
 		return ""
 	}
@@ -126,9 +128,17 @@ func (s *survey) hasCertificate(service *v1alpha1.VIPService) bool {
 		service.CertificateState() == v1alpha1.CertificatePending && secret != nil && len(secret.Data[corev1.TLSCertKey]) == 0
 }
 
-func readiness(service *v1alpha1.VIPService) string {
-	if ready := meta.FindStatusCondition(service.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
-		return ": " + ready.Reason + ": " + ready.Message
+// whyNotReady quotes a VIPService's problem, and what to do if waiting will not end it.
+func (s *survey) whyNotReady(service *v1alpha1.VIPService) string {
+	ready := meta.FindStatusCondition(service.Status.Conditions, kinds.VIPService.Summary)
+	if ready == nil {
+		return ""
 	}
-	return ""
+	why, holder := ": "+ready.Reason+": "+ready.Message, service.Spec.Holder
+	if reasons.Of(ready.Reason).Severity != reasons.Error {
+		return why
+	}
+	return why + ". " + reasons.Advise(ready.Reason, reasons.Subject{
+		Kind: holder.Kind, Namespace: holder.Namespace, Name: holder.Name, Group: service.Spec.ProxyGroup, Proxies: s.namespace,
+	})
 }

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -25,10 +26,13 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 )
 
-var proxyGroups = tailscale.ProxyGroups(settings.StockAPIGroup)
+var proxyGroups = kinds.ProxyGroup.StockResource()
 
 // survey is the cluster as one round found it.
 type survey struct {
+	// namespace holds the proxies.
+	namespace string
+
 	stock      stockoperator.Installation
 	operatorID string
 	held       []stockoperator.Held
@@ -66,7 +70,7 @@ func (o managedObject) label(key string) string { return o.GetLabels()[key] }
 func (o managedObject) adopted() bool { return o.label(names.LabelControllerUID) != "" }
 
 func (t *Takeover) survey(ctx context.Context) (*survey, error) {
-	found := &survey{}
+	found := &survey{namespace: t.Namespace}
 	for _, read := range []func(context.Context, dynamic.Interface, Options) error{
 		found.readOurs, found.readGroups, found.readManaged, found.readStock, found.readUnreplaced,
 	} {
@@ -78,7 +82,7 @@ func (t *Takeover) survey(ctx context.Context) (*survey, error) {
 }
 
 func (s *survey) readOurs(ctx context.Context, client dynamic.Interface, _ Options) error {
-	controller, controllerErr := kube.Get[kube.Controller](ctx, client, kube.CompositeControllers, "", "tailsyncer-proxygroup")
+	controller, controllerErr := kube.Get[kube.Controller](ctx, client, kube.CompositeControllers, "", kinds.ProxyGroup.Controllers[0].Name())
 	binder, binderErr := kube.Get[v1alpha1.Binder](ctx, client, v1alpha1.Binders, "", v1alpha1.BinderName)
 	services, servicesErr := kube.List[v1alpha1.VIPService](ctx, client, v1alpha1.VIPServices, "", "")
 	routes, routesErr := kube.List[v1alpha1.EgressRoute](ctx, client, v1alpha1.EgressRoutes, "", "")
@@ -154,8 +158,8 @@ func (s *survey) readStock(ctx context.Context, client dynamic.Interface, option
 func (s *survey) stateSecret() string { return cmp.Or(s.stock.StateSecret, "operator") }
 
 func (s *survey) readUnreplaced(ctx context.Context, client dynamic.Interface, _ Options) error {
-	for _, plural := range []string{"connectors", "dnsconfigs", "peerrelays", "recorders"} {
-		objects, err := kube.List[metav1.PartialObjectMetadata](ctx, client, proxyGroups.GroupVersion().WithResource(plural), "", "")
+	for _, kind := range kinds.Where(func(kind *kinds.Kind) bool { return kind.Role == kinds.Unserved && kind.RunsPods }) {
+		objects, err := kube.List[metav1.PartialObjectMetadata](ctx, client, kind.StockResource(), "", "")
 		if err != nil {
 			return err
 		}
@@ -164,7 +168,9 @@ func (s *survey) readUnreplaced(ctx context.Context, client dynamic.Interface, _
 		}
 	}
 	for _, object := range s.managed {
-		if parent := object.label(names.LabelParentType); object.resource == kube.StatefulSets && (parent == "svc" || parent == "ingress") {
+		parent := object.label(names.LabelParentType)
+		standalone := slices.ContainsFunc(kinds.WithRole(kinds.Annotated), func(kind *kinds.Kind) bool { return kind.ParentType == parent })
+		if object.resource == kube.StatefulSets && standalone {
 			s.unreplaced = append(s.unreplaced, fmt.Sprintf("the standalone proxy of %s %s/%s",
 				parent, object.label(names.LabelParentNamespace), object.label(names.LabelParent)))
 		}
@@ -172,8 +178,8 @@ func (s *survey) readUnreplaced(ctx context.Context, client dynamic.Interface, _
 	return nil
 }
 
-// obstacles returns every reason not to start.
-func (s *survey) obstacles(options Options) error {
+// checkStart returns every reason not to start.
+func (s *survey) checkStart(options Options) error {
 	var errs []error
 	refuse := func(format string, args ...any) { errs = append(errs, fmt.Errorf(format, args...)) }
 

@@ -60,7 +60,7 @@ func (t *Takeover) DryRun(ctx context.Context) error {
 	if len(stages) == 0 {
 		t.printf("There is nothing to take over.\n")
 	}
-	return found.obstacles(t.Options)
+	return found.checkStart(t.Options)
 }
 
 // Run works until nothing is left, or until ctx ends.
@@ -71,7 +71,7 @@ func (t *Takeover) Run(ctx context.Context) error {
 		if err != nil {
 			return last.explain(ctx, err)
 		}
-		if err := found.obstacles(t.Options); err != nil {
+		if err := found.checkStart(t.Options); err != nil {
 			return err
 		}
 		if round == 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
@@ -64,7 +65,7 @@ type stock struct {
 }
 
 // tally counts things of known kinds. It starts with zeros, so that a series
-// does not vanish when its last member does.
+// does not vanish when its last object does.
 type tally map[class]int
 
 type class struct {
@@ -72,13 +73,7 @@ type class struct {
 	ready bool
 }
 
-func newTally[Kind ~string](kinds ...Kind) tally {
-	counts := tally{}
-	for _, kind := range kinds {
-		counts[class{string(kind), true}], counts[class{string(kind), false}] = 0, 0
-	}
-	return counts
-}
+func (t tally) start(kind string) { t[class{kind, true}], t[class{kind, false}] = 0, 0 }
 
 func (t tally) add(kind string, ready bool) {
 	if _, known := t[class{kind, ready}]; known {
@@ -87,19 +82,25 @@ func (t tally) add(kind string, ready bool) {
 }
 
 func countHostnames(names webhook.Set[v1alpha1.VIPService]) tally {
-	counts := newTally("Ingress", "Service", "ProxyGroup")
+	counts := tally{}
+	for _, kind := range kinds.Where(func(kind *kinds.Kind) bool { return kind.HoldsHostnames }) {
+		counts.start(kind.Name)
+	}
 	for _, name := range names {
 		if name.Spec.Phase == v1alpha1.PhaseBound {
-			counts.add(name.Spec.Holder.Kind, meta.IsStatusConditionTrue(name.Status.Conditions, v1alpha1.ConditionReady))
+			counts.add(name.Spec.Holder.Kind, meta.IsStatusConditionTrue(name.Status.Conditions, kinds.VIPService.Summary))
 		}
 	}
 	return counts
 }
 
 func countGroups(groups webhook.Set[tailscale.ProxyGroup]) tally {
-	counts := newTally(tailscale.TypeIngress, tailscale.TypeEgress, tailscale.TypeKubeAPIServer, tailscale.TypePeerRelay)
+	counts := tally{}
+	for _, groupType := range []tailscale.GroupType{tailscale.TypeIngress, tailscale.TypeEgress, tailscale.TypeKubeAPIServer, tailscale.TypePeerRelay} {
+		counts.start(string(groupType))
+	}
 	for _, group := range groups {
-		counts.add(string(group.Spec.Type), meta.IsStatusConditionTrue(group.Status.Conditions, v1alpha1.ConditionReady))
+		counts.add(string(group.Spec.Type), meta.IsStatusConditionTrue(group.Status.Conditions, kinds.ProxyGroup.Summary))
 	}
 	return counts
 }

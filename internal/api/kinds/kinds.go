@@ -1,0 +1,110 @@
+// Package kinds is the one table of the kinds that tailsyncer serves, writes or
+// leaves to the stock operator. The commands and the metrics all read it.
+package kinds
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+)
+
+// Role says who writes the objects of a kind, and who acts on them.
+type Role int
+
+// The roles.
+const (
+	// Annotated is a kind of Kubernetes. An object asks for the tailnet by its annotations.
+	Annotated Role = iota
+	// Custom is a custom resource that users write.
+	Custom
+	// Record is a custom resource that only the hooks write.
+	Record
+	// Unserved is a custom resource that only the stock operator acts on.
+	Unserved
+)
+
+// Kind describes one kind.
+type Kind struct {
+	Name, Plural string
+	// ShortNames are those that kubectl takes, in either mode.
+	ShortNames []string
+	// GroupVersion is the kind's, except beside the stock operator if it Moves.
+	GroupVersion schema.GroupVersion
+	// Moves says that beside the stock operator we serve a copy in our own API group.
+	Moves      bool
+	Namespaced bool
+	Role       Role
+
+	// Controllers have objects of this kind as their parents.
+	Controllers []Controller
+	// Summary is the condition that says whether an object works, if there is one.
+	Summary string
+	// HoldsHostnames says that an object can be the holder of a VIPService.
+	HoldsHostnames bool
+	// RunsPods says that an object has Pods of its own.
+	RunsPods bool
+
+	// ParentType is the value of names.LabelParentType on what is made for an object.
+	ParentType string
+	// StockFinalizers are those of the stock controllers that ours replace.
+	StockFinalizers []string
+}
+
+var table []*Kind
+
+func define(kind Kind) *Kind {
+	table = append(table, &kind)
+	return &kind
+}
+
+// All returns the table.
+func All() []*Kind { return slices.Clone(table) }
+
+// Where returns the kinds that pass a test, in the table's order.
+func Where(test func(*Kind) bool) []*Kind {
+	return slices.DeleteFunc(All(), func(kind *Kind) bool { return !test(kind) })
+}
+
+// WithRole returns the kinds that have one of the roles.
+func WithRole(roles ...Role) []*Kind {
+	return Where(func(kind *Kind) bool { return slices.Contains(roles, kind.Role) })
+}
+
+// Summarized returns the custom resources that users write, and that tell by one
+// condition whether they work. Beside the stock operator, it leaves out those that stay its own.
+func Summarized(apiGroup string) []*Kind {
+	return Where(func(kind *Kind) bool {
+		group := kind.Resource(apiGroup).Group
+		return kind.Role == Custom && kind.Summary != "" && (group == apiGroup || group == settings.OwnAPIGroup)
+	})
+}
+
+// Find returns the kind with a name, plural or short name, in any case, or nil.
+func Find(name string) *Kind {
+	for _, kind := range table {
+		if strings.EqualFold(name, kind.Name) || strings.EqualFold(name, kind.Plural) || slices.Contains(kind.ShortNames, strings.ToLower(name)) {
+			return kind
+		}
+	}
+	return nil
+}
+
+// Resource returns the kind's resource in an installation whose Settings.APIGroup is given.
+func (k *Kind) Resource(apiGroup string) schema.GroupVersionResource {
+	resource := k.GroupVersion.WithResource(k.Plural)
+	if k.Moves {
+		resource.Group = apiGroup
+	}
+	return resource
+}
+
+// StockResource returns the resource that the stock operator would watch.
+func (k *Kind) StockResource() schema.GroupVersionResource { return k.Resource(settings.StockAPIGroup) }
+
+// IsOurFinalizer reports whether Metacontroller keeps a finalizer for one of the kind's controllers.
+func (k *Kind) IsOurFinalizer(finalizer string) bool {
+	return slices.ContainsFunc(k.Controllers, func(c Controller) bool { return c.Finalizes && c.Finalizer() == finalizer })
+}

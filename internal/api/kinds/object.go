@@ -1,0 +1,20 @@
+package kinds
+
+import (
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Object is an object of any kind, as far as its conditions tell of it.
+type Object struct {
+	metav1.ObjectMeta `json:"metadata"`
+
+	Status struct {
+		Conditions []metav1.Condition `json:"conditions"`
+	} `json:"status"`
+}
+
+// SummaryOf returns the condition that sums up an object, or nil if it has none yet.
+func (k *Kind) SummaryOf(object *Object) *metav1.Condition {
+	return meta.FindStatusCondition(object.Status.Conditions, k.Summary)
+}

@@ -1,0 +1,67 @@
+package kinds
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+)
+
+var stock, own = tailscale.GroupVersion(settings.StockAPIGroup), v1alpha1.GroupVersion
+
+// The kinds that users write.
+var (
+	ProxyGroup = define(Kind{
+		Name: "ProxyGroup", Plural: "proxygroups", ShortNames: []string{"pg", "tspg"}, GroupVersion: stock, Moves: true, Role: Custom,
+		Controllers: []Controller{{Route: "proxygroup", Style: Composite, Finalizes: true}},
+		Summary:     v1alpha1.ConditionReady, HoldsHostnames: true, RunsPods: true,
+		ParentType: names.ParentTypeGroup, StockFinalizers: []string{names.StockFinalizer, "tailscale.com/kube-apiserver-finalizer"},
+	})
+	ProxyClass = define(Kind{
+		Name: "ProxyClass", Plural: "proxyclasses", GroupVersion: stock, Moves: true, Role: Custom,
+		Controllers:     []Controller{{Route: "proxyclass", Style: Decorator}},
+		Summary:         tailscale.ConditionClassReady,
+		StockFinalizers: []string{names.StockFinalizer},
+	})
+	Ingress = define(Kind{
+		Name: "Ingress", Plural: "ingresses", ShortNames: []string{"ing"}, GroupVersion: networkingv1.SchemeGroupVersion, Namespaced: true, Role: Annotated,
+		Controllers:    []Controller{{Route: "ingress", Style: Decorator, Finalizes: true}},
+		HoldsHostnames: true,
+		ParentType:     "ingress", StockFinalizers: []string{names.StockIngressFinalizer},
+	})
+	Service = define(Kind{
+		Name: "Service", Plural: "services", ShortNames: []string{"svc"}, GroupVersion: corev1.SchemeGroupVersion, Namespaced: true, Role: Annotated,
+		Controllers:    []Controller{{Route: "service", Style: Decorator, Finalizes: true}},
+		HoldsHostnames: true,
+		ParentType:     "svc", StockFinalizers: []string{names.StockServiceFinalizer},
+	})
+	Binder = define(Kind{
+		Name: "Binder", Plural: "binders", GroupVersion: own, Role: Custom,
+		Controllers: []Controller{{Route: "binder", Style: Composite}},
+	})
+	ProxyGroupPolicy = define(Kind{Name: "ProxyGroupPolicy", Plural: "proxygrouppolicies", ShortNames: []string{"pgp"}, GroupVersion: stock, Namespaced: true, Role: Custom})
+	ExposurePolicy   = define(Kind{Name: "ExposurePolicy", Plural: "exposurepolicies", GroupVersion: own, Role: Custom})
+)
+
+// The kinds that the hooks write.
+var (
+	Exposure    = define(Kind{Name: "Exposure", Plural: "exposures", GroupVersion: own, Namespaced: true, Role: Record})
+	EgressRoute = define(Kind{Name: "EgressRoute", Plural: "egressroutes", GroupVersion: own, Role: Record})
+	VIPService  = define(Kind{
+		Name: "VIPService", Plural: "vipservices", ShortNames: []string{"vip"}, GroupVersion: own, Role: Record,
+		Controllers: []Controller{{Route: "vipservice", Style: Composite, Finalizes: true}},
+		Summary:     v1alpha1.ConditionReady,
+	})
+)
+
+// The kinds that only the stock operator acts on.
+var (
+	Connector = define(Kind{Name: "Connector", Plural: "connectors", GroupVersion: stock, Role: Unserved, RunsPods: true})
+	DNSConfig = define(Kind{Name: "DNSConfig", Plural: "dnsconfigs", GroupVersion: stock, Role: Unserved, RunsPods: true})
+	PeerRelay = define(Kind{Name: "PeerRelay", Plural: "peerrelays", GroupVersion: stock, Role: Unserved, RunsPods: true})
+	Recorder  = define(Kind{Name: "Recorder", Plural: "recorders", GroupVersion: stock, Role: Unserved, RunsPods: true})
+	Tailnet   = define(Kind{Name: "Tailnet", Plural: "tailnets", GroupVersion: stock, Role: Unserved})
+)
