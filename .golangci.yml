@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e, traffic, bench]
+  build-tags: [e2e, traffic, bench, node]
 
 linters:
   default: standard

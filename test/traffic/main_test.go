@@ -98,7 +98,7 @@ func startTailnet(ctx context.Context, scratch string) (err error) {
 	if err != nil {
 		return err
 	}
-	if authority, err = acme.Start(ctx, podnet.NodeIPv4, podnet.Nameserver, output); err != nil {
+	if authority, err = acme.Start(ctx, podnet.NodeIPv4, coordination.Challenges, output); err != nil {
 		return err
 	}
 	client, err = coordination.Join(ctx, "client", filepath.Join(scratch, "client"))
@@ -129,7 +129,6 @@ func startCluster(ctx context.Context) (err error) {
 func startNode(ctx context.Context, network *podnet.Network, scratch string) error {
 	services := &podnet.Services{
 		APIServer: netip.MustParseAddrPort(strings.TrimPrefix(stack.Config.Host, "https://")),
-		Text:      coordination.Challenges,
 	}
 	if err := services.Start(ctx, kube); err != nil {
 		return err

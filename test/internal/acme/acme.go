@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/netip"
 	"os"
@@ -20,6 +21,7 @@ import (
 	"github.com/letsencrypt/pebble/v2/db"
 	"github.com/letsencrypt/pebble/v2/va"
 	"github.com/letsencrypt/pebble/v2/wfe"
+	"github.com/miekg/dns"
 	"k8s.io/client-go/util/cert"
 )
 
@@ -31,27 +33,35 @@ type Authority struct {
 	// Roots verifies the certificates that it issues.
 	Roots *x509.CertPool
 
+	store *db.MemoryStore
+
 	mu     sync.Mutex
+	orders map[string]int
 	issued map[string]int
+	aged   map[string]bool
 }
 
-// Start serves an authority on a free port until ctx ends. It checks DNS-01
-// challenges with the resolver, over TCP.
-func Start(ctx context.Context, address netip.Addr, resolver netip.AddrPort, output io.Writer) (*Authority, error) {
+// Start serves an authority on a free port until ctx ends. It asks challenges
+// for the TXT records of a name, which has no trailing dot.
+func Start(ctx context.Context, address netip.Addr, challenges func(name string) []string, output io.Writer) (*Authority, error) {
 	// By default Pebble dawdles and rejects good requests, to harden clients.
 	err := errors.Join(os.Setenv("PEBBLE_VA_NOSLEEP", "1"), os.Setenv("PEBBLE_WFE_NONCEREJECT", "0"), os.Setenv("PEBBLE_AUTHZREUSE", "0"))
+	if err != nil {
+		return nil, err
+	}
+	resolver, err := serveRecords(ctx, challenges)
 	if err != nil {
 		return nil, err
 	}
 	logger := log.New(output, "", log.Ltime)
 	store := db.NewMemoryStore()
 	issuer := ca.New(logger, store, "", "ecdsa", 0, 1, map[string]ca.Profile{"default": {}})
-	validator := va.New(logger, 0, 0, false, resolver.String(), store)
+	validator := va.New(logger, 0, 0, false, resolver, store)
 	frontEnd := wfe.New(logger, store, validator, issuer, nil, false, false, 1, 1)
 
-	authority := &Authority{Roots: x509.NewCertPool(), issued: map[string]int{}}
+	authority := &Authority{Roots: x509.NewCertPool(), store: store, orders: map[string]int{}, issued: map[string]int{}, aged: map[string]bool{}}
 	authority.Roots.AddCert(issuer.GetRootCert(0).Cert)
-	server := &http.Server{Handler: authority.finalizing(store, frontEnd.Handler()), ErrorLog: logger, ReadHeaderTimeout: time.Minute}
+	server := &http.Server{Handler: authority.following(frontEnd.Handler()), ErrorLog: logger, ReadHeaderTimeout: time.Minute}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	return authority, authority.serve(server, address)
 }
@@ -75,30 +85,21 @@ func (a *Authority) serve(server *http.Server, address netip.Addr) error {
 	return nil
 }
 
-// Issued counts the orders that have been finalized for a name.
-func (a *Authority) Issued(name string) int {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.issued[name]
-}
-
-// finalizing adds two habits of Let's Encrypt that Tailscale's client relies on.
-func (a *Authority) finalizing(store *db.MemoryStore, next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		id := strings.TrimPrefix(r.URL.Path, "/finalize-order/")
-		if order := store.GetOrderByID(id); order != nil {
-			// The client polls the order at this address.
-			w.Header().Set("Location", "https://"+r.Host+"/my-order/"+id)
-			// A request that waited for the certificate checks it against the time
-			// of its own arrival, and orders another unless it is backdated.
-			order.Lock()
-			order.NotBefore = time.Now().Add(-time.Hour).Format(time.RFC3339)
-			order.Unlock()
-
-			a.mu.Lock()
-			a.issued[order.Identifiers[0].Value]++
-			a.mu.Unlock()
+// serveRecords answers Pebble's questions, which come over TCP, and returns its address.
+func serveRecords(ctx context.Context, texts func(name string) []string) (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	server := &dns.Server{Listener: listener, Handler: dns.HandlerFunc(func(w dns.ResponseWriter, query *dns.Msg) {
+		reply, name := new(dns.Msg).SetReply(query), query.Question[0].Name
+		for _, text := range texts(strings.TrimSuffix(name, ".")) {
+			header := dns.RR_Header{Name: name, Rrtype: dns.TypeTXT, Class: dns.ClassINET}
+			reply.Answer = append(reply.Answer, &dns.TXT{Hdr: header, Txt: []string{text}})
 		}
-		next.ServeHTTP(w, r)
-	})
+		_ = w.WriteMsg(reply) // Pebble reports a missing answer.
+	})}
+	context.AfterFunc(ctx, func() { _ = server.Shutdown() })
+	go func() { _ = server.ActivateAndServe() }()
+	return listener.Addr().String(), nil
 }

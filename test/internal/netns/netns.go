@@ -7,6 +7,7 @@ package netns
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -48,15 +49,15 @@ func Main(run func() int) {
 	os.Exit(run())
 }
 
-// Enter starts this program again in new network, mount and PID namespaces,
-// and exits with its status. It returns nil in that second process, where
+// Enter starts this program again in new network, mount, PID, UTS and IPC
+// namespaces, and exits with its status. It returns nil in that second process, where
 // loopback is the only interface and no child can outlive the program.
 // Call it before anything that has an effect.
 func Enter() error {
-	if os.Getenv(insideVariable) != "" && os.Getpid() == 1 {
+	if Inside() {
 		return furnish()
 	}
-	status, err := runInside()
+	status, err := Run(os.Stdout, os.Stderr, os.Args[1:]...)
 	if err != nil {
 		return err
 	}
@@ -64,7 +65,12 @@ func Enter() error {
 	return nil
 }
 
-func runInside() (status int, err error) {
+// Inside reports whether this process was started by [Enter] or [Run].
+func Inside() bool { return os.Getenv(insideVariable) != "" && os.Getpid() == 1 }
+
+// Run starts this program again in new namespaces, with other arguments, and
+// waits for it. The second process must call [Enter] before anything else.
+func Run(stdout, stderr io.Writer, arguments ...string) (status int, err error) {
 	// The death signal is tied to the thread that forks, not to its process.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -73,23 +79,27 @@ func runInside() (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	inside := exec.Command(self, os.Args[1:]...)
-	inside.Stdin, inside.Stdout, inside.Stderr = os.Stdin, os.Stdout, os.Stderr
+	inside := exec.Command(self, arguments...)
+	inside.Stdin, inside.Stdout, inside.Stderr = os.Stdin, stdout, stderr
 	inside.Env = slices.Concat(os.Environ(), Environment(), []string{insideVariable + "=true"})
-	inside.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWNS | unix.CLONE_NEWPID}
+	inside.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWUTS | unix.CLONE_NEWIPC,
+	}
 	if err := inside.Start(); err != nil {
 		return 0, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
-	go forwardSignals(inside.Process)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, unix.SIGINT, unix.SIGTERM, unix.SIGQUIT)
+	defer close(signals)
+	defer signal.Stop(signals)
+	go forward(signals, inside.Process)
 	if err := inside.Wait(); err != nil {
 		return max(inside.ProcessState.ExitCode(), 1), nil
 	}
 	return 0, nil
 }
 
-func forwardSignals(to *os.Process) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, unix.SIGINT, unix.SIGTERM, unix.SIGQUIT)
+func forward(signals <-chan os.Signal, to *os.Process) {
 	for received := range signals {
 		_ = to.Signal(received) // It may have just exited.
 	}

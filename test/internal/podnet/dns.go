@@ -70,12 +70,9 @@ func (s *Services) answer(w dns.ResponseWriter, query *dns.Msg) {
 func (s *Services) records(name string, followAlias bool) []dns.RR {
 	header := func(kind uint16) dns.RR_Header { return dns.RR_Header{Name: name, Rrtype: kind, Class: dns.ClassINET} }
 	var records []dns.RR
-	for _, text := range s.Text(strings.TrimSuffix(name, ".")) {
-		records = append(records, &dns.TXT{Hdr: header(dns.TypeTXT), Txt: []string{text}})
-	}
 	service := s.named(name)
 	if service == nil {
-		return records
+		return nil
 	}
 	if service.Spec.Type == corev1.ServiceTypeExternalName && followAlias {
 		target := dns.Fqdn(service.Spec.ExternalName)

@@ -21,8 +21,6 @@ import (
 type Services struct {
 	// APIServer is the endpoint of the Service default/kubernetes.
 	APIServer netip.AddrPort
-	// Text answers TXT queries, for a name without its trailing dot.
-	Text func(name string) []string
 
 	services corelisters.ServiceLister
 	slices   discoverylisters.EndpointSliceLister

@@ -94,9 +94,14 @@ func Start(ctx context.Context, plane *cluster.ControlPlane, tailnet *embedded.T
 	return operator, operator.publishState(ctx)
 }
 
+// Manifest returns the path of the operator's own manifest.
+func Manifest(ctx context.Context) (string, error) {
+	return deployPath(ctx, "manifests", "operator.yaml")
+}
+
 // install includes the Deployment, which no controller acts on here.
 func (o *Operator) install(ctx context.Context) error {
-	path, err := deployPath(ctx, "manifests", "operator.yaml")
+	path, err := Manifest(ctx)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-// Echo is the backend of the traffic tests. It describes each HTTP request on
+// Server is the backend of the tests that send traffic. It describes each HTTP request on
 // TCP ports 8080 and 8081, and returns each datagram on UDP port 8080.
 package main
 
@@ -13,7 +13,7 @@ import (
 
 	"github.com/pires/go-proxyproto"
 
-	"github.com/tailsyncer/tailsyncer/test/traffic"
+	"github.com/tailsyncer/tailsyncer/test/internal/echo"
 )
 
 func main() {
@@ -33,7 +33,7 @@ func serveHTTP(port int) error {
 	}
 	server := http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		client, _, _ := net.SplitHostPort(r.RemoteAddr)
-		_ = json.NewEncoder(w).Encode(traffic.Echo{Server: hostname, Port: port, URI: r.RequestURI, Client: client})
+		_ = json.NewEncoder(w).Encode(echo.Reply{Server: hostname, Port: port, URI: r.RequestURI, Client: client})
 	})}
 	return server.Serve(&proxyproto.Listener{Listener: listener})
 }
@@ -43,5 +43,5 @@ func serveUDP(port int) error {
 	if err != nil {
 		return err
 	}
-	return traffic.ReturnDatagrams(socket)
+	return echo.ReturnDatagrams(socket)
 }

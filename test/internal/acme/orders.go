@@ -1,0 +1,68 @@
+package acme
+
+import (
+	"net/http"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/letsencrypt/pebble/v2/core"
+)
+
+const day = 24 * time.Hour
+
+// Orders counts the orders that have been placed for a name, finalized or not.
+func (a *Authority) Orders(name string) int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.orders[name]
+}
+
+// Issued counts the orders that have been finalized for a name.
+func (a *Authority) Issued(name string) int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.issued[name]
+}
+
+// Age decides whether a name's certificates are issued with only ten days left
+// of ninety, which makes them due for renewal.
+func (a *Authority) Age(name string, aged bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.aged[name] = aged
+}
+
+// following sees each order as it is placed and as it is finalized.
+func (a *Authority) following(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if order := a.store.GetOrderByID(strings.TrimPrefix(r.URL.Path, "/finalize-order/")); order != nil {
+			// Tailscale's client polls the order at this address, which Let's Encrypt gives and Pebble does not.
+			w.Header().Set("Location", "https://"+r.Host+"/my-order/"+order.ID)
+			a.finalize(order)
+		}
+		next.ServeHTTP(w, r)
+		if order := a.store.GetOrderByID(path.Base(w.Header().Get("Location"))); order != nil && r.URL.Path == "/order-plz" {
+			a.mu.Lock()
+			defer a.mu.Unlock()
+			a.orders[order.Identifiers[0].Value]++
+		}
+	})
+}
+
+func (a *Authority) finalize(order *core.Order) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	order.Lock()
+	defer order.Unlock()
+	name := order.Identifiers[0].Value
+	a.issued[name]++
+
+	// Let's Encrypt backdates by an hour. A request that waited for the certificate
+	// checks it against the time of its own arrival, and would order another.
+	start := time.Now().Add(-time.Hour)
+	if a.aged[name] {
+		start = start.Add(-80 * day)
+	}
+	order.NotBefore, order.NotAfter = start.Format(time.RFC3339), start.Add(90*day).Format(time.RFC3339)
+}

@@ -1,0 +1,84 @@
+//go:build linux
+
+package node
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/world"
+)
+
+// Shell runs commands at the top of the repository as the cluster's administrator, and
+// returns what they print. They have CLIENT_ID, CLIENT_SECRET and the syncer command.
+func (n *Node) Shell(t testing.TB, script string) string {
+	t.Helper()
+	return n.ShellIn(t, cluster.RepoPath(), script)
+}
+
+// ShellIn is [Node.Shell] in another checkout, in which `make image` has run.
+func (n *Node) ShellIn(t testing.TB, checkout, script string) string {
+	t.Helper()
+	text, err := output(n.shell(t.Context(), checkout, script))
+	world.Must(t, err)
+	return text
+}
+
+func (n *Node) shell(ctx context.Context, checkout, script string) *exec.Cmd {
+	command := exec.CommandContext(ctx, "sh", "-ec", script)
+	command.Dir = checkout
+	command.Env = []string{
+		"PATH=" + filepath.Join(checkout, "dist", "linux", runtime.GOARCH) + ":" + os.Getenv("PATH"),
+		"HOME=" + scratch,
+		"KUBECONFIG=" + n.Plane.Kubeconfig,
+		"CLIENT_ID=" + cluster.ClientID,
+		"CLIENT_SECRET=" + cluster.ClientSecret,
+	}
+	return command
+}
+
+var (
+	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+	// A node has no network. What these would fetch or build is there already.
+	needsNetwork = regexp.MustCompile(`(?m)^(git clone|make push|go install) .*\n`)
+)
+
+// Commands returns the one block of commands of a page that has a phrase, fit to
+// run here: with no download, with this machine's copy of Metacontroller's
+// source, and with our chart pointed at the test's tailnet.
+func (n *Node) Commands(t testing.TB, page, phrase string) string {
+	t.Helper()
+	text, err := os.ReadFile(page)
+	world.Must(t, err)
+	blocks := slices.DeleteFunc(shellBlock.FindAllStringSubmatch(string(text), -1),
+		func(block []string) bool { return !strings.Contains(block[1], phrase) })
+	if len(blocks) != 1 {
+		t.Fatalf("%d blocks of %s have %q", len(blocks), page, phrase)
+	}
+	return strings.NewReplacer(
+		"../metacontroller", metacontrollerSource(),
+		" charts/tailsyncer ", " charts/tailsyncer --set settings.login-server="+n.Control.URL+" ",
+	).Replace(needsNetwork.ReplaceAllString(blocks[0][1], ""))
+}
+
+// Follow runs the [Node.Commands] of a page of this repository.
+func (n *Node) Follow(t testing.TB, page, phrase string) string {
+	t.Helper()
+	return n.Shell(t, n.Commands(t, cluster.RepoPath(page), phrase))
+}
+
+// metacontrollerSource is a clone of Metacontroller, for its chart. The default is where the manual puts it.
+func metacontrollerSource() string {
+	if source := os.Getenv("METACONTROLLER_SOURCE"); source != "" {
+		return source
+	}
+	return cluster.RepoPath("..", "metacontroller")
+}

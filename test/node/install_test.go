@@ -1,0 +1,50 @@
+//go:build node && linux
+
+package node
+
+import (
+	"testing"
+
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/node"
+	"github.com/tailsyncer/tailsyncer/test/internal/world"
+)
+
+const (
+	installPage = "docs/install.md"
+	// documentedImage is what the manual calls the image that a user builds.
+	documentedImage = "registry.example.com/tailsyncer:v0.1.0"
+)
+
+// install follows the manual on an empty cluster.
+func install(t testing.TB, n *node.Node) {
+	t.Helper()
+	n.LoadArchive(t, documentedImage, cluster.RepoPath("dist", "image.tar"))
+	n.Follow(t, installPage, "helm install metacontroller")
+	n.Follow(t, installPage, "helm install tailsyncer")
+	n.Follow(t, installPage, "--from-literal=client_id")
+	awaitControllers(t, n)
+	n.Follow(t, installPage, "syncer doctor")
+}
+
+// awaitControllers waits until Metacontroller has called the syncer.
+func awaitControllers(t testing.TB, n *node.Node) {
+	t.Helper()
+	world.Eventually(t, "the Binder has a status", func() error {
+		return world.Equal(n.Shell(t, "kubectl get binders -o jsonpath={..status}") != "", true)
+	})
+}
+
+func TestReadme(t *testing.T) {
+	node.Run(t, func(n *node.Node) {
+		install(t, n)
+		n.Backend(t, "default", "blog")
+		n.Shell(t, "kubectl delete service blog") // The example has its own.
+		n.Follow(t, "README.md", "kubectl apply -f examples/ingress.yaml")
+
+		n.AwaitEcho(t, n.FromTailnet, "https://"+n.FQDN("blog"), "blog")
+		n.AwaitHosts(t, "blog", "web-0", "web-1")
+		n.CheckNoRestarts(t, "web")
+		world.Must(t, world.Equal(n.Authority.Orders(n.FQDN("blog")), 1))
+	})
+}
