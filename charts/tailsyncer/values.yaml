@@ -66,6 +66,8 @@ settings:
   hostname-suffix: ""
   max-claims-per-namespace: ""
   max-retention: ""
+  address-retention: ""
+  certificate-retention: ""
   drain-timeout: ""
   drift-interval: ""
   api-rate: ""

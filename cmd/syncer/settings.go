@@ -34,6 +34,8 @@ func bindSettings(flags *pflag.FlagSet) *settings.Settings {
 
 	bind(flags, &s.MaxClaimsPerNamespace, "max-claims-per-namespace", atLeast(1), "most hostnames and egress Services that one namespace may have")
 	bind(flags, &s.MaxRetention, "max-retention", durationFrom(0), "longest time that a released hostname may be kept")
+	bind(flags, &s.AddressRetention, "address-retention", durationFrom(0), "how long a hostname keeps its address after losing its claim through no act of its holder")
+	bind(flags, &s.CertificateRetention, "certificate-retention", durationFrom(0), "how long the certificate of a released hostname is kept for its namespace")
 	bind(flags, &s.DrainTimeout, "drain-timeout", durationFrom(0), "how long a withdrawn hostname waits for the proxies to stop advertising it")
 	bind(flags, &s.DriftInterval, "drift-interval", durationFrom(time.Second), "how often a settled Tailscale Service is read again")
 	return s

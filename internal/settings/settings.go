@@ -36,6 +36,8 @@ type Settings struct {
 
 	MaxClaimsPerNamespace int
 	MaxRetention          time.Duration
+	AddressRetention      time.Duration
+	CertificateRetention  time.Duration
 	DrainTimeout          time.Duration
 	DriftInterval         time.Duration
 }
@@ -54,6 +56,8 @@ func Default() Settings {
 		IngressClass:          "tailscale",
 		MaxClaimsPerNamespace: 2000,
 		MaxRetention:          30 * 24 * time.Hour,
+		AddressRetention:      3 * 24 * time.Hour,
+		CertificateRetention:  7 * 24 * time.Hour,
 		DrainTimeout:          2 * time.Minute,
 		DriftInterval:         10 * time.Minute,
 	}

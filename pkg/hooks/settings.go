@@ -56,6 +56,11 @@ type Settings struct {
 	MaxClaimsPerNamespace int
 	// MaxRetention bounds how long a released hostname may be kept.
 	MaxRetention time.Duration
+	// AddressRetention is how long a hostname keeps its address after it lost its
+	// claim through no act of its holder, such as by a policy or a restore.
+	AddressRetention time.Duration
+	// CertificateRetention is how long a released hostname's certificate is kept for its namespace.
+	CertificateRetention time.Duration
 	// DrainTimeout is how long a withdrawn hostname waits for replicas to stop advertising it.
 	DrainTimeout time.Duration
 	// DriftInterval is how often a settled Tailscale Service is read again.
@@ -91,6 +96,8 @@ func (s Settings) Validate() error {
 	need(s.HostnameSuffix == "" || isLabel(s.HostnameSuffix), "HostnameSuffix", "a DNS label or empty")
 	need(s.MaxClaimsPerNamespace >= 1, "MaxClaimsPerNamespace", "at least 1")
 	need(s.MaxRetention >= 0, "MaxRetention", "zero or more")
+	need(s.AddressRetention >= 0, "AddressRetention", "zero or more")
+	need(s.CertificateRetention >= 0, "CertificateRetention", "zero or more")
 	need(s.DrainTimeout >= 0, "DrainTimeout", "zero or more")
 	need(s.DriftInterval >= time.Second, "DriftInterval", "at least a second")
 	return errors.Join(problems...)

@@ -43,6 +43,9 @@ const (
 	AnnotationFence = "tailsyncer.dev/fence"
 )
 
+// AnnotationKeptUntil is when the binder deletes an object that nothing claims.
+const AnnotationKeptUntil = "tailsyncer.dev/kept-until"
+
 // Labels that the stock operator defines. Proxies, DNSConfig and users' own
 // selectors depend on them.
 const (
@@ -60,6 +63,10 @@ const (
 	// LabelBinder is the Binder's selector. Exposures carry it too, so that the
 	// Binder adopts, and then deletes, one whose owner left it behind.
 	LabelBinder = "tailsyncer.dev/binder"
+	// LabelBinderID tells a Binder's VIPServices and EgressRoutes from those of an earlier Binder.
+	LabelBinderID = "tailsyncer.dev/binder-id"
+	// LabelSource has the UID of the Ingress or Service that made an Exposure.
+	LabelSource = "tailsyncer.dev/source"
 	// LabelAdopt marks an object of the stock operator that may be taken over.
 	LabelAdopt = "tailsyncer.dev/adopt"
 )

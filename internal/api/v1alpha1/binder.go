@@ -29,7 +29,8 @@ type Binder struct {
 // BinderSpec configures the binder.
 type BinderSpec struct {
 	// OperatorID stands for this cluster among the owners of a Tailscale Service,
-	// unless the syncer is given one. It defaults to the UID of kube-system.
+	// unless the syncer is given one. It defaults to that of the Binder which this
+	// one replaces, or else to the UID of kube-system.
 	OperatorID string `json:"operatorID,omitempty"`
 	// Selector is read by Metacontroller. Leave it at its default.
 	//
@@ -60,4 +61,8 @@ type Restoration struct {
 	FQDN string `json:"fqdn"`
 	// Holder is the object that had the name.
 	Holder Source `json:"holder"`
+	// RetainSeconds is that of the holder's offer.
+	RetainSeconds int64 `json:"retainSeconds,omitempty"`
+	// Restored says that the VIPService came from a backup.
+	Restored bool `json:"restored,omitempty"`
 }

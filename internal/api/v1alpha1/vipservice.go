@@ -54,6 +54,11 @@ type VIPServiceSpec struct {
 	OperatorID string `json:"operatorID,omitempty"`
 	// WithdrawnAt is when the holder's claim went away.
 	WithdrawnAt *metav1.Time `json:"withdrawnAt,omitempty"`
+	// KeepSeconds is how long the address outlives the claim, unless it was the
+	// holder that gave the name up.
+	KeepSeconds int64 `json:"keepSeconds,omitempty"`
+	// Restored says that the VIPService came from a backup, and its holder may be yet to come.
+	Restored bool `json:"restored,omitempty"`
 }
 
 // InUse reports whether the name is claimed, or has not finished draining.
@@ -72,7 +77,7 @@ func (s *VIPServiceSpec) RetainedUntil() time.Time {
 	if s.WithdrawnAt == nil {
 		return time.Time{}
 	}
-	return s.WithdrawnAt.Add(time.Duration(s.Offer.RetainSeconds) * time.Second)
+	return s.WithdrawnAt.Add(time.Duration(max(s.Offer.RetainSeconds, s.KeepSeconds)) * time.Second)
 }
 
 // RetainedUntilText is RetainedUntil as messages give it.
@@ -81,9 +86,11 @@ func (s *VIPServiceSpec) RetainedUntilText() string {
 }
 
 // NeedsRestoring reports whether the VIPService is being deleted by someone
-// other than the binder, and may stand for a Tailscale Service.
+// other than the binder, and may stand for a Tailscale Service that is wanted.
+// Deleting a retained one is the way to release it.
 func (v *VIPService) NeedsRestoring() bool {
-	return v.DeletionTimestamp != nil && v.Spec.Phase == PhaseBound && v.Spec.FQDN != ""
+	wanted := v.Spec.Phase == PhaseBound || (v.Spec.Phase == PhaseDraining && v.Spec.KeepSeconds > 0 && !v.Status.HolderLeft)
+	return v.DeletionTimestamp != nil && v.Spec.FQDN != "" && wanted
 }
 
 // Phase is where a name stands with its holder.
@@ -143,6 +150,9 @@ type VIPServiceStatus struct {
 	NoEndpoints bool `json:"noEndpoints,omitempty"`
 	// Lookups holds the port number found for each route that has a lookup.
 	Lookups map[string]int32 `json:"lookups,omitempty"`
+	// HolderLeft says that the claim went by the holder's own act: it was deleted,
+	// renamed or given to another controller.
+	HolderLeft bool `json:"holderLeft,omitempty"`
 	// Conditions holds Ready.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }

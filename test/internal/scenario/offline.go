@@ -128,6 +128,7 @@ func parseFlags(args []string) (settings.Settings, error) {
 	}
 	for name, target := range map[string]*time.Duration{
 		"drain-timeout": &s.DrainTimeout, "drift-interval": &s.DriftInterval, "max-retention": &s.MaxRetention,
+		"address-retention": &s.AddressRetention, "certificate-retention": &s.CertificateRetention,
 	} {
 		flags.DurationVar(target, name, *target, "")
 	}

@@ -51,7 +51,8 @@ spec:
               operatorID:
                 description: |-
                   OperatorID stands for this cluster among the owners of a Tailscale Service,
-                  unless the syncer is given one. It defaults to the UID of kube-system.
+                  unless the syncer is given one. It defaults to that of the Binder which this
+                  one replaces, or else to the UID of kube-system.
                 type: string
               selector:
                 default:
@@ -160,6 +161,13 @@ spec:
                     hostname:
                       description: Hostname is the VIPService's name.
                       type: string
+                    restored:
+                      description: Restored says that the VIPService came from a backup.
+                      type: boolean
+                    retainSeconds:
+                      description: RetainSeconds is that of the holder's offer.
+                      format: int64
+                      type: integer
                   required:
                   - fqdn
                   - holder

@@ -104,6 +104,12 @@ spec:
                 - namespace
                 - uid
                 type: object
+              keepSeconds:
+                description: |-
+                  KeepSeconds is how long the address outlives the claim, unless it was the
+                  holder that gave the name up.
+                format: int64
+                type: integer
               offer:
                 description: Offer is what the holder serves.
                 properties:
@@ -246,6 +252,10 @@ spec:
               proxyGroup:
                 description: ProxyGroup names the group that should serve the name.
                 type: string
+              restored:
+                description: Restored says that the VIPService came from a backup,
+                  and its holder may be yet to come.
+                type: boolean
               withdrawnAt:
                 description: WithdrawnAt is when the holder's claim went away.
                 format: date-time
@@ -381,6 +391,11 @@ spec:
                 - message
                 - reason
                 type: object
+              holderLeft:
+                description: |-
+                  HolderLeft says that the claim went by the holder's own act: it was deleted,
+                  renamed or given to another controller.
+                type: boolean
               leftAt:
                 description: LeftAt is when this cluster took its entry off a shared
                   Tailscale Service.
