@@ -3,6 +3,7 @@ package embedded
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"io"
 	"net/http"
 
@@ -37,9 +38,10 @@ func (p inProcess) RoundTrip(request *http.Request) (response *http.Response, er
 	if err := request.Context().Err(); err != nil {
 		return nil, err
 	}
+	answer := &recorder{header: http.Header{}, status: http.StatusOK}
 	defer func() {
 		if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // A panic value is never wrapped.
-			err = cmp.Or(request.Context().Err(), io.ErrUnexpectedEOF)
+			err = cmp.Or(request.Context().Err(), answer.err, io.ErrUnexpectedEOF)
 		} else if cause != nil {
 			panic(cause)
 		}
@@ -49,7 +51,6 @@ func (p inProcess) RoundTrip(request *http.Request) (response *http.Response, er
 		incoming.Body = http.NoBody
 	}
 	defer incoming.Body.Close()
-	answer := &recorder{header: http.Header{}, status: http.StatusOK}
 	p.handler.ServeHTTP(answer, incoming)
 	return &http.Response{StatusCode: answer.status, Header: answer.header, Body: io.NopCloser(answer), Request: request}, nil
 }
@@ -58,7 +59,9 @@ type recorder struct {
 	bytes.Buffer
 	header http.Header
 	status int
+	err    error
 }
 
+func (r *recorder) timeOut()               { r.err = context.DeadlineExceeded }
 func (r *recorder) Header() http.Header    { return r.header }
 func (r *recorder) WriteHeader(status int) { r.status = status }

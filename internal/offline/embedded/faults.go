@@ -14,7 +14,7 @@ import (
 // Fault is a way for a call to go wrong.
 type Fault string
 
-// The faults. Only after LostReply has the call taken effect.
+// The faults. Only after LostReply and Slow has the call taken effect.
 const (
 	NoFault Fault = ""
 	// Down drops the connection.
@@ -27,7 +27,23 @@ const (
 	ErrorPage Fault = "error-page"
 	// LostReply carries out the call and then drops the connection.
 	LostReply Fault = "lost-reply"
+	// Hang never answers.
+	Hang Fault = "hang"
+	// Slow carries out the call, and answers after SlowCall if the caller still waits.
+	Slow Fault = "slow"
+	// Odd400 and Odd404 answer in JSON, whatever the call: as a gateway may, and as
+	// the API answers a client that lacks a scope.
+	Odd400 Fault = "odd-400"
+	Odd404 Fault = "odd-404"
+	// Revoked answers 401, as to a client that was revoked in the admin console.
+	Revoked Fault = "revoked"
 )
+
+// Faults lists every fault.
+var Faults = []Fault{Down, RateLimited, ServerError, ErrorPage, LostReply, Hang, Slow, Odd400, Odd404, Revoked}
+
+// SlowCall is how long a Slow call takes.
+const SlowCall = 3500 * time.Millisecond
 
 // RetryAfter is the wait that RateLimited asks for.
 const RetryAfter = 5 * time.Second
@@ -43,11 +59,14 @@ type Call struct {
 // may also edit the tailnet, to play another cluster that gets in between.
 type Injector func(Call) Fault
 
-// Inject puts every later call to the injector. Nil ends the faults.
+// Inject puts every later call to the injector. Nil ends the faults. Calls that
+// hang are dropped.
 func (t *Tailnet) Inject(injector Injector) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.injector = injector
+	close(t.injected)
+	t.injected = make(chan struct{})
 }
 
 // Always fails every call of the given operations, or of all if none is given.
@@ -79,6 +98,12 @@ func (f Fault) answer(w http.ResponseWriter) {
 		reply(w, nil, refuse(http.StatusTooManyRequests, "rate limit exceeded"))
 	case ServerError:
 		reply(w, nil, refuse(http.StatusInternalServerError, "internal server error"))
+	case Odd400:
+		reply(w, nil, invalid("bad request"))
+	case Odd404:
+		reply(w, nil, refuse(http.StatusNotFound, "not found"))
+	case Revoked:
+		reply(w, nil, errCredentials)
 	case ErrorPage:
 		w.Header().Set("Content-Type", "text/html")
 		w.WriteHeader(http.StatusBadGateway)

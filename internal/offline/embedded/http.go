@@ -60,15 +60,17 @@ func (t *Tailnet) serve(w http.ResponseWriter, r *http.Request, operation tailne
 	}
 	call := request{http: r, name: r.PathValue("name"), body: body}
 	fault := t.arrive(r, Call{Operation: operation, Name: call.name})
-	if fault == LostReply {
-		_, _ = t.execute(operation, call, answer)
+	switch fault {
+	case NoFault, Slow, LostReply:
+		value, err := t.execute(operation, call, answer)
+		if fault == NoFault || fault == Slow && t.delay(r.Context(), w, Slow) {
+			reply(w, value, err)
+			return
+		}
+	case Hang:
+		t.delay(r.Context(), w, Hang)
 	}
-	if fault != NoFault {
-		fault.answer(w)
-		return
-	}
-	value, err := t.execute(operation, call, answer)
-	reply(w, value, err)
+	fault.answer(w)
 }
 
 // arrive counts a call, lets its latency pass, and picks its fault.

@@ -73,12 +73,18 @@ func (t *Tailnet) listServices(request) (any, error) {
 	return map[string][]Service{"vipServices": sortedValues(t.services, cloneService)}, nil
 }
 
+// errNotAService has the words of the real API.
+var errNotAService = invalid("name exists but is not a service")
+
 func (t *Tailnet) getService(r request) (any, error) {
-	service, found := t.services[r.name]
-	if !found {
+	switch service, found := t.services[r.name]; {
+	case found:
+		return service, nil
+	case t.deviceNamed(strings.TrimPrefix(r.name, "svc:")):
+		return nil, errNotAService
+	default:
 		return nil, refuse(http.StatusNotFound, "service not found")
 	}
-	return service, nil
 }
 
 func (t *Tailnet) deleteService(r request) (any, error) {

@@ -34,7 +34,8 @@ type (
 type Options struct {
 	// Suffix is the MagicDNS suffix.
 	Suffix string
-	// Now is the clock by which keys and tokens expire.
+	// Now is the clock by which keys and tokens expire. If it is set, the faults
+	// Hang and Slow take no real time for a Client.
 	Now func() time.Time
 	// Latency delays every call, in real time.
 	Latency time.Duration
@@ -51,6 +52,7 @@ type Options struct {
 // Tailnet is one tailnet and its API. It is safe for concurrent use.
 type Tailnet struct {
 	handler http.Handler
+	virtual bool
 
 	mutex    sync.Mutex
 	options  Options
@@ -64,17 +66,23 @@ type Tailnet struct {
 	serial   struct{ service, device, token, watcher int }
 	calls    map[tailnet.Operation]int
 	injector Injector
+	// injected is closed when the injector changes.
+	injected chan struct{}
+	budget   budget
 	watchers map[int]func()
 }
 
 // New returns an empty tailnet.
 func New(options Options) *Tailnet {
 	options.Suffix = cmp.Or(strings.ToLower(strings.Trim(options.Suffix, ". ")), DefaultSuffix)
-	if options.Now == nil {
+	virtual := options.Now != nil
+	if !virtual {
 		options.Now = time.Now
 	}
 	t := &Tailnet{
 		options:   options,
+		virtual:   virtual,
+		injected:  make(chan struct{}),
 		services:  map[string]Service{},
 		devices:   map[string]Device{},
 		tokens:    map[string]time.Time{},

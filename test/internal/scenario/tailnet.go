@@ -137,18 +137,15 @@ func (r *run) deleteDevice(s *step) error {
 	return fmt.Errorf("there is no device %s", s.args[0])
 }
 
-var (
-	faults     = []embedded.Fault{embedded.Down, embedded.RateLimited, embedded.ServerError, embedded.ErrorPage, embedded.LostReply}
-	operations = []tailnet.Operation{
-		tailnet.OpToken, tailnet.OpGetService, tailnet.OpListServices, tailnet.OpPutService, tailnet.OpDeleteService,
-		tailnet.OpCreateKey, tailnet.OpGetDevice, tailnet.OpListDevices, tailnet.OpSetDeviceTags, tailnet.OpDeleteDevice,
-	}
-)
+var operations = []tailnet.Operation{
+	tailnet.OpToken, tailnet.OpGetService, tailnet.OpListServices, tailnet.OpPutService, tailnet.OpDeleteService,
+	tailnet.OpCreateKey, tailnet.OpGetDevice, tailnet.OpListDevices, tailnet.OpSetDeviceTags, tailnet.OpDeleteDevice,
+}
 
 func (r *run) fail(s *step) error {
 	fault := embedded.Fault(s.args[0])
-	if !slices.Contains(faults, fault) {
-		return mistakef("the faults are %v", faults)
+	if !slices.Contains(embedded.Faults, fault) {
+		return mistakef("the faults are %v", embedded.Faults)
 	}
 	var failing []tailnet.Operation
 	for _, arg := range s.args[1:] {
