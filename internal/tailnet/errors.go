@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"syscall"
 	"time"
+
+	tailscale "tailscale.com/client/tailscale/v2"
 )
 
 // Error is an answer of the API with a status of 400 or more.
@@ -23,6 +25,9 @@ type Error struct {
 func (e *Error) Error() string {
 	return fmt.Sprintf("the Tailscale API answered %d: %s", e.Status, e.Message)
 }
+
+// Unwrap gives the answer as the stock client would, which is how vipsvc reads it.
+func (e *Error) Unwrap() error { return tailscale.APIError{Status: e.Status, Message: e.Message} }
 
 // IsNotFound reports whether the API said that the object does not exist.
 func IsNotFound(err error) bool {

@@ -2,21 +2,28 @@ package vipsvc
 
 import (
 	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	tailscale "tailscale.com/client/tailscale/v2"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
 const (
 	name       = "svc:web"
+	comment    = "ours"
 	onlyUs     = `{"ownerRefs":[{"operatorID":"us"}]}`
 	onlyThem   = `{"ownerRefs":[{"operatorID":"them"}]}`
 	both       = `{"ownerRefs":[{"operatorID":"them"},{"operatorID":"us"}]}`
+	usFirst    = `{"ownerRefs":[{"operatorID":"us"},{"operatorID":"them"}]}`
 	usAlone    = `{"ownerRefs":[{"operatorID":"us","resource":{"kind":"Ingress","name":"web","uid":"u1"}}]}`
 	themAlone  = `{"ownerRefs":[{"operatorID":"them","resource":{"kind":"ProxyGroup","name":"api","uid":"u2"}}]}`
 	ourPorts   = "tcp:443 tcp:80"
@@ -27,8 +34,7 @@ var addresses = []string{"100.96.0.1", "fd7a:115c:a1e0::60:1"}
 
 func want(edit func(*Want)) Want {
 	w := Want{
-		Name: name, OperatorID: "us", Tags: []string{"tag:a", "tag:b"}, Ports: strings.Fields(ourPorts),
-		Holder: v1alpha1.Source{Kind: "Ingress", Namespace: "apps", Name: "web", UID: "u1"},
+		Name: name, Owner: Owner{ID: "us"}, Tags: []string{"tag:a", "tag:b"}, Ports: strings.Fields(ourPorts), Comment: comment,
 	}
 	if edit != nil {
 		edit(&w)
@@ -36,9 +42,36 @@ func want(edit func(*Want)) Want {
 	return w
 }
 
-func edited(w *Want)    { w.Edited = true }
-func exclusive(w *Want) { w.Exclusive = true }
-func renamed(w *Want)   { w.FormerOperatorID = "old" }
+func edited(w *Want)    { w.Overwrite = true }
+func exclusive(w *Want) { w.Exclusive = &Resource{Kind: "Ingress", Name: "web", UID: "u1"} }
+func renamed(w *Want)   { w.Owner.FormerID = "old" }
+func known(w *Want)     { w.KnownAddresses = addresses }
+func evicting(w *Want)  { exclusive(w); w.Owner.Lost = []string{"them"} }
+
+// owned is the outcome of a claim that has the service as it wants it.
+func owned(wrote bool) Outcome {
+	return Outcome{State: Owned, Wrote: wrote, Addresses: addresses, Tags: want(nil).Tags, Ports: want(nil).Ports}
+}
+
+// handlerTransport calls a handler in place of the network.
+type handlerTransport struct{ http.Handler }
+
+func (h handlerTransport) RoundTrip(request *http.Request) (response *http.Response, err error) {
+	defer func() {
+		if recover() != nil {
+			err = io.ErrUnexpectedEOF
+		}
+	}()
+	answer := httptest.NewRecorder()
+	h.ServeHTTP(answer, request)
+	return answer.Result(), nil
+}
+
+// stock returns the stock client, with nothing of ours around it.
+func stock(server http.Handler) API {
+	client := &tailscale.Client{BaseURL: &url.URL{Scheme: "http", Host: "api.invalid", Path: "/"}, HTTP: &http.Client{Transport: handlerTransport{server}}}
+	return client.Services()
+}
 
 func existing(owners, ports string) tailnet.Service {
 	return tailnet.Service{
@@ -48,7 +81,7 @@ func existing(owners, ports string) tailnet.Service {
 	}
 }
 
-// trace records the calls, as G, P and D, and lets meanwhile act before each.
+// trace records the calls, as G, L, P and D, and lets meanwhile act before each.
 func trace(api *embedded.Tailnet, meanwhile func(calls string) embedded.Fault) *string {
 	calls := new(string)
 	api.Inject(func(call embedded.Call) embedded.Fault {
@@ -77,12 +110,12 @@ func ownersOf(api *embedded.Tailnet) string {
 }
 
 func TestFreshClaimThenDriftCheck(t *testing.T) {
-	api := embedded.New(embedded.Options{})
+	api := embedded.New(embedded.Options{Anonymous: true})
 	calls := trace(api, nil)
 	for _, wrote := range []bool{true, false} {
-		outcome, err := Claim(t.Context(), api.Client(), want(nil))
+		outcome, err := Claim(t.Context(), stock(api), want(nil))
 		same(t, "error", err, nil)
-		same(t, "outcome", outcome, Outcome{Addresses: addresses, Wrote: wrote})
+		same(t, "outcome", outcome, owned(wrote))
 	}
 	same(t, "calls", *calls, "GPG"+"G")
 	same(t, "services", api.Services(), []tailnet.Service{{
@@ -107,6 +140,9 @@ func TestClaimOfAnExistingService(t *testing.T) {
 		"becoming exclusive":            {onlyUs, ourPorts, exclusive, usAlone, ourPorts, false},
 		"staying exclusive":             {usAlone, ourPorts, exclusive, usAlone, ourPorts, false},
 		"no longer exclusive":           {usAlone, ourPorts, nil, onlyUs, ourPorts, false},
+		"an erased list is put back":    {"", ourPorts, known, onlyUs, ourPorts, false},
+		"a lost co-owner is evicted":    {both, ourPorts, evicting, usAlone, ourPorts, false},
+		"so is a lost sole owner":       {themAlone, otherPorts, evicting, usAlone, ourPorts, false},
 		"a new holder":                  {strings.Replace(usAlone, "u1", "u0", 1), ourPorts, exclusive, usAlone, ourPorts, false},
 		"a former ID is replaced":       {`{"ownerRefs":[{"operatorID":"old"}]}`, otherPorts, renamed, onlyUs, ourPorts, false},
 		"both of our IDs become one":    {`{"ownerRefs":[{"operatorID":"them"},{"operatorID":"old"},{"operatorID":"us"}]}`, ourPorts, renamed, both, ourPorts, false},
@@ -118,10 +154,10 @@ func TestClaimOfAnExistingService(t *testing.T) {
 		},
 	} {
 		t.Run(title, func(t *testing.T) {
-			api := embedded.New(embedded.Options{})
+			api := embedded.New(embedded.Options{Anonymous: true})
 			api.PutService(existing(test.owners, test.ports))
 			calls := trace(api, nil)
-			outcome, err := Claim(t.Context(), api.Client(), want(test.edit))
+			outcome, err := Claim(t.Context(), stock(api), want(test.edit))
 			same(t, "error", err, nil)
 
 			after, changes := existing(test.ownersAfter, test.portsAfter), test.owners != test.ownersAfter || test.ports != test.portsAfter
@@ -133,7 +169,7 @@ func TestClaimOfAnExistingService(t *testing.T) {
 			same(t, "wrote", outcome.Wrote, changes)
 			same(t, "addresses", outcome.Addresses, addresses)
 			same(t, "has co-owners", len(outcome.CoOwners) > 0, strings.Contains(test.ownersAfter, "them"))
-			same(t, "disagrees", outcome.Disagreement != "", test.disagrees)
+			same(t, "disagrees", !slices.Equal(outcome.Ports, want(nil).Ports), test.disagrees)
 		})
 	}
 }
@@ -151,31 +187,31 @@ func TestForeignServicesAreLeftAlone(t *testing.T) {
 		{`{"ownerRefs":[{"operatorID":7}]}`, nil, "cannot be read"},
 		{themAlone, nil, "held exclusively by ProxyGroup api of operator them"},
 		{onlyThem, exclusive, "also served by operator them"},
-		{both, exclusive, "also served by operator them"},
+		{usFirst, exclusive, "also served by operator them"},
+		{"", func(w *Want) { w.KnownAddresses = []string{"100.96.0.9"} }, "no operator owns it"},
 	} {
-		api := embedded.New(embedded.Options{})
+		api := embedded.New(embedded.Options{Anonymous: true})
 		api.PutService(existing(test.owners, otherPorts))
-		outcome, err := Claim(t.Context(), api.Client(), want(test.edit))
-		if _, foreign := errors.AsType[*ForeignError](err); !foreign || !strings.Contains(err.Error(), test.message) {
+		outcome, err := Claim(t.Context(), stock(api), want(test.edit))
+		if !errors.Is(err, ErrForeign) || !strings.Contains(err.Error(), test.message) {
 			t.Errorf("%s gave %v, want %s", test.owners, err, test.message)
 		}
-		same(t, "has addresses", outcome.Addresses != nil, test.owners == both)
+		same(t, "state", outcome.State, map[bool]State{true: Owned, false: Foreign}[test.owners == usFirst])
 		same(t, "writes", api.Writes(), 0)
 	}
 }
 
 func TestTwoClustersThatDisagreeSettle(t *testing.T) {
-	api := embedded.New(embedded.Options{})
-	theirs := want(func(w *Want) { w.OperatorID, w.Tags = "them", []string{"tag:c"} })
+	api := embedded.New(embedded.Options{Anonymous: true})
+	theirs := want(func(w *Want) { w.Owner.ID, w.Tags = "them", []string{"tag:c"} })
 	var ours Outcome
 	for range 5 {
-		_, _ = Claim(t.Context(), api.Client(), theirs)
-		ours, _ = Claim(t.Context(), api.Client(), want(nil))
+		_, _ = Claim(t.Context(), stock(api), theirs)
+		ours, _ = Claim(t.Context(), stock(api), want(nil))
 	}
 	same(t, "writes", api.Writes(), 2)
 	same(t, "outcome", ours, Outcome{
-		Addresses: addresses, CoOwners: []string{"them"},
-		Disagreement: "svc:web is shared with operator them and has tags [tag:c] where this cluster wants [tag:a tag:b]; give every cluster the same settings",
+		State: Owned, Addresses: addresses, CoOwners: []string{"them"}, Tags: []string{"tag:c"}, Ports: want(nil).Ports,
 	})
 }
 
@@ -189,41 +225,80 @@ func TestClaimAgainstOtherWriters(t *testing.T) {
 		"they always do":           {func(calls string) bool { return strings.HasSuffix(calls, "PG") }, "GPGPGPG", onlyThem},
 	} {
 		t.Run(title, func(t *testing.T) {
-			api := embedded.New(embedded.Options{})
+			api := embedded.New(embedded.Options{Anonymous: true})
 			calls := trace(api, func(calls string) embedded.Fault {
 				if test.interferes(calls) {
 					api.PutService(existing(onlyThem, ourPorts))
 				}
 				return embedded.NoFault
 			})
-			outcome, err := Claim(t.Context(), api.Client(), want(nil))
+			outcome, err := Claim(t.Context(), stock(api), want(nil))
 			same(t, "calls", *calls, test.calls)
 			same(t, "owners", ownersOf(api), test.owners)
 			same(t, "succeeded", err == nil && outcome.Addresses != nil, test.owners == both)
-			same(t, "refused", tailnet.IsRefused(err), false)
+			same(t, "refused", errors.Is(err, ErrRefused), false)
 		})
 	}
 }
 
 func TestAFailedWriteKeepsTheAddresses(t *testing.T) {
-	api := embedded.New(embedded.Options{AllowedTags: []string{"tag:a"}})
-	outcome, err := Claim(t.Context(), api.Client(), want(nil))
-	same(t, "refused", tailnet.IsRefused(err), true)
+	api := embedded.New(embedded.Options{Anonymous: true, AllowedTags: []string{"tag:a"}})
+	outcome, err := Claim(t.Context(), stock(api), want(nil))
+	same(t, "refused", errors.Is(err, ErrRefused), true)
 	same(t, "outcome with no service", outcome, Outcome{})
 
 	api.PutService(existing(onlyUs, otherPorts))
-	outcome, err = Claim(t.Context(), api.Client(), want(nil))
-	same(t, "refused", tailnet.IsRefused(err), true)
-	same(t, "outcome as an owner", outcome, Outcome{Addresses: addresses})
+	outcome, err = Claim(t.Context(), stock(api), want(nil))
+	same(t, "refused", errors.Is(err, ErrRefused), true)
+	same(t, "outcome as an owner", outcome.Addresses, addresses)
 }
 
 func TestAClaimWhoseReplyIsLostIsFoundAgain(t *testing.T) {
-	api := embedded.New(embedded.Options{})
+	api := embedded.New(embedded.Options{Anonymous: true})
 	api.Inject(embedded.Once(embedded.LostReply, tailnet.OpPutService))
-	if _, err := Claim(t.Context(), api.Client(), want(nil)); err == nil {
+	if _, err := Claim(t.Context(), stock(api), want(nil)); err == nil {
 		t.Fatal("no error")
 	}
-	outcome, err := Claim(t.Context(), api.Client(), want(nil))
+	outcome, err := Claim(t.Context(), stock(api), want(nil))
 	same(t, "error", err, nil)
-	same(t, "outcome", outcome, Outcome{Addresses: addresses})
+	same(t, "outcome", outcome, owned(false))
+}
+
+func TestALaterOwnerThatWantsItAloneStepsBack(t *testing.T) {
+	api := embedded.New(embedded.Options{Anonymous: true})
+	api.PutService(existing(both, ourPorts))
+	outcome, err := Claim(t.Context(), stock(api), want(exclusive))
+	same(t, "foreign", errors.Is(err, ErrForeign), true)
+	same(t, "outcome", outcome, Outcome{State: Foreign, Wrote: true})
+	same(t, "owners", ownersOf(api), onlyThem)
+}
+
+func TestAnErasedListGetsItsCoOwnersBack(t *testing.T) {
+	api := embedded.New(embedded.Options{Anonymous: true})
+	api.PutService(existing("", ourPorts))
+	_, err := Claim(t.Context(), stock(api), want(func(w *Want) { known(w); w.KnownCoOwners = []string{"them"} }))
+	same(t, "error", err, nil)
+	same(t, "owners", ownersOf(api), usFirst)
+}
+
+func TestADeviceHasTheName(t *testing.T) {
+	api := embedded.New(embedded.Options{Anonymous: true})
+	api.AddDevice(embedded.Device{Hostname: "web"})
+	outcome, err := Claim(t.Context(), stock(api), want(known))
+	same(t, "name taken", errors.Is(err, ErrNameTaken), true)
+	same(t, "claim", outcome, Outcome{State: Absent})
+	outcome, err = Release(t.Context(), stock(api), want(nil))
+	same(t, "error", err, nil)
+	same(t, "release", outcome, Outcome{State: Absent})
+	same(t, "writes", api.Writes(), 0)
+}
+
+func TestABadWantMakesNoCall(t *testing.T) {
+	api := embedded.New(embedded.Options{Anonymous: true})
+	for _, bad := range []Want{{Name: name}, {Name: "web", Owner: Owner{ID: "us"}}, {Name: "svc:../x", Owner: Owner{ID: "us"}}} {
+		_, claimErr := Claim(t.Context(), stock(api), bad)
+		_, releaseErr := Release(t.Context(), stock(api), bad)
+		same(t, "refused", claimErr != nil && releaseErr != nil, true)
+	}
+	same(t, "calls", api.Calls(), 0)
 }

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	tailscale "tailscale.com/client/tailscale/v2"
 )
 
 // OwnerAnnotation lists the operators that serve a Tailscale Service, in the
@@ -21,8 +21,9 @@ const (
 
 var errUnreadable = errors.New("the annotation " + OwnerAnnotation + " is not a list of owners")
 
-// Owners returns the operator IDs of a service's owners. A hand-made one has none.
-func Owners(service tailnet.Service) ([]string, error) {
+// Owners returns the operator IDs of a service's owners, sorted. A hand-made one
+// has none. It fails if [OwnerAnnotation] is not a list of owners.
+func Owners(service tailscale.Service) ([]string, error) {
 	list, err := readOwners(service)
 	return operatorIDs(list.owners), err
 }
@@ -32,24 +33,19 @@ type fields map[string]json.RawMessage
 
 // ownerList is the parsed annotation.
 type ownerList struct {
-	owners []owner
+	owners []entry
 	fields fields
 }
 
-type owner struct {
+// entry is one owner.
+type entry struct {
 	operatorID string
 	// resource is set by an owner that shares the service with nobody.
-	resource *resource
+	resource *Resource
 	fields   fields
 }
 
-type resource struct {
-	Kind string `json:"kind,omitempty"`
-	Name string `json:"name,omitempty"`
-	UID  string `json:"uid,omitempty"`
-}
-
-func readOwners(service tailnet.Service) (ownerList, error) {
+func readOwners(service tailscale.Service) (ownerList, error) {
 	text := service.Annotations[OwnerAnnotation]
 	if text == "" {
 		return ownerList{}, nil
@@ -59,9 +55,9 @@ func readOwners(service tailnet.Service) (ownerList, error) {
 	if json.Unmarshal([]byte(text), &list.fields) != nil || !list.fields.read(fieldOwners, &entries) {
 		return ownerList{}, errUnreadable
 	}
-	for _, entry := range entries {
-		next := owner{fields: entry}
-		if entry == nil || !entry.read(fieldOperatorID, &next.operatorID) || !entry.read(fieldResource, &next.resource) {
+	for _, raw := range entries {
+		next := entry{fields: raw}
+		if raw == nil || !raw.read(fieldOperatorID, &next.operatorID) || !raw.read(fieldResource, &next.resource) {
 			return ownerList{}, errUnreadable
 		}
 		list.owners = append(list.owners, next)
@@ -70,53 +66,49 @@ func readOwners(service tailnet.Service) (ownerList, error) {
 }
 
 // withOwners returns a copy of the service that lists other owners.
-func (l ownerList) withOwners(service tailnet.Service, owners []owner) tailnet.Service {
+func (l ownerList) withOwners(service tailscale.Service, owners []entry) tailscale.Service {
 	entries := make([]fields, len(owners))
-	for i, entry := range owners {
-		entries[i] = entry.fields
+	for i, next := range owners {
+		entries[i] = next.fields
 	}
-	annotations := map[string]string{}
-	maps.Copy(annotations, service.Annotations)
-	annotations[OwnerAnnotation] = string(encode(l.fields.with(fieldOwners, entries)))
-	service.Annotations = annotations
-	return service
+	return annotated(service, OwnerAnnotation, string(encode(l.fields.with(fieldOwners, entries))))
 }
 
 // split sorts the owners into those with one of the IDs and the rest.
-func (l ownerList) split(ids ...string) (ours, others []owner) {
-	for _, entry := range l.owners {
-		if entry.is(ids...) {
-			ours = append(ours, entry)
+func (l ownerList) split(ids ...string) (ours, others []entry) {
+	for _, next := range l.owners {
+		if next.is(ids...) {
+			ours = append(ours, next)
 		} else {
-			others = append(others, entry)
+			others = append(others, next)
 		}
 	}
 	return ours, others
 }
 
-func (o owner) is(ids ...string) bool {
+func (o entry) is(ids ...string) bool {
 	return o.operatorID != "" && slices.Contains(ids, o.operatorID)
 }
 
 // says reports whether the entry has just this ID and resource.
-func (o owner) says(operatorID string, held *resource) bool {
+func (o entry) says(operatorID string, held *Resource) bool {
 	return o.operatorID == operatorID && (o.resource == held || o.resource != nil && held != nil && *o.resource == *held)
 }
 
 // saying returns the entry with this ID and resource, and its other fields kept.
-func (o owner) saying(operatorID string, held *resource) owner {
+func (o entry) saying(operatorID string, held *Resource) entry {
 	updated := o.fields.with(fieldOperatorID, operatorID).with(fieldResource, held)
 	if held == nil {
 		delete(updated, fieldResource)
 	}
-	return owner{operatorID: operatorID, resource: held, fields: updated}
+	return entry{operatorID: operatorID, resource: held, fields: updated}
 }
 
-func operatorIDs(owners []owner) []string {
+func operatorIDs(owners []entry) []string {
 	var ids []string
-	for _, entry := range owners {
-		if entry.operatorID != "" {
-			ids = append(ids, entry.operatorID)
+	for _, next := range owners {
+		if next.operatorID != "" {
+			ids = append(ids, next.operatorID)
 		}
 	}
 	return asSet(ids)

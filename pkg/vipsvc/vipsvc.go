@@ -1,136 +1,131 @@
-// Package vipsvc claims and releases Tailscale Services, which operators in
-// several clusters may own together.
+// Package vipsvc owns a Tailscale Service together with other clusters.
 //
-// The API has no compare-and-swap, so another cluster can undo a write. Each
-// write is therefore read back, and planned again if it was lost.
+// [Claim] makes the caller an owner and [Release] takes it off again, deleting
+// the service if it was the last. Owners are listed in the stock Tailscale
+// operator's format, so the two can share a service.
+//
+// The package keeps no state, never sleeps and does not retry a failed call.
+// Call Claim again every few minutes: it costs one read when nothing has changed.
+//
+// No answer is taken on trust. The API has no compare-and-swap, and the stock
+// client takes a redirect for a success, so each write and delete is read back.
+// A gateway and a client without the services scope also get 404s, so a service
+// counts as gone only if the API has just deleted it or lists the others without it.
 package vipsvc
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"reflect"
+	"time"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	tailscale "tailscale.com/client/tailscale/v2"
 )
 
-// maxWrites bounds the attempts of one call against other clusters' writes.
-const maxWrites = 3
+// API is the part of the Tailscale API that the package calls. The stock client's
+// Services() implements it. A status of 400 or more is a [tailscale.APIError].
+type API interface {
+	Get(ctx context.Context, name string) (*tailscale.Service, error)
+	List(ctx context.Context) ([]tailscale.Service, error)
+	CreateOrUpdate(ctx context.Context, service tailscale.Service) error
+	Delete(ctx context.Context, name string) error
+}
 
-// Want is a Tailscale Service as this cluster would have it.
+// Want is a Tailscale Service as the caller would have it. Name and Owner.ID are required.
 type Want struct {
 	// Name is svc:<hostname>.
-	Name string
-	// OperatorID takes the place of FormerOperatorID, if that is listed.
-	OperatorID, FormerOperatorID string
-	Tags, Ports                  []string
-	// Exclusive names Holder in our owner entry, which keeps other operators out.
-	Exclusive bool
-	Holder    v1alpha1.Source
-	// Edited says that our own settings changed since they were last applied.
-	// Only then do they replace those of a shared service.
-	Edited bool
+	Name  string
+	Owner Owner
+	// Tags and Ports are sets, as the API spells them: tag:k8s, tcp:443.
+	Tags, Ports []string
+	// Comment is given to a service that Claim creates.
+	Comment string
+	// Exclusive, if set, keeps other owners out, and names what the service is for.
+	Exclusive *Resource
+	// Overwrite puts Tags and Ports on a service that is already shared. Set it
+	// once, after they were edited: owners that always did would take turns for ever.
+	Overwrite bool
+
+	// KnownAddresses and KnownCoOwners are those of the last outcome that had the
+	// state [Owned]. With them, a list of owners that was erased is put back.
+	KnownAddresses, KnownCoOwners []string
 }
 
-// Outcome is the state of a Tailscale Service that we own.
+// Owner is the caller among the owners of a service.
+type Owner struct {
+	// ID is the operator ID, which no other cluster should have.
+	ID string
+	// FormerID is the caller's earlier ID, whose entry becomes that of ID.
+	FormerID string
+	// Lost names owners and instances that are gone for good. Their entries become
+	// the caller's, so a service keeps its addresses even if they had it alone.
+	Lost []string
+	// Instance is optional. It guards against two clusters having one ID.
+	Instance Instance
+}
+
+// Instance tells apart the clusters that use one operator ID, as after a backup
+// was restored. Each asks the others, in an annotation of the service, whether
+// they still run, and each answers in its next [Claim]. [Release] deletes
+// nothing until the others have left, or have let the time for an answer pass.
+type Instance struct {
+	// ID differs between a cluster and its copy.
+	ID string
+	// Since is when this instance began its claim, or its release. Another that
+	// has answered after that is taken to be running.
+	Since time.Time
+	// Now is the time of the call.
+	Now time.Time
+	// Patience is how long others get to answer: a few times the pace of their claims.
+	Patience time.Duration
+}
+
+// Resource names the object that has a service to itself.
+type Resource struct {
+	Kind string `json:"kind,omitempty"`
+	Name string `json:"name,omitempty"`
+	UID  string `json:"uid,omitempty"`
+}
+
+// State is what a call learned about a service.
+type State string
+
+// The states.
+const (
+	// Unknown means that nothing was learned. Go on as before the call.
+	Unknown State = ""
+	// Absent means that the service does not exist.
+	Absent State = "absent"
+	// Foreign means that it exists, and that the caller is no owner.
+	Foreign State = "foreign"
+	// Owned means that the caller is an owner.
+	Owned State = "owned"
+)
+
+// Outcome is what a call learned. It holds even if the call also returns an error.
 type Outcome struct {
+	State State
+	// Wrote says that the API accepted a change. If the service is shared, look
+	// again in some seconds: another owner may undo it from an older read.
+	Wrote bool
+
+	// Addresses are set in the state [Owned], and so are the fields below.
 	Addresses []string
-	// CoOwners are the other owners' operator IDs, sorted.
+	// CoOwners are the other owners' IDs, sorted.
 	CoOwners []string
-	// Disagreement says how a shared service's tags or ports differ from ours.
-	Disagreement string
-	Wrote        bool
+	// Duplicates are the other instances that run with the caller's ID, sorted.
+	Duplicates []string
+	// Tags and Ports are the service's, sorted. If it is shared, they may not be the wanted ones.
+	Tags, Ports []string
 }
 
-// ForeignError says that a Tailscale Service is not ours to claim, and what to do.
-type ForeignError struct{ message string }
-
-func (e *ForeignError) Error() string { return e.message }
-
-// Claim makes this cluster an owner of a Tailscale Service. Even with an error,
-// the outcome has addresses if the last read showed us among the owners.
-func Claim(ctx context.Context, api tailnet.API, want Want) (Outcome, error) {
-	if want.OperatorID == "" {
-		return Outcome{}, errors.New("claiming " + want.Name + ": there is no operator ID")
-	}
-	service, err := read(ctx, api, want.Name)
-	if err != nil {
-		return Outcome{}, err
-	}
-	wrote := false
-	for writes := 0; ; writes++ {
-		plan, err := planClaim(service, want)
-		plan.outcome.Wrote = wrote
-		switch {
-		case err != nil || plan.put == nil || wrote && plan.listed:
-			return plan.outcome, err
-		case writes == maxWrites:
-			return plan.outcome, contended(want.Name)
-		}
-		var accepted bool
-		service, accepted, err = replace(ctx, api, service, *plan.put)
-		wrote = wrote || accepted
-		if err != nil {
-			plan.outcome.Wrote = wrote
-			return plan.outcome, err
-		}
-	}
-}
-
-// Release takes the operator IDs off a Tailscale Service, and deletes it if no
-// other owner is left. It reports whether it left the service to others, one of
-// whom may yet write our entry back from an older read.
-func Release(ctx context.Context, api tailnet.API, name string, operatorIDs ...string) (leftShared bool, err error) {
-	service, err := read(ctx, api, name)
-	for writes := 0; err == nil; writes++ {
-		switch plan := planRelease(service, operatorIDs); {
-		case plan.remove:
-			return false, remove(ctx, api, name)
-		case plan.put == nil:
-			return writes > 0 && service != nil, nil
-		case writes == maxWrites:
-			return false, contended(name)
-		default:
-			service, _, err = replace(ctx, api, service, *plan.put)
-		}
-	}
-	return false, err
-}
-
-// read returns nil for a service that does not exist.
-func read(ctx context.Context, api tailnet.API, name string) (*tailnet.Service, error) {
-	service, err := api.Service(ctx, name)
-	if err != nil && !tailnet.IsNotFound(err) {
-		return nil, fmt.Errorf("reading %s: %w", name, err)
-	}
-	return service, nil
-}
-
-// replace writes a service and returns it as read back. A refusal is no error
-// if the service has changed meanwhile: when two clusters create it at once, the
-// slower one is refused for not resending addresses, and should plan again.
-func replace(ctx context.Context, api tailnet.API, before *tailnet.Service, next tailnet.Service) (after *tailnet.Service, accepted bool, err error) {
-	failure := api.PutService(ctx, next)
-	if failure == nil {
-		after, err = read(ctx, api, next.Name)
-		return after, true, err
-	}
-	if tailnet.IsRefused(failure) {
-		if after, err = read(ctx, api, next.Name); err == nil && !reflect.DeepEqual(before, after) {
-			return after, false, nil
-		}
-	}
-	return nil, false, fmt.Errorf("writing %s: %w", next.Name, failure)
-}
-
-func remove(ctx context.Context, api tailnet.API, name string) error {
-	if err := api.DeleteService(ctx, name); err != nil && !tailnet.IsNotFound(err) {
-		return fmt.Errorf("deleting %s: %w", name, err)
-	}
-	return nil
-}
-
-func contended(name string) error {
-	return fmt.Errorf("writing %s: another cluster keeps overwriting its owners", name)
-}
+// The kinds of error, for [errors.Is]. Any other error may pass by itself.
+var (
+	// ErrForeign means that the service's owners rule out the claim.
+	ErrForeign = errors.New("the Tailscale Service is someone else's")
+	// ErrNameTaken means that a device has the name.
+	ErrNameTaken = errors.New("a device has the name")
+	// ErrRefused means that the API turned a call down, and would again.
+	ErrRefused = errors.New("the Tailscale API refused")
+	// ErrWaiting means that a release waits for another [Instance] to answer.
+	ErrWaiting = errors.New("another cluster may be using the operator ID")
+)

@@ -2,15 +2,10 @@ package vipservice
 
 import (
 	"context"
-	"errors"
-	"net/http"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
@@ -28,33 +23,29 @@ const (
 // registrar calls the Tailscale API for a name when its settings change, and
 // otherwise only on a schedule.
 type registrar struct {
-	api           tailnet.API
+	api           vipsvc.API
 	driftInterval time.Duration
 	now           func() time.Time
 	log           zerolog.Logger
-	visits        *visits
+	checks        *checks
 }
 
 func newRegistrar(api tailnet.API, driftInterval time.Duration, now func() time.Time, log zerolog.Logger) *registrar {
-	return &registrar{api, driftInterval, now, log, newVisits(now(), 2*driftInterval)}
+	return &registrar{tailnet.ServiceCalls{API: api}, driftInterval, now, log, newChecks(now(), 2*driftInterval)}
 }
 
 // register returns a name's registration, and the time until it is next due.
 func (r *registrar) register(ctx context.Context, service *v1alpha1.VIPService, operatorID string) (v1alpha1.Registration, time.Duration) {
-	want := wanted(&service.Spec, operatorID)
-	digest := digestOf(want)
-	last := r.visits.last(service, r.now())
+	last := r.checks.last(service, r.now())
+	want := wanted(service, last.result, operatorID)
 
-	if !describes(&last.result, digest) || !r.now().Before(r.due(service.Name, last)) {
-		known := last.result
-		want.FormerOperatorID = known.OperatorID
-		want.Edited = known.Applied != "" && known.Applied != digest
+	if !describes(&last.result, digestOf(want)) || !r.now().Before(r.due(service.Name, last)) {
 		outcome, err := vipsvc.Claim(ctx, r.api, want)
 		r.record(service.Name, outcome, err)
 
-		last = visit{at: r.now(), basis: service.Status.Registration, result: registration(known, want, outcome, err)}
+		last = check{at: r.now(), basis: service.Status.Registration, result: registration(last.result, want, outcome, err)}
 		last.unsure = (err != nil && last.result.Failure == nil) || (outcome.Wrote && len(outcome.CoOwners) > 0)
-		r.visits.remember(service.UID, last)
+		r.checks.remember(service.UID, last)
 	}
 	return last.result, r.due(service.Name, last).Sub(r.now())
 }
@@ -67,7 +58,7 @@ func (r *registrar) record(hostname string, outcome vipsvc.Outcome, err error) {
 	}
 }
 
-func (r *registrar) due(hostname string, last visit) time.Time {
+func (r *registrar) due(hostname string, last check) time.Time {
 	pace := r.driftInterval
 	switch failure := last.result.Failure; {
 	case last.unsure || (failure != nil && failure.Reason == reasons.APIUnavailable):
@@ -76,91 +67,4 @@ func (r *registrar) due(hostname string, last visit) time.Time {
 		pace = min(pace, slowly)
 	}
 	return nextTurn(hostname, last.at, pace)
-}
-
-// describes reports whether a registration is the outcome of asking for these settings.
-func describes(known *v1alpha1.Registration, digest string) bool {
-	if known.Failure != nil {
-		return known.Attempted == digest
-	}
-	return known.Applied == digest
-}
-
-// registration returns what is known after a call. Only word from the API that
-// we are not an owner takes the addresses away, and with them the service.
-func registration(known v1alpha1.Registration, want vipsvc.Want, outcome vipsvc.Outcome, err error) v1alpha1.Registration {
-	digest := digestOf(want)
-	if err == nil {
-		next := v1alpha1.Registration{Addresses: outcome.Addresses, OperatorID: want.OperatorID, CoOwners: outcome.CoOwners, Applied: digest}
-		if outcome.Disagreement != "" {
-			next.Conflict = v1alpha1.Problemf(reasons.OwnersDisagree, "%s", outcome.Disagreement)
-		}
-		return next
-	}
-
-	_, foreign := errors.AsType[*vipsvc.ForeignError](err)
-	answer, _ := errors.AsType[*tailnet.Error](err)
-	next := known
-	switch {
-	case foreign || (answer != nil && answer.Status == http.StatusBadRequest):
-		next.Addresses, next.CoOwners = outcome.Addresses, outcome.CoOwners
-	case known.Failure == nil && known.Applied == digest:
-		return known // A drift check that fails says nothing about the service.
-	}
-	next.Attempted, next.Failure = digest, failure(want, err)
-	return next
-}
-
-func failure(want vipsvc.Want, err error) *v1alpha1.Problem {
-	if foreign, ok := errors.AsType[*vipsvc.ForeignError](err); ok {
-		return v1alpha1.Problemf(reasons.InvalidTailscaleService, "%v", foreign)
-	}
-	if tailnet.IsRefused(err) {
-		return v1alpha1.Problemf(reasons.APIRefused,
-			"%v; check that no device has the name %s, and that the syncer's credentials may manage services with the tags %s",
-			err, names.Hostname(want.Name), strings.Join(want.Tags, ", "))
-	}
-	return unavailable
-}
-
-// unavailable quotes no error, as each new wording would be another write.
-var unavailable = v1alpha1.Problemf(reasons.APIUnavailable,
-	"the Tailscale API is not answering; the syncer keeps trying, and its log has the error")
-
-func wanted(spec *v1alpha1.VIPServiceSpec, operatorID string) vipsvc.Want {
-	want := vipsvc.Want{
-		Name:       names.TailscaleService(spec.Offer.Hostname),
-		OperatorID: operatorID,
-		Tags:       spec.Offer.Tags,
-		Ports:      tailnetPorts(&spec.Offer),
-		Exclusive:  spec.Offer.Exclusive,
-	}
-	if want.Exclusive {
-		want.Holder = spec.Holder
-	}
-	return want
-}
-
-// tailnetPorts lists the ports that a host must serve to be given traffic.
-func tailnetPorts(offer *v1alpha1.Offer) []string {
-	var ports []string
-	if offer.APIServer || (offer.Web != nil && offer.Web.HTTPS) {
-		ports = append(ports, "tcp:443")
-	}
-	if offer.Web != nil && offer.Web.HTTP != "" {
-		ports = append(ports, "tcp:80")
-	}
-	if offer.Stream != nil && offer.Stream.Forward {
-		for _, port := range offer.Stream.TCPPorts() {
-			ports = append(ports, "tcp:"+strconv.Itoa(int(port.Number)))
-		}
-	}
-	if len(ports) == 0 {
-		return []string{"do-not-validate"}
-	}
-	return ports
-}
-
-func digestOf(want vipsvc.Want) string {
-	return names.Digest(12, want.OperatorID, strings.Join(want.Tags, ","), strings.Join(want.Ports, ","), string(want.Holder.UID))
 }

@@ -79,9 +79,9 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	if service.Spec.Phase == v1alpha1.PhaseBound {
 		status.NoEndpoints, status.Lookups = observeBackends(&service.Spec, request.Related.EndpointSlices)
 		if service.Spec.FQDN != "" {
-			var nextVisit time.Duration
-			status.Registration, nextVisit = c.registrar.register(ctx, service, c.operatorID(service))
-			response.ResyncWithin(nextVisit)
+			var nextCheck time.Duration
+			status.Registration, nextCheck = c.registrar.register(ctx, service, c.operatorID(service))
+			response.ResyncWithin(nextCheck)
 		}
 	} else {
 		// A draining name is served to the end, and may yet be claimed again.

@@ -15,40 +15,40 @@ import (
 // statusLag is the longest that a status we returned is expected to take to come back to us.
 const statusLag = time.Minute
 
-// visit is one exchange with the Tailscale API about a name.
-type visit struct {
+// check is one exchange with the Tailscale API about a name.
+type check struct {
 	at time.Time
-	// basis is the status that the visit began from, and result what it found.
+	// basis is the status that the check began from, and result what it found.
 	basis, result v1alpha1.Registration
 	// unsure asks for another look soon.
 	unsure bool
 }
 
-// visits only saves calls. The time of a drift check cannot go in the status,
+// checks only saves calls. The time of a drift check cannot go in the status,
 // where it would be a write, and forgetting it costs at most one early check.
-type visits struct {
+type checks struct {
 	started   time.Time
 	retention time.Duration
 
 	mutex sync.Mutex
-	byUID map[types.UID]visit
+	byUID map[types.UID]check
 	swept time.Time
 }
 
-func newVisits(started time.Time, retention time.Duration) *visits {
-	return &visits{started: started, retention: max(retention, statusLag), byUID: map[types.UID]visit{}, swept: started}
+func newChecks(started time.Time, retention time.Duration) *checks {
+	return &checks{started: started, retention: max(retention, statusLag), byUID: map[types.UID]check{}, swept: started}
 }
 
 // last returns the latest that is known about a name. That is its status, unless
 // the status is one that we have just answered.
-func (v *visits) last(service *v1alpha1.VIPService, now time.Time) visit {
-	v.mutex.Lock()
-	last, found := v.byUID[service.UID]
-	v.mutex.Unlock()
+func (c *checks) last(service *v1alpha1.VIPService, now time.Time) check {
+	c.mutex.Lock()
+	last, found := c.byUID[service.UID]
+	c.mutex.Unlock()
 
 	if !found {
-		last.at = v.started
-		if service.CreationTimestamp.After(v.started) {
+		last.at = c.started
+		if service.CreationTimestamp.After(c.started) {
 			last.at = service.CreationTimestamp.Time
 		}
 	}
@@ -58,20 +58,20 @@ func (v *visits) last(service *v1alpha1.VIPService, now time.Time) visit {
 	return last
 }
 
-func (v *visits) remember(uid types.UID, latest visit) {
-	v.mutex.Lock()
-	defer v.mutex.Unlock()
-	v.byUID[uid] = latest
-	if latest.at.Sub(v.swept) > v.retention {
-		v.swept = latest.at
-		maps.DeleteFunc(v.byUID, func(_ types.UID, old visit) bool { return latest.at.Sub(old.at) > v.retention })
+func (c *checks) remember(uid types.UID, latest check) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.byUID[uid] = latest
+	if latest.at.Sub(c.swept) > c.retention {
+		c.swept = latest.at
+		maps.DeleteFunc(c.byUID, func(_ types.UID, old check) bool { return latest.at.Sub(old.at) > c.retention })
 	}
 }
 
-func (v *visits) forget(uid types.UID) {
-	v.mutex.Lock()
-	defer v.mutex.Unlock()
-	delete(v.byUID, uid)
+func (c *checks) forget(uid types.UID) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	delete(c.byUID, uid)
 }
 
 // nextTurn returns a name's first turn after a time. Turns come once a period,

@@ -1,0 +1,157 @@
+package vipsvc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	tailscale "tailscale.com/client/tailscale/v2"
+	"tailscale.com/tailcfg"
+)
+
+// Claim makes the caller an owner of a Tailscale Service, and creates it if need
+// be. A sole owner also puts back the tags and ports. Claim never deletes.
+//
+// If a shared service is wanted exclusively, the first owner listed keeps it and
+// a later one takes its entry off. Both get [ErrForeign].
+func Claim(ctx context.Context, api API, want Want) (Outcome, error) {
+	if err := want.validate(); err != nil {
+		return Outcome{}, err
+	}
+	// A new name needs no proof: the API refuses to create a service that exists.
+	current, err := read(ctx, api, want.Name, len(want.KnownAddresses) > 0)
+	if err != nil {
+		return Outcome{}, err
+	}
+	wrote := false
+	for writes := 0; ; writes++ {
+		plan := planClaim(current, want)
+		plan.outcome.Wrote = wrote
+		switch {
+		case plan.put == nil || wrote && plan.listed:
+			return plan.outcome, plan.err
+		case writes == maxWrites:
+			return plan.outcome, notKept(want.Name)
+		}
+		var changed bool
+		current, changed, err = replace(ctx, api, current.service, *plan.put)
+		wrote = wrote || changed
+		if err != nil {
+			plan.outcome.Wrote = wrote
+			return plan.outcome, err
+		}
+	}
+}
+
+func (w Want) validate() error {
+	if err := tailcfg.ServiceName(w.Name).Validate(); err != nil {
+		return fmt.Errorf("the name of a Tailscale Service must be svc:<hostname>: %w", err)
+	}
+	if w.Owner.ID == "" {
+		return errors.New("there is no operator ID to own " + w.Name + " with")
+	}
+	return nil
+}
+
+// plan is what a claim or a release makes of a service as it was read.
+type plan struct {
+	// outcome describes the service as it stands, and err goes with it.
+	outcome Outcome
+	err     error
+	// listed says that the owners and instances are as a claim would have them.
+	listed bool
+	// put is the service to write, if it has to change.
+	put    *tailscale.Service
+	remove bool
+}
+
+func planClaim(current reading, want Want) plan {
+	if current.service == nil {
+		return planCreation(current, want)
+	}
+	service := *current.service
+	found, err := ownershipOf(service, want)
+	if err != nil {
+		return planUnreadable(service, want, err)
+	}
+
+	next := plan{outcome: found.outcome(service), err: want.checkOwners(found)}
+	if next.err != nil {
+		if found.owned() && !found.first {
+			next.put = new(found.without(service))
+		}
+		return next
+	}
+
+	updated, changed := found.with(service, want)
+	next.listed = !changed
+	differs := !slices.Equal(asSet(service.Tags), asSet(want.Tags)) || !slices.Equal(asSet(service.Ports), asSet(want.Ports))
+	if differs && (!found.shared() || found.owned() && want.Overwrite) {
+		updated.Tags, updated.Ports, changed = asSet(want.Tags), asSet(want.Ports), true
+	}
+	if changed {
+		next.put = &updated
+	}
+	return next
+}
+
+func planCreation(current reading, want Want) plan {
+	next := plan{err: current.obstacle}
+	if current.proven {
+		next.outcome.State = Absent
+	}
+	if next.err == nil {
+		fresh := tailscale.Service{Name: want.Name, Comment: want.Comment, Tags: asSet(want.Tags), Ports: asSet(want.Ports)}
+		fresh, _ = ownership{}.with(fresh, want)
+		next.put = &fresh
+	}
+	return next
+}
+
+// planUnreadable writes nothing over owners that it cannot read. If the addresses
+// are the known ones, that does not show that the caller is no longer among them.
+func planUnreadable(service tailscale.Service, want Want, cause error) plan {
+	next := plan{err: want.foreign("has owners that cannot be read, as %v; repair or delete it in the admin console", cause)}
+	if !want.knows(service) {
+		next.outcome.State = Foreign
+	}
+	return next
+}
+
+// knows reports whether this is the very service that the caller last owned.
+func (w Want) knows(service tailscale.Service) bool {
+	return len(w.KnownAddresses) > 0 && slices.Equal(asSet(service.Addrs), asSet(w.KnownAddresses))
+}
+
+func (w Want) checkOwners(found ownership) error {
+	exclusive := slices.IndexFunc(found.others, func(o entry) bool { return o.resource != nil })
+	switch {
+	case !found.owned() && len(found.others) == 0:
+		return w.foreign("exists and no operator owns it; delete it in the admin console, or choose another hostname")
+	case exclusive >= 0:
+		holder := found.others[exclusive]
+		return w.foreign("is held exclusively by %.63s %.253s of %s; remove that, or choose another hostname",
+			holder.resource.Kind, holder.resource.Name, describe([]entry{holder}))
+	case w.Exclusive != nil && len(found.others) > 0:
+		return w.foreign("is also served by %s, so it cannot be exclusive; remove it there, or choose another hostname", describe(found.others))
+	default:
+		return nil
+	}
+}
+
+func (w Want) foreign(format string, args ...any) error {
+	return kindError{errors.New("the Tailscale Service " + w.Name + " " + fmt.Sprintf(format, args...)), ErrForeign}
+}
+
+func describe(owners []entry) string {
+	switch ids := operatorIDs(owners); len(ids) {
+	case 0:
+		return "an unnamed operator"
+	case 1:
+		return "operator " + ids[0]
+	default:
+		return "operators " + strings.Join(ids, ", ")
+	}
+}
