@@ -4,7 +4,6 @@ package proxyconfig
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/netip"
 	"slices"
 
@@ -14,9 +13,6 @@ import (
 	"tailscale.com/tailcfg"
 	"tailscale.com/types/opt"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
-	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
@@ -28,28 +24,62 @@ const (
 	relayFile = "cap-142.hujson"
 )
 
-// Replica is what differs between replicas, or changes as they run.
+// Replica is the config of one proxy.
 type Replica struct {
-	AuthKey         tailnet.Secret
+	Hostname     string
+	LoginServer  string
+	AcceptRoutes bool
+	AuthKey      tailnet.Secret
+	// Advertised are Tailscale Service names.
 	Advertised      []string
 	StaticEndpoints []netip.AddrPort
-	// APIServerService is the Tailscale Service that k8s-proxy answers for.
+
+	// RelayPort makes the proxy a peer relay, which the static endpoints then lead to.
+	RelayPort uint16
+	// APIServer is set for k8s-proxy, which has a format of its own.
+	APIServer *APIServer
+}
+
+// APIServer is what only k8s-proxy is told.
+type APIServer struct {
+	StateSecret string
+	Mode        kubetypes.APIServerProxyMode
+	LogLevel    string
+	Metrics     bool
+	// Service is the Tailscale Service that it answers for.
+	Service string
+	// IssuesCertificate is set on one replica.
+	IssuesCertificate bool
+}
+
+// Files returns the data of the replica's config Secret.
+func (r Replica) Files() map[string][]byte {
+	switch {
+	case r.APIServer != nil:
+		return file(kubetypes.KubeAPIServerConfigFile, r.k8sProxyConfig())
+	case r.RelayPort != 0:
+		return file(relayFile, r.tailscaledConfig())
+	default:
+		return file(tailscaledFile, r.tailscaledConfig())
+	}
+}
+
+func file(name string, config any) map[string][]byte {
+	text, _ := json.Marshal(config) // Both formats are made for JSON.
+	return map[string][]byte{name: text}
+}
+
+// Stored is what a config Secret records of a running replica.
+type Stored struct {
+	AuthKey          tailnet.Secret
+	Advertised       []string
+	StaticEndpoints  []netip.AddrPort
 	APIServerService string
 }
 
-// Files returns the data of a replica's config Secret.
-func Files(group workload.Group, ordinal int, config Replica) map[string][]byte {
-	var content any = tailscaledConfig(group, ordinal, config)
-	if group.Is(tailscale.TypeKubeAPIServer) {
-		content = k8sProxyConfig(group, ordinal, config)
-	}
-	text, _ := json.Marshal(content) // Both types are made for JSON.
-	return map[string][]byte{fileName(group): text}
-}
-
-// Read is the reverse of [Files]. It also reads the stock operator's files, and
+// Read reads back what [Replica.Files] wrote. It also reads the stock operator's files, and
 // takes a damaged one for empty.
-func Read(group workload.Group, files map[string][]byte) Replica {
+func Read(files map[string][]byte) Stored {
 	// The two formats agree on the fields that they share.
 	var file struct {
 		AuthKey                    string
@@ -58,10 +88,11 @@ func Read(group workload.Group, files map[string][]byte) Replica {
 		RelayServerStaticEndpoints []netip.AddrPort
 		APIServerProxy             struct{ ServiceName string }
 	}
-	if json.Unmarshal(files[fileName(group)], &file) != nil {
-		return Replica{}
+	text := slices.Concat(files[tailscaledFile], files[relayFile], files[kubetypes.KubeAPIServerConfigFile]) // There is one.
+	if json.Unmarshal(text, &file) != nil {
+		return Stored{}
 	}
-	return Replica{
+	return Stored{
 		AuthKey:          tailnet.Secret(file.AuthKey),
 		Advertised:       file.AdvertiseServices,
 		StaticEndpoints:  slices.Concat(file.StaticEndpoints, file.RelayServerStaticEndpoints),
@@ -69,74 +100,46 @@ func Read(group workload.Group, files map[string][]byte) Replica {
 	}
 }
 
-// BootDigest changes with the settings that a group's proxies read only when
-// they start. It is "" for tailscaled, which reloads them all.
-//
-// It takes in the static endpoints' addresses and port ranges, and not each
-// replica's port, so that scaling leaves it alone.
-func BootDigest(group workload.Group, addresses []netip.Addr) string {
-	if !group.Is(tailscale.TypeKubeAPIServer) {
-		return ""
-	}
-	var ranges []tailscale.PortRange
-	if static := group.Class.StaticEndpoints; static != nil {
-		ranges = static.NodePort.Ports
-	}
-	return names.Digest(16, string(group.APIServerMode()), group.Settings.LoginServer, group.Settings.LogLevel,
-		fmt.Sprint(group.Class.Metrics.Enable, addresses, ranges))
-}
-
-func fileName(group workload.Group) string {
-	switch {
-	case group.Is(tailscale.TypeKubeAPIServer):
-		return kubetypes.KubeAPIServerConfigFile
-	case group.Is(tailscale.TypePeerRelay):
-		return relayFile
-	default:
-		return tailscaledFile
-	}
-}
-
-func tailscaledConfig(group workload.Group, ordinal int, config Replica) ipn.ConfigVAlpha {
+func (r Replica) tailscaledConfig() ipn.ConfigVAlpha {
 	file := ipn.ConfigVAlpha{
 		Version: "alpha0",
 		// containerboot could not set the serve config of a locked proxy.
 		Locked:            opt.False,
-		ServerURL:         optional(group.Settings.LoginServer),
-		AuthKey:           optional(string(config.AuthKey)),
-		Hostname:          new(group.DeviceHostname(ordinal)),
+		ServerURL:         optional(r.LoginServer),
+		AuthKey:           optional(string(r.AuthKey)),
+		Hostname:          new(r.Hostname),
 		AcceptDNS:         opt.False,
-		AcceptRoutes:      opt.NewBool(group.Class.Tailscale.AcceptRoutes),
-		AdvertiseServices: config.Advertised,
+		AcceptRoutes:      opt.NewBool(r.AcceptRoutes),
+		AdvertiseServices: r.Advertised,
 	}
-	if group.Is(tailscale.TypePeerRelay) {
-		file.RelayServerPort = new(uint16(workload.RelayPort))
-		file.RelayServerStaticEndpoints = config.StaticEndpoints
+	if r.RelayPort != 0 {
+		file.RelayServerPort = new(r.RelayPort)
+		file.RelayServerStaticEndpoints = r.StaticEndpoints
 	} else {
-		file.StaticEndpoints = config.StaticEndpoints
+		file.StaticEndpoints = r.StaticEndpoints
 	}
 	return file
 }
 
-func k8sProxyConfig(group workload.Group, ordinal int, config Replica) conf.VersionedConfig {
+func (r Replica) k8sProxyConfig() conf.VersionedConfig {
 	return conf.VersionedConfig{Version: "v1alpha1", ConfigV1Alpha1: &conf.ConfigV1Alpha1{
-		AuthKey:            optional(string(config.AuthKey)),
-		State:              new("kube:" + replica.Name(group.Name, ordinal)),
-		LogLevel:           optional(group.Settings.LogLevel),
+		AuthKey:            optional(string(r.AuthKey)),
+		State:              new("kube:" + r.APIServer.StateSecret),
+		LogLevel:           optional(r.APIServer.LogLevel),
 		App:                new(kubetypes.AppProxyGroupKubeAPIServer),
-		ServerURL:          optional(group.Settings.LoginServer),
+		ServerURL:          optional(r.LoginServer),
 		LocalPort:          new(uint16(workload.DefaultLocalPort)),
-		MetricsEnabled:     opt.NewBool(group.Class.Metrics.Enable),
+		MetricsEnabled:     opt.NewBool(r.APIServer.Metrics),
 		HealthCheckEnabled: opt.True,
-		Hostname:           new(group.DeviceHostname(ordinal)),
-		AcceptRoutes:       opt.NewBool(group.Class.Tailscale.AcceptRoutes),
-		AdvertiseServices:  config.Advertised,
-		StaticEndpoints:    config.StaticEndpoints,
+		Hostname:           new(r.Hostname),
+		AcceptRoutes:       opt.NewBool(r.AcceptRoutes),
+		AdvertiseServices:  r.Advertised,
+		StaticEndpoints:    r.StaticEndpoints,
 		APIServerProxy: &conf.APIServerProxyConfig{
 			Enabled:     opt.True,
-			Mode:        new(kubetypes.APIServerProxyMode(group.APIServerMode())),
-			ServiceName: optional(tailcfg.ServiceName(config.APIServerService)),
-			IssueCerts:  opt.NewBool(ordinal == 0),
+			Mode:        new(r.APIServer.Mode),
+			ServiceName: optional(tailcfg.ServiceName(r.APIServer.Service)),
+			IssueCerts:  opt.NewBool(r.APIServer.IssuesCertificate),
 		},
 	}}
 }

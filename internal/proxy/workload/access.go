@@ -10,25 +10,25 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
-// ServiceAccount returns the group's own ServiceAccount.
-func (g Group) ServiceAccount() *corev1.ServiceAccount {
+// ServiceAccount returns the set's own ServiceAccount.
+func (s Set) ServiceAccount() *corev1.ServiceAccount {
 	return &corev1.ServiceAccount{
 		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "ServiceAccount"),
-		ObjectMeta: g.meta(g.Name),
+		ObjectMeta: s.meta(s.Name),
 	}
 }
 
 // Role lets the proxies read the config of some replicas, and write those
 // replicas' state and some TLS Secrets.
-func (g Group) Role(ordinals []int, certificates []string) *rbacv1.Role {
+func (s Set) Role(ordinals []int, certificates []string) *rbacv1.Role {
 	var configs, states []string
 	for _, ordinal := range ordinals {
-		configs = append(configs, g.ConfigSecretName(ordinal))
-		states = append(states, replica.Name(g.Name, ordinal))
+		configs = append(configs, s.ConfigSecretName(ordinal))
+		states = append(states, replica.Name(s.Name, ordinal))
 	}
 	return &rbacv1.Role{
 		TypeMeta:   webhook.TypeMeta(rbacv1.SchemeGroupVersion, "Role"),
-		ObjectMeta: g.meta(g.Name),
+		ObjectMeta: s.meta(s.Name),
 		Rules: slices.Concat(
 			// The proxies find certificates by label, which no rule can narrow.
 			[]rbacv1.PolicyRule{coreRule("secrets", "list", "watch"), coreRule("events", "create", "get", "patch")},
@@ -52,19 +52,19 @@ func coreRule(resource string, verbs ...string) rbacv1.PolicyRule {
 	return rbacv1.PolicyRule{APIGroups: []string{corev1.GroupName}, Resources: []string{resource}, Verbs: verbs}
 }
 
-// RoleBinding gives the Role to the group's Pods. While a change of API server
+// RoleBinding gives the Role to the set's Pods. While a change of API server
 // mode rolls out, the old ones still run as the other ServiceAccount.
-func (g Group) RoleBinding(pods []*corev1.Pod) *rbacv1.RoleBinding {
+func (s Set) RoleBinding(pods []*corev1.Pod) *rbacv1.RoleBinding {
 	binding := &rbacv1.RoleBinding{
 		TypeMeta:   webhook.TypeMeta(rbacv1.SchemeGroupVersion, "RoleBinding"),
-		ObjectMeta: g.meta(g.Name),
-		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: g.Name},
+		ObjectMeta: s.meta(s.Name),
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: s.Name},
 	}
-	for _, account := range slices.Compact([]string{g.Name, AuthProxyServiceAccount}) {
+	for _, account := range slices.Compact([]string{s.Name, AuthProxyServiceAccount}) {
 		runsAs := func(pod *corev1.Pod) bool { return pod.Spec.ServiceAccountName == account }
-		if account == g.ServiceAccountName() || slices.ContainsFunc(pods, runsAs) {
+		if account == s.ServiceAccountName() || slices.ContainsFunc(pods, runsAs) {
 			binding.Subjects = append(binding.Subjects,
-				rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Name: account, Namespace: g.Settings.Namespace})
+				rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Name: account, Namespace: s.Namespace})
 		}
 	}
 	return binding

@@ -15,10 +15,12 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 )
 
+// SharedConfigDir is where the files of the set's ConfigMap appear.
+const SharedConfigDir = "/etc/proxies"
+
 const (
 	configVolumePrefix = "tailscaledconfig-"
 	configRoot         = "/etc/tsconfig/"
-	sharedConfigDir    = "/etc/proxies"
 	// scratchDir is where tailscaled puts its socket and, given HOME, all else.
 	scratchDir = "/tmp"
 
@@ -31,22 +33,21 @@ const (
 		"[ ! -e /proc/sys/net/ipv6/conf/all/forwarding ] || sysctl -w net.ipv6.conf.all.forwarding=1"
 )
 
-// PodLabels returns the labels of the group's Pods.
-func (g Group) PodLabels() map[string]string { return g.Class.StatefulSet.Pod.Labels.With(g.Labels()) }
-
-// inUserspace reports whether tailscaled runs with no TUN device and no privileges.
-func (g Group) inUserspace() bool {
-	return g.Is(tailscale.TypePeerRelay) || (g.Is(tailscale.TypeIngress) && g.Userspace())
+// PodLabels returns the labels of the set's Pods.
+func (s Set) PodLabels() map[string]string {
+	labels := s.Class.StatefulSet.Pod.Labels.With(s.Labels)
+	maps.Copy(labels, s.Selector)
+	return labels
 }
 
-func (g Group) podTemplate(rollout Rollout) corev1.PodTemplateSpec {
-	class := g.Class.StatefulSet.Pod
+func (s Set) podTemplate(rollout Rollout) corev1.PodTemplateSpec {
+	class := s.Class.StatefulSet.Pod
 	template := corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Labels: g.PodLabels(), Annotations: maps.Clone(class.Annotations)},
+		ObjectMeta: metav1.ObjectMeta{Labels: s.PodLabels(), Annotations: maps.Clone(class.Annotations)},
 		Spec: corev1.PodSpec{
-			ServiceAccountName:        g.ServiceAccountName(),
-			Containers:                []corev1.Container{g.proxyContainer(rollout)},
-			TopologySpreadConstraints: g.spread(),
+			ServiceAccountName:        s.ServiceAccountName(),
+			Containers:                []corev1.Container{s.proxyContainer(rollout)},
+			TopologySpreadConstraints: s.spread(),
 			Affinity:                  class.Affinity,
 			SecurityContext:           class.SecurityContext,
 			ImagePullSecrets:          class.ImagePullSecrets,
@@ -63,51 +64,47 @@ func (g Group) podTemplate(rollout Rollout) corev1.PodTemplateSpec {
 	}
 
 	pod := &template.Spec
-	switch {
-	case g.Is(tailscale.TypeKubeAPIServer):
+	switch s.Mode {
+	case APIServer:
 		// k8s-proxy reads its config through the API, and needs no privileges.
-	case g.inUserspace():
-		g.mountConfig(pod, g.configSlots(rollout))
+	case Userspace:
+		s.mountConfig(pod, s.configSlots(rollout))
 		restrict(pod)
-	default:
-		g.mountConfig(pod, g.configSlots(rollout))
-		g.grantKernelNetworking(pod)
+	case Kernel:
+		s.mountConfig(pod, s.configSlots(rollout))
+		s.grantKernelNetworking(pod)
 	}
-	if g.Is(tailscale.TypeEgress) {
+	if s.Drains {
 		pod.TerminationGracePeriodSeconds = new(int64(egressDrainSeconds))
 	}
 	override(&pod.Containers[0], class.TailscaleContainer)
 	return template
 }
 
-func (g Group) proxyContainer(rollout Rollout) corev1.Container {
-	container := corev1.Container{
+func (s Set) proxyContainer(rollout Rollout) corev1.Container {
+	return corev1.Container{
 		Name:  "tailscale",
-		Image: g.Settings.ProxyImage,
-		Env:   g.env(rollout),
-		Ports: g.containerPorts(),
+		Image: s.Image,
+		Env:   s.env(rollout),
+		Ports: s.containerPorts(),
 		Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{
 			corev1.ResourceCPU:    resource.MustParse("1m"),
 			corev1.ResourceMemory: resource.MustParse("1Mi"),
 		}},
-		ReadinessProbe: g.readinessProbe(),
-		Lifecycle:      g.lifecycle(),
+		ReadinessProbe: s.readinessProbe(),
+		Lifecycle:      s.lifecycle(),
 	}
-	if g.Is(tailscale.TypeKubeAPIServer) {
-		container.Image = g.Settings.K8sProxyImage
-	}
-	return container
 }
 
-func (g Group) mountConfig(pod *corev1.PodSpec, slots int) {
+func (s Set) mountConfig(pod *corev1.PodSpec, slots int) {
 	for ordinal := range slots {
-		mount(pod, configVolumePrefix+strconv.Itoa(ordinal), configRoot+replica.Name(g.Name, ordinal), corev1.VolumeSource{
-			Secret: &corev1.SecretVolumeSource{SecretName: g.ConfigSecretName(ordinal), Optional: new(true)},
+		mount(pod, configVolumePrefix+strconv.Itoa(ordinal), configRoot+replica.Name(s.Name, ordinal), corev1.VolumeSource{
+			Secret: &corev1.SecretVolumeSource{SecretName: s.ConfigSecretName(ordinal), Optional: new(true)},
 		})
 	}
-	if name := g.ConfigMapName(); name != "" {
-		mount(pod, "proxies", sharedConfigDir, corev1.VolumeSource{
-			ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: name}},
+	if s.SharedConfig != "" {
+		mount(pod, "proxies", SharedConfigDir, corev1.VolumeSource{
+			ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: s.SharedConfig}},
 		})
 	}
 }
@@ -118,17 +115,17 @@ func mount(pod *corev1.PodSpec, name, path string, source corev1.VolumeSource) {
 	proxy.VolumeMounts = append(proxy.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: source.EmptyDir == nil})
 }
 
-func (g Group) grantKernelNetworking(pod *corev1.PodSpec) {
+func (s Set) grantKernelNetworking(pod *corev1.PodSpec) {
 	privileged := &corev1.SecurityContext{Privileged: new(true)}
 	pod.Containers[0].SecurityContext = privileged
 	pod.InitContainers = []corev1.Container{{
 		Name:            "sysctler",
-		Image:           g.Settings.ProxyImage,
+		Image:           s.Image,
 		Command:         []string{"/bin/sh", "-ec"},
 		Args:            []string{enableForwarding},
 		SecurityContext: privileged,
 	}}
-	override(&pod.InitContainers[0], g.Class.StatefulSet.Pod.TailscaleInitContainer)
+	override(&pod.InitContainers[0], s.Class.StatefulSet.Pod.TailscaleInitContainer)
 }
 
 // restrict meets the restricted Pod Security level, where the class does not

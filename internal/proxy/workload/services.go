@@ -44,13 +44,13 @@ type scrapeEndpoint struct {
 }
 
 // NodePortService opens a node port to one UDP port of one replica.
-func (g Group) NodePortService(ordinal int, nodePort, podPort int32) *corev1.Service {
+func (s Set) NodePortService(ordinal int, nodePort, podPort int32) *corev1.Service {
 	return &corev1.Service{
 		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"),
-		ObjectMeta: g.meta(g.NodePortName(ordinal)),
+		ObjectMeta: s.meta(s.NodePortName(ordinal)),
 		Spec: corev1.ServiceSpec{
 			Type:     corev1.ServiceTypeNodePort,
-			Selector: map[string]string{appsv1.StatefulSetPodNameLabel: replica.Name(g.Name, ordinal)},
+			Selector: map[string]string{appsv1.StatefulSetPodNameLabel: replica.Name(s.Name, ordinal)},
 			Ports: []corev1.ServicePort{{
 				Name:       "static-endpoint-port",
 				Protocol:   corev1.ProtocolUDP,
@@ -63,44 +63,44 @@ func (g Group) NodePortService(ordinal int, nodePort, podPort int32) *corev1.Ser
 }
 
 // MetricsService returns the Service in front of the proxies' metrics.
-func (g Group) MetricsService() *corev1.Service {
+func (s Set) MetricsService() *corev1.Service {
 	return &corev1.Service{
 		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"),
-		ObjectMeta: metav1.ObjectMeta{Name: g.MetricsName(), Namespace: g.Settings.Namespace, Labels: g.metricsLabels()},
+		ObjectMeta: metav1.ObjectMeta{Name: s.MetricsName(), Namespace: s.Namespace, Labels: s.metricsLabels()},
 		Spec: corev1.ServiceSpec{
 			Type:     corev1.ServiceTypeClusterIP,
-			Selector: g.Labels(),
+			Selector: s.selector().MatchLabels,
 			Ports: []corev1.ServicePort{{
 				Name:       metricsPortName,
 				Protocol:   corev1.ProtocolTCP,
 				Port:       DefaultLocalPort,
-				TargetPort: intstr.FromInt32(cmp.Or(g.localPort(), DefaultLocalPort)),
+				TargetPort: intstr.FromInt32(cmp.Or(s.localPort(), DefaultLocalPort)),
 			}},
 		},
 	}
 }
 
 // ServiceMonitor returns the ServiceMonitor for the metrics Service.
-func (g Group) ServiceMonitor() *ServiceMonitor {
+func (s Set) ServiceMonitor() *ServiceMonitor {
 	monitor := &ServiceMonitor{
 		TypeMeta:   webhook.TypeMeta(ServiceMonitors.GroupVersion(), "ServiceMonitor"),
-		ObjectMeta: g.meta(g.MetricsName()),
+		ObjectMeta: s.meta(s.MetricsName()),
 	}
-	monitor.Labels = g.Class.Metrics.ServiceMonitor.Labels.With(g.metricsLabels())
+	monitor.Labels = s.Class.Metrics.ServiceMonitor.Labels.With(s.metricsLabels())
 	delete(monitor.Labels, names.LabelControllerUID)
-	monitor.Spec.Selector.MatchLabels = g.metricsLabels()
+	monitor.Spec.Selector.MatchLabels = s.metricsLabels()
 	monitor.Spec.Endpoints = []scrapeEndpoint{{Port: metricsPortName}}
 	monitor.Spec.JobLabel = labelJob
 	monitor.Spec.TargetLabels = []string{labelParentName, labelProxyType}
 	return monitor
 }
 
-func (g Group) metricsLabels() map[string]string {
+func (s Set) metricsLabels() map[string]string {
 	return map[string]string{
 		names.LabelManaged: "true",
-		labelMetricsTarget: g.Name,
-		labelProxyType:     "proxygroup",
-		labelParentName:    g.Name,
-		labelJob:           names.LabelValue("ts_proxygroup_" + g.Name),
+		labelMetricsTarget: s.Name,
+		labelProxyType:     s.MetricsType,
+		labelParentName:    s.Name,
+		labelJob:           names.LabelValue("ts_" + s.MetricsType + "_" + s.Name),
 	}
 }

@@ -18,7 +18,7 @@ import (
 
 const (
 	// annotationClass holds the class that a StatefulSet was built from, so that
-	// the group outlives the class.
+	// the set outlives the class.
 	annotationClass = "tailsyncer.dev/applied-class"
 	// annotationBootConfig changes the Pod template with the config that a
 	// proxy reads only when it starts.
@@ -45,28 +45,29 @@ type Rollout struct {
 	BootConfig string
 }
 
-// StatefulSet returns the group's StatefulSet. Its immutable fields have the
+// StatefulSet returns the set's StatefulSet. Its immutable fields have the
 // stock operator's values.
-func (g Group) StatefulSet(rollout Rollout) *appsv1.StatefulSet {
+func (s Set) StatefulSet(rollout Rollout) *appsv1.StatefulSet {
 	set := &appsv1.StatefulSet{
 		TypeMeta:   webhook.TypeMeta(appsv1.SchemeGroupVersion, "StatefulSet"),
-		ObjectMeta: g.meta(g.Name),
+		ObjectMeta: s.meta(s.Name),
 		Spec: appsv1.StatefulSetSpec{
-			Replicas: new(int32(rollout.Replicas)), //nolint:gosec // It comes from an int32.
-			Selector: g.selector(),
+			Replicas:    new(int32(rollout.Replicas)), //nolint:gosec // It comes from an int32.
+			Selector:    s.selector(),
+			ServiceName: s.ServiceName,
 			// Only this policy stops a rollout while another replica is down.
 			PodManagementPolicy: appsv1.OrderedReadyPodManagement,
 			MinReadySeconds:     minReadySeconds,
-			Template:            g.podTemplate(rollout),
+			Template:            s.podTemplate(rollout),
 		},
 	}
 	if rollout.Hold {
 		set.Spec.MinReadySeconds = heldReadySeconds
 	}
-	set.Labels = g.Class.StatefulSet.Labels.With(set.Labels)
+	set.Labels = s.Class.StatefulSet.Labels.With(set.Labels)
 	delete(set.Labels, names.LabelControllerUID)
-	set.Annotations = maps.Clone(g.Class.StatefulSet.Annotations)
-	class, _ := json.Marshal(g.Class) // It was decoded from JSON.
+	set.Annotations = maps.Clone(s.Class.StatefulSet.Annotations)
+	class, _ := json.Marshal(s.Class) // It was decoded from JSON.
 	mak.Set(&set.Annotations, annotationClass, string(class))
 	return set
 }
@@ -82,8 +83,8 @@ func AppliedClass(set *appsv1.StatefulSet) (class tailscale.ProxyClassSpec, foun
 //
 // A template cannot name a Secret by ordinal, and the proxy reloads only from
 // the root of a volume, so every Pod mounts them all. Spare slots, which are
-// never given back, let the group scale without a change of template.
-func (g Group) configSlots(rollout Rollout) int {
+// never given back, let the set scale without a change of template.
+func (s Set) configSlots(rollout Rollout) int {
 	needed := rollout.Replicas
 	if rollout.Current != nil {
 		mounted := 0
@@ -95,33 +96,33 @@ func (g Group) configSlots(rollout Rollout) int {
 		needed = max(needed, mounted)
 	}
 	slots := minConfigSlots
-	for slots < max(needed, g.Replicas()) {
+	for slots < max(needed, s.Replicas) {
 		slots *= 2
 	}
 	return slots
 }
 
 // DisruptionBudget lets node drains take one replica at a time, even the only one.
-func (g Group) DisruptionBudget() *policyv1.PodDisruptionBudget {
+func (s Set) DisruptionBudget() *policyv1.PodDisruptionBudget {
 	return &policyv1.PodDisruptionBudget{
 		TypeMeta:   webhook.TypeMeta(policyv1.SchemeGroupVersion, "PodDisruptionBudget"),
-		ObjectMeta: g.meta(g.Name),
+		ObjectMeta: s.meta(s.Name),
 		Spec: policyv1.PodDisruptionBudgetSpec{
-			Selector:                   g.selector(),
+			Selector:                   s.selector(),
 			MaxUnavailable:             new(intstr.FromInt32(1)),
 			UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
 		},
 	}
 }
 
-func (g Group) spread() []corev1.TopologySpreadConstraint {
-	if own := g.Class.StatefulSet.Pod.TopologySpreadConstraints; len(own) > 0 {
+func (s Set) spread() []corev1.TopologySpreadConstraint {
+	if own := s.Class.StatefulSet.Pod.TopologySpreadConstraints; len(own) > 0 {
 		return own
 	}
 	return []corev1.TopologySpreadConstraint{{
 		MaxSkew:           1,
 		TopologyKey:       corev1.LabelHostname,
 		WhenUnsatisfiable: corev1.ScheduleAnyway,
-		LabelSelector:     g.selector(),
+		LabelSelector:     s.selector(),
 	}}
 }

@@ -11,28 +11,28 @@ import (
 
 // StateSecret returns the Secret in which a replica keeps its identity. It has
 // no data and no type, because those are the proxy's.
-func (g Group) StateSecret(ordinal int) *corev1.Secret {
-	return g.secret(replica.Name(g.Name, ordinal), kubetypes.LabelSecretTypeState)
+func (s Set) StateSecret(ordinal int) *corev1.Secret {
+	return s.secret(replica.Name(s.Name, ordinal), kubetypes.LabelSecretTypeState)
 }
 
 // ConfigSecret returns the Secret from which a replica reads its config.
-func (g Group) ConfigSecret(ordinal int, files map[string][]byte, annotations map[string]string) *corev1.Secret {
-	secret := g.secret(g.ConfigSecretName(ordinal), kubetypes.LabelSecretTypeConfig)
+func (s Set) ConfigSecret(ordinal int, files map[string][]byte, annotations map[string]string) *corev1.Secret {
+	secret := s.secret(s.ConfigSecretName(ordinal), kubetypes.LabelSecretTypeConfig)
 	secret.Data, secret.Annotations = files, annotations
 	return secret
 }
 
-func (g Group) secret(name, secretType string) *corev1.Secret {
-	secret := &corev1.Secret{TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Secret"), ObjectMeta: g.meta(name)}
+func (s Set) secret(name, secretType string) *corev1.Secret {
+	secret := &corev1.Secret{TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Secret"), ObjectMeta: s.meta(name)}
 	secret.Labels[names.LabelSecretType] = secretType
 	return secret
 }
 
 // ConfigMap returns the ConfigMap that the replicas share.
-func (g Group) ConfigMap(files map[string][]byte) *corev1.ConfigMap {
+func (s Set) ConfigMap(files map[string][]byte) *corev1.ConfigMap {
 	return &corev1.ConfigMap{
 		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "ConfigMap"),
-		ObjectMeta: g.meta(g.ConfigMapName()),
+		ObjectMeta: s.meta(s.SharedConfig),
 		BinaryData: files,
 	}
 }

@@ -8,9 +8,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 )
 
 const (
@@ -26,76 +23,62 @@ var fatalEnv = []string{
 	"TS_EXTRA_ARGS", "TS_HOSTNAME", "TS_ID_TOKEN", "TS_ROUTES",
 }
 
-// CheckSpec says why the group cannot be built, whatever its class.
-func (g Group) CheckSpec() error {
-	lastDevice := g.DeviceHostname(max(g.Replicas()-1, 0))
+// Check says why the set cannot be built, whatever its class. It takes the name
+// and the size to be those of the parent.
+func (s Set) Check() error {
 	switch {
-	case len(g.Name) > maxNameLength:
-		return fmt.Errorf("metadata.name has %d characters, and its Pods allow %d; use a shorter name", len(g.Name), maxNameLength)
-	case len(validation.IsDNS1123Label(g.Name)) > 0:
+	case len(s.Name) > maxNameLength:
+		return fmt.Errorf("metadata.name has %d characters, and its Pods allow %d; use a shorter name", len(s.Name), maxNameLength)
+	case len(validation.IsDNS1123Label(s.Name)) > 0:
 		return errors.New("metadata.name must be a DNS label, because it names Pods; use a name with no dots")
-	case g.Name == AuthProxyServiceAccount:
+	case s.Name == AuthProxyServiceAccount:
 		return errors.New("metadata.name is that of the ServiceAccount that may impersonate users; use another name")
-	case g.Replicas() > MaxReplicas:
-		return fmt.Errorf("spec.replicas is %d, and at most %d are allowed", g.Replicas(), MaxReplicas)
-	case len(lastDevice) > validation.DNS1123LabelMaxLength:
-		return fmt.Errorf("spec.hostnamePrefix makes the device name %s longer than 63 characters; use a shorter prefix", lastDevice)
+	case s.Replicas > MaxReplicas:
+		return fmt.Errorf("spec.replicas is %d, and at most %d are allowed", s.Replicas, MaxReplicas)
+	default:
+		return nil
 	}
-	return g.checkUserspace()
 }
 
-func (g Group) checkUserspace() error {
-	value := strings.TrimSpace(g.Annotations[names.AnnotationUserspace])
-	switch {
-	case !g.Userspace() && value != "" && !strings.EqualFold(value, "false"):
-		return fmt.Errorf("annotation %s is %.63q; use true or false", names.AnnotationUserspace, value)
-	case g.Userspace() && g.Is(tailscale.TypeEgress):
-		return fmt.Errorf("annotation %s cannot apply to an egress group, which needs the kernel's firewall; remove it", names.AnnotationUserspace)
-	}
-	return nil
+// CheckClass says why the class, though valid, does not suit the set. Messages
+// call the set by a description such as "a group of type egress".
+func (s Set) CheckClass(description string) error {
+	return cmp.Or(s.checkImage(description), s.checkEnv(), s.checkServiceNames())
 }
 
-// CheckClass says why the class, though valid, does not suit the group.
-func (g Group) CheckClass() error {
-	if g.Class.StatefulSet.Pod.TailscaleInitContainer != nil && g.ConfigMapName() == "" {
-		return fmt.Errorf("it sets tailscaleInitContainer, and a %s group has no init container", g.Spec.Type)
-	}
-	return cmp.Or(g.checkImage(), g.checkEnv(), g.checkServiceNames())
-}
-
-func (g Group) checkImage() error {
-	container := g.Class.StatefulSet.Pod.TailscaleContainer
+func (s Set) checkImage(description string) error {
+	container := s.Class.StatefulSet.Pod.TailscaleContainer
 	if container == nil {
 		return nil
 	}
 	right, wrong := "tailscale", "k8s-proxy"
-	if g.Is(tailscale.TypeKubeAPIServer) {
+	if s.Mode == APIServer {
 		right, wrong = wrong, right
 	}
 	repository, _, _ := strings.Cut(container.Image, "@")
 	repository, _, _ = strings.Cut(path.Base(repository), ":")
 	if strings.HasSuffix(repository, wrong) {
-		return fmt.Errorf("its tailscaleContainer.image is %s, and a group of type %s runs the %s image", container.Image, g.Spec.Type, right)
+		return fmt.Errorf("its tailscaleContainer.image is %s, and %s runs the %s image", container.Image, description, right)
 	}
 	return nil
 }
 
-func (g Group) checkEnv() error {
+func (s Set) checkEnv() error {
 	for _, name := range fatalEnv {
-		if value, _ := g.classEnv(name); value != "" && !g.Is(tailscale.TypeKubeAPIServer) {
+		if value, _ := s.classEnv(name); value != "" && s.Mode != APIServer {
 			return fmt.Errorf("it sets %s, with which a proxy that has a config file does not start", name)
 		}
 	}
 	return nil
 }
 
-func (g Group) checkServiceNames() error {
+func (s Set) checkServiceNames() error {
 	var services []string
-	if g.Class.Metrics.Enable {
-		services = append(services, g.MetricsName())
+	if s.Class.Metrics.Enable {
+		services = append(services, s.MetricsName())
 	}
-	if g.Class.StaticEndpoints != nil {
-		services = append(services, g.NodePortName(max(g.Replicas()-1, 0)))
+	if s.Class.StaticEndpoints != nil {
+		services = append(services, s.NodePortName(max(s.Replicas-1, 0)))
 	}
 	for _, name := range services {
 		if len(validation.IsDNS1035Label(name)) > 0 {

@@ -1,85 +1,92 @@
-// Package workload builds the Kubernetes objects that run a group's proxies.
-// It does no I/O.
+// Package workload builds the Kubernetes objects that run a set of proxies,
+// whatever kind of object they belong to. It does no I/O.
 //
 // Names and labels are those of the stock operator: the proxies and users' own
 // selectors depend on them, and they let its objects be adopted in place.
 package workload
 
 import (
-	"fmt"
-	"slices"
+	"cmp"
+	"maps"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 // AuthProxyServiceAccount may impersonate users. The administrator installs it,
 // because tailsyncer has no right to hand that out.
 const AuthProxyServiceAccount = "kube-apiserver-auth-proxy"
 
-// Group is all that shapes a group's objects.
-type Group struct {
-	*tailscale.ProxyGroup
-	// Class is empty for a group that has none.
-	Class    tailscale.ProxyClassSpec
-	Settings settings.Settings
-}
+// Mode is the program that a proxy runs, and how.
+type Mode int
 
-// Is reports whether the group has a type.
-func (g Group) Is(groupType tailscale.GroupType) bool { return g.Spec.Type == groupType }
+// The modes.
+const (
+	// Kernel is tailscaled with a TUN device and the firewall, in a privileged Pod.
+	Kernel Mode = iota
+	// Userspace is tailscaled with no privileges.
+	Userspace
+	// APIServer is k8s-proxy, which reads its config through the API.
+	APIServer
+)
 
-// Tags returns the tags of the group's devices, sorted.
-func (g Group) Tags() []string {
-	tags := g.Spec.Tags
-	if len(tags) == 0 {
-		tags = g.Settings.DefaultTags
-	}
-	return slices.Compact(slices.Sorted(slices.Values(tags)))
-}
+// Set is all that shapes the objects of a set of proxies.
+type Set struct {
+	// Name is the StatefulSet's, and the stem of every other name.
+	Name, Namespace string
+	Replicas        int
+	// Labels go on every object, and tie it to its parent.
+	Labels map[string]string
+	// Selector and ServiceName cannot change in a StatefulSet, so one that was
+	// adopted keeps its own. The selector defaults to Labels.
+	Selector    map[string]string
+	ServiceName string
 
-// Labels returns the labels of the group's objects, which also select its Pods.
-func (g Group) Labels() map[string]string {
-	return map[string]string{
-		names.LabelManaged:    "true",
-		names.LabelParentType: names.ParentTypeGroup,
-		names.LabelParent:     names.LabelValue(g.Name),
-	}
+	Mode         Mode
+	Image        string
+	FirewallMode string
+	// Class is empty for a set that has none.
+	Class tailscale.ProxyClassSpec
+	// Account is a ServiceAccount to run as in place of the set's own.
+	Account string
+
+	// Env and Ports say what the proxies are for.
+	Env   []corev1.EnvVar
+	Ports []corev1.ContainerPort
+	// SharedConfig names the ConfigMap that is mounted at SharedConfigDir, if any.
+	SharedConfig string
+	// IssuesCertificates says that the proxies order certificates.
+	IssuesCertificates bool
+	// Drains makes a stopping Pod wait until the cluster no longer routes to it.
+	Drains bool
+	// NoProbe is for Pods that pass on all that reaches their address, a probe included.
+	NoProbe bool
+	// MetricsType is what the stock dashboards call such proxies.
+	MetricsType string
 }
 
 // ConfigSecretName returns the name of a replica's config Secret.
-func (g Group) ConfigSecretName(ordinal int) string { return replica.Name(g.Name, ordinal) + "-config" }
+func (s Set) ConfigSecretName(ordinal int) string { return replica.Name(s.Name, ordinal) + "-config" }
 
 // NodePortName returns the name of a replica's NodePort Service.
-func (g Group) NodePortName(ordinal int) string { return replica.Name(g.Name, ordinal) + "-nodeport" }
+func (s Set) NodePortName(ordinal int) string { return replica.Name(s.Name, ordinal) + "-nodeport" }
 
 // MetricsName returns the name of the metrics Service and of the ServiceMonitor.
-func (g Group) MetricsName() string { return g.Name + "-metrics" }
-
-// ConfigMapName returns the name of the ConfigMap that the replicas share, or ""
-// if the type has none.
-func (g Group) ConfigMapName() string {
-	if g.Is(tailscale.TypeIngress) || g.Is(tailscale.TypeEgress) {
-		return fmt.Sprintf("%s-%s-config", g.Name, g.Spec.Type)
-	}
-	return ""
-}
+func (s Set) MetricsName() string { return s.Name + "-metrics" }
 
 // ServiceAccountName returns the ServiceAccount that the Pods run as.
-func (g Group) ServiceAccountName() string {
-	if g.Is(tailscale.TypeKubeAPIServer) && g.APIServerMode() == tailscale.ModeAuth {
-		return AuthProxyServiceAccount
+func (s Set) ServiceAccountName() string { return cmp.Or(s.Account, s.Name) }
+
+func (s Set) meta(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Name: name, Namespace: s.Namespace, Labels: maps.Clone(s.Labels)}
+}
+
+func (s Set) selector() *metav1.LabelSelector {
+	if s.Selector != nil {
+		return &metav1.LabelSelector{MatchLabels: s.Selector}
 	}
-	return g.Name
-}
-
-func (g Group) meta(name string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Name: name, Namespace: g.Settings.Namespace, Labels: g.Labels()}
-}
-
-func (g Group) selector() *metav1.LabelSelector {
-	return &metav1.LabelSelector{MatchLabels: g.Labels()}
+	return &metav1.LabelSelector{MatchLabels: s.Labels}
 }

@@ -13,25 +13,38 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
-func newGroup(groupType tailscale.GroupType, env ...tailscale.Env) workload.Group {
-	group := workload.Group{ProxyGroup: &tailscale.ProxyGroup{}, Settings: settings.Default()}
-	group.Name, group.Spec.Type, group.Annotations = "edge", groupType, map[string]string{}
-	group.Class.StatefulSet.Pod.TailscaleContainer = &tailscale.Container{Env: env}
-	return group
+func newSet(mode workload.Mode, env ...tailscale.Env) workload.Set {
+	set := workload.Set{Name: "edge", Replicas: 2, Mode: mode, Labels: map[string]string{names.LabelParent: "edge"}}
+	set.Class.StatefulSet.Pod.TailscaleContainer = &tailscale.Container{Env: env}
+	return set
+}
+
+func TestAnAdoptedSetKeepsItsSelectorAndMayDoWithoutAProbe(t *testing.T) {
+	set := newSet(workload.Kernel)
+	set.Selector, set.ServiceName, set.NoProbe = map[string]string{"app": "parent-uid"}, "headless", true
+	spec := set.StatefulSet(workload.Rollout{}).Spec
+	if !reflect.DeepEqual(spec.Selector.MatchLabels, set.Selector) || spec.ServiceName != "headless" {
+		t.Errorf("it selects %v, behind %q", spec.Selector, spec.ServiceName)
+	}
+	if want := map[string]string{"app": "parent-uid", names.LabelParent: "edge"}; !reflect.DeepEqual(spec.Template.Labels, want) {
+		t.Errorf("its Pods have the labels %v", spec.Template.Labels)
+	}
+	if probe := spec.Template.Spec.Containers[0].ReadinessProbe; probe != nil {
+		t.Errorf("its Pods have the probe %v", probe)
+	}
 }
 
 func TestScalingChangesTheTemplateOnlyPastItsSpareSlots(t *testing.T) {
 	var current *appsv1.StatefulSet
 	for _, step := range []struct {
-		replicas int32
+		replicas int
 		changes  bool
 	}{{2, true}, {8, false}, {0, false}, {9, true}, {16, false}, {1, false}} {
-		group := newGroup(tailscale.TypeIngress)
-		group.Spec.Replicas = &step.replicas
-		next := group.StatefulSet(workload.Rollout{Current: current, Replicas: int(step.replicas)})
+		set := newSet(workload.Kernel)
+		set.Replicas = step.replicas
+		next := set.StatefulSet(workload.Rollout{Current: current, Replicas: step.replicas})
 		if changes := current == nil || !reflect.DeepEqual(next.Spec.Template, current.Spec.Template); changes != step.changes {
 			t.Errorf("scaling to %d: changes is %t", step.replicas, changes)
 		}
@@ -40,8 +53,8 @@ func TestScalingChangesTheTemplateOnlyPastItsSpareSlots(t *testing.T) {
 }
 
 func TestTheClassOverridesAVariableWithoutRepeatingIt(t *testing.T) {
-	group := newGroup(tailscale.TypeIngress, tailscale.Env{Name: "TS_USERSPACE", Value: "first"}, tailscale.Env{Name: "TS_USERSPACE", Value: "last"})
-	env := group.StatefulSet(workload.Rollout{}).Spec.Template.Spec.Containers[0].Env
+	set := newSet(workload.Kernel, tailscale.Env{Name: "TS_USERSPACE", Value: "first"}, tailscale.Env{Name: "TS_USERSPACE", Value: "last"})
+	env := set.StatefulSet(workload.Rollout{}).Spec.Template.Spec.Containers[0].Env
 	env = slices.DeleteFunc(env, func(e corev1.EnvVar) bool { return e.Name != "TS_USERSPACE" })
 	if len(env) != 1 || env[0].Value != "last" {
 		t.Errorf("got %v", env)
@@ -49,22 +62,21 @@ func TestTheClassOverridesAVariableWithoutRepeatingIt(t *testing.T) {
 }
 
 func TestTheClassCannotDisownTheStatefulSet(t *testing.T) {
-	group := newGroup(tailscale.TypeIngress)
-	group.Class.StatefulSet.Labels = tailscale.Labels{names.LabelControllerUID: "other"}
-	if labels := group.StatefulSet(workload.Rollout{}).Labels; !reflect.DeepEqual(labels, group.Labels()) {
+	set := newSet(workload.Kernel)
+	set.Class.StatefulSet.Labels = tailscale.Labels{names.LabelControllerUID: "other"}
+	if labels := set.StatefulSet(workload.Rollout{}).Labels; !reflect.DeepEqual(labels, set.Labels) {
 		t.Errorf("got %v", labels)
 	}
 }
 
 func TestAUserspaceClassAddsToTheRestrictions(t *testing.T) {
-	group := newGroup(tailscale.TypeIngress)
-	group.Annotations[names.AnnotationUserspace] = " True\n"
-	group.Class.StatefulSet.Pod.SecurityContext = &corev1.PodSecurityContext{RunAsUser: new(int64(1000))}
-	context := group.StatefulSet(workload.Rollout{}).Spec.Template.Spec.SecurityContext
+	set := newSet(workload.Userspace)
+	set.Class.StatefulSet.Pod.SecurityContext = &corev1.PodSecurityContext{RunAsUser: new(int64(1000))}
+	context := set.StatefulSet(workload.Rollout{}).Spec.Template.Spec.SecurityContext
 	if *context.RunAsUser != 1000 || !*context.RunAsNonRoot || context.SeccompProfile == nil {
 		t.Errorf("got %v", context)
 	}
-	if group.Class.StatefulSet.Pod.SecurityContext.RunAsNonRoot != nil {
+	if set.Class.StatefulSet.Pod.SecurityContext.RunAsNonRoot != nil {
 		t.Error("the class was changed")
 	}
 }
@@ -81,51 +93,40 @@ func TestHealthPort(t *testing.T) {
 		{Name: "TS_ENABLE_HEALTH_CHECK", Value: "false"}:      0,
 		{Name: "TS_HEALTHCHECK_ADDR_PORT", Value: "[::]:80"}:  0,
 	} {
-		if got := newGroup(tailscale.TypeEgress, variable).HealthPort(); got != want {
+		if got := newSet(workload.Kernel, variable).HealthPort(); got != want {
 			t.Errorf("%v: got %d, want %d", variable, got, want)
 		}
-		if got := newGroup(tailscale.TypeKubeAPIServer, variable).HealthPort(); got != 9002 {
+		if got := newSet(workload.APIServer, variable).HealthPort(); got != 9002 {
 			t.Errorf("%v: k8s-proxy reads no such variable, but got %d", variable, got)
 		}
 	}
 }
 
 func TestChecks(t *testing.T) {
-	image := func(groupType tailscale.GroupType, image string) func(*workload.Group) {
-		return func(g *workload.Group) {
-			g.Spec.Type, g.Class.StatefulSet.Pod.TailscaleContainer.Image = groupType, image
-		}
+	image := func(mode workload.Mode, image string) func(*workload.Set) {
+		return func(s *workload.Set) { s.Mode, s.Class.StatefulSet.Pod.TailscaleContainer.Image = mode, image }
 	}
 	for _, test := range []struct {
 		want string
-		edit func(*workload.Group)
+		edit func(*workload.Set)
 	}{
-		{"", func(g *workload.Group) { g.Name = strings.Repeat("a", 52) }},
-		{"has 53 characters", func(g *workload.Group) { g.Name = strings.Repeat("a", 53) }},
-		{"no dots", func(g *workload.Group) { g.Name = "a.b" }},
-		{"impersonate", func(g *workload.Group) { g.Name = workload.AuthProxyServiceAccount }},
-		{"at most 256", func(g *workload.Group) { g.Spec.Replicas = new(int32(257)) }},
-		{"shorter prefix", func(g *workload.Group) { g.Spec.HostnamePrefix = strings.Repeat("a", 62) }},
-		{"", func(g *workload.Group) { g.Annotations[names.AnnotationUserspace] = "FALSE " }},
-		{"use true or false", func(g *workload.Group) { g.Annotations[names.AnnotationUserspace] = "yes" }},
-		{"egress group", func(g *workload.Group) {
-			g.Spec.Type, g.Annotations[names.AnnotationUserspace] = tailscale.TypeEgress, "true"
-		}},
-		{"", func(g *workload.Group) { g.Name = "1st" }},
-		{"1st-metrics", func(g *workload.Group) { g.Name, g.Class.Metrics.Enable = "1st", true }},
-		{"", image(tailscale.TypeIngress, "k8s-proxy:5000/tailscale")},
-		{"runs the tailscale image", image(tailscale.TypePeerRelay, "host:5000/k8s-proxy:v1@sha256:00")},
-		{"runs the k8s-proxy image", image(tailscale.TypeKubeAPIServer, "tailscale/tailscale")},
-		{"sets TS_EXTRA_ARGS", func(g *workload.Group) {
-			g.Class.StatefulSet.Pod.TailscaleContainer.Env = []tailscale.Env{{Name: "TS_EXTRA_ARGS", Value: "--ssh"}}
-		}},
-		{"no init container", func(g *workload.Group) {
-			g.Spec.Type, g.Class.StatefulSet.Pod.TailscaleInitContainer = tailscale.TypePeerRelay, &tailscale.Container{}
+		{"", func(s *workload.Set) { s.Name = strings.Repeat("a", 52) }},
+		{"has 53 characters", func(s *workload.Set) { s.Name = strings.Repeat("a", 53) }},
+		{"no dots", func(s *workload.Set) { s.Name = "a.b" }},
+		{"impersonate", func(s *workload.Set) { s.Name = workload.AuthProxyServiceAccount }},
+		{"at most 256", func(s *workload.Set) { s.Replicas = 257 }},
+		{"", func(s *workload.Set) { s.Name = "1st" }},
+		{"1st-metrics", func(s *workload.Set) { s.Name, s.Class.Metrics.Enable = "1st", true }},
+		{"", image(workload.Kernel, "k8s-proxy:5000/tailscale")},
+		{"runs the tailscale image", image(workload.Userspace, "host:5000/k8s-proxy:v1@sha256:00")},
+		{"runs the k8s-proxy image", image(workload.APIServer, "tailscale/tailscale")},
+		{"sets TS_EXTRA_ARGS", func(s *workload.Set) {
+			s.Class.StatefulSet.Pod.TailscaleContainer.Env = []tailscale.Env{{Name: "TS_EXTRA_ARGS", Value: "--ssh"}}
 		}},
 	} {
-		group := newGroup(tailscale.TypeIngress)
-		test.edit(&group)
-		err := errors.Join(group.CheckSpec(), group.CheckClass())
+		set := newSet(workload.Kernel)
+		test.edit(&set)
+		err := errors.Join(set.Check(), set.CheckClass("this set"))
 		if (err == nil) != (test.want == "") || (err != nil && !strings.Contains(err.Error(), test.want)) {
 			t.Errorf("got %v, want %q", err, test.want)
 		}

@@ -1,3 +1,5 @@
+// Package conditions tells users about an object, in conditions and Events whose
+// bytes stay the same for as long as the news does.
 package conditions
 
 import (
@@ -18,6 +20,25 @@ func True(conditionType, reason, message string) metav1.Condition {
 // False returns a condition that a problem keeps from holding.
 func False(conditionType string, problem *v1alpha1.Problem) metav1.Condition {
 	return metav1.Condition{Type: conditionType, Status: metav1.ConditionFalse, Reason: problem.Reason, Message: problem.Message}
+}
+
+// Unless returns a condition that holds for a reason, unless there is a problem.
+func Unless(problem *v1alpha1.Problem, conditionType, reason, message string) metav1.Condition {
+	if problem != nil {
+		return False(conditionType, problem)
+	}
+	return True(conditionType, reason, message)
+}
+
+// Replace is [Merge] for an object whose conditions are all ours: it returns the
+// updates alone, in their order.
+func Replace(existing []metav1.Condition, generation int64, now time.Time, updates ...metav1.Condition) []metav1.Condition {
+	merged := Merge(existing, generation, now, updates...)
+	replaced := make([]metav1.Condition, len(updates))
+	for i, update := range updates {
+		replaced[i] = *meta.FindStatusCondition(merged, update.Type)
+	}
+	return replaced
 }
 
 // Merge returns a copy of existing with the updates set. A condition keeps its

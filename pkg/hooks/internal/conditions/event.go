@@ -9,12 +9,19 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 // Events is the resource that a controller must list to return a [Warning].
 var Events = corev1.SchemeGroupVersion.WithResource("events")
+
+// Subject is an object that has its TypeMeta set.
+type Subject interface {
+	metav1.Object
+	GroupVersionKind() schema.GroupVersionKind
+}
 
 // Warning returns the Event that tells of a problem. It is named after the
 // problem, and Metacontroller never updates it. Being a child, it comes back
@@ -42,4 +49,15 @@ func Warning(kind schema.GroupVersionKind, subject metav1.Object, problem *v1alp
 		LastTimestamp:  metav1.NewTime(now),
 		Count:          1,
 	}
+}
+
+// Warnings returns an Event for each problem that is neither nil nor a step of progress.
+func Warnings(subject Subject, now time.Time, problems ...*v1alpha1.Problem) []metav1.Object {
+	var events []metav1.Object
+	for _, problem := range problems {
+		if problem != nil && !reasons.IsProgress(problem.Reason) {
+			events = append(events, Warning(subject.GroupVersionKind(), subject, problem, now))
+		}
+	}
+	return events
 }

@@ -1,4 +1,4 @@
-// Package identity looks after the tailnet identities of a group's replicas: it
+// Package identity looks after the tailnet identities of a set's replicas: it
 // mints their auth keys, and records, retags and deletes their devices.
 package identity
 
@@ -16,31 +16,39 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
-// Group is a ProxyGroup as it was observed.
-type Group struct {
-	*tailscale.ProxyGroup
+// Set is a set of proxies as it was observed.
+type Set struct {
+	// Name and UID are those of its parent.
+	Name string
+	UID  types.UID
+	// Size is how many replicas it should have.
+	Size int
+	// Hostname returns the name that a replica asks for on the tailnet.
+	Hostname func(ordinal int) string
+	// Recorded are the identities in the parent's status.
+	Recorded []tailscale.Identity
 	// Tags are those that its devices should have, sorted.
 	Tags []string
-	// Members are its replicas by ordinal, those on their way out included.
-	Members []Member
+	// Replicas are by ordinal, those on their way out included.
+	Replicas []Replica
 	// KeepDevices leaves alone every replica that has a device.
 	KeepDevices bool
 }
 
-// Member is one replica.
-type Member struct {
+// Replica is one proxy of a set.
+type Replica struct {
 	*replica.Replica
 	// Key is the one in its config.
 	Key   Key
 	Stage Stage
 }
 
-// Stage is where a replica stands with its group.
+// Stage is where a replica stands with its set.
 type Stage int
 
 // The stages of a replica.
 const (
-	// Wanted is within the group's size.
+	// Wanted is within the set's size.
 	Wanted Stage = iota
 	// Leaving is not, but its Pod may still run.
 	Leaving
@@ -48,9 +56,9 @@ const (
 	Gone
 )
 
-// Outcome is how far the tailnet could be brought in line with a group.
+// Outcome is how far the tailnet could be brought in line with a set.
 type Outcome struct {
-	// Keys holds the key for each member's config, which may be the zero Key.
+	// Keys holds the key for each replica's config, which may be the zero Key.
 	Keys []Key
 	// Identities are the devices that are not known to be deleted.
 	Identities []tailscale.Identity
@@ -60,10 +68,9 @@ type Outcome struct {
 	Due time.Time
 }
 
-// Keeper talks to the Tailscale API on behalf of groups. What it remembers
+// Manager talks to the Tailscale API on behalf of sets. What it remembers
 // saves calls, and makes up for a stale status.
-type Keeper struct {
-	api tailnet.API
+type Manager struct {
 	now func() time.Time
 	log zerolog.Logger
 
@@ -71,52 +78,52 @@ type Keeper struct {
 	memories map[types.UID]*memory
 }
 
-// NewKeeper returns a Keeper that remembers nothing yet.
-func NewKeeper(api tailnet.API, now func() time.Time, log zerolog.Logger) *Keeper {
-	return &Keeper{api: api, now: now, log: log, memories: map[types.UID]*memory{}}
+// NewManager returns a Manager that remembers nothing yet.
+func NewManager(now func() time.Time, log zerolog.Logger) *Manager {
+	return &Manager{now: now, log: log, memories: map[types.UID]*memory{}}
 }
 
-// Reconcile makes the calls that a group needs, which for a settled one is none.
+// Reconcile makes the calls that a set needs, which for a settled one is none.
 // It takes a few seconds at most, however the API behaves.
-func (k *Keeper) Reconcile(ctx context.Context, group Group) Outcome {
+func (m *Manager) Reconcile(ctx context.Context, api tailnet.API, set Set) Outcome {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 
-	v := &visit{
-		api:    k.api,
-		log:    k.log.With().Str("proxyGroup", group.Name).Logger(),
-		now:    k.now(),
-		group:  group,
-		memory: k.recall(group.UID),
+	p := &pass{
+		api:    api,
+		log:    m.log.With().Str("parent", set.Name).Logger(),
+		now:    m.now(),
+		set:    set,
+		memory: m.recall(set.UID),
 	}
-	v.memory.Lock()
-	defer v.memory.Unlock()
+	p.memory.Lock()
+	defer p.memory.Unlock()
 
-	for _, member := range group.Members {
-		v.Keys = append(v.Keys, v.keyFor(ctx, member))
+	for _, proxy := range set.Replicas {
+		p.Keys = append(p.Keys, p.keyFor(ctx, proxy))
 	}
-	for _, identity := range record(group, v.memory.identities) {
-		if v.tend(ctx, &identity) {
-			v.Identities = append(v.Identities, identity)
+	for _, identity := range record(set, p.memory.identities) {
+		if p.tend(ctx, &identity) {
+			p.Identities = append(p.Identities, identity)
 		}
 	}
-	v.memory.identities = v.Identities
-	return v.Outcome
+	p.memory.identities = p.Identities
+	return p.Outcome
 }
 
-// visit is one run of Reconcile.
-type visit struct {
+// pass is one run of Reconcile.
+type pass struct {
 	Outcome
 
 	api    tailnet.API
 	log    zerolog.Logger
 	now    time.Time
-	group  Group
+	set    Set
 	memory *memory
 }
 
-func (v *visit) returnBy(due time.Time) {
-	if !due.IsZero() && (v.Due.IsZero() || due.Before(v.Due)) {
-		v.Due = due
+func (p *pass) returnBy(due time.Time) {
+	if !due.IsZero() && (p.Due.IsZero() || due.Before(p.Due)) {
+		p.Due = due
 	}
 }

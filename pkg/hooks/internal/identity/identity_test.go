@@ -9,20 +9,20 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 )
 
-// world is a group of one replica, its tailnet and a clock.
+// world is a set of one replica, its tailnet and a clock.
 type world struct {
 	*testing.T
 	now     time.Time
 	tailnet *embedded.Tailnet
-	keeper  *identity.Keeper
-	group   identity.Group
+	api     tailnet.API
+	manager *identity.Manager
+	set     identity.Set
 }
 
 func newWorld(t *testing.T) *world {
@@ -30,9 +30,11 @@ func newWorld(t *testing.T) *world {
 	w := &world{T: t, now: time.Unix(1e9, 0)}
 	clock := func() time.Time { return w.now }
 	w.tailnet = embedded.New(embedded.Options{Now: clock})
-	w.keeper = identity.NewKeeper(w.tailnet.Client(), clock, zerolog.Nop())
-	w.group = identity.Group{ProxyGroup: &tailscale.ProxyGroup{}, Tags: []string{"tag:k8s"}, Members: make([]identity.Member, 1)}
-	w.group.Name, w.group.Spec.Replicas = "edge", new(int32(1))
+	w.api, w.manager = w.tailnet.Client(), identity.NewManager(clock, zerolog.Nop())
+	w.set = identity.Set{
+		Name: "edge", Size: 1, Tags: []string{"tag:k8s"}, Replicas: make([]identity.Replica, 1),
+		Hostname: func(ordinal int) string { return replica.Name("edge", ordinal) },
+	}
 	w.setState()
 	return w
 }
@@ -43,17 +45,17 @@ func (w *world) setState(pairs ...string) {
 	for i := 0; i < len(pairs); i += 2 {
 		state[pairs[i]] = []byte(pairs[i+1])
 	}
-	w.group.Members[0].Replica = replica.New("edge-0", 0, nil, state)
+	w.set.Replicas[0].Replica = replica.New("edge-0", 0, nil, state)
 }
 
-// ask leaves the group as it is, as a stale cache would.
-func (w *world) ask() identity.Outcome { return w.keeper.Reconcile(w.Context(), w.group) }
+// ask leaves the set as it is, as a stale cache would.
+func (w *world) ask() identity.Outcome { return w.manager.Reconcile(w.Context(), w.api, w.set) }
 
 // sync stores the outcome, as Metacontroller would.
 func (w *world) sync() identity.Outcome {
 	outcome := w.ask()
-	w.group.Members[0].Key = identity.ReadKey(outcome.Keys[0].Secret, outcome.Keys[0].Annotations())
-	w.group.Status.Identities = outcome.Identities
+	w.set.Replicas[0].Key = identity.ReadKey(outcome.Keys[0].Secret, outcome.Keys[0].Annotations())
+	w.set.Recorded = outcome.Identities
 	return outcome
 }
 
@@ -89,7 +91,7 @@ func TestASpentKeyIsNotOfferedAgain(t *testing.T) {
 	}
 }
 
-func TestASettledGroupMakesNoCall(t *testing.T) {
+func TestASettledSetMakesNoCall(t *testing.T) {
 	w := newWorld(t)
 	w.logIn()
 	calls := w.tailnet.Calls()
@@ -122,7 +124,7 @@ func TestADeviceIsKeptUntilItsReplacementHasAKey(t *testing.T) {
 func TestATakeoverLeavesADeviceAlone(t *testing.T) {
 	w := newWorld(t)
 	w.setState("device_id", w.logIn(), "reissue_authkey", "")
-	w.group.KeepDevices, w.group.Tags = true, []string{"tag:new"}
+	w.set.KeepDevices, w.set.Tags = true, []string{"tag:new"}
 	calls := w.tailnet.Calls()
 	if w.sync(); w.tailnet.Calls() != calls {
 		t.Errorf("%d calls were made", w.tailnet.Calls()-calls)
@@ -136,7 +138,7 @@ func TestARefusalIsRepeatedOnlyAfterAnEdit(t *testing.T) {
 	if outcome := w.sync(); outcome.KeyProblem == nil || w.tailnet.Calls() != 1 {
 		t.Errorf("got %+v after %d calls", outcome, w.tailnet.Calls())
 	}
-	w.group.Tags = []string{"tag:good"}
+	w.set.Tags = []string{"tag:good"}
 	if outcome := w.sync(); outcome.Keys[0].Secret == "" {
 		t.Errorf("got %+v", outcome)
 	}
@@ -145,7 +147,7 @@ func TestARefusalIsRepeatedOnlyAfterAnEdit(t *testing.T) {
 func TestADeviceIsRetaggedIfItsKeyPredatesAnEdit(t *testing.T) {
 	w := newWorld(t)
 	w.sync()
-	w.group.Tags = []string{"tag:new"}
+	w.set.Tags = []string{"tag:new"}
 	if device, _ := w.tailnet.Device(w.logIn()); len(device.Tags) != 1 || device.Tags[0] != "tag:new" {
 		t.Errorf("its tags are %v", device.Tags)
 	}
@@ -155,9 +157,9 @@ func TestADeviceIsStillOursAfterARetagWhoseReplyWasLost(t *testing.T) {
 	w := newWorld(t)
 	w.logIn()
 	w.tailnet.Inject(embedded.Always(embedded.LostReply, tailnet.OpSetDeviceTags))
-	w.group.Tags = []string{"tag:second"}
+	w.set.Tags = []string{"tag:second"}
 	w.now = w.sync().Due
-	w.group.Tags, w.group.Members[0].Stage = []string{"tag:third"}, identity.Gone
+	w.set.Tags, w.set.Replicas[0].Stage = []string{"tag:third"}, identity.Gone
 	if w.sync(); len(w.tailnet.Devices()) > 0 {
 		t.Errorf("%v is left", w.tailnet.Devices())
 	}
@@ -172,11 +174,11 @@ func TestOthersDevicesAreNeitherRetaggedNorDeleted(t *testing.T) {
 		w := newWorld(t)
 		w.setState("device_id", w.tailnet.AddDevice(theirs).NodeID)
 		w.sync()
-		w.group.Tags = []string{"tag:new"}
+		w.set.Tags = []string{"tag:new"}
 		if problem := w.sync().TagProblem; problem == nil || problem.Reason != reasons.ForeignDevice {
 			t.Errorf("%s: got %v", name, problem)
 		}
-		w.group.Members[0].Stage = identity.Gone
+		w.set.Replicas[0].Stage = identity.Gone
 		if outcome := w.sync(); len(outcome.Identities) > 0 || w.tailnet.Writes() > 0 {
 			t.Errorf("%s: got %+v after %d writes", name, outcome, w.tailnet.Writes())
 		}
@@ -187,7 +189,7 @@ func TestTheRecordOutlastsAFailedDeletion(t *testing.T) {
 	w := newWorld(t)
 	w.logIn()
 	w.setState()
-	w.group.Members[0].Stage = identity.Gone
+	w.set.Replicas[0].Stage = identity.Gone
 	w.tailnet.Inject(embedded.Once(embedded.ServerError, tailnet.OpDeleteDevice))
 	outcome := w.sync()
 	if outcome.DeleteProblem == nil || len(outcome.Identities) != 1 {
@@ -210,7 +212,7 @@ func (silentAPI) CreateAuthKey(ctx context.Context, _ tailnet.KeyRequest) (tailn
 func TestASilentAPIDelaysOneSyncOnly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t)
-		w.keeper = identity.NewKeeper(silentAPI{}, time.Now, zerolog.Nop())
+		w.api, w.manager = silentAPI{}, identity.NewManager(time.Now, zerolog.Nop())
 		start := time.Now()
 		for range 5 {
 			if problem := w.sync().KeyProblem; problem == nil || problem.Reason != reasons.APIUnavailable {

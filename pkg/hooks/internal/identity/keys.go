@@ -16,7 +16,7 @@ import (
 const (
 	// keyLifetime is enough to pull an image. A Pod that takes longer gets another key.
 	keyLifetime = time.Hour
-	// reissueInterval paces the keys of a group whose logins keep failing.
+	// reissueInterval paces the keys of a set whose logins keep failing.
 	reissueInterval = 30 * time.Second
 	// maxDescription is the API's limit.
 	maxDescription = 50
@@ -54,86 +54,86 @@ func (k Key) Annotations() map[string]string {
 	return map[string]string{annotationKey: string(notes)}
 }
 
-// LoggedIn reports whether the member has a device that it has not given up on.
-func (m Member) LoggedIn() bool {
-	_, asking := m.ReissueRequest()
-	return m.hasDevice() && !asking
+// LoggedIn reports whether the replica has a device that it has not given up on.
+func (r Replica) LoggedIn() bool {
+	_, asking := r.ReissueRequest()
+	return r.hasDevice() && !asking
 }
 
-func (m Member) hasDevice() bool { return m.DeviceID() != "" && m.DeviceID() != m.Key.Replaces }
+func (r Replica) hasDevice() bool { return r.DeviceID() != "" && r.DeviceID() != r.Key.Replaces }
 
-// canUse reports whether a key could still log the member in.
-func (m Member) canUse(key Key, now time.Time) bool {
-	failed, _ := m.ReissueRequest()
+// canUse reports whether a key could still log the replica in.
+func (r Replica) canUse(key Key, now time.Time) bool {
+	failed, _ := r.ReissueRequest()
 	return key.Secret != "" && string(key.Secret) != failed && (key.Expires.IsZero() || now.Before(key.Expires))
 }
 
-// keyFor returns the key that a member's config should hold.
-func (v *visit) keyFor(ctx context.Context, member Member) Key {
-	unseen := v.memory.unseen[member.Ordinal]
-	delete(v.memory.unseen, member.Ordinal)
+// keyFor returns the key that a replica's config should hold.
+func (p *pass) keyFor(ctx context.Context, proxy Replica) Key {
+	unseen := p.memory.unseen[proxy.Ordinal]
+	delete(p.memory.unseen, proxy.Ordinal)
 
-	key := member.Key
+	key := proxy.Key
 	switch {
-	case member.LoggedIn():
+	case proxy.LoggedIn():
 		return Key{}
-	case member.Stage != Wanted, v.group.KeepDevices && member.hasDevice():
+	case proxy.Stage != Wanted, p.set.KeepDevices && proxy.hasDevice():
 		return key
-	case member.canUse(key, v.now):
-	case member.canUse(unseen, v.now):
+	case proxy.canUse(key, p.now):
+	case proxy.canUse(unseen, p.now):
 		// The request is older than our last answer.
-		key, v.memory.unseen[member.Ordinal] = unseen, unseen
+		key, p.memory.unseen[proxy.Ordinal] = unseen, unseen
 	default:
-		minted, ok := v.mint(ctx, member)
+		minted, ok := p.mint(ctx, proxy)
 		if !ok {
 			return key
 		}
-		key, v.memory.unseen[member.Ordinal] = minted, minted
+		key, p.memory.unseen[proxy.Ordinal] = minted, minted
 	}
-	v.returnBy(key.Expires)
+	p.returnBy(key.Expires)
 	return key
 }
 
-func (v *visit) mint(ctx context.Context, member Member) (Key, bool) {
-	_, reissue := member.ReissueRequest()
-	if reissue && !v.mayReissue() {
+func (p *pass) mint(ctx context.Context, proxy Replica) (Key, bool) {
+	_, reissue := proxy.ReissueRequest()
+	if reissue && !p.mayReissue() {
 		return Key{}, false
 	}
 
-	description := "tailsyncer " + member.Name
+	description := "tailsyncer " + proxy.Name
 	request := tailnet.KeyRequest{
-		Tags:        v.group.Tags,
+		Tags:        p.set.Tags,
 		Description: description[:min(len(description), maxDescription)],
 		Lifetime:    keyLifetime,
 	}
 	var minted tailnet.AuthKey
-	problem := v.attempt(fmt.Sprintf("mint an auth key with tags %s", strings.Join(request.Tags, ",")), func() (err error) {
-		minted, err = v.api.CreateAuthKey(ctx, request)
+	problem := p.attempt(fmt.Sprintf("mint an auth key with tags %s", strings.Join(request.Tags, ",")), func() (err error) {
+		minted, err = p.api.CreateAuthKey(ctx, request)
 		return err
 	})
 	if problem != nil {
-		v.KeyProblem = cmp.Or(v.KeyProblem, problem)
+		p.KeyProblem = cmp.Or(p.KeyProblem, problem)
 		return Key{}, false
 	}
 
 	if reissue {
-		v.memory.reissues.AllowN(v.now, 1)
+		p.memory.reissues.AllowN(p.now, 1)
 	}
-	v.log.Info().Str("replica", member.Name).Bool("reissue", reissue).Msg("Minted an auth key")
+	p.log.Info().Str("replica", proxy.Name).Bool("reissue", reissue).Msg("Minted an auth key")
 	// By our own clock, so that a skewed one cannot make every key look expired.
-	expires := v.now.Add(keyLifetime).UTC().Truncate(time.Second)
-	return Key{Secret: minted.Key, Expires: expires, Tags: request.Tags, Replaces: member.DeviceID()}, true
+	expires := p.now.Add(keyLifetime).UTC().Truncate(time.Second)
+	return Key{Secret: minted.Key, Expires: expires, Tags: request.Tags, Replaces: proxy.DeviceID()}, true
 }
 
-// mayReissue allows each replica one key at once, and then the group one at a time.
-func (v *visit) mayReissue() bool {
-	if v.memory.reissues == nil {
-		v.memory.reissues = rate.NewLimiter(rate.Every(reissueInterval), v.group.Replicas())
+// mayReissue allows each replica one key at once, and then the set one at a time.
+func (p *pass) mayReissue() bool {
+	if p.memory.reissues == nil {
+		p.memory.reissues = rate.NewLimiter(rate.Every(reissueInterval), p.set.Size)
 	}
-	v.memory.reissues.SetBurstAt(v.now, v.group.Replicas())
-	missing := 1 - v.memory.reissues.TokensAt(v.now)
+	p.memory.reissues.SetBurstAt(p.now, p.set.Size)
+	missing := 1 - p.memory.reissues.TokensAt(p.now)
 	if missing > 0 {
-		v.returnBy(v.now.Add(time.Duration(missing*float64(reissueInterval)) + time.Second))
+		p.returnBy(p.now.Add(time.Duration(missing*float64(reissueInterval)) + time.Second))
 	}
 	return missing <= 0
 }

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/types"
-	"tailscale.com/util/set"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
@@ -28,7 +28,7 @@ const (
 	anyCall = ""
 )
 
-// memory is what a Keeper remembers about one group.
+// memory is what a Manager remembers about one set.
 type memory struct {
 	sync.Mutex
 	// unseen holds, by ordinal, the keys that no request has shown in a config yet.
@@ -38,11 +38,11 @@ type memory struct {
 	identities []tailscale.Identity
 	// tagsSent may be on a device though no status shows them: the reply was
 	// lost, or the status is stale.
-	tagsSent set.Set[string]
+	tagsSent sets.Set[string]
 	failures map[string]failure
 	reissues *rate.Limiter
 
-	// lastUsed is guarded by the Keeper's mutex.
+	// lastUsed is guarded by the Manager's mutex.
 	lastUsed time.Time
 }
 
@@ -51,25 +51,25 @@ type failure struct {
 	until time.Time
 }
 
-// recall returns the memory of a group, and forgets groups that seem to be gone.
-func (k *Keeper) recall(group types.UID) *memory {
-	k.mutex.Lock()
-	defer k.mutex.Unlock()
+// recall returns the memory of a set, and forgets sets that seem to be gone.
+func (m *Manager) recall(parent types.UID) *memory {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
 
-	now := k.now()
-	maps.DeleteFunc(k.memories, func(_ types.UID, m *memory) bool { return now.Sub(m.lastUsed) > keyLifetime })
-	if k.memories[group] == nil {
-		k.memories[group] = &memory{unseen: map[int]Key{}, tagsSent: set.Set[string]{}, failures: map[string]failure{}}
+	now := m.now()
+	maps.DeleteFunc(m.memories, func(_ types.UID, old *memory) bool { return now.Sub(old.lastUsed) > keyLifetime })
+	if m.memories[parent] == nil {
+		m.memories[parent] = &memory{unseen: map[int]Key{}, tagsSent: sets.Set[string]{}, failures: map[string]failure{}}
 	}
-	k.memories[group].lastUsed = now
-	return k.memories[group]
+	m.memories[parent].lastUsed = now
+	return m.memories[parent]
 }
 
 // attempt does a task, unless it or the whole API failed a moment ago. The task's
 // description completes "cannot", and tells it from other tasks.
-func (v *visit) attempt(task string, do func() error) *v1alpha1.Problem {
-	failures := v.memory.failures
-	maps.DeleteFunc(failures, func(_ string, f failure) bool { return !v.now.Before(f.until) })
+func (p *pass) attempt(task string, do func() error) *v1alpha1.Problem {
+	failures := p.memory.failures
+	maps.DeleteFunc(failures, func(_ string, f failure) bool { return !p.now.Before(f.until) })
 
 	failed, found := failures[task]
 	if !found {
@@ -80,20 +80,20 @@ func (v *visit) attempt(task string, do func() error) *v1alpha1.Problem {
 		if err == nil {
 			return nil
 		}
-		v.log.Warn().Err(err).Msg("Cannot " + task)
-		failed = v.remember(task, err)
+		p.log.Warn().Err(err).Msg("Cannot " + task)
+		failed = p.reproxy(task, err)
 	}
-	v.returnBy(failed.until)
+	p.returnBy(failed.until)
 	return v1alpha1.Problemf(reasonFor(failed.err), "cannot %s: %v", task, failed.err)
 }
 
-func (v *visit) remember(task string, err error) failure {
+func (p *pass) reproxy(task string, err error) failure {
 	pause := refusalPause
 	if reasonFor(err) == reasons.APIUnavailable {
 		task, pause = anyCall, outagePause
 	}
-	v.memory.failures[task] = failure{err, v.now.Add(max(pause, tailnet.RetryAfter(err)))}
-	return v.memory.failures[task]
+	p.memory.failures[task] = failure{err, p.now.Add(max(pause, tailnet.RetryAfter(err)))}
+	return p.memory.failures[task]
 }
 
 func reasonFor(err error) string {

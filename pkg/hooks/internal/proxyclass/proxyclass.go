@@ -68,29 +68,26 @@ func (c controller) customize(class *tailscale.ProxyClass) []webhook.Rule {
 }
 
 func (c controller) sync(_ context.Context, request *request) webhook.Response {
-	class := request.Parent
-	board := conditions.NewBoard(class, class.Status.Conditions, c.now())
+	class, now := request.Parent, c.now()
 
 	var invalid *v1alpha1.Problem
 	others := slices.Concat(request.Related.StockClasses.Sorted(), request.Related.OwnClasses.Sorted())
-	if faults := validate(class, others); len(faults) > 0 {
-		invalid = v1alpha1.Problemf(reasons.ClassInvalid, "%s", strings.Join(faults, "; "))
+	if problems := validate(class, others); len(problems) > 0 {
+		invalid = v1alpha1.Problemf(reasons.ClassInvalid, "%s", strings.Join(problems, "; "))
 	}
-	board.Warn(invalid)
-	remarks := []string{"the class is valid"}
-	for _, warning := range warnings(class.Spec) {
-		board.Warn(warning)
+	warned, remarks := warnings(class.Spec), []string{"the class is valid"}
+	for _, warning := range warned {
 		remarks = append(remarks, warning.Message)
 	}
-	board.Set(tailscale.ConditionClassReady, invalid, reasons.ClassValid, strings.Join(remarks, "; "))
+	ready := conditions.Unless(invalid, tailscale.ConditionClassReady, reasons.ClassValid, strings.Join(remarks, "; "))
 
-	status := tailscale.ProxyClassStatus{Conditions: board.Conditions}
+	status := tailscale.ProxyClassStatus{Conditions: conditions.Replace(class.Status.Conditions, class.Generation, now, ready)}
 	if class.Spec.StaticEndpoints != nil {
 		status.NodeAddresses = externalIPs(request.Related.Nodes)
 	}
 	response := webhook.Response{Status: status}
 	if request.Manages(conditions.Events) {
-		response.Children = board.Events
+		response.Children = conditions.Warnings(class, now, append(warned, invalid)...)
 	}
 	return response
 }

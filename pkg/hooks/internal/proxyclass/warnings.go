@@ -20,8 +20,7 @@ func warnings(class tailscale.ProxyClassSpec) []*v1alpha1.Problem {
 	var found []*v1alpha1.Problem
 	if custom := tailscaleVariables(container.Env); len(custom) > 0 {
 		consequence := "which may override settings that tailsyncer relies on"
-		group := workload.Group{ProxyGroup: &tailscale.ProxyGroup{}, Class: class}
-		if group.HealthPort() == 0 {
+		if (workload.Set{Class: class}).HealthPort() == 0 {
 			consequence = "which puts the health check out of reach: Pods get no readiness probe and no egress drain, so a rollout may drop traffic"
 		}
 		found = append(found, v1alpha1.Problemf(reasons.CustomEnv, "tailscaleContainer.env sets %s, %s", strings.Join(custom, ", "), consequence))

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -15,68 +15,75 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
 
-func (g *group) apiServerHostname() string {
-	if spec := g.Spec.KubeAPIServer; spec != nil && spec.Hostname != "" {
+func apiServerHostname(o observed) string {
+	if spec := o.group.Spec.KubeAPIServer; spec != nil && spec.Hostname != "" {
 		return spec.Hostname
 	}
-	return g.Settings.DefaultHostname(g.Name)
+	return o.settings.DefaultHostname(o.group.Name)
 }
 
-// planAPIServer claims the group's name as an Ingress would, and serves it once granted.
-func (g *group) planAPIServer() traffic {
-	plan := traffic{advertised: map[int][]string{}, names: g.heldNames()}
-	for _, name := range plan.names {
-		if secret := ingressconfig.CertificateSecret(name); secret != "" {
+// planAPIServer claims the group's hostname as an Ingress would, and serves it once it is bound.
+func planAPIServer(o observed) traffic {
+	plan := traffic{advertised: map[int][]string{}, services: heldServices(o)}
+	for _, service := range plan.services {
+		if secret := ingressconfig.CertificateSecret(service); secret != "" {
 			plan.certificates = append(plan.certificates, secret)
 		}
 	}
-	if name := g.nameToServe(plan.names); name != nil {
-		plan.apiServerService = names.TailscaleService(name.Name)
-		if ingressconfig.Advertise(name, g.Name) {
-			for _, m := range g.members {
-				plan.advertised[m.Ordinal] = []string{plan.apiServerService}
+	if service := serviceToServe(o, plan.services); service != nil {
+		plan.apiServerService = names.TailscaleService(service.Name)
+		if ingressconfig.Advertise(service, o.group.Name) {
+			for _, r := range o.proxies.Known {
+				plan.advertised[r.Ordinal] = []string{plan.apiServerService}
 			}
 		}
 	}
-	plan.problem = g.reportAPIServer(g.claimHostname())
+	claims, refusal := claimHostname(o)
+	plan.Part, plan.url = reportAPIServer(o, refusal)
+	plan.Objects = claims
 	return plan
 }
 
-// claimHostname adds the claim, and says why it is refused, if it is.
-func (g *group) claimHostname() *v1alpha1.Problem {
-	hostname := g.apiServerHostname()
+// claimHostname returns the group's claim, and why it is refused, if it is.
+func claimHostname(o observed) ([]metav1.Object, *v1alpha1.Problem) {
+	hostname, group := apiServerHostname(o), o.group
 	if len(validation.IsDNS1123Label(hostname)) > 0 {
-		keep(g, g.Children.Exposures)
-		return v1alpha1.Problemf(reasons.GroupInvalid, "hostname %s is not a DNS label of at most 63 characters; set spec.kubeAPIServer.hostname", hostname)
+		return proxyset.Keep(o.proxies.Namespace, o.Children.Exposures.Sorted()...), v1alpha1.Problemf(reasons.GroupInvalid,
+			"hostname %s is not a DNS label of at most 63 characters; set spec.kubeAPIServer.hostname", hostname)
 	}
-	g.add(&v1alpha1.Exposure{
+	exposure := &v1alpha1.Exposure{
 		TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "Exposure"),
 		ObjectMeta: metav1.ObjectMeta{
-			Name:      names.Exposure(g.Name, g.UID, hostname),
-			Namespace: g.namespace,
+			Name:      names.Exposure(group.Name, group.UID, hostname),
+			Namespace: o.proxies.Namespace,
 			Labels:    map[string]string{names.LabelBinder: v1alpha1.BinderName},
 		},
 		Spec: v1alpha1.ExposureSpec{
-			ProxyGroup: g.Name,
-			Since:      g.CreationTimestamp,
-			Offer:      &v1alpha1.Offer{Hostname: hostname, Tags: g.Tags(), APIServer: true, Exclusive: true},
+			ProxyGroup: group.Name,
+			Since:      group.CreationTimestamp,
+			Offer:      &v1alpha1.Offer{Hostname: hostname, Tags: o.proxies.Tags, APIServer: true, Exclusive: true},
 		},
-	})
+	}
+	return []metav1.Object{exposure}, refusalOf(o.Related.VIPServices[hostname], group.UID)
+}
 
-	name := g.Related.VIPServices[hostname]
-	if name == nil {
+// refusalOf leaves out the problems that pass by themselves. The VIPService may be nil.
+func refusalOf(service *v1alpha1.VIPService, group types.UID) *v1alpha1.Problem {
+	if service == nil {
 		return nil
 	}
-	report := name.Report()
-	if refusal, refused := report.Refused[g.UID]; refused {
+	report := service.Report()
+	if refusal, refused := report.Refused[group]; refused {
 		return &refusal
 	}
-	if name.Spec.Holder.UID != g.UID {
+	if service.Spec.Holder.UID != group {
 		return nil
 	}
-	for _, problem := range []*v1alpha1.Problem{report.Problem, name.Status.Failure} {
+	for _, problem := range []*v1alpha1.Problem{report.Problem, service.Status.Failure} {
 		if problem != nil && problem.Reason != reasons.GroupNotReady && problem.Reason != reasons.APIUnavailable {
 			return problem
 		}
@@ -84,65 +91,65 @@ func (g *group) claimHostname() *v1alpha1.Problem {
 	return nil
 }
 
-// heldNames returns the names that the group has, or is giving up.
-func (g *group) heldNames() []*v1alpha1.VIPService {
-	return slices.DeleteFunc(g.Related.VIPServices.Sorted(), func(name *v1alpha1.VIPService) bool {
-		return name.Spec.Holder.UID != g.UID || !name.Spec.InUse()
+// heldServices returns the VIPServices that the group holds, or is giving up.
+func heldServices(o observed) []*v1alpha1.VIPService {
+	return slices.DeleteFunc(o.Related.VIPServices.Sorted(), func(service *v1alpha1.VIPService) bool {
+		return service.Spec.Holder.UID != o.group.UID || !service.Spec.InUse()
 	})
 }
 
-// nameToServe picks the one name that k8s-proxy can answer for. After a change
-// of hostname, that is the old one until the new one can be issued.
-func (g *group) nameToServe(held []*v1alpha1.VIPService) *v1alpha1.VIPService {
+func awaitRelease(o observed) *v1alpha1.Problem {
+	if held := heldServices(o); len(held) > 0 {
+		return v1alpha1.Problemf(reasons.GroupDeleting, "waiting for VIPService %s to be released%s", held[0].Name, progressOf(held[0], o.group.UID))
+	}
+	return nil
+}
+
+// serviceToServe picks the one hostname that k8s-proxy can answer for. After a
+// change of hostname, that is the old one until the new one can be issued.
+// k8s-proxy starts issuing the moment that its config changes, and is slow to try
+// again, so it must be able to store the certificate by then.
+func serviceToServe(o observed, held []*v1alpha1.VIPService) *v1alpha1.VIPService {
 	var chosen *v1alpha1.VIPService
-	for _, name := range held {
-		state := name.CertificateState()
-		usable := ingressconfig.Serves(name, g.Name) && len(name.Status.Addresses) > 0 &&
-			(state == v1alpha1.CertificateIssued || (state == v1alpha1.CertificatePending && g.mayWrite(name.Spec.FQDN)))
-		if usable && (chosen == nil || name.Name == g.apiServerHostname()) {
-			chosen = name
+	for _, service := range held {
+		state := service.CertificateState()
+		usable := ingressconfig.Serves(service, o.group.Name) && len(service.Status.Addresses) > 0 &&
+			(state == v1alpha1.CertificateIssued || (state == v1alpha1.CertificatePending && o.proxies.MayWrite(service.Spec.FQDN)))
+		if usable && (chosen == nil || service.Name == apiServerHostname(o)) {
+			chosen = service
 		}
 	}
 	return chosen
 }
 
-// mayWrite reports whether the Role already covers a Secret. k8s-proxy starts
-// issuing the moment that its config changes, and is slow to try again.
-func (g *group) mayWrite(secret string) bool {
-	role := g.Children.Roles.Get(g.namespace, g.Name)
-	return role != nil && slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
-		return slices.Contains(rule.ResourceNames, secret)
-	})
-}
-
-// reportAPIServer sets the URL and the two conditions of a kube-apiserver group,
-// and returns what keeps it from being ready.
-func (g *group) reportAPIServer(refusal *v1alpha1.Problem) *v1alpha1.Problem {
-	var invalid *v1alpha1.Problem
+// reportAPIServer returns the two conditions of a kube-apiserver group, what keeps
+// it from being ready, and its URL while that answers.
+func reportAPIServer(o observed, refusal *v1alpha1.Problem) (part proxyset.Part, url string) {
+	var invalid, waiting, unserved *v1alpha1.Problem
 	if refusal != nil {
 		invalid = v1alpha1.Problemf(reasons.APIServerInvalid, "%s", refusal)
 	}
-	g.board.Set(tailscale.ConditionAPIServerValid, invalid, reasons.APIServerValid, "nothing keeps the group from serving its hostname")
 
-	hostname := g.apiServerHostname()
-	name := g.Related.VIPServices[hostname]
-	advertising := func(m member) bool { return m.Advertises(hostname) }
-	var waiting, unserved *v1alpha1.Problem
-	if name != nil && name.Spec.Holder.UID == g.UID && slices.ContainsFunc(g.wanted(), advertising) {
-		g.status.URL = "https://" + name.Spec.FQDN
+	hostname := apiServerHostname(o)
+	service := o.Related.VIPServices[hostname]
+	advertising := func(r proxyset.Replica) bool { return r.Advertises(hostname) }
+	if service != nil && service.Spec.Holder.UID == o.group.UID && slices.ContainsFunc(o.proxies.Wanted(), advertising) {
+		url = "https://" + service.Spec.FQDN
 	} else {
-		waiting = v1alpha1.Problemf(reasons.GroupCreating, "no replica advertises %s yet%s", hostname, g.progressOf(name))
+		waiting = v1alpha1.Problemf(reasons.GroupCreating, "no replica advertises %s yet%s", hostname, progressOf(service, o.group.UID))
 		unserved = &v1alpha1.Problem{Reason: reasons.APIServerNoBackends, Message: waiting.Message}
 	}
-	g.board.Set(tailscale.ConditionAPIServerConfigured, unserved, reasons.APIServerConfigured, "the API server is at "+g.status.URL)
-	return cmp.Or(refusal, waiting)
+	return proxyset.Part{Problem: cmp.Or(refusal, waiting), Conditions: []metav1.Condition{
+		conditions.Unless(invalid, tailscale.ConditionAPIServerValid, reasons.APIServerValid, "nothing keeps the group from serving its hostname"),
+		conditions.Unless(unserved, tailscale.ConditionAPIServerConfigured, reasons.APIServerConfigured, "the API server is at "+url),
+	}}, url
 }
 
-func (g *group) progressOf(name *v1alpha1.VIPService) string {
-	if name == nil || name.Spec.Holder.UID != g.UID {
+func progressOf(service *v1alpha1.VIPService, group types.UID) string {
+	if service == nil || service.Spec.Holder.UID != group {
 		return ""
 	}
-	if ready := meta.FindStatusCondition(name.Status.Conditions, v1alpha1.ConditionReady); ready != nil && ready.Status != metav1.ConditionTrue {
+	if ready := meta.FindStatusCondition(service.Status.Conditions, v1alpha1.ConditionReady); ready != nil && ready.Status != metav1.ConditionTrue {
 		return ": " + ready.Message
 	}
 	return ""

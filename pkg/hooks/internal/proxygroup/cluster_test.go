@@ -82,6 +82,7 @@ func (c *cluster) request(operation webhook.Operation) []byte {
 	hooks := map[webhook.Operation]any{operation: map[string]string{"version": "v2"}}
 	body, err := json.Marshal(map[string]any{
 		"controller": map[string]any{"spec": map[string]any{"hooks": hooks, "childResources": c.childResources}},
+		"finalizing": operation == webhook.Finalize,
 		"parent":     c.group, "children": c.children, "related": c.related,
 	})
 	c.must(err)

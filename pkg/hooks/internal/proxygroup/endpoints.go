@@ -12,8 +12,9 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxygroup/nodeport"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
 
 const (
@@ -24,65 +25,68 @@ const (
 
 // staticEndpoints are the Node addresses and ports that reach a group's replicas.
 type staticEndpoints struct {
+	proxyset.Part
 	addresses []netip.Addr
 	byReplica map[int][]netip.AddrPort
 	// pending marks the replicas whose port the API server has yet to grant.
 	pending map[int]bool
 	// wireGuardPort is set if the endpoints lead to WireGuard, and not to a relay.
 	wireGuardPort int32
-	problem       *v1alpha1.Problem
 }
 
-// planStaticEndpoints adds the NodePort Services, if the class asks for them.
-func (g *group) planStaticEndpoints() staticEndpoints {
-	if g.Class.StaticEndpoints == nil {
+// planEndpoints returns the NodePort Services, if the class asks for them.
+func planEndpoints(o observed, nodeAddresses []string, identities []tailscale.Identity) staticEndpoints {
+	proxies := o.proxies
+	if proxies.Class.StaticEndpoints == nil {
 		return staticEndpoints{}
 	}
-	plan := staticEndpoints{addresses: g.chooseAddresses(), byReplica: map[int][]netip.AddrPort{}, pending: map[int]bool{}}
-	podPort := int32(workload.RelayPort)
-	if !g.Is(tailscale.TypePeerRelay) {
+	plan := staticEndpoints{addresses: chooseAddresses(proxies, nodeAddresses), byReplica: map[int][]netip.AddrPort{}, pending: map[int]bool{}}
+	podPort := int32(relayPort)
+	if o.group.Spec.Type != tailscale.TypePeerRelay {
 		// The stock operator picks a port at random; an adopted group keeps it.
-		podPort = cmp.Or(firstPort(g.nodePortService(0)).Port, defaultWireGuardPort)
+		podPort = cmp.Or(firstPort(nodePortService(proxies, 0)).Port, defaultWireGuardPort)
 		plan.wireGuardPort = podPort
 	}
 
 	var exhausted, waiting *v1alpha1.Problem
-	present := g.present()
-	for index, port := range g.assignPorts(present) {
-		m := present[index]
+	present := proxies.Present(identities)
+	for index, port := range assignPorts(proxies, present) {
+		r := present[index]
 		if port == 0 {
 			exhausted = cmp.Or(exhausted, v1alpha1.Problemf(reasons.GroupCreationFailed,
 				"no node port is free for replica %s in %v; widen spec.staticEndpoints.nodePort.ports in the ProxyClass",
-				m.Name, g.Class.StaticEndpoints.NodePort.Ports))
+				r.Name, proxies.Class.StaticEndpoints.NodePort.Ports))
 			continue
 		}
-		g.add(g.NodePortService(m.Ordinal, port, podPort))
-		if firstPort(g.nodePortService(m.Ordinal)).NodePort == port {
-			plan.byReplica[m.Ordinal] = nodeport.Endpoints(plan.addresses, port)
+		plan.Objects = append(plan.Objects, proxies.NodePortService(r.Ordinal, port, podPort))
+		if firstPort(nodePortService(proxies, r.Ordinal)).NodePort == port {
+			plan.byReplica[r.Ordinal] = nodeport.Endpoints(plan.addresses, port)
 			continue
 		}
-		plan.pending[m.Ordinal] = true
-		g.response.ResyncWithin(portPatience)
+		plan.pending[r.Ordinal] = true
+		plan.Due = proxies.Now.Add(portPatience)
 		waiting = cmp.Or(waiting, v1alpha1.Problemf(reasons.GroupCreating,
-			"waiting for Service %s to get its node port; if this lasts, the group's SyncError Events say why", g.NodePortName(m.Ordinal)))
+			"waiting for Service %s to get its node port; if this lasts, the group's SyncError Events say why", proxies.NodePortName(r.Ordinal)))
 	}
 
-	plan.problem = cmp.Or(exhausted, g.checkAddresses(plan.addresses), waiting)
-	g.board.Set(tailscale.ConditionStaticEndpoints, plan.problem, reasons.StaticEndpointsReady, "every replica has static endpoints")
+	plan.Problem = cmp.Or(exhausted, checkAddresses(plan.addresses), waiting)
+	plan.Conditions = []metav1.Condition{
+		conditions.Unless(plan.Problem, tailscale.ConditionStaticEndpoints, reasons.StaticEndpointsReady, "every replica has static endpoints"),
+	}
 	return plan
 }
 
-func (g *group) chooseAddresses() []netip.Addr {
+func chooseAddresses(proxies proxyset.Set, available []string) []netip.Addr {
 	var inUse []netip.Addr
-	for _, m := range g.members {
-		for _, endpoint := range m.config.StaticEndpoints {
+	for _, r := range proxies.Known {
+		for _, endpoint := range r.Config.StaticEndpoints {
 			inUse = append(inUse, endpoint.Addr())
 		}
 	}
-	return nodeport.Addresses(g.nodeAddresses, inUse)
+	return nodeport.Addresses(available, inUse)
 }
 
-func (g *group) checkAddresses(addresses []netip.Addr) *v1alpha1.Problem {
+func checkAddresses(addresses []netip.Addr) *v1alpha1.Problem {
 	if len(addresses) > 0 {
 		return nil
 	}
@@ -90,12 +94,12 @@ func (g *group) checkAddresses(addresses []netip.Addr) *v1alpha1.Problem {
 		"no Node that the ProxyClass selects has an ExternalIP; check spec.staticEndpoints.nodePort.selector")
 }
 
-func (g *group) assignPorts(members []member) []int32 {
+func assignPorts(proxies proxyset.Set, replicas []proxyset.Replica) []int32 {
 	var current, taken []int32
-	for _, m := range members {
-		current = append(current, firstPort(g.nodePortService(m.Ordinal)).NodePort)
+	for _, r := range replicas {
+		current = append(current, firstPort(nodePortService(proxies, r.Ordinal)).NodePort)
 	}
-	for _, service := range g.Related.Services {
+	for _, service := range proxies.Related.Services {
 		for _, port := range service.Spec.Ports {
 			taken = append(taken, port.NodePort)
 		}
@@ -103,14 +107,14 @@ func (g *group) assignPorts(members []member) []int32 {
 
 	// A Service in another namespace may have the port, and nothing here shows it.
 	attempt := 0
-	if last := meta.FindStatusCondition(g.Status.Conditions, tailscale.ConditionStaticEndpoints); last != nil && last.Status != metav1.ConditionTrue {
-		attempt = max(int(g.now.Sub(last.LastTransitionTime.Time)/portPatience), 0)
+	if last := meta.FindStatusCondition(proxies.Parent.Conditions, tailscale.ConditionStaticEndpoints); last != nil && last.Status != metav1.ConditionTrue {
+		attempt = max(int(proxies.Now.Sub(last.LastTransitionTime.Time)/portPatience), 0)
 	}
-	return nodeport.Assign(g.Class.StaticEndpoints.NodePort.Ports, current, taken, attempt)
+	return nodeport.Assign(proxies.Class.StaticEndpoints.NodePort.Ports, current, taken, attempt)
 }
 
-func (g *group) nodePortService(ordinal int) *corev1.Service {
-	return g.Children.Services.Get(g.namespace, g.NodePortName(ordinal))
+func nodePortService(proxies proxyset.Set, ordinal int) *corev1.Service {
+	return proxies.Children.Services.Get(proxies.Namespace, proxies.NodePortName(ordinal))
 }
 
 func firstPort(service *corev1.Service) corev1.ServicePort {

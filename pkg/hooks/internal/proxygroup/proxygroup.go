@@ -1,35 +1,35 @@
-// Package proxygroup is the controller of ProxyGroups. It returns every object
-// of a group, and rebuilds the proxies' config whole from the group's
+// Package proxygroup is the controller of ProxyGroups. It runs a group's proxies
+// on the shared core, and rebuilds their config whole from the group's
 // VIPServices or EgressRoutes.
 package proxygroup
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
 
 type controller struct {
-	settings settings.Settings
-	keeper   *identity.Keeper
-	now      func() time.Time
+	settings   settings.Settings
+	api        tailnet.API
+	identities *identity.Manager
+	now        func() time.Time
 }
 
 // New returns the controller.
 func New(settings settings.Settings, api tailnet.API, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := &controller{settings: settings, keeper: identity.NewKeeper(api, now, log), now: now}
+	c := controller{settings: settings, api: api, identities: identity.NewManager(now, log), now: now}
 	return webhook.Hooks[tailscale.ProxyGroup, children, related]{
 		Name:      "proxygroup",
 		Style:     webhook.Composite,
@@ -40,87 +40,79 @@ func New(settings settings.Settings, api tailnet.API, now func() time.Time, log 
 	}
 }
 
-// group is one ProxyGroup during one call: what was observed, and the answer so far.
-type group struct {
-	workload.Group
+// observed is one group as one request shows it. No step changes it.
+type observed struct {
 	*request
-	now       time.Time
-	namespace string
-	members   []member
-	// nodeAddresses are those that the class offers, or nil if they are not known.
-	nodeAddresses []string
-
-	board    *conditions.Board
-	warnings []string
-	status   tailscale.ProxyGroupStatus
-	response webhook.Response
+	group    *tailscale.ProxyGroup
+	proxies  proxyset.Set
+	settings settings.Settings
 }
 
-func (c *controller) observe(request *request) *group {
-	g := &group{
-		Group:     workload.Group{ProxyGroup: request.Parent, Settings: c.settings},
-		request:   request,
-		now:       c.now(),
-		namespace: c.settings.Namespace,
-	}
-	g.board = conditions.NewBoard(request.Parent, g.Status.Conditions, g.now)
-	g.members = g.observeMembers()
-	return g
+func (c controller) observe(request *request) observed {
+	proxies := proxyset.Observe(specOf(request.Parent, c.settings), request.Children.Children, request.Related.Related, c.now())
+	return observed{request: request, group: request.Parent, proxies: proxies, settings: c.settings}
 }
 
-func (c *controller) sync(ctx context.Context, request *request) webhook.Response {
-	g := c.observe(request)
-	if problem := g.checkSpec(); problem != nil {
-		return c.refuse(g, problem)
+func (c controller) sync(ctx context.Context, request *request) webhook.Response {
+	o := c.observe(request)
+	if problem := checkGroup(o); problem != nil {
+		return c.refuse(o, problem)
 	}
-	classProblem, haveClass := g.chooseClass()
-	if !haveClass {
-		return c.refuse(g, classProblem)
+	class := o.proxies.ChooseClass(className(o.group, c.settings), classCheck(o.group))
+	if !class.Found {
+		return c.refuse(o, class.Problem)
 	}
-	collision := g.findCollision()
-	if collision != nil && g.statefulSet() == nil {
-		return c.refuse(g, collision)
+	o.proxies = o.proxies.WithClass(class.Spec)
+	collision := o.proxies.Collision()
+	if collision != nil && o.proxies.Running() == nil {
+		return c.refuse(o, collision)
 	}
 
-	outcome := g.reconcileIdentities(ctx, c.keeper)
-	endpoints := g.planStaticEndpoints()
-	traffic := g.planTraffic()
-	g.addReplicas(outcome.Keys, endpoints, traffic)
-	g.addWorkload(endpoints, traffic, collision == nil)
-	g.addMetrics()
-	g.dropCollisions()
-
-	g.reportTags(outcome.TagProblem)
-	g.reportDevices()
-	return g.answer(classProblem, collision, outcome.KeyProblem, endpoints.problem,
-		g.checkReplicas(), traffic.problem, outcome.DeleteProblem)
+	identities := c.identities.Reconcile(ctx, c.api, o.proxies.Identities()) // The only I/O.
+	endpoints := planEndpoints(o, class.NodeAddresses, identities.Identities)
+	traffic := planTraffic(o)
+	return answer(o, tailscale.ProxyGroupStatus{Identities: identities.Identities, URL: traffic.url},
+		proxyset.Part{Problem: class.Problem},
+		proxyset.Part{Problem: collision},
+		proxyset.Part{Problem: identities.KeyProblem},
+		endpoints.Part,
+		proxyset.Part{Problem: o.proxies.Waiting(identities)},
+		traffic.Part,
+		o.proxies.Objects(planProxies(o, identities, endpoints, traffic)),
+		o.proxies.Tagged(identities),
+		availability(o),
+		proxyset.Part{Problem: identities.DeleteProblem},
+	)
 }
 
 // refuse creates nothing, and leaves whatever exists as it is.
-func (c *controller) refuse(g *group, problem *v1alpha1.Problem) webhook.Response {
-	g.keepAll()
-	g.status.Identities = c.keeper.Record(g.roster())
-	g.reportDevices()
-	if g.Is(tailscale.TypeKubeAPIServer) {
-		g.reportAPIServer(problem)
+func (c controller) refuse(o observed, problem *v1alpha1.Problem) webhook.Response {
+	status := tailscale.ProxyGroupStatus{Identities: c.identities.Record(o.proxies.Identities())}
+	kept := proxyset.Part{Problem: problem, Objects: slices.Concat(
+		o.proxies.KeepAll(),
+		proxyset.Keep(o.proxies.Namespace, o.Children.EndpointSlices.Sorted()...),
+		proxyset.Keep(o.proxies.Namespace, o.Children.Exposures.Sorted()...),
+	)}
+	var apiServer proxyset.Part
+	if o.group.Spec.Type == tailscale.TypeKubeAPIServer {
+		apiServer, status.URL = reportAPIServer(o, problem)
+		apiServer.Problem = nil
 	}
-	return g.answer(problem)
+	return answer(o, status, kept, availability(o), apiServer)
 }
 
-// takingOver reports whether `syncer takeover` is still moving the group's
-// Ingresses and Services over, so that its claims are not all in yet.
-func (g *group) takingOver() bool {
-	_, found := g.Annotations[names.AnnotationTakingOver]
-	return found
-}
-
-func (g *group) add(objects ...metav1.Object) {
-	g.response.Children = append(g.response.Children, objects...)
-}
-
-// resyncBy asks for another call by a time, unless that is zero.
-func (g *group) resyncBy(due time.Time) {
-	if !due.IsZero() {
-		g.response.ResyncWithin(due.Sub(g.now))
+// finalize withdraws the group's claim and stops its Pods, and deletes each
+// device once its Pod is gone.
+func (c controller) finalize(ctx context.Context, request *request) webhook.Response {
+	o := c.observe(request)
+	if o.proxies.Abandoned() {
+		return webhook.Response{Status: o.group.Status, Finalized: true}
 	}
+
+	identities := c.identities.Reconcile(ctx, c.api, o.proxies.Identities())
+	teardown := o.proxies.TearDown(identities, awaitRelease(o))
+	done := proxyset.Part{Problem: v1alpha1.Problemf(reasons.GroupDeleting, "nothing of the group is left on the tailnet")}
+	response := answer(o, tailscale.ProxyGroupStatus{Identities: identities.Identities}, teardown, availability(o), done)
+	response.Finalized = teardown.Problem == nil
+	return response
 }

@@ -1,0 +1,87 @@
+package proxygroup
+
+import (
+	"net/netip"
+	"strings"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+)
+
+func observeGroup(groupType tailscale.GroupType, edit func(*tailscale.ProxyGroup, *tailscale.ProxyClassSpec, *settings.Settings)) observed {
+	group := &tailscale.ProxyGroup{ObjectMeta: metav1.ObjectMeta{Name: "edge", Annotations: map[string]string{}}}
+	group.Spec.Type = groupType
+	class, chosen := tailscale.ProxyClassSpec{}, settings.Default()
+	edit(group, &class, &chosen)
+	o := controller{settings: chosen, now: time.Now}.observe(&request{Parent: group})
+	o.proxies = o.proxies.WithClass(class)
+	return o
+}
+
+func TestChecks(t *testing.T) {
+	for _, test := range []struct {
+		groupType         tailscale.GroupType
+		prefix, userspace string
+		want              string
+	}{
+		{tailscale.TypeIngress, strings.Repeat("a", 62), "", "shorter prefix"},
+		{tailscale.TypeIngress, "", "FALSE ", ""},
+		{tailscale.TypeIngress, "", " True\n", ""},
+		{tailscale.TypeIngress, "", "yes", "use true or false"},
+		{tailscale.TypeEgress, "", "true", "egress group"},
+	} {
+		o := observeGroup(test.groupType, func(g *tailscale.ProxyGroup, _ *tailscale.ProxyClassSpec, _ *settings.Settings) {
+			g.Spec.HostnamePrefix, g.Annotations[names.AnnotationUserspace] = test.prefix, test.userspace
+		})
+		if got := checkGroup(o); (got == nil) != (test.want == "") || (got != nil && !strings.Contains(got.Message, test.want)) {
+			t.Errorf("%+v: got %v", test, got)
+		}
+		if userspace := o.proxies.Mode == workload.Userspace; userspace != (test.userspace == " True\n") {
+			t.Errorf("%+v: userspace is %t", test, userspace)
+		}
+	}
+}
+
+func TestARelayHasNoInitContainer(t *testing.T) {
+	var class tailscale.ProxyClassSpec
+	class.StatefulSet.Pod.TailscaleInitContainer = &tailscale.Container{}
+	err := classCheck(&tailscale.ProxyGroup{Spec: tailscale.ProxyGroupSpec{Type: tailscale.TypePeerRelay}})(class)
+	if err == nil || !strings.Contains(err.Error(), "no init container") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestBootDigestFollowsWhatK8sProxyCannotReload(t *testing.T) {
+	type (
+		group = *tailscale.ProxyGroup
+		class = *tailscale.ProxyClassSpec
+		flags = *settings.Settings
+	)
+	plain := observeGroup(tailscale.TypeKubeAPIServer, func(group, class, flags) {})
+	for name, test := range map[string]struct {
+		edit     func(group, class, flags)
+		restarts bool
+	}{
+		"mode": {func(g group, _ class, _ flags) {
+			g.Spec.KubeAPIServer = &tailscale.KubeAPIServer{Mode: tailscale.ModeNoAuth}
+		}, true},
+		"metrics":      {func(_ group, c class, _ flags) { c.Metrics.Enable = true }, true},
+		"log level":    {func(_ group, _ class, f flags) { f.LogLevel = "debug" }, true},
+		"hostname":     {func(g group, _ class, _ flags) { g.Spec.KubeAPIServer = &tailscale.KubeAPIServer{Hostname: "api"} }, false},
+		"acceptRoutes": {func(_ group, c class, _ flags) { c.Tailscale.AcceptRoutes = true }, false},
+		"replicas":     {func(g group, _ class, _ flags) { g.Spec.Replicas = new(int32(5)) }, false},
+	} {
+		if restarts := bootDigest(observeGroup(tailscale.TypeKubeAPIServer, test.edit), nil) != bootDigest(plain, nil); restarts != test.restarts {
+			t.Errorf("%s: restarts is %t", name, restarts)
+		}
+	}
+	if bootDigest(plain, []netip.Addr{netip.MustParseAddr("192.0.2.1")}) == bootDigest(plain, nil) {
+		t.Error("a new Node address restarts nothing")
+	}
+}

@@ -1,0 +1,148 @@
+package proxyset
+
+import (
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
+)
+
+// Plan is what a controller wants its proxies to do.
+type Plan struct {
+	Identities identity.Outcome
+	// Config returns a replica's config, to which its name and key are added.
+	Config func(Replica) proxyconfig.Replica
+	// Certificates names the TLS Secrets that the proxies may use.
+	Certificates []string
+	// Unready, if set, keeps a replica's first Pod from starting.
+	Unready func(Replica) bool
+	// Lagging, if set, reports whether a replica lacks something that its peers carry.
+	Lagging func(Replica) bool
+	// WireGuardPort and BootConfig are those of [workload.Rollout].
+	WireGuardPort int32
+	BootConfig    string
+	// ServiceMonitors says that the controller may return them.
+	ServiceMonitors bool
+}
+
+// Objects returns all that it takes to run the proxies.
+func (s Set) Objects(plan Plan) Part {
+	metrics := s.metrics(plan.ServiceMonitors)
+	return Part{
+		Objects:  slices.Concat(s.secretsAndAccess(plan), s.pods(plan), metrics.Objects),
+		Warnings: metrics.Warnings,
+		Due:      plan.Identities.Due,
+	}
+}
+
+// MayWrite reports whether the Role that exists covers a Secret.
+func (s Set) MayWrite(secret string) bool {
+	role := s.Children.Roles.Get(s.Namespace, s.Name)
+	return role != nil && slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
+		return slices.Contains(rule.ResourceNames, secret)
+	})
+}
+
+// secretsAndAccess returns the Secrets of each replica, and the right to use them.
+func (s Set) secretsAndAccess(plan Plan) []metav1.Object {
+	var objects []metav1.Object
+	var ordinals []int
+	for _, r := range s.Present(plan.Identities.Identities) {
+		key, config := plan.Identities.Keys[r.Ordinal], plan.Config(r)
+		config.Hostname, config.AuthKey, config.AcceptRoutes = s.Hostname(r.Ordinal), key.Secret, s.Class.Tailscale.AcceptRoutes
+		objects = append(objects, s.StateSecret(r.Ordinal), s.ConfigSecret(r.Ordinal, config.Files(), key.Annotations()))
+		if s.Foreign("Secret", r.Name) == nil && s.Foreign("Secret", s.ConfigSecretName(r.Ordinal)) == nil {
+			ordinals = append(ordinals, r.Ordinal)
+		}
+	}
+	return append(objects, s.ServiceAccount(), s.Role(ordinals, plan.Certificates), s.RoleBinding(s.Related.Pods.Sorted()))
+}
+
+// pods returns the StatefulSet and its disruption budget.
+func (s Set) pods(plan Plan) []metav1.Object {
+	rollout := workload.Rollout{
+		Current:       s.Running(),
+		Replicas:      min(s.scale(), s.Size()),
+		Hold:          plan.Lagging != nil && s.catchingUp(plan.Lagging),
+		WireGuardPort: plan.WireGuardPort,
+		BootConfig:    plan.BootConfig,
+	}
+	mayGrow := s.Collision() == nil
+	for mayGrow && rollout.Replicas < s.Size() && canStart(s.Known[rollout.Replicas], plan) {
+		rollout.Replicas++
+	}
+
+	wanted := s.StatefulSet(rollout)
+	if s.TakingOver && rollout.Current != nil {
+		wanted.Spec.Template = rollout.Current.Spec.Template
+	}
+	if s.hasOtherBudget() {
+		return []metav1.Object{wanted}
+	}
+	return []metav1.Object{wanted, s.DisruptionBudget()}
+}
+
+// canStart reports whether a new Pod would find all that it reads at boot.
+// Without that it would crash, or ask for a second key.
+func canStart(r Replica, plan Plan) bool {
+	if plan.Unready != nil && plan.Unready(r) {
+		return false
+	}
+	return r.stateSecret != nil && r.configSecret != nil && (r.Key.Secret != "" || r.LoggedIn())
+}
+
+// catchingUp reports whether a rollout has made a Pod that does not yet carry
+// what the others do. Its probe passes as soon as it logs in, which is before that.
+func (s Set) catchingUp(lagging func(Replica) bool) bool {
+	running := s.Running()
+	if running == nil || running.Status.UpdateRevision == running.Status.CurrentRevision {
+		return false
+	}
+	return slices.ContainsFunc(s.Wanted(), func(r Replica) bool {
+		fresh := r.Pod != nil && r.Pod.DeletionTimestamp == nil &&
+			r.Pod.Labels[appsv1.StatefulSetRevisionLabel] == running.Status.UpdateRevision
+		return fresh && lagging(r)
+	})
+}
+
+// hasOtherBudget reports whether the user has a disruption budget in the way of
+// ours. A Pod that has two cannot be evicted at all.
+func (s Set) hasOtherBudget() bool {
+	for _, budget := range s.Related.DisruptionBudgets {
+		if budget.Labels[names.LabelControllerUID] == string(s.Parent.GetUID()) {
+			continue
+		}
+		selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
+		if budget.Name == s.Name || (err == nil && selector.Matches(labels.Set(s.PodLabels()))) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s Set) metrics(mayMonitor bool) Part {
+	if !s.Class.Metrics.Enable {
+		return Part{}
+	}
+	part := Part{Objects: []metav1.Object{s.MetricsService()}}
+	switch {
+	case !s.Class.Metrics.ServiceMonitor.Enable:
+	case mayMonitor:
+		part.Objects = append(part.Objects, s.ServiceMonitor())
+	default:
+		part.Warnings = append(part.Warnings, v1alpha1.Problemf(reasons.ServiceMonitorsOff,
+			"the ProxyClass asks for a ServiceMonitor, but the %s controller does not list servicemonitors; install tailsyncer with them on",
+			strings.ToLower(s.Parent.GroupVersionKind().Kind)))
+	}
+	return part
+}
