@@ -29,6 +29,9 @@ spec:
     - jsonPath: .metadata.ownerReferences[0].name
       name: Owner
       type: string
+    - jsonPath: .conditions[0].reason
+      name: Problem
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -46,6 +49,67 @@ spec:
               may reject unrecognized values.
               More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
             type: string
+          conditions:
+            description: |-
+              Conditions has one for each reason that the owner is warned of, and none
+              while all is well. They are not under status, because Metacontroller drops
+              the status of a child.
+            items:
+              description: Condition contains details for one aspect of the current
+                state of this API Resource.
+              properties:
+                lastTransitionTime:
+                  description: |-
+                    lastTransitionTime is the last time the condition transitioned from one status to another.
+                    This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                  format: date-time
+                  type: string
+                message:
+                  description: |-
+                    message is a human readable message indicating details about the transition.
+                    This may be an empty string.
+                  maxLength: 32768
+                  type: string
+                observedGeneration:
+                  description: |-
+                    observedGeneration represents the .metadata.generation that the condition was set based upon.
+                    For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                    with respect to the current state of the instance.
+                  format: int64
+                  minimum: 0
+                  type: integer
+                reason:
+                  description: |-
+                    reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                    Producers of specific condition types may define expected values and meanings for this field,
+                    and whether the values are considered a guaranteed API.
+                    The value should be a CamelCase string.
+                    This field may not be empty.
+                  maxLength: 1024
+                  minLength: 1
+                  pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                  type: string
+                status:
+                  description: status of the condition, one of True, False, Unknown.
+                  enum:
+                  - "True"
+                  - "False"
+                  - Unknown
+                  type: string
+                type:
+                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                  maxLength: 316
+                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                  type: string
+              required:
+              - lastTransitionTime
+              - message
+              - reason
+              - status
+              - type
+              type: object
+            type: array
+            x-kubernetes-list-type: atomic
           kind:
             description: |-
               Kind is a string value representing the REST resource this object represents.
@@ -116,6 +180,11 @@ spec:
                     description: Hostname is a DNS label. The Tailscale Service is
                       svc:<hostname>.
                     type: string
+                  kept:
+                    description: |-
+                      Kept says that this is the last good offer, standing in for a later one
+                      that cannot be served. Its cluster IPs may be out of date.
+                    type: boolean
                   needsEndpoints:
                     description: |-
                       NeedsEndpoints names Services in the claim's namespace. If it is set, the
@@ -194,12 +263,15 @@ spec:
                       routes:
                         description: Routes are sorted by mount.
                         items:
-                          description: Route sends the requests under a path prefix
-                            to a backend.
+                          description: Route sends the requests for a path to a backend.
                           properties:
+                            exact:
+                              description: Exact leaves out everything under the path.
+                              type: boolean
                             host:
-                              description: Host is the backend's IP address or DNS
-                                name.
+                              description: |-
+                                Host is the backend's IP address or DNS name. Without one, the route's
+                                requests get an error.
                               type: string
                             lookup:
                               description: |-
@@ -207,19 +279,23 @@ spec:
                                 only its EndpointSlices know.
                               type: string
                             mount:
-                              description: Mount is the path prefix.
+                              description: Mount is the path, a prefix of whole segments
+                                unless the route is exact.
                               type: string
                             number:
                               description: Number is the backend's port, unless it
                                 has to be looked up.
                               format: int32
                               type: integer
+                            service:
+                              description: Service names the Service, in the claim's
+                                namespace, whose cluster IP the host is.
+                              type: string
                             tls:
                               description: TLS says that the backend speaks HTTPS.
                                 Its certificate is not checked.
                               type: boolean
                           required:
-                          - host
                           - mount
                           type: object
                         type: array

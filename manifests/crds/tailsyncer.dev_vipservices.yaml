@@ -124,6 +124,11 @@ spec:
                     description: Hostname is a DNS label. The Tailscale Service is
                       svc:<hostname>.
                     type: string
+                  kept:
+                    description: |-
+                      Kept says that this is the last good offer, standing in for a later one
+                      that cannot be served. Its cluster IPs may be out of date.
+                    type: boolean
                   needsEndpoints:
                     description: |-
                       NeedsEndpoints names Services in the claim's namespace. If it is set, the
@@ -202,12 +207,15 @@ spec:
                       routes:
                         description: Routes are sorted by mount.
                         items:
-                          description: Route sends the requests under a path prefix
-                            to a backend.
+                          description: Route sends the requests for a path to a backend.
                           properties:
+                            exact:
+                              description: Exact leaves out everything under the path.
+                              type: boolean
                             host:
-                              description: Host is the backend's IP address or DNS
-                                name.
+                              description: |-
+                                Host is the backend's IP address or DNS name. Without one, the route's
+                                requests get an error.
                               type: string
                             lookup:
                               description: |-
@@ -215,19 +223,23 @@ spec:
                                 only its EndpointSlices know.
                               type: string
                             mount:
-                              description: Mount is the path prefix.
+                              description: Mount is the path, a prefix of whole segments
+                                unless the route is exact.
                               type: string
                             number:
                               description: Number is the backend's port, unless it
                                 has to be looked up.
                               format: int32
                               type: integer
+                            service:
+                              description: Service names the Service, in the claim's
+                                namespace, whose cluster IP the host is.
+                              type: string
                             tls:
                               description: TLS says that the backend speaks HTTPS.
                                 Its certificate is not checked.
                               type: boolean
                           required:
-                          - host
                           - mount
                           type: object
                         type: array
@@ -300,6 +312,27 @@ spec:
                 required:
                 - state
                 type: object
+              changedBackends:
+                description: |-
+                  ChangedBackends are the Services that no longer have the cluster IPs in the
+                  offer. They are looked for only while no source keeps the offer up to date.
+                items:
+                  description: Backend is a Service that an offer reaches by cluster
+                    IP.
+                  properties:
+                    clusterIPs:
+                      description: ClusterIPs are absent if it is gone, or has none
+                        any more.
+                      items:
+                        type: string
+                      type: array
+                    service:
+                      description: Service is its name, in the holder's namespace.
+                      type: string
+                  required:
+                  - service
+                  type: object
+                type: array
               coOwners:
                 description: CoOwners are the operator IDs of the other clusters that
                   serve the name.

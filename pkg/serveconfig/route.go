@@ -2,7 +2,7 @@ package serveconfig
 
 import (
 	"fmt"
-	"net/url"
+	"path"
 	"strconv"
 	"strings"
 
@@ -27,10 +27,20 @@ const (
 	HTTPRedirect
 )
 
-// Route sends the requests under a path to a backend, with their paths unchanged.
+// Route sends the requests for a path to a backend, with their paths unchanged.
+//
+// Routes match as the paths of a Kubernetes Ingress do: by whole segments, the
+// longest first, and an exact one before a prefix. Of two that match the same
+// requests, the later is used.
 type Route struct {
-	// Path starts with a slash, and is not escaped.
-	Path    string
+	// Path starts with a slash, and is not escaped. A prefix's trailing slash
+	// makes no difference.
+	Path string
+	// Exact leaves out everything under Path. The proxy cannot do that for a path
+	// that ends in a slash, other than "/".
+	Exact bool
+	// Backend may be left out. The route's requests then get status 500, where
+	// without the route they would reach the backend of a shorter path.
 	Backend Backend
 	// TLS says that the backend speaks HTTPS. Its certificate is not checked.
 	TLS bool
@@ -38,8 +48,13 @@ type Route struct {
 
 // Validate says what keeps the Route from being served.
 func (r Route) Validate() error {
-	if !strings.HasPrefix(r.Path, "/") {
+	switch {
+	case !strings.HasPrefix(r.Path, "/"):
 		return fmt.Errorf("path %q does not start with a slash", r.Path)
+	case r.Exact && r.Path != path.Clean(r.Path):
+		return fmt.Errorf("path %q cannot be matched exactly; %q can", r.Path, path.Clean(r.Path))
+	case r.Backend == Backend{}:
+		return nil
 	}
 	if err := r.Backend.validate(); err != nil {
 		return fmt.Errorf("path %q: %w", r.Path, err)
@@ -47,24 +62,14 @@ func (r Route) Validate() error {
 	return nil
 }
 
-// handler's URL repeats the path, because the proxy strips it from the request.
-func (r Route) handler() *ipn.HTTPHandler {
-	target := url.URL{Scheme: "http", Host: r.Backend.address(), Path: r.Path}
-	if r.TLS {
-		target.Scheme = "https+insecure"
-	}
-	return &ipn.HTTPHandler{Proxy: target.String()}
-}
-
 // webPorts returns a config with ports 443 and 80, as far as they are wanted.
 func webPorts(fqdn string, https bool, mode HTTPMode, routes []Route) (*ipn.ServiceConfig, error) {
-	proxies := make(map[string]*ipn.HTTPHandler, len(routes))
 	for _, route := range routes {
 		if err := route.Validate(); err != nil {
 			return nil, err
 		}
-		proxies[route.Path] = route.handler()
 	}
+	proxies := mounts(routes)
 
 	config := &ipn.ServiceConfig{TCP: map[uint16]*ipn.TCPPortHandler{}, Web: map[ipn.HostPort]*ipn.WebServerConfig{}}
 	listen := func(port uint16, handlers map[string]*ipn.HTTPHandler) {

@@ -69,6 +69,21 @@ var (
 		Meaning: "The proxies see no host of that name. They look again about once a minute.",
 		Advice:  "Check the target's name, and that the tailnet's policy lets the group's tags reach it.",
 	})
+	RoutesNotAccepted = define("RoutesNotAccepted", Row{
+		Severity: Error, Stage: EgressRoute,
+		Meaning: "The target is behind a subnet router, and the group does not accept routes.",
+		Advice:  "Give ProxyGroup {group} a ProxyClass with spec.tailscale.acceptRoutes: true.",
+	})
+	FamilyNotCarried = define("AddressFamilyNotCarried", Row{
+		Severity: Error, Stage: EgressRoute,
+		Meaning: "The proxies' Pods have no address in the target's family, or it is IPv6 and they run in iptables mode.",
+		Advice:  "Name the target in the other family, or change ProxyGroup {group} as the message says.",
+	})
+	NoUsableRoute = define("NoUsableRoute", Row{
+		Severity: Error, Stage: TailscaleService,
+		Meaning: "No path of the hostname has a backend, so it is not advertised.",
+		Advice:  "Give the hostname a rule or a default backend, and create the Service that it names.",
+	})
 	Unbound = define("Unbound", Row{
 		Severity: Normal, Stage: Claim, Unheld: true,
 		Meaning: "A VIPService has no claim, and is about to be dropped.",

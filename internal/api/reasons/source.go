@@ -14,13 +14,33 @@ var (
 	})
 	InvalidBackend = define("InvalidIngressBackend", Row{
 		Severity: Error, Stage: Source,
-		Meaning: "A path's Service or port is missing, or a rule's host is not the Ingress's. The other paths are served.",
+		Meaning: "A path's Service or port is missing, so its requests get an error; or a rule's host is not the Ingress's. The other paths are served.",
 		Advice:  "Create the backend Service, or correct the Ingress with `kubectl edit {object}`.",
 	})
+	HostCollision = define("HostCollision", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "Two hosts of the Ingress have one first label, and so one hostname. Only the rules of the first are served.",
+		Advice:  "Give each host a first label of its own.",
+	})
 	PathTypeExact = define("UnsupportedPathTypeExact", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "The proxies cannot tell an Exact path that ends in a slash from the paths under it. All of them get an error.",
+		Advice:  "Use pathType Prefix, or drop the slash.",
+	})
+	PathPattern = define("UnsupportedPathPattern", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "An ImplementationSpecific path is a pattern. Requests under its fixed beginning get an error.",
+		Advice:  "Write a plain path with pathType Prefix.",
+	})
+	PathLiteral = define("PathTakenLiterally", Row{
 		Severity: Warning, Stage: Source,
-		Meaning: "Proxies match by prefix only.",
-		Advice:  "Use pathType Prefix, which is how the path is served.",
+		Meaning: "A Prefix or Exact path looks like a pattern, and is matched character for character.",
+		Advice:  "Write a plain path with pathType Prefix.",
+	})
+	DuplicatePath = define("DuplicatePath", Row{
+		Severity: Warning, Stage: Source,
+		Meaning: "Two rules send the same requests to different backends. The later one is served.",
+		Advice:  "Remove one of the two.",
 	})
 	PathUndefined = define("PathUndefined", Row{
 		Severity: Warning, Stage: Source,
@@ -31,6 +51,21 @@ var (
 		Severity: Warning, Stage: Source,
 		Meaning: "An annotation has no effect.",
 		Advice:  "Remove the annotation with `kubectl edit {object}`.",
+	})
+	UnknownAnnotation = define("UnknownAnnotation", Row{
+		Severity: Warning, Stage: Source,
+		Meaning: "There is no such `tailscale.com/` or `tailsyncer.dev/` annotation.",
+		Advice:  "Correct its spelling with `kubectl edit {object}`.",
+	})
+	ForeignAnnotation = define("ForeignAnnotation", Row{
+		Severity: Warning, Stage: Source,
+		Meaning: "Another controller's annotation asks for authentication, an allow-list or a rewrite, and the proxies do none of it.",
+		Advice:  "Limit access in the tailnet's policy, or make that controller the backend. Then remove the annotation.",
+	})
+	ClaimNotWritten = define("ClaimNotWritten", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "The object's Exposure has not been made or updated for 30 s. A quota or an admission policy may be refusing it.",
+		Advice:  "Read the SyncError Events in `kubectl describe {object}`, and let Metacontroller write Exposures in the namespace.",
 	})
 	InvalidService = define("IngressSvcInvalid", Row{
 		Severity: Error, Stage: Source,

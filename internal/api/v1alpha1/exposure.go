@@ -16,12 +16,19 @@ const MaxClaimBytes = 64 << 10
 // +kubebuilder:printcolumn:name=Group,type=string,JSONPath=`.spec.proxyGroup`
 // +kubebuilder:printcolumn:name=Kind,type=string,JSONPath=`.metadata.ownerReferences[0].kind`
 // +kubebuilder:printcolumn:name=Owner,type=string,JSONPath=`.metadata.ownerReferences[0].name`
+// +kubebuilder:printcolumn:name=Problem,type=string,JSONPath=`.conditions[0].reason`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 type Exposure struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
 	Spec ExposureSpec `json:"spec"`
+	// Conditions has one for each reason that the owner is warned of, and none
+	// while all is well. They are not under status, because Metacontroller drops
+	// the status of a child.
+	//
+	// +listType=atomic
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }
 
 // ExposureSpec has either an offer or an egress. With neither, it claims nothing.

@@ -20,6 +20,9 @@ type Offer struct {
 	// NeedsEndpoints names Services in the claim's namespace. If it is set, the
 	// name is advertised only while one of them has a ready endpoint.
 	NeedsEndpoints []string `json:"needsEndpoints,omitempty"`
+	// Kept says that this is the last good offer, standing in for a later one
+	// that cannot be served. Its cluster IPs may be out of date.
+	Kept bool `json:"kept,omitempty"`
 
 	// Web serves HTTP routes.
 	Web *Web `json:"web,omitempty"`
@@ -62,12 +65,17 @@ const (
 	HTTPRedirect HTTPMode = "Redirect"
 )
 
-// Route sends the requests under a path prefix to a backend.
+// Route sends the requests for a path to a backend.
 type Route struct {
-	// Mount is the path prefix.
+	// Mount is the path, a prefix of whole segments unless the route is exact.
 	Mount string `json:"mount"`
-	// Host is the backend's IP address or DNS name.
-	Host string `json:"host"`
+	// Exact leaves out everything under the path.
+	Exact bool `json:"exact,omitempty"`
+	// Host is the backend's IP address or DNS name. Without one, the route's
+	// requests get an error.
+	Host string `json:"host,omitempty"`
+	// Service names the Service, in the claim's namespace, whose cluster IP the host is.
+	Service string `json:"service,omitempty"`
 	// Number is the backend's port, unless it has to be looked up.
 	Number int32 `json:"number,omitempty"`
 	// Lookup is <service>/<port name> for a headless backend whose port number

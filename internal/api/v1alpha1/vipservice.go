@@ -153,6 +153,9 @@ type VIPServiceStatus struct {
 	// HolderLeft says that the claim went by the holder's own act: it was deleted,
 	// renamed or given to another controller.
 	HolderLeft bool `json:"holderLeft,omitempty"`
+	// ChangedBackends are the Services that no longer have the cluster IPs in the
+	// offer. They are looked for only while no source keeps the offer up to date.
+	ChangedBackends []Backend `json:"changedBackends,omitempty"`
 	// Conditions holds Ready.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }

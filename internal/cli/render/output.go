@@ -111,14 +111,21 @@ func webRoutes(fqdn string, web *v1alpha1.Web) (rows [][]string) {
 			scheme = "https://"
 		}
 		backend := scheme + net.JoinHostPort(route.Host, cmp.Or(route.Lookup, strconv.Itoa(int(route.Number)))) + route.Mount
+		if route.Host == "" {
+			backend = "an error"
+		}
+		from := fqdn + route.Mount
+		if route.Exact {
+			from += " (exact)"
+		}
 		if web.HTTPS {
-			rows = append(rows, []string{"https://" + fqdn + route.Mount, backend})
+			rows = append(rows, []string{"https://" + from, backend})
 		}
 		switch web.HTTP {
 		case v1alpha1.HTTPServe:
-			rows = append(rows, []string{"http://" + fqdn + route.Mount, backend})
+			rows = append(rows, []string{"http://" + from, backend})
 		case v1alpha1.HTTPRedirect:
-			rows = append(rows, []string{"http://" + fqdn + route.Mount, "a redirect to HTTPS"})
+			rows = append(rows, []string{"http://" + from, "a redirect to HTTPS"})
 		}
 	}
 	return rows

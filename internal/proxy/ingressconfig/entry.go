@@ -34,7 +34,8 @@ func newEntry(service *v1alpha1.VIPService, userspace bool) entry {
 	withTLS := state == v1alpha1.CertificatePending || state == v1alpha1.CertificateIssued
 
 	base := serveconfig.Service{Name: names.TailscaleService(service.Name), FQDN: spec.FQDN}
-	switch web, stream := spec.Offer.Web, spec.Offer.Stream; {
+	offer := spec.Offer.WithBackends(service.Status.ChangedBackends)
+	switch web, stream := offer.Web, offer.Stream; {
 	case web != nil:
 		return serveEntry(withRoutes(base, web, service.Status.Lookups, withTLS))
 	case stream != nil && (stream.Forward || userspace):
@@ -71,9 +72,13 @@ var httpModes = map[v1alpha1.HTTPMode]serveconfig.HTTPMode{
 func withRoutes(service serveconfig.Service, web *v1alpha1.Web, lookups map[string]int32, withTLS bool) serveconfig.Service {
 	service.HTTPS, service.HTTP = web.HTTPS && withTLS, httpModes[web.HTTP]
 	for _, stored := range web.Routes {
-		route := serveconfig.Route{Path: stored.Mount, Backend: serveconfig.Backend{Host: stored.Host, Port: int(stored.Number)}, TLS: stored.TLS}
+		route := serveconfig.Route{Path: stored.Mount, Exact: stored.Exact, Backend: serveconfig.Backend{Host: stored.Host, Port: int(stored.Number)}, TLS: stored.TLS}
 		if stored.Lookup != "" {
 			route.Backend.Port = int(lookups[stored.Lookup])
+		}
+		// A route with no usable backend stays, or a shorter path would get its requests.
+		if route.Validate() != nil {
+			route.Backend = serveconfig.Backend{}
 		}
 		if route.Validate() == nil {
 			service.Routes = append(service.Routes, route)
@@ -132,7 +137,7 @@ func firstOf(addresses []string, inFamily func(netip.Addr) bool) netip.Addr {
 
 // WorkingAddresses returns those of a stream's addresses that reach its Service.
 func WorkingAddresses(service *v1alpha1.VIPService) []string {
-	stream := service.Spec.Offer.Stream
+	stream := service.Spec.Offer.WithBackends(service.Status.ChangedBackends).Stream
 	if stream == nil || stream.Forward {
 		return service.Status.Addresses
 	}

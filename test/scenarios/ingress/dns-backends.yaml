@@ -27,6 +27,7 @@
             Handlers: !only
               /: {Proxy: "http://web.default.svc.cluster.local:8080/"}
               /admin: {Proxy: "http://web.default.svc.cluster.local:9090/admin"}
+              /files: {Proxy: null}
 
 - reconfigure --allow-external-name-backends
 - expect proxies ingress:

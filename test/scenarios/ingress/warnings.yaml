@@ -1,6 +1,7 @@
-# What cannot be served is left out with a warning, and the rest is served.
+# What cannot be served gets an error and a warning, and the rest is served.
 - group ingress
 - backend web
+- backend other
 - ingress web:
     metadata:
       annotations: {tailscale.com/funnel: "true"}
@@ -8,7 +9,7 @@
       rules:
         - http:
             paths:
-              - {path: /exact, pathType: Exact, backend: {service: {name: web, port: {number: 80}}}}
+              - {path: /exact/, pathType: Exact, backend: {service: {name: other, port: {number: 80}}}}
               - {pathType: ImplementationSpecific, backend: {service: {name: web, port: {number: 80}}}}
               - {path: /later, pathType: Prefix, backend: {service: {name: later, port: {name: http}}}}
               - {path: /port, pathType: Prefix, backend: {service: {name: web, port: {number: 81}}}}
@@ -26,7 +27,17 @@
 
 - backend later
 - expect proxies ingress:
-    serves: {web: {Web: {"web.example.ts.net:443": {Handlers: !only {/: {}, /exact: {}, /later: {}}}}}}
+    serves:
+      web:
+        Web:
+          web.example.ts.net:443:
+            Handlers: !only
+              /: {Proxy: !not null}
+              /exact: {Proxy: !not null}
+              /exact/: {Proxy: null}
+              /later: {Proxy: !not null}
+              /port: {Proxy: null}
+              /bucket: {Proxy: null}
 
 # A warning goes with its cause.
 - ingress web

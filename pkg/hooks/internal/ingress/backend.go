@@ -16,14 +16,23 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
-// resolve returns the route to a backend, without its mount, and its Service.
-func (r *router) resolve(backend *networkingv1.IngressBackend) (v1alpha1.Route, *corev1.Service, error) {
+// resolver finds the backends of one Ingress.
+type resolver struct {
+	namespace string
+	services  webhook.Set[corev1.Service]
+	settings  settings.Settings
+}
+
+// resolve returns the route to a backend, without its path, and its Service.
+func (r resolver) resolve(backend *networkingv1.IngressBackend) (v1alpha1.Route, *corev1.Service, error) {
 	if backend.Service == nil {
 		return v1alpha1.Route{}, nil, errors.New("only a Service can be a backend")
 	}
-	service := r.services.Get(r.ingress.Namespace, backend.Service.Name)
+	service := r.services.Get(r.namespace, backend.Service.Name)
 	if service == nil {
 		return v1alpha1.Route{}, nil, fmt.Errorf("there is no Service %q in this namespace; create it, or correct the name", backend.Service.Name)
 	}
@@ -46,11 +55,16 @@ func (r *router) resolve(backend *networkingv1.IngressBackend) (v1alpha1.Route, 
 		}
 	case service.Spec.ClusterIP == "":
 		err = fmt.Errorf("the Service %q has no cluster IP", service.Name)
+	default:
+		route.Service = service.Name
 	}
-	return route, service, err
+	if err != nil {
+		return v1alpha1.Route{}, nil, err
+	}
+	return route, service, nil
 }
 
-func (r *router) externalHost(service *corev1.Service) (string, error) {
+func (r resolver) externalHost(service *corev1.Service) (string, error) {
 	if !r.settings.AllowExternalNameBackends {
 		return "", fmt.Errorf("the Service %q has type ExternalName, which needs an administrator to set --allow-external-name-backends", service.Name)
 	}
@@ -62,20 +76,37 @@ func (r *router) externalHost(service *corev1.Service) (string, error) {
 }
 
 func findPort(service *corev1.Service, wanted networkingv1.ServiceBackendPort) (corev1.ServicePort, error) {
-	i := slices.IndexFunc(service.Spec.Ports, func(port corev1.ServicePort) bool {
-		return cmp.Or(port.Protocol, corev1.ProtocolTCP) == corev1.ProtocolTCP &&
-			(port.Port == wanted.Number || (wanted.Name != "" && port.Name == wanted.Name))
+	ports := slices.DeleteFunc(slices.Clone(service.Spec.Ports), func(port corev1.ServicePort) bool {
+		return cmp.Or(port.Protocol, corev1.ProtocolTCP) != corev1.ProtocolTCP
+	})
+	i := slices.IndexFunc(ports, func(port corev1.ServicePort) bool {
+		return port.Port == wanted.Number || (wanted.Name != "" && port.Name == wanted.Name)
 	})
 	// These two kinds of Service are DNS names only, and need not list their ports.
 	dnsOnly := service.Spec.Type == corev1.ServiceTypeExternalName || service.Spec.ClusterIP == corev1.ClusterIPNone
 	switch {
 	case i >= 0:
-		return service.Spec.Ports[i], nil
+		return ports[i], nil
 	case dnsOnly && wanted.Number > 0:
 		return corev1.ServicePort{Port: wanted.Number}, nil
 	default:
-		return corev1.ServicePort{}, fmt.Errorf("the Service %q has no TCP port %s", service.Name, cmp.Or(wanted.Name, strconv.Itoa(int(wanted.Number))))
+		return corev1.ServicePort{}, noSuchPort(service.Name, ports, cmp.Or(wanted.Name, strconv.Itoa(int(wanted.Number))))
 	}
+}
+
+func noSuchPort(service string, ports []corev1.ServicePort, wanted string) error {
+	if len(ports) == 0 {
+		return fmt.Errorf("the Service %q has no TCP port %s, nor any other", service, wanted)
+	}
+	var listed []string
+	advice := "give one of those"
+	for _, port := range ports {
+		listed = append(listed, strings.TrimSuffix(fmt.Sprintf("%d (%s)", port.Port, port.Name), " ()"))
+		if port.TargetPort.String() == wanted {
+			advice = fmt.Sprintf("%s is the targetPort of port %d, so give %[2]d", wanted, port.Port)
+		}
+	}
+	return fmt.Errorf("the Service %q has no TCP port %s, only %s; %s", service, wanted, strings.Join(listed, ", "), advice)
 }
 
 // speaksTLS goes by a port's appProtocol if that says, and else by its name or number.
@@ -88,4 +119,22 @@ func speaksTLS(port corev1.ServicePort) bool {
 	default:
 		return port.Name == "https" || port.Port == 443
 	}
+}
+
+// backendNames names every Service that the Ingress refers to.
+func backendNames(ingress *networkingv1.Ingress) []string {
+	var services []string
+	add := func(backend *networkingv1.IngressBackend) {
+		if backend != nil && backend.Service != nil {
+			services = append(services, backend.Service.Name)
+		}
+	}
+	add(ingress.Spec.DefaultBackend)
+	for _, rule := range ingress.Spec.Rules {
+		for _, entry := range ptr.Deref(rule.HTTP, networkingv1.HTTPIngressRuleValue{}).Paths {
+			add(&entry.Backend)
+		}
+	}
+	slices.Sort(services)
+	return slices.Compact(services)
 }

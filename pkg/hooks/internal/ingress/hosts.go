@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -25,44 +26,68 @@ type host struct {
 	written []string
 }
 
-// matches reports whether a rule is for this host. It may give no host, the
-// short name, the name as it was given, or the name on a tailnet.
+// onTailnet reports whether a host is a short name, or a name on a tailnet.
+func onTailnet(written string) bool {
+	return !strings.Contains(written, ".") || strings.HasSuffix(written, ".ts.net")
+}
+
+// is reports whether a rule's host is this one: as it was given, or as the tailnet knows it.
+func (h host) is(ruleHost string) bool {
+	label, _, _ := strings.Cut(ruleHost, ".")
+	return slices.Contains(h.written, ruleHost) || (label == h.name && onTailnet(ruleHost))
+}
+
+// matches reports whether a rule is for this host. A wildcard stands for one label.
 func (h host) matches(ruleHost string) bool {
-	label, domain, _ := strings.Cut(ruleHost, ".")
-	return ruleHost == "" || slices.Contains(h.written, ruleHost) ||
-		(label == h.name && (domain == "" || strings.HasSuffix(domain, ".ts.net")))
+	if domain, wild := strings.CutPrefix(ruleHost, "*"); wild {
+		return h.is(h.name + domain)
+	}
+	return ruleHost == "" || h.is(ruleHost)
 }
 
 // mention is a host as one field of the Ingress gives it.
 type mention struct{ field, value string }
 
-// mentions returns the hosts under spec.tls. An Ingress that has none, and wants
-// no certificate, may give them in its rules. The last resort is a default name.
-func mentions(ingress *networkingv1.Ingress, plain bool, config settings.Settings) []mention {
+// mentions returns the hosts under spec.tls, or else those of the rules, or else
+// the default name. An Ingress that has the default name keeps it beside its
+// rules' hosts for as long as it has something to serve there.
+func mentions(ingress *networkingv1.Ingress, fallback defaultName) []mention {
 	var found []mention
 	for i, tls := range ingress.Spec.TLS {
 		for j, value := range tls.Hosts {
 			found = append(found, mention{fmt.Sprintf("spec.tls[%d].hosts[%d]", i, j), value})
 		}
 	}
-	if len(found) == 0 && plain {
-		for i, rule := range ingress.Spec.Rules {
-			if rule.Host != "" {
-				found = append(found, mention{fmt.Sprintf("spec.rules[%d].host", i), rule.Host})
-			}
+	if len(found) > 0 {
+		return found
+	}
+
+	for i, rule := range ingress.Spec.Rules {
+		if rule.Host != "" && !strings.HasPrefix(rule.Host, "*") {
+			found = append(found, mention{fmt.Sprintf("spec.rules[%d].host", i), rule.Host})
 		}
 	}
-	if len(found) == 0 {
-		// An Ingress's name may have dots, and a hostname may not.
-		name := ingress.Namespace + "-" + strings.ReplaceAll(ingress.Name, ".", "-") + "-ingress"
-		found = append(found, mention{"spec.tls is not set, and the default", config.DefaultHostname(name)})
+	if len(found) == 0 || (fallback.held && (ingress.Spec.DefaultBackend != nil || len(pathsFor(ingress, "")) > 0)) {
+		found = append(found, mention{"spec.tls is not set, and the default", fallback.hostname})
 	}
 	return found
 }
 
+// defaultName is the hostname of an Ingress that gives none.
+type defaultName struct {
+	hostname string
+	// held says that the Ingress has it now.
+	held bool
+}
+
+func defaultHostname(ingress *networkingv1.Ingress, config settings.Settings) string {
+	// An Ingress's name may have dots, and a hostname may not.
+	return config.DefaultHostname(ingress.Namespace + "-" + strings.ReplaceAll(ingress.Name, ".", "-") + "-ingress")
+}
+
 // readHosts returns the usable hosts by name, and a problem for each of the others.
-func readHosts(ingress *networkingv1.Ingress, plain bool, config settings.Settings) (hosts []host, problems []*v1alpha1.Problem) {
-	for _, given := range mentions(ingress, plain, config) {
+func readHosts(ingress *networkingv1.Ingress, fallback defaultName) (hosts []host, problems []*v1alpha1.Problem) {
+	for _, given := range mentions(ingress, fallback) {
 		name, _, _ := strings.Cut(names.Normalize(given.value), ".")
 		if err := claim.CheckHostname(name); err != nil {
 			problems = append(problems, v1alpha1.Problemf(reasons.InvalidIngress, "%s: %v; give another in spec.tls", given.field, err))
@@ -81,16 +106,49 @@ func readHosts(ingress *networkingv1.Ingress, plain bool, config settings.Settin
 	return hosts, problems
 }
 
-// possibleHostnames returns the names that the Ingress has under any annotations,
-// since those can change without its related rules being asked for again.
+// possibleHostnames returns the names that the Ingress may have with this spec.
 func possibleHostnames(ingress *networkingv1.Ingress, config settings.Settings) []string {
-	var hostnames []string
-	for _, plain := range []bool{false, true} {
-		hosts, _ := readHosts(ingress, plain, config)
-		for _, host := range hosts {
-			hostnames = append(hostnames, host.name)
+	hosts, _ := readHosts(ingress, defaultName{defaultHostname(ingress, config), true})
+	hostnames := make([]string, len(hosts))
+	for i, host := range hosts {
+		hostnames[i] = host.name
+	}
+	return hostnames
+}
+
+// collisions finds hosts such as api.example.com and api.example.org, which are
+// one name on the tailnet. A request does not say which was meant, so the first
+// that has rules keeps the name. It returns a problem for each of the others.
+func collisions(ingress *networkingv1.Ingress, hosts []host) map[string]*v1alpha1.Problem {
+	lost := map[string]*v1alpha1.Problem{}
+	for _, h := range hosts {
+		candidates := slices.Clone(h.written)
+		for _, rule := range ingress.Spec.Rules {
+			if h.is(rule.Host) && !slices.Contains(candidates, rule.Host) {
+				candidates = append(candidates, rule.Host)
+			}
+		}
+		candidates = slices.DeleteFunc(candidates, func(written string) bool { return len(pathsFor(ingress, written)) == 0 })
+		for _, other := range candidates {
+			first := candidates[0]
+			if (onTailnet(first) && onTailnet(other)) || equality.Semantic.DeepEqual(pathsFor(ingress, first), pathsFor(ingress, other)) {
+				continue
+			}
+			lost[other] = v1alpha1.Problemf(reasons.HostCollision,
+				"spec.rules: the hosts %q and %q are both %q on the tailnet, so only the rules of the first are served; give them different first labels",
+				first, other, h.name)
 		}
 	}
-	slices.Sort(hostnames)
-	return slices.Compact(hostnames)
+	return lost
+}
+
+// pathsFor returns the paths of the rules that give exactly this host.
+func pathsFor(ingress *networkingv1.Ingress, ruleHost string) []networkingv1.HTTPIngressPath {
+	var paths []networkingv1.HTTPIngressPath
+	for _, rule := range ingress.Spec.Rules {
+		if rule.Host == ruleHost && rule.HTTP != nil {
+			paths = append(paths, rule.HTTP.Paths...)
+		}
+	}
+	return paths
 }

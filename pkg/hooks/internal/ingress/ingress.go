@@ -75,7 +75,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 		return c.withdraw(ctx, request)
 	}
 
-	desired := readOffers(ingress, request.Related.Services, c.settings)
+	desired := readOffers(ingress, request.Related.Services, source)
 	if problem := checkClass(request.Related.Classes[c.settings.IngressClass], c.settings.IngressClass); problem != nil {
 		desired.Invalid = problem
 	}

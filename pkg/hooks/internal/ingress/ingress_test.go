@@ -127,7 +127,10 @@ func checkServed(t *rapid.T, offer *v1alpha1.Offer) {
 	}
 	listener := service.Spec.FQDN + map[bool]string{true: ":443", false: ":80"}[offer.Web.HTTPS]
 	for _, entry := range served.Services {
-		for _, route := range offer.Web.Routes {
+		for i, route := range offer.Web.Routes {
+			if route.Host == "" || (i+1 < len(offer.Web.Routes) && offer.Web.Routes[i+1].Mount == route.Mount) {
+				continue // It has no backend, or its mount is the exact route's.
+			}
 			target, err := url.Parse(entry.Web[ipn.HostPort(listener)].Handlers[route.Mount].Proxy)
 			if err != nil || target.Hostname() != route.Host || target.Path != route.Mount || target.RawQuery != "" || target.Fragment != "" {
 				t.Fatalf("route %+v became %v (%v)", route, target, err)

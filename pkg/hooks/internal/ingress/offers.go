@@ -9,13 +9,13 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 )
 
 // readOffers returns an offer for each host of an Ingress.
-func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Service], config settings.Settings) claim.Desired {
+func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Service], source *claim.Source) claim.Desired {
+	config := source.Settings
 	annotations := claim.ReadAnnotations(ingress.Annotations)
 	template := annotations.Offer(config)
 	web, portWarnings := readPorts(annotations)
@@ -25,23 +25,24 @@ func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 		Warnings: append(annotations.Unsupported(), portWarnings...),
 	}
 
-	hosts, hostProblems := readHosts(ingress, !web.HTTPS, config)
+	fallback := defaultHostname(ingress, config)
+	hosts, hostProblems := readHosts(ingress, defaultName{fallback, source.Has(fallback)})
 	if len(hosts) == 0 {
 		desired.Invalid = hostProblems[0]
 		return desired
 	}
-	router := router{ingress: ingress, services: services, settings: config}
-	paths := router.paths(hosts)
-	desired.Warnings = slices.Concat(desired.Warnings, hostProblems, router.warnings)
+	rules, ruleProblems := readRules(ingress, hosts, resolver{ingress.Namespace, services, config})
+	desired.Warnings = slices.Concat(hostProblems, ruleProblems, desired.Warnings)
 
 	for _, host := range hosts {
+		served, problems := tableFor(host, rules)
 		offer := template
 		offer.Hostname, offer.Web = host.name, new(web)
-		var backends []string
-		if offer.Web.Routes, backends = routesFor(host, paths); failover {
-			offer.NeedsEndpoints = backends
+		offer.Web.Routes = served.routes()
+		if failover {
+			offer.NeedsEndpoints = served.services()
 		}
-		desired.Offers = append(desired.Offers, offer)
+		desired.Offers, desired.Warnings = append(desired.Offers, offer), append(desired.Warnings, problems...)
 	}
 	return desired
 }

@@ -1,115 +1,115 @@
 package ingress
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
-// path is a path of the Ingress whose backend has been found.
-type path struct {
-	// host is the rule's, and empty for a path that every host has.
-	host    string
-	route   v1alpha1.Route
-	service *corev1.Service
+// match is the set of requests that a rule is for.
+type match struct {
+	path  string
+	exact bool
 }
 
-// router resolves the paths of an Ingress, and notes those that it cannot.
-type router struct {
-	ingress  *networkingv1.Ingress
-	services webhook.Set[corev1.Service]
-	settings settings.Settings
-	warnings []*v1alpha1.Problem
-}
+// table holds the rules that one host serves.
+type table map[match]rule
 
-func (r *router) warn(reason, field, format string, args ...any) {
-	r.warnings = append(r.warnings, v1alpha1.Problemf(reason, "%s: %s", field, fmt.Sprintf(format, args...)))
-}
-
-// paths returns the default backend and then the rules' paths, in their order.
-func (r *router) paths(hosts []host) []path {
-	var paths []path
-	add := func(field, host, mount string, backend *networkingv1.IngressBackend) {
-		route, service, err := r.resolve(backend)
-		if err != nil {
-			r.warn(reasons.InvalidBackend, field, "%v", err)
-			return
-		}
-		route.Mount = mount
-		paths = append(paths, path{host, route, service})
-	}
-
-	if backend := r.ingress.Spec.DefaultBackend; backend != nil {
-		add("spec.defaultBackend", "", "/", backend)
-	}
-	for i, rule := range r.ingress.Spec.Rules {
-		if !slices.ContainsFunc(hosts, func(h host) bool { return h.matches(rule.Host) }) {
-			r.warn(reasons.InvalidBackend, fmt.Sprintf("spec.rules[%d].host", i),
-				"%q is not a host of this Ingress, so the rule is skipped; add it to spec.tls, or leave it empty", rule.Host)
+// tableFor chooses a host's rules. Of two of one rank for the same requests the
+// later wins, as with the stock operator.
+func tableFor(h host, rules []rule) (table, []*v1alpha1.Problem) {
+	chosen := table{}
+	var problems []*v1alpha1.Problem
+	for _, next := range rules {
+		key := match{next.route.Mount, next.route.Exact}
+		earlier, taken := chosen[key]
+		if !h.matches(next.host) || earlier.rank > next.rank {
 			continue
 		}
-		for j, entry := range ptr.Deref(rule.HTTP, networkingv1.HTTPIngressRuleValue{}).Paths {
-			field := fmt.Sprintf("spec.rules[%d].http.paths[%d]", i, j)
-			add(field+".backend", rule.Host, r.mount(field, entry), &entry.Backend)
+		if taken && earlier.rank == next.rank && earlier.route != next.route {
+			problems = append(problems, v1alpha1.Problemf(reasons.DuplicatePath,
+				"%s: %s has the same path and another backend, and is served in its place; remove one of the two", earlier.field, next.field))
 		}
+		chosen[key] = next
 	}
-	return paths
+	served, slashProblems := chosen.withoutExactSlashes()
+	return served, append(problems, slashProblems...)
 }
 
-func (r *router) mount(field string, entry networkingv1.HTTPIngressPath) string {
-	if ptr.Deref(entry.PathType, "") == networkingv1.PathTypeExact {
-		r.warn(reasons.PathTypeExact, field+".pathType", "the proxies match by prefix only, so everything under %q is served too", entry.Path)
+// withoutExactSlashes replaces each exact rule for a path such as "/a/", which the
+// proxy cannot tell from "/a/b". If the two have different backends, both get an
+// error, so that neither gets the other's.
+func (t table) withoutExactSlashes() (table, []*v1alpha1.Problem) {
+	served := maps.Clone(t)
+	var problems []*v1alpha1.Problem
+	for _, key := range t.matches() {
+		parent, slashed := strings.CutSuffix(key.path, "/")
+		if !slashed || parent == "" {
+			continue
+		}
+		delete(served, key)
+		around := t.covering(parent)
+		if around.at(key) == t[key].at(key) {
+			continue
+		}
+
+		if alone := (match{parent, true}); t[alone].field == "" && around.service != nil {
+			served[alone] = around.at(alone)
+		}
+		served[match{path: parent}] = rule{}.at(match{path: parent})
+		problems = append(problems, v1alpha1.Problemf(reasons.PathTypeExact,
+			"%s.pathType: the proxies cannot tell %.200q from the paths under it, so all of them get an error; use pathType Prefix, or drop the last slash",
+			t[key].field, key.path))
 	}
-	if entry.Path == "" {
-		r.warn(reasons.PathUndefined, field+".path", `it is empty, and is taken as "/"`)
-		return "/"
-	}
-	return entry.Path
+	return served, problems
 }
 
-// routesFor returns a host's routes, and the Services with endpoints behind them.
-// Of two paths with one mount the later wins, as with the stock operator, unless
-// only the earlier names the host.
-func routesFor(h host, paths []path) (routes []v1alpha1.Route, services []string) {
-	byMount := map[string]path{}
-	for _, p := range paths {
-		if h.matches(p.host) && (p.host != "" || byMount[p.route.Mount].host == "") {
-			byMount[p.route.Mount] = p
+// covering returns the rule with the longest prefix of a path, or an empty one.
+func (t table) covering(covered string) rule {
+	for ; ; covered = path.Dir(covered) {
+		if found, ok := t[match{path: covered}]; ok || covered == "/" {
+			return found
 		}
 	}
-
-	routes = make([]v1alpha1.Route, 0, len(byMount))
-	for _, mount := range slices.Sorted(maps.Keys(byMount)) {
-		routes = append(routes, byMount[mount].route)
-		if service := byMount[mount].service; service.Spec.Type != corev1.ServiceTypeExternalName {
-			services = append(services, service.Name)
-		}
-	}
-	slices.Sort(services)
-	return routes, slices.Compact(services)
 }
 
-// backendNames names every Service that the Ingress refers to.
-func backendNames(ingress *networkingv1.Ingress) []string {
+// at returns a rule that sends other requests to this one's backend.
+func (r rule) at(requests match) rule {
+	r.route.Mount, r.route.Exact = requests.path, requests.exact
+	return rule{route: r.route, service: r.service}
+}
+
+// matches returns the keys by path, with a prefix before an exact one.
+func (t table) matches() []match {
+	return slices.SortedFunc(maps.Keys(t), func(a, b match) int {
+		if a.path == b.path && a.exact {
+			return 1
+		}
+		return cmp.Or(strings.Compare(a.path, b.path), -1)
+	})
+}
+
+func (t table) routes() []v1alpha1.Route {
+	routes := make([]v1alpha1.Route, 0, len(t))
+	for _, key := range t.matches() {
+		routes = append(routes, t[key].route)
+	}
+	return routes
+}
+
+// services names the backends that have endpoints.
+func (t table) services() []string {
 	var services []string
-	add := func(backend *networkingv1.IngressBackend) {
-		if backend != nil && backend.Service != nil {
-			services = append(services, backend.Service.Name)
-		}
-	}
-	add(ingress.Spec.DefaultBackend)
-	for _, rule := range ingress.Spec.Rules {
-		for _, entry := range ptr.Deref(rule.HTTP, networkingv1.HTTPIngressRuleValue{}).Paths {
-			add(&entry.Backend)
+	for _, r := range t {
+		if r.service != nil && r.service.Spec.Type != corev1.ServiceTypeExternalName {
+			services = append(services, r.service.Name)
 		}
 	}
 	slices.Sort(services)

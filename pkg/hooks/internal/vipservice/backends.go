@@ -52,7 +52,7 @@ func observeBackends(spec *v1alpha1.VIPServiceSpec, observed webhook.Set[discove
 		if found {
 			mak.Set(&lookups, route.Lookup, number)
 		}
-		routable = routable || found || route.Lookup == ""
+		routable = routable || found || (route.Lookup == "" && route.Host != "")
 	}
 	return !ready || !routable, lookups
 }
