@@ -19,8 +19,9 @@ jobs:
     env:
       METACONTROLLER_VERSION: v4.17.2
     steps:
+      # The upgrade tests build the last release from the history.
       - uses: actions/checkout@v7
-        with: {persist-credentials: false}
+        with: {persist-credentials: false, fetch-depth: 0}
       - uses: actions/setup-go@v7
         with: {go-version-file: go.mod}
       - uses: mamba-org/setup-micromamba@v2

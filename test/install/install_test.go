@@ -19,6 +19,9 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
+// oauth are the values with which the chart makes the OAuth Secret.
+const oauth = "oauth.clientId=" + cluster.ClientID + ",oauth.clientSecret=" + cluster.ClientSecret
+
 // steps are subtests that each build on the one before.
 func steps(t *testing.T) func(name string, step func(*testing.T)) {
 	return func(name string, step func(*testing.T)) {
@@ -29,12 +32,12 @@ func steps(t *testing.T) func(name string, step func(*testing.T)) {
 }
 
 func TestHelm(t *testing.T) {
+	t.Parallel()
 	s, step := newSite(t, "hooks", "proxies", "private"), steps(t)
 	install := func(t *testing.T, values string) {
 		output(t, s.Kubeconfig, "helm", "upgrade", "--install", "tailsyncer", chart, "--namespace=hooks", "--set", values,
 			"--set", "proxies.namespace=proxies,ingressClass.name=private,egressPolicy.enabled=true,authProxy.enabled=true")
 	}
-	const oauth = "oauth.clientId=" + cluster.ClientID + ",oauth.clientSecret=" + cluster.ClientSecret
 
 	step("install", func(t *testing.T) {
 		s.kubectl(t, "create", "namespace", "hooks")
@@ -68,6 +71,7 @@ func TestHelm(t *testing.T) {
 }
 
 func TestKustomize(t *testing.T) {
+	t.Parallel()
 	s, step := newSite(t, "tailsyncer", "tailscale", "tailscale"), steps(t)
 
 	step("install", func(t *testing.T) {

@@ -143,18 +143,24 @@ func (s *site) runSetup(t *testing.T) string {
 func (s *site) runSyncers(t *testing.T) {
 	t.Helper()
 	deployment := get[appsv1.Deployment](t, s, appsv1.SchemeGroupVersion.WithResource("deployments"), s.namespace, "tailsyncer")
+	selector := get[corev1.Service](t, s, serviceResource, s.namespace, "tailsyncer").Spec.Selector
+	for _, pod := range s.pods(t, selector["app.kubernetes.io/component"], int(*deployment.Spec.Replicas)) {
+		s.replicas = append(s.replicas, s.newContainer(t, pod))
+	}
+	s.startSyncers(t)
+}
+
+// startSyncers starts the replicas that do not run, and makes them all the Service's backends.
+func (s *site) startSyncers(t *testing.T) {
+	t.Helper()
 	service := get[corev1.Service](t, s, serviceResource, s.namespace, "tailsyncer")
 	hooks := service.Spec.Ports[0]
-
-	var backends []string
-	for _, pod := range s.pods(t, service.Spec.Selector["app.kubernetes.io/component"], int(*deployment.Spec.Replicas)) {
-		replica := s.newContainer(t, pod)
-		s.replicas, backends = append(s.replicas, replica), append(backends, replica.ports[hooks.TargetPort.String()])
-	}
 	s.refreshVolumes(t)
+	var backends []string
 	for _, replica := range s.replicas {
 		cluster.Must(t, replica.Start(t.Context()))
 		cluster.Must(t, replica.probe(t.Context(), replica.pod.Spec.Containers[0].LivenessProbe))
+		backends = append(backends, replica.ports[hooks.TargetPort.String()])
 	}
 	s.service.route(fmt.Sprintf("%s.%s.svc:%d", service.Name, service.Namespace, hooks.Port), backends)
 }

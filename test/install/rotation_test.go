@@ -30,8 +30,7 @@ func (s *site) testRotation(t *testing.T) {
 		output(t, s.Kubeconfig, s.syncer, "rotate", step, "-n", s.namespace)
 		s.refreshVolumes(t)
 		s.expose(t, step+"-reloaded")
-		s.metacontroller.Kill()
-		cluster.Must(t, s.metacontroller.Start(t.Context()))
+		s.restartMetacontroller(t)
 		s.expose(t, step+"-restarted")
 	}
 

@@ -39,6 +39,7 @@ type site struct {
 	replicas       []*container
 	service        *serviceProxy
 	metacontroller *cluster.Metacontroller
+	kubelet        *cluster.Kubelet
 }
 
 func newSite(t *testing.T, namespace, proxyNamespace, class string) *site {
@@ -63,15 +64,15 @@ func newSite(t *testing.T, namespace, proxyNamespace, class string) *site {
 		Env:  []string{"HTTPS_PROXY=" + s.service.URL},
 	})
 	cluster.Must(t, err)
-	kubelet := cluster.StartKubelet(s.Client, s.tailnet, sim.Options{Namespace: proxyNamespace, SkipMinReady: true})
+	s.kubelet = cluster.StartKubelet(s.Client, s.tailnet, sim.Options{Namespace: proxyNamespace, SkipMinReady: true})
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Log("\n", s.metacontroller.LogTail(20), "kubelet: ", kubelet.Err())
+			t.Log("\n", s.metacontroller.LogTail(20), "kubelet: ", s.kubelet.Err())
 			for _, replica := range s.replicas {
 				t.Log("\n", replica.LogTail(10))
 			}
 		}
-		kubelet.Close()
+		s.kubelet.Close()
 		s.metacontroller.Kill()
 		s.stopSyncers()
 	})
@@ -82,6 +83,11 @@ func newSite(t *testing.T, namespace, proxyNamespace, class string) *site {
 func (s *site) noticeCRDs(t *testing.T) {
 	s.ControllerManager.Kill()
 	cluster.Must(t, s.ControllerManager.Start(t.Context()))
+}
+
+func (s *site) restartMetacontroller(t *testing.T) {
+	s.metacontroller.Kill()
+	cluster.Must(t, s.metacontroller.Start(t.Context()))
 }
 
 func (s *site) kubectl(t *testing.T, args ...string) string {

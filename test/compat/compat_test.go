@@ -1,0 +1,45 @@
+package compat
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/released"
+)
+
+const listFile = "testdata/released.txt"
+
+func TestAllThatWasReleasedIsStillAccepted(t *testing.T) {
+	_, err := cluster.BuildSyncer(t.Context())
+	cluster.Must(t, err)
+	then, now := releasedList(t), surface(t, released.Tree(cluster.RepoPath()))
+
+	for _, line := range then {
+		if !slices.Contains(now, line) && !strings.HasPrefix(line, "required ") {
+			t.Errorf("no longer accepted: %s", line)
+		}
+	}
+	// A field of a new object may be required: nothing that is stored has the object.
+	for _, line := range now {
+		if field, required := strings.CutPrefix(line, "required "); required && !slices.Contains(then, line) {
+			if parent := field[:strings.LastIndex(field, ".")]; slices.Contains(then, "field "+parent+" object") {
+				t.Errorf("newly required: %s", field)
+			}
+		}
+	}
+}
+
+func releasedList(t *testing.T) []string {
+	t.Helper()
+	return strings.Split(strings.TrimSpace(read(t, listFile)), "\n")
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	cluster.Must(t, err)
+	return string(content)
+}

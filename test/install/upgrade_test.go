@@ -1,0 +1,158 @@
+//go:build e2e
+
+package install
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/released"
+)
+
+func TestUpgradeFromTheReleaseAndRollBack(t *testing.T) {
+	t.Parallel()
+	release, err := released.Build(t.Context())
+	cluster.Must(t, err)
+	s, step := newSite(t, "tailsyncer", "tailscale", "tailscale"), steps(t)
+	current := s.syncer
+	var before identity
+	unchanged := func(t *testing.T) {
+		s.awaitServing(t)
+		if diff := cmp.Diff(before, s.identity(t)); diff != "" {
+			t.Error(diff)
+		}
+	}
+
+	step("install the release", func(t *testing.T) {
+		s.syncer = release.Syncer()
+		output(t, s.Kubeconfig, "helm", "install", "tailsyncer", release.Path(chart), "--namespace=tailsyncer", "--create-namespace", "--set", oauth)
+		s.runSetup(t)
+		s.runSyncers(t)
+		cluster.Must(t, s.ApplyFiles(t.Context(), "testdata/upgrade.yaml"))
+		s.restartMetacontroller(t)
+		s.awaitServing(t)
+		before = s.identity(t)
+		cluster.Must(t, expect("devices, Tailscale Services and certificates", fmt.Sprint(len(before.Devices), len(before.Services), len(before.Issued)), "7 4 3"))
+	})
+	// With --reuse-values the new chart is given the old one's defaults, and none of its own.
+	step("upgrade", func(t *testing.T) {
+		output(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "--namespace=tailsyncer", "--reuse-values")
+		s.rollSyncers(t, current)
+		unchanged(t)
+	})
+	step("Metacontroller forgets the release's customize answers", func(t *testing.T) {
+		s.restartMetacontroller(t)
+		unchanged(t)
+	})
+	step("roll back", func(t *testing.T) {
+		output(t, s.Kubeconfig, "helm", "rollback", "tailsyncer", "--namespace=tailsyncer")
+		s.rollSyncers(t, release.Syncer())
+		unchanged(t)
+		s.restartMetacontroller(t)
+		unchanged(t)
+	})
+	step("the release still releases its names", func(t *testing.T) {
+		s.kubectl(t, "delete", "ingress", "shop", "--timeout=1m")
+		_, found := s.tailnet.Service("svc:shop")
+		cluster.Must(t, expect("svc:shop exists", found, false))
+	})
+}
+
+// rollSyncers replaces the replicas one by one, with the Deployment's present
+// template. Every parent is synced at each stage, so also by a mix of versions.
+func (s *site) rollSyncers(t *testing.T, binary string) {
+	t.Helper()
+	s.syncer = binary
+	template := get[appsv1.Deployment](t, s, kube.Deployments, s.namespace, "tailsyncer").Spec.Template
+	s.syncEverything(t)
+	for i, old := range s.replicas {
+		s.replicas[i] = s.newContainer(t, &corev1.Pod{ObjectMeta: old.pod.ObjectMeta, Spec: template.Spec})
+		s.startSyncers(t)
+		old.Kill()
+		s.syncEverything(t)
+	}
+}
+
+func (s *site) syncEverything(t *testing.T) {
+	t.Helper()
+	s.kubectl(t, "annotate", "--overwrite", "--all", "--namespace=default", "ingresses,services,proxyclasses,proxygroups,vipservices,binders",
+		fmt.Sprint("example.com/synced=", time.Now().UnixNano()))
+}
+
+// awaitServing waits until all is at rest, and ready.
+func (s *site) awaitServing(t *testing.T) {
+	t.Helper()
+	stack := &cluster.Stack{ControlPlane: s.ControlPlane, Metacontroller: s.metacontroller}
+	eventually(t, func() error {
+		cluster.Must(t, stack.Settle(t.Context(), time.Second, time.Minute))
+		for _, group := range list[tailscale.ProxyGroup](t, s, tailscale.ProxyGroups(settings.StockAPIGroup), "", "") {
+			if !meta.IsStatusConditionTrue(group.Status.Conditions, v1alpha1.ConditionReady) {
+				return fmt.Errorf("ProxyGroup %s: %v", group.Name, group.Status.Conditions)
+			}
+		}
+		for _, name := range list[v1alpha1.VIPService](t, s, v1alpha1.VIPServices, "", "") {
+			if !meta.IsStatusConditionTrue(name.Status.Conditions, v1alpha1.ConditionReady) {
+				return fmt.Errorf("VIPService %s: %v", name.Name, name.Status.Conditions)
+			}
+		}
+		remote := get[corev1.Service](t, s, serviceResource, "default", "remote").Status.Conditions
+		return expect(fmt.Sprint("egress is ready, in ", remote), meta.IsStatusConditionTrue(remote, "TailscaleEgressSvcReady"), true)
+	})
+	cluster.Must(t, s.kubelet.Crashes())
+	for _, replica := range s.replicas {
+		page, err := replica.get(t.Context(), "metrics", "/metrics")
+		cluster.Must(t, err)
+		if strings.Contains(page, `code="400"`) || strings.Contains(page, `code="500"`) {
+			t.Errorf("a hook call failed:\n%s", replica.LogTail(5))
+		}
+	}
+}
+
+// identity is all that a change of version must keep.
+type identity struct {
+	Services []embedded.Service
+	Devices  []embedded.Device
+	// Writes are the calls that asked the tailnet for any change, so also for a key.
+	Writes, KeysMinted int
+	Issued             map[string]int
+	// Objects has the UIDs of Pods, the addresses of Services and the digests of certificates.
+	Objects map[string]string
+	// Templates would restart the Pods in time, if they changed.
+	Templates map[string]corev1.PodTemplateSpec
+}
+
+func (s *site) identity(t *testing.T) identity {
+	found := identity{
+		Services: s.tailnet.Services(), Devices: s.tailnet.Devices(), Writes: s.tailnet.Writes(), KeysMinted: s.tailnet.KeysMinted(),
+		Issued: s.kubelet.Issued(), Objects: map[string]string{}, Templates: map[string]corev1.PodTemplateSpec{},
+	}
+	for _, pod := range list[corev1.Pod](t, s, podResource, s.proxyNamespace, "") {
+		found.Objects["Pod "+pod.Name] = fmt.Sprint(pod.UID, pod.DeletionTimestamp)
+	}
+	for _, service := range list[corev1.Service](t, s, serviceResource, "", "") {
+		found.Objects[kube.Describe("Service", service)] = text(t, []any{service.Spec.ClusterIPs, service.Spec.Ports, service.Status.LoadBalancer})
+	}
+	for _, secret := range list[corev1.Secret](t, s, secretResource, s.proxyNamespace, names.LabelSecretType+"=certs") {
+		found.Objects["Secret "+secret.Name] = fmt.Sprint(secret.UID, slices.Sorted(maps.Keys(secret.Data)), names.Digest(16, text(t, secret.Data)))
+	}
+	for _, set := range list[appsv1.StatefulSet](t, s, kube.StatefulSets, s.proxyNamespace, "") {
+		found.Templates[set.Name] = set.Spec.Template
+	}
+	return found
+}
