@@ -4,30 +4,26 @@ package traffic
 
 import (
 	"errors"
-	"net/netip"
 	"syscall"
 	"testing"
 
-	"tailscale.com/tsnet"
-
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
 func TestEgressReachesAHostByNameAndByAddress(t *testing.T) {
 	useSharedEgress(t, "outbound")
-	ipv4, _ := tailnetHost(t, "database").TailscaleIPs()
+	ipv4, _ := w.TailnetHost(t, "database").TailscaleIPs()
 
 	for name, target := range map[string]string{
-		"by-name":    "tailscale.com/tailnet-fqdn: " + fqdn("database"),
+		"by-name":    "tailscale.com/tailnet-fqdn: " + w.FQDN("database"),
 		"by-address": "tailscale.com/tailnet-ip: " + ipv4.String(),
 	} {
-		egress(t, "outbound", name, sharedEgress, target).awaitStatus(t, "reason:ReadyToRouteTraffic")
-		awaitEcho(t, fromCluster, "http://"+clusterName("outbound", name), "database")
-		awaitDatagram(t, fromCluster, clusterName("outbound", name)+":80")
-		eventually(t, "IPv6, which iptables mode can't carry, is refused and does not hang", func() error {
-			_, err := echo(t.Context(), fromCluster.over("6"), "http://"+clusterName("outbound", name))
-			return equal(errors.Is(err, syscall.ECONNREFUSED), true)
+		w.Egress(t, "outbound", name, sharedEgress, target).AwaitStatus(t, "reason:ReadyToRouteTraffic")
+		w.AwaitEcho(t, fromCluster, "http://"+world.ClusterName("outbound", name), "database")
+		world.AwaitDatagram(t, fromCluster, world.ClusterName("outbound", name)+":80")
+		world.Eventually(t, "IPv6, which iptables mode can't carry, is refused and does not hang", func() error {
+			_, err := w.Echo(t.Context(), fromCluster.Over("6"), "http://"+world.ClusterName("outbound", name))
+			return world.Equal(errors.Is(err, syscall.ECONNREFUSED), true)
 		})
 	}
 }
@@ -35,8 +31,8 @@ func TestEgressReachesAHostByNameAndByAddress(t *testing.T) {
 // In iptables mode, the default, the stock proxy writes a wrong rule for an IPv6 target.
 func TestEgressCarriesBothFamiliesInNftablesMode(t *testing.T) {
 	t.Parallel()
-	useNamespace(t, "families")
-	apply(t, `
+	w.UseNamespace(t, "families")
+	w.Apply(t, `
 apiVersion: tailscale.com/v1alpha1
 kind: ProxyClass
 metadata: {name: nftables}
@@ -47,51 +43,51 @@ kind: ProxyGroup
 metadata: {name: nftables}
 spec: {type: egress, replicas: 1, proxyClass: nftables}
 `)
-	tailnetHost(t, "dual")
-	egress(t, "families", "dual", "nftables", "tailscale.com/tailnet-fqdn: "+fqdn("dual"))
+	w.TailnetHost(t, "dual")
+	w.Egress(t, "families", "dual", "nftables", "tailscale.com/tailnet-fqdn: "+w.FQDN("dual"))
 	for _, family := range []string{"4", "6"} {
-		awaitEcho(t, fromCluster.over(family), "http://"+clusterName("families", "dual"), "dual")
-		awaitDatagram(t, fromCluster.over(family), clusterName("families", "dual")+":80")
+		w.AwaitEcho(t, fromCluster.Over(family), "http://"+world.ClusterName("families", "dual"), "dual")
+		world.AwaitDatagram(t, fromCluster.Over(family), world.ClusterName("families", "dual")+":80")
 	}
 }
 
 func TestEgressReachesATailscaleService(t *testing.T) {
 	useSharedEgress(t, "round-trip")
-	useGroup(t, sharedIngress, "ingress", 2)
-	loadBalancer(t, "round-trip", sharedIngress)
-	awaitEcho(t, fromTailnet, "http://"+fqdn("round-trip"), "app")
+	w.UseGroup(t, sharedIngress, "ingress", 2)
+	w.LoadBalancer(t, "round-trip", sharedIngress)
+	w.AwaitEcho(t, w.FromTailnet, "http://"+w.FQDN("round-trip"), "app")
 
-	egress(t, "round-trip", "back", sharedEgress, "tailscale.com/tailnet-fqdn: "+fqdn("round-trip"))
-	awaitEcho(t, fromCluster, "http://"+clusterName("round-trip", "back"), "app")
+	w.Egress(t, "round-trip", "back", sharedEgress, "tailscale.com/tailnet-fqdn: "+w.FQDN("round-trip"))
+	w.AwaitEcho(t, fromCluster, "http://"+world.ClusterName("round-trip", "back"), "app")
 }
 
 // It has a group of its own, because any other change to a group's config makes
 // its proxies look names up again.
 func TestEgressReachesAHostThatJoinsLater(t *testing.T) {
 	t.Parallel()
-	useNamespace(t, "early")
-	useGroup(t, "patient", "egress", 1)
-	service := egress(t, "early", "late", "patient", "tailscale.com/tailnet-fqdn: "+fqdn("late"))
-	service.awaitStatus(t, "TargetUnresolved")
+	w.UseNamespace(t, "early")
+	w.UseGroup(t, "patient", "egress", 1)
+	service := w.Egress(t, "early", "late", "patient", "tailscale.com/tailnet-fqdn: "+w.FQDN("late"))
+	service.AwaitStatus(t, "TargetUnresolved")
 
-	tailnetHost(t, "late")
-	service.awaitStatus(t, "reason:ReadyToRouteTraffic")
-	awaitEcho(t, fromCluster, "http://"+clusterName("early", "late"), "late")
+	w.TailnetHost(t, "late")
+	service.AwaitStatus(t, "reason:ReadyToRouteTraffic")
+	w.AwaitEcho(t, fromCluster, "http://"+world.ClusterName("early", "late"), "late")
 }
 
 func TestEgressLosesNoConnectionWhileTheGroupRolls(t *testing.T) {
 	t.Parallel()
-	useNamespace(t, "steady")
-	useGroup(t, "rolled-egress", "egress", 2)
-	tailnetHost(t, "archive")
-	service := egress(t, "steady", "archive", "rolled-egress", "tailscale.com/tailnet-fqdn: "+fqdn("archive"))
-	service.awaitStatus(t, "reason:ReadyToRouteTraffic")
-	url := "http://" + clusterName("steady", "archive")
-	awaitEcho(t, fromCluster, url, "archive")
+	w.UseNamespace(t, "steady")
+	w.UseGroup(t, "rolled-egress", "egress", 2)
+	w.TailnetHost(t, "archive")
+	service := w.Egress(t, "steady", "archive", "rolled-egress", "tailscale.com/tailnet-fqdn: "+w.FQDN("archive"))
+	service.AwaitStatus(t, "reason:ReadyToRouteTraffic")
+	url := "http://" + world.ClusterName("steady", "archive")
+	w.AwaitEcho(t, fromCluster, url, "archive")
 
-	stop := keepAsking(t, fromCluster, url, 0)
-	roll(t, "rolled-egress", "egress")
-	service.awaitStatus(t, "reason:ReadyToRouteTraffic")
+	stop := w.KeepAsking(t, fromCluster, url, 0)
+	w.Roll(t, "rolled-egress", "egress")
+	service.AwaitStatus(t, "reason:ReadyToRouteTraffic")
 	stop()
 }
 
@@ -99,42 +95,6 @@ func TestEgressLosesNoConnectionWhileTheGroupRolls(t *testing.T) {
 func useSharedEgress(t *testing.T, namespace string) {
 	t.Helper()
 	t.Parallel()
-	useNamespace(t, namespace)
-	useGroup(t, sharedEgress, "egress", 2)
-}
-
-// egress points TCP and UDP port 80 of a Service at a target on the tailnet.
-func egress(t *testing.T, namespace, name, group, target string) object {
-	t.Helper()
-	return apply(t, `
-apiVersion: v1
-kind: Service
-metadata: {namespace: %s, name: %s, annotations: {tailscale.com/proxy-group: %s, %s}}
-spec:
-  type: ExternalName
-  externalName: %s
-  ports: [{name: tcp, port: 80}, {name: udp, port: 80, protocol: UDP}]
-`, namespace, name, group, target, clusterName(cluster.ProxyNamespace, names.EgressService(namespace, name)))
-}
-
-func clusterName(namespace, service string) string {
-	return names.ServiceDNS(service, namespace, "cluster.local")
-}
-
-// tailnetHost adds a device that answers HTTP and returns datagrams, on port 80.
-func tailnetHost(t *testing.T, hostname string) *tsnet.Server {
-	t.Helper()
-	device := join(t, hostname)
-	listener, err := device.Listen("tcp", ":80")
-	must(t, err)
-	go answerAs(hostname, listener)
-
-	ipv4, ipv6 := device.TailscaleIPs()
-	for _, address := range []netip.Addr{ipv4, ipv6} {
-		socket, err := device.ListenPacket("udp", netip.AddrPortFrom(address, 80).String())
-		must(t, err)
-		t.Cleanup(func() { _ = socket.Close() })
-		go func() { _ = ReturnDatagrams(socket) }()
-	}
-	return device
+	w.UseNamespace(t, namespace)
+	w.UseGroup(t, sharedEgress, "egress", 2)
 }

@@ -13,17 +13,13 @@ import (
 	"syscall"
 	"testing"
 
-	"k8s.io/client-go/kubernetes"
-	"tailscale.com/tsnet"
-
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/test/internal/acme"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
-	"github.com/tailsyncer/tailsyncer/test/internal/control"
 	"github.com/tailsyncer/tailsyncer/test/internal/kubelet"
 	"github.com/tailsyncer/tailsyncer/test/internal/netns"
 	"github.com/tailsyncer/tailsyncer/test/internal/podnet"
+	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
 // hostnameSuffix is this cluster's --hostname-suffix.
@@ -31,14 +27,11 @@ const hostnameSuffix = "staging"
 
 // The one world that all tests share.
 var (
-	tailnet      = embedded.New(embedded.Options{})
-	coordination *control.Server
-	authority    *acme.Authority
-	stack        *cluster.Stack
-	kube         kubernetes.Interface
-	node         *kubelet.Kubelet
-	// client is the tailnet device that requests come from.
-	client *tsnet.Server
+	w     *world.World
+	stack *cluster.Stack
+	node  *kubelet.Kubelet
+
+	fromCluster world.Origin = podnet.Dial
 
 	programs = cluster.RepoPath("bin", "traffic")
 	// logs is kept until the next run.
@@ -77,7 +70,7 @@ func run(m *testing.M) (status int, err error) {
 		return 0, err
 	}
 	ctx := context.Background()
-	if err := startTailnet(ctx, scratch); err != nil {
+	if w, err = world.Start(ctx, embedded.New(embedded.Options{}), podnet.NodeIPv4, logs); err != nil {
 		return 0, err
 	}
 	if err := startCluster(ctx); err != nil {
@@ -90,24 +83,9 @@ func run(m *testing.M) (status int, err error) {
 	return m.Run(), nil
 }
 
-func startTailnet(ctx context.Context, scratch string) (err error) {
-	if coordination, err = control.Start(ctx, tailnet, podnet.NodeIPv4); err != nil {
-		return err
-	}
-	output, err := os.Create(filepath.Join(logs, "pebble.log"))
-	if err != nil {
-		return err
-	}
-	if authority, err = acme.Start(ctx, podnet.NodeIPv4, coordination.Challenges, output); err != nil {
-		return err
-	}
-	client, err = coordination.Join(ctx, "client", filepath.Join(scratch, "client"))
-	return err
-}
-
 func startCluster(ctx context.Context) (err error) {
 	stack, err = cluster.Start(ctx, cluster.Options{
-		Tailnet:   tailnet,
+		Tailnet:   w.Tailnet,
 		NoKubelet: true,
 		ControlPlane: cluster.ControlPlaneOptions{
 			Dir:         logs,
@@ -115,35 +93,34 @@ func startCluster(ctx context.Context) (err error) {
 			Controllers: []string{"endpointslice-controller"},
 		},
 		Syncer: cluster.SyncerOptions{
-			Env:  []string{"OPERATOR_LOGIN_SERVER=" + coordination.URL},
+			Env:  []string{"OPERATOR_LOGIN_SERVER=" + w.Control.URL},
 			Args: []string{"--allow-external-name-backends", "--hostname-suffix=" + hostnameSuffix},
 		},
 	})
 	if err != nil {
 		return err
 	}
-	kube, err = kubernetes.NewForConfig(stack.Config)
-	return err
+	return w.Attach(ctx, stack.ControlPlane)
 }
 
 func startNode(ctx context.Context, network *podnet.Network, scratch string) error {
 	services := &podnet.Services{
 		APIServer: netip.MustParseAddrPort(strings.TrimPrefix(stack.Config.Host, "https://")),
 	}
-	if err := services.Start(ctx, kube); err != nil {
+	if err := services.Start(ctx, w.Kube); err != nil {
 		return err
 	}
-	proxyEnvironment := append(netns.Environment(), "TS_DEBUG_ACME_DIRECTORY_URL="+authority.DirectoryURL)
+	proxyEnvironment := append(netns.Environment(), "TS_DEBUG_ACME_DIRECTORY_URL="+w.Authority.DirectoryURL)
 	node = &kubelet.Kubelet{
-		Client:  kube,
+		Client:  w.Kube,
 		Network: network,
 		Images: map[string]kubelet.Image{
 			settings.Default().ProxyImage:    {Entrypoint: []string{"containerboot"}, Env: proxyEnvironment},
 			settings.Default().K8sProxyImage: {Entrypoint: []string{"k8s-proxy"}, Env: proxyEnvironment},
-			"echo":                           {Entrypoint: []string{"echo-server"}},
+			world.EchoImage:                  {Entrypoint: []string{"echo-server"}},
 		},
 		Programs:     programs,
-		TrustedRoots: authority.ServerCertificate,
+		TrustedRoots: w.Authority.ServerCertificate,
 		Directory:    filepath.Join(scratch, "pods"),
 		LogDirectory: logs,
 	}

@@ -7,20 +7,21 @@ import (
 	"testing"
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
 func TestRetainedNameKeepsItsAddressAndCertificate(t *testing.T) {
 	useSharedIngress(t, "retained")
-	first := ingress(t, "retained", sharedIngress, "tailsyncer.dev/retain: 1h")
-	url := "https://" + fqdn("retained")
-	awaitEcho(t, fromTailnet, url, "app")
-	addresses, issued := addressesOf("retained"), certificate(t, "retained")
+	first := w.Ingress(t, "retained", sharedIngress, "tailsyncer.dev/retain: 1h")
+	url := "https://" + w.FQDN("retained")
+	w.AwaitEcho(t, w.FromTailnet, url, "app")
+	addresses, issued := w.AddressesOf("retained"), w.Certificate(t, "retained")
 
-	first.delete(t)
-	vipService("retained").awaitStatus(t, "Retained")
-	awaitHosts(t, "retained")
-	useNamespace(t, "stranger")
-	apply(t, `
+	first.Delete(t)
+	w.VIPService("retained").AwaitStatus(t, "Retained")
+	w.AwaitHosts(t, "retained")
+	w.UseNamespace(t, "stranger")
+	w.Apply(t, `
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata: {namespace: stranger, name: app, annotations: {tailscale.com/proxy-group: ingress}}
@@ -28,43 +29,43 @@ spec:
   ingressClassName: tailscale
   tls: [{hosts: [retained]}]
   defaultBackend: {service: {name: app, port: {name: http}}}
-`).awaitStatus(t, "HostnameTaken")
-	must(t, unreachable(t.Context(), fromTailnet, addresses[0]+":443"))
+`).AwaitStatus(t, "HostnameTaken")
+	world.Must(t, world.Unreachable(t.Context(), w.FromTailnet, addresses[0]+":443"))
 
-	ingress(t, "retained", sharedIngress)
-	awaitEcho(t, fromTailnet, url, "app")
-	must(t, equal(slices.Equal(addressesOf("retained"), addresses), true))
-	must(t, equal(certificate(t, "retained"), issued))
-	must(t, equal(authority.Issued(fqdn("retained")), 1))
+	w.Ingress(t, "retained", sharedIngress)
+	w.AwaitEcho(t, w.FromTailnet, url, "app")
+	world.Must(t, world.Equal(slices.Equal(w.AddressesOf("retained"), addresses), true))
+	world.Must(t, world.Equal(w.Certificate(t, "retained"), issued))
+	world.Must(t, world.Equal(w.Authority.Issued(w.FQDN("retained")), 1))
 }
 
 func TestExclusiveIngressTakesNoTrafficFromAnotherCluster(t *testing.T) {
 	useSharedIngress(t, "exclusive")
-	tailnet.PutService(embedded.Service{
+	w.Tailnet.PutService(embedded.Service{
 		Name:        "svc:exclusive",
 		Ports:       []string{"tcp:80"},
 		Tags:        []string{"tag:k8s"},
 		Annotations: map[string]string{"tailscale.com/owner-references": `{"ownerRefs":[{"operatorID":"production"}]}`},
 	})
-	hostElsewhere(t, "exclusive", "production")
-	url := "http://" + fqdn("exclusive")
-	awaitEcho(t, fromTailnet, url, "production")
+	w.HostElsewhere(t, "exclusive", "production")
+	url := "http://" + w.FQDN("exclusive")
+	w.AwaitEcho(t, w.FromTailnet, url, "production")
 
 	const httpOnly = `tailsyncer.dev/http-only: "true"`
-	ingress(t, "exclusive", sharedIngress, httpOnly, `tailsyncer.dev/exclusive: "true"`).awaitStatus(t, "production")
-	consistently(t, "only the other cluster hosts the name", func() error {
-		return equal(len(coordination.Routing("svc:exclusive").Hosts), 1)
+	w.Ingress(t, "exclusive", sharedIngress, httpOnly, `tailsyncer.dev/exclusive: "true"`).AwaitStatus(t, "production")
+	world.Consistently(t, "only the other cluster hosts the name", func() error {
+		return world.Equal(len(w.Control.Routing("svc:exclusive").Hosts), 1)
 	})
 
-	ingress(t, "exclusive", sharedIngress, httpOnly)
-	awaitHosts(t, "exclusive", "ingress-0", "ingress-1", "production")
-	coordination.Prefer("svc:exclusive", "ingress-0")
-	awaitEcho(t, fromTailnet, url, "app")
+	w.Ingress(t, "exclusive", sharedIngress, httpOnly)
+	w.AwaitHosts(t, "exclusive", "ingress-0", "ingress-1", "production")
+	w.Control.Prefer("svc:exclusive", "ingress-0")
+	w.AwaitEcho(t, w.FromTailnet, url, "app")
 }
 
 func TestDefaultHostnameHasTheClustersSuffix(t *testing.T) {
 	useSharedIngress(t, "suffixed")
-	apply(t, `
+	w.Apply(t, `
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata: {namespace: suffixed, name: app, annotations: {tailscale.com/proxy-group: ingress}}
@@ -72,6 +73,6 @@ spec:
   ingressClassName: tailscale
   defaultBackend: {service: {name: app, port: {name: http}}}
 `)
-	awaitEcho(t, fromTailnet, "https://"+fqdn("suffixed-app-ingress-"+hostnameSuffix), "app")
-	must(t, equal(len(addressesOf("suffixed-app-ingress")), 0))
+	w.AwaitEcho(t, w.FromTailnet, "https://"+w.FQDN("suffixed-app-ingress-"+hostnameSuffix), "app")
+	world.Must(t, world.Equal(len(w.AddressesOf("suffixed-app-ingress")), 0))
 }

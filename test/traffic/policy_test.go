@@ -2,7 +2,11 @@
 
 package traffic
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/tailsyncer/tailsyncer/test/internal/world"
+)
 
 func TestPoliciesDecideWhetherAnIngressIsServed(t *testing.T) {
 	t.Parallel()
@@ -25,32 +29,32 @@ spec: {namespaces: [%[1]s], %s}
 	} {
 		t.Run(namespace, func(t *testing.T) {
 			useSharedIngress(t, namespace)
-			apply(t, rules.policy, namespace, rules.denying)
-			ingress(t, namespace, sharedIngress, `tailsyncer.dev/http-only: "true"`).awaitStatus(t, "PolicyDenied")
-			must(t, unreachable(t.Context(), fromTailnet, fqdn(namespace)+":80"))
+			w.Apply(t, rules.policy, namespace, rules.denying)
+			w.Ingress(t, namespace, sharedIngress, `tailsyncer.dev/http-only: "true"`).AwaitStatus(t, "PolicyDenied")
+			world.Must(t, world.Unreachable(t.Context(), w.FromTailnet, w.FQDN(namespace)+":80"))
 
-			apply(t, rules.policy, namespace, rules.allowing)
-			awaitEcho(t, fromTailnet, "http://"+fqdn(namespace), "app")
+			w.Apply(t, rules.policy, namespace, rules.allowing)
+			w.AwaitEcho(t, w.FromTailnet, "http://"+w.FQDN(namespace), "app")
 
-			apply(t, rules.policy, namespace, rules.denying)
-			eventually(t, "the name is withdrawn", func() error { return unreachable(t.Context(), fromTailnet, fqdn(namespace)+":80") })
+			w.Apply(t, rules.policy, namespace, rules.denying)
+			world.Eventually(t, "the name is withdrawn", func() error { return world.Unreachable(t.Context(), w.FromTailnet, w.FQDN(namespace)+":80") })
 		})
 	}
 }
 
 func TestPolicyDecidesWhatEgressReaches(t *testing.T) {
 	useSharedEgress(t, "policy-egress")
-	tailnetHost(t, "permitted")
-	tailnetHost(t, "forbidden")
-	apply(t, `
+	w.TailnetHost(t, "permitted")
+	w.TailnetHost(t, "forbidden")
+	w.Apply(t, `
 apiVersion: tailsyncer.dev/v1alpha1
 kind: ExposurePolicy
 metadata: {name: policy-egress}
 spec: {namespaces: [policy-egress], egressTargets: [%s]}
-`, fqdn("permitted"))
+`, w.FQDN("permitted"))
 
-	egress(t, "policy-egress", "permitted", sharedEgress, "tailscale.com/tailnet-fqdn: "+fqdn("permitted"))
-	egress(t, "policy-egress", "forbidden", sharedEgress, "tailscale.com/tailnet-fqdn: "+fqdn("forbidden")).awaitStatus(t, "PolicyDenied")
-	awaitEcho(t, fromCluster, "http://"+clusterName("policy-egress", "permitted"), "permitted")
-	must(t, unreachable(t.Context(), fromCluster, clusterName("policy-egress", "forbidden")+":80"))
+	w.Egress(t, "policy-egress", "permitted", sharedEgress, "tailscale.com/tailnet-fqdn: "+w.FQDN("permitted"))
+	w.Egress(t, "policy-egress", "forbidden", sharedEgress, "tailscale.com/tailnet-fqdn: "+w.FQDN("forbidden")).AwaitStatus(t, "PolicyDenied")
+	w.AwaitEcho(t, fromCluster, "http://"+world.ClusterName("policy-egress", "permitted"), "permitted")
+	world.Must(t, world.Unreachable(t.Context(), fromCluster, world.ClusterName("policy-egress", "forbidden")+":80"))
 }

@@ -8,26 +8,23 @@ import (
 	"strings"
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
 func TestServiceCarriesTCPAndUDPThroughEitherReplica(t *testing.T) {
 	useSharedIngress(t, "translated")
-	loadBalancer(t, "translated", sharedIngress).awaitStatus(t, "hostname:"+fqdn("translated"))
-	awaitHosts(t, "translated", "ingress-0", "ingress-1")
+	w.LoadBalancer(t, "translated", sharedIngress).AwaitStatus(t, "hostname:"+w.FQDN("translated"))
+	w.AwaitHosts(t, "translated", "ingress-0", "ingress-1")
 
-	for _, replica := range pods(sharedIngress) {
-		coordination.Prefer("svc:translated", replica.Name)
-		for family, address := range addressesOf("translated") {
+	for _, replica := range w.Pods(sharedIngress) {
+		w.Control.Prefer("svc:translated", replica.Name)
+		for family, address := range w.AddressesOf("translated") {
 			port := net.JoinHostPort(address, "80")
-			eventually(t, port+" is reached through "+replica.Name, func() error {
-				account, err := echo(t.Context(), fromTailnet, "http://"+port)
-				return errors.Join(err, equal(account.Client, replica.Status.PodIPs[family].IP))
+			world.Eventually(t, port+" is reached through "+replica.Name, func() error {
+				account, err := w.Echo(t.Context(), w.FromTailnet, "http://"+port)
+				return errors.Join(err, world.Equal(account.Client, replica.Status.PodIPs[family].IP))
 			})
-			awaitDatagram(t, fromTailnet, port)
+			world.AwaitDatagram(t, w.FromTailnet, port)
 		}
 	}
 }
@@ -35,7 +32,7 @@ func TestServiceCarriesTCPAndUDPThroughEitherReplica(t *testing.T) {
 // The Service has only an IPv4 ClusterIP, which address translation could not offer over IPv6.
 func TestForwardingOffersOnlyDeclaredPortsOverBothFamilies(t *testing.T) {
 	useSharedIngress(t, "forwarded")
-	apply(t, `
+	w.Apply(t, `
 apiVersion: v1
 kind: Service
 metadata:
@@ -51,13 +48,13 @@ spec:
   selector: {app: app}
   ports: [{port: 5432, targetPort: 8080}]
 `)
-	awaitEcho(t, fromTailnet, "http://"+fqdn("forwarded")+":5432", "app")
-	must(t, equal(len(addressesOf("forwarded")), 2))
-	for _, address := range addressesOf("forwarded") {
-		awaitEcho(t, fromTailnet, "http://"+net.JoinHostPort(address, "5432"), "app")
+	w.AwaitEcho(t, w.FromTailnet, "http://"+w.FQDN("forwarded")+":5432", "app")
+	world.Must(t, world.Equal(len(w.AddressesOf("forwarded")), 2))
+	for _, address := range w.AddressesOf("forwarded") {
+		w.AwaitEcho(t, w.FromTailnet, "http://"+net.JoinHostPort(address, "5432"), "app")
 		// The backend listens on 8080, and the proxy's health check on 9002.
 		for _, port := range []string{"8080", "9002"} {
-			must(t, unreachable(t.Context(), fromTailnet, net.JoinHostPort(address, port)))
+			world.Must(t, world.Unreachable(t.Context(), w.FromTailnet, net.JoinHostPort(address, port)))
 		}
 	}
 }
@@ -68,13 +65,13 @@ func TestProxyProtocolShowsTheClientsAddress(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			name := "proxy-protocol-" + version
 			useSharedIngress(t, name)
-			loadBalancer(t, name, sharedIngress, `tailsyncer.dev/tcp-forward: "true"`, `tailsyncer.dev/proxy-protocol: "`+version+`"`)
+			w.LoadBalancer(t, name, sharedIngress, `tailsyncer.dev/tcp-forward: "true"`, `tailsyncer.dev/proxy-protocol: "`+version+`"`)
 
-			awaitEcho(t, fromTailnet, "http://"+fqdn(name), "app")
-			ipv4, ipv6 := client.TailscaleIPs()
+			w.AwaitEcho(t, w.FromTailnet, "http://"+w.FQDN(name), "app")
+			ipv4, ipv6 := w.Client.TailscaleIPs()
 			for family, own := range []string{ipv4.String(), ipv6.String()} {
-				url := "http://" + net.JoinHostPort(addressesOf(name)[family], "80")
-				must(t, equal(awaitEcho(t, fromTailnet, url, "app").Client, own))
+				url := "http://" + net.JoinHostPort(w.AddressesOf(name)[family], "80")
+				world.Must(t, world.Equal(w.AwaitEcho(t, w.FromTailnet, url, "app").Client, own))
 			}
 		})
 	}
@@ -83,48 +80,41 @@ func TestProxyProtocolShowsTheClientsAddress(t *testing.T) {
 // A proxy exits if a port that it serves changes type, so this starts without TLS.
 func TestTLSIsTerminatedOnAPortThatWasPlain(t *testing.T) {
 	useSharedIngress(t, "terminated")
-	loadBalancer(t, "terminated", sharedIngress, `tailsyncer.dev/tcp-forward: "true"`)
-	awaitEcho(t, fromTailnet, "http://"+fqdn("terminated")+":443", "app")
+	w.LoadBalancer(t, "terminated", sharedIngress, `tailsyncer.dev/tcp-forward: "true"`)
+	w.AwaitEcho(t, w.FromTailnet, "http://"+w.FQDN("terminated")+":443", "app")
 
-	loadBalancer(t, "terminated", sharedIngress, `tailsyncer.dev/tcp-forward: "true"`, `tailsyncer.dev/terminate-tls: "443"`)
-	must(t, equal(awaitEcho(t, fromTailnet, "https://"+fqdn("terminated"), "app").Port, 8081))
-	must(t, equal(awaitEcho(t, fromTailnet, "http://"+fqdn("terminated"), "app").Port, 8080))
+	w.LoadBalancer(t, "terminated", sharedIngress, `tailsyncer.dev/tcp-forward: "true"`, `tailsyncer.dev/terminate-tls: "443"`)
+	world.Must(t, world.Equal(w.AwaitEcho(t, w.FromTailnet, "https://"+w.FQDN("terminated"), "app").Port, 8081))
+	world.Must(t, world.Equal(w.AwaitEcho(t, w.FromTailnet, "http://"+w.FQDN("terminated"), "app").Port, 8080))
 }
 
 func TestUserspaceGroupServesUnderRestrictedPodSecurity(t *testing.T) {
 	// The other groups wait until this one is in, for they share its namespace.
-	enforcePodSecurity(t, "restricted")
+	w.EnforcePodSecurity(t, "restricted")
 	func() {
-		defer enforcePodSecurity(t, "privileged")
-		apply(t, `
+		defer w.EnforcePodSecurity(t, "privileged")
+		w.Apply(t, `
 apiVersion: tailscale.com/v1alpha1
 kind: ProxyGroup
 metadata: {name: userspace, annotations: {tailsyncer.dev/userspace: "true"}}
 spec: {type: ingress, replicas: 1}
 `)
-		awaitReplicas(t, "userspace", 1)
+		w.AwaitReplicas(t, "userspace", 1)
 	}()
 	t.Parallel()
 
-	status, err := node.ReadProc(pods("userspace")[0], "status")
-	must(t, err)
+	status, err := node.ReadProc(w.Pods("userspace")[0], "status")
+	world.Must(t, err)
 	if strings.Contains(status, "\nUid:\t0\t") || !strings.Contains(status, "\nCapEff:\t0000000000000000\n") {
 		t.Errorf("the proxy runs as root, or has capabilities:\n%s", status)
 	}
 
-	useNamespace(t, "userspace-web")
-	useNamespace(t, "userspace-tcp")
-	ingress(t, "userspace-web", "userspace")
-	service := loadBalancer(t, "userspace-tcp", "userspace")
-	awaitEcho(t, fromTailnet, "https://"+fqdn("userspace-web"), "app")
-	awaitEcho(t, fromTailnet, "http://"+fqdn("userspace-tcp"), "app")
-	service.awaitStatus(t, "ProtocolNotForwarded", "UDP")
-	checkNoRestarts(t, "userspace")
-}
-
-func enforcePodSecurity(t *testing.T, level string) {
-	t.Helper()
-	patch := `{"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "` + level + `"}}}`
-	_, err := kube.CoreV1().Namespaces().Patch(t.Context(), cluster.ProxyNamespace, types.MergePatchType, []byte(patch), metav1.PatchOptions{})
-	must(t, err)
+	w.UseNamespace(t, "userspace-web")
+	w.UseNamespace(t, "userspace-tcp")
+	w.Ingress(t, "userspace-web", "userspace")
+	service := w.LoadBalancer(t, "userspace-tcp", "userspace")
+	w.AwaitEcho(t, w.FromTailnet, "https://"+w.FQDN("userspace-web"), "app")
+	w.AwaitEcho(t, w.FromTailnet, "http://"+w.FQDN("userspace-tcp"), "app")
+	service.AwaitStatus(t, "ProtocolNotForwarded", "UDP")
+	w.CheckNoRestarts(t, "userspace")
 }

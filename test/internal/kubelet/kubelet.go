@@ -7,12 +7,10 @@
 package kubelet
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -113,18 +111,6 @@ func (k *Kubelet) forget(object any) {
 		worker.abandon()
 		delete(k.workers, uid)
 	}
-}
-
-// Pods returns every Pod as last seen, sorted by name.
-func (k *Kubelet) Pods() []*corev1.Pod {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	pods := make([]*corev1.Pod, 0, len(k.workers))
-	for _, worker := range k.workers {
-		pods = append(pods, worker.latest.Load())
-	}
-	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
-	return pods
 }
 
 // Crash kills a Pod's container without warning. It is then started again.
