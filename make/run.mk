@@ -5,14 +5,14 @@ define RUN_GREETING
 The hooks run with an in-memory tailnet. In another terminal, from this folder:
 
   # Make a Tailscale Service, and see it.
-  curl -s http://$(RUN_ADDRESS)/v1/vipservice/sync -d @examples/hooks/vipservice-sync.json
+  curl -s http://$(RUN_ADDRESS)/v1/vipservice/sync -d @examples/hooks/minimal/vipservice-sync.json
   curl -s http://$(RUN_ADDRESS)/api/v2/tailnet/-/vip-services
 
   # Release it, and see it gone.
-  curl -s http://$(RUN_ADDRESS)/v1/vipservice/finalize -d @examples/hooks/vipservice-finalize.json
+  curl -s http://$(RUN_ADDRESS)/v1/vipservice/finalize -d @examples/hooks/drain/6-vipservice-finalize.json
   curl -s http://$(RUN_ADDRESS)/api/v2/tailnet/-/vip-services
 
-examples/hooks has a request for every hook. Ctrl-C stops the server.
+examples/hooks/README.md has more, and how to write your own. Ctrl-C stops the server.
 
 endef
 

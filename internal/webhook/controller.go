@@ -8,6 +8,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 )
 
 // Operation is one of a controller's hooks.
@@ -24,16 +26,16 @@ const (
 func (o Operation) Known() bool { return o == Customize || o == Sync || o == Finalize }
 
 // Style is the kind of Metacontroller controller that calls the hooks.
-type Style string
+type Style = kinds.Style
 
 // The styles.
 const (
-	Composite Style = "CompositeController"
-	Decorator Style = "DecoratorController"
+	Composite = kinds.Composite
+	Decorator = kinds.Decorator
 )
 
 // ErrBadRequest marks a request that cannot be understood. The error's text
-// names the cause and never quotes a value from the request's objects.
+// names the cause and quotes nothing of the request's objects but their kinds and names.
 var ErrBadRequest = errors.New("bad request")
 
 // Controller answers the calls of one Metacontroller controller.

@@ -32,7 +32,8 @@ type (
 const (
 	manifest = `"controller":{"spec":{"childResources":[{"apiVersion":"v1","resource":"secrets"}],` +
 		`"hooks":{"customize":{"version":"v2"},"sync":{"version":"v2"},"finalize":{"version":"v2"}}}}`
-	service = `{"apiVersion":"v1","kind":"Service","metadata":{"name":"web","uid":"u1","managedFields":[{"manager":"m"}]}}`
+	service    = `{"apiVersion":"v1","kind":"Service","metadata":{"name":"web","namespace":"ns","uid":"u1","managedFields":[{"manager":"m"}]},"spec":{}}`
+	finalizing = `"finalizing":true`
 	// marker stands for a private key.
 	marker = "MARKER"
 )
@@ -41,8 +42,10 @@ var secrets = corev1.SchemeGroupVersion.WithResource("secrets")
 
 func body(fields ...string) []byte { return []byte("{" + strings.Join(fields, ",") + "}") }
 
+// withParent returns a request of both styles, to whose keys the fields add.
 func withParent(fields ...string) []byte {
-	return body(append(fields, manifest, `"parent":`+service, `"object":`+service)...)
+	whole := []string{manifest, `"parent":` + service, `"object":` + service, `"children":{}`, `"attachments":{}`, `"related":{}`}
+	return body(append(whole, fields...)...)
 }
 
 func controller(style webhook.Style, sync func(*request) webhook.Response) hooks {
@@ -70,8 +73,8 @@ func TestRequestIsDecodedIntoTypes(t *testing.T) {
 		return webhook.Response{Status: fmt.Sprintf("%s %d %s %v %t %t", r.Parent.Name, len(r.Parent.ManagedFields),
 			r.Children.Secrets.Get("ns", "tls").Data["k"], pods, r.Manages(secrets), r.Manages(corev1.SchemeGroupVersion.WithResource("pods")))}
 	}
-	const secret = `{"Secret.v1":{"ns/tls":{"data":{"k":"aGk="}}},"Other.v1":{"x":1}}`
-	const pods = `"related":{"Pod.v1":{"ns/b":{"metadata":{"name":"b"}},"ns/a":{"metadata":{"name":"a"},"future":1}}}`
+	const secret = `{"Secret.v1":{"ns/tls":{"metadata":{"name":"tls","namespace":"ns"},"data":{"k":"aGk="}}},"Other.v1":{"x":{"kind":"Other","apiVersion":"v1"}}}`
+	const pods = `"related":{"Pod.v1":{"ns/b":{"metadata":{"name":"b","namespace":"ns"}},"ns/a":{"metadata":{"name":"a","namespace":"ns"},"future":1}}}`
 	expect(t, controller(webhook.Composite, describe), webhook.Sync, body(manifest, `"parent":`+service, `"children":`+secret, pods),
 		`{"status":"web 0 hi [a b] true false","children":[]}`)
 	expect(t, controller(webhook.Decorator, describe), webhook.Sync, body(manifest, `"object":`+service, `"attachments":`+secret, pods),
@@ -99,9 +102,9 @@ func TestOnlyFinalizeCanDropTheFinalizer(t *testing.T) {
 	const open, done = `{"status":null,"children":[]}`, `{"status":null,"children":[],"finalized":true}`
 	h := controller(webhook.Composite, func(*request) webhook.Response { return webhook.Response{Finalized: true} })
 	expect(t, h, webhook.Sync, withParent(), open)
-	expect(t, h, webhook.Finalize, withParent(), done)
+	expect(t, h, webhook.Finalize, withParent(finalizing), done)
 	h.Finalize = func(context.Context, *request) webhook.Response { return webhook.Response{} }
-	expect(t, h, webhook.Finalize, withParent(), open)
+	expect(t, h, webhook.Finalize, withParent(finalizing), open)
 }
 
 func TestARuleWithNoNamesIsLeftOut(t *testing.T) {
@@ -127,7 +130,29 @@ var badRequests = []struct {
 	{body(manifest, `"object":`+service), `"parent" is missing`},
 	{body(manifest, `"parent":`+strings.Replace(service, "Service", "Pod", 1)), `has kind "Pod" in "v1", but the test hooks take Service`},
 	{body(manifest, `"parent":`+strings.Replace(service, "u1", "", 1)), "metadata.uid"},
-	{withParent(`"related":{"Pod.v1":{"a":null}}`), `an object under "Pod.v1" is null`},
+	{withParent(`"related":{"Pod.v1":{"a":null}}`), `under "Pod.v1", the object "a" is null`},
+	{body(manifest, `"parent":`+strings.Replace(service, `"namespace":"ns",`, "", 1)), `"parent" needs metadata.namespace`},
+	{body(manifest, `"parent":`+strings.Replace(service, `,"spec":{}`, "", 1)), `"parent" has no "spec"`},
+	{body(manifest, `"parent":`+strings.Replace(service, `"spec":{}`, `"spec":null`, 1)), `"parent" has no "spec"`},
+	{body(manifest, `"parent":`+strings.Replace(service, `"spec":{}`, `"spec":{"ports":"`+marker+`"}`, 1)), `"/parent/spec/ports"`},
+	{body(manifest, `"parent":`+service, `"related":{}`, `"attachments":{}`), `"children" is missing or null: write "children": {}`},
+	{body(manifest, `"parent":`+service, `"children":{}`, `"related":null`), `"related" is missing or null`},
+	{withParent(finalizing), "send it to finalize"},
+	{withParent(`"children":[]`), "objects go by Kind.apiVersion"},
+	{withParent(`"children":{"Secret.v1":[]}`), "objects go by Kind.apiVersion"},
+	{withParent(`"children":{"Secret":{}}`), `the key "Secret" must be "Secret.v1"`},
+	{withParent(`"children":{"secrets.v1":{}}`), `must be "Secret.v1"`},
+	{withParent(`"children":{"v1/Secret":{}}`), `must be "Secret.v1"`},
+	{withParent(`"children":{"Secret.core/v1":{}}`), `must be "Secret.v1"`},
+	{withParent(`"children":{"Secrt.v1":{"ns/a":{"kind":"Secret","apiVersion":"v1"}}}`), `must be "Secret.v1"`},
+	{withParent(`"children":{"ns/a":{}}`), `the key "ns/a" names no kind`},
+	{withParent(`"related":{"Pod.v1":{"a":{"metadata":{"name":"a","namespace":"ns"}}}}`), `the key "a" must be "ns/a"`},
+	{withParent(`"related":{"Pod.v1":{"a":{"metadata":{"name":"a"}}}}`), "needs a namespace"},
+	{withParent(`"related":{"Pod.v1":{"ns/a":{}}}`), "needs a metadata.name"},
+	{
+		body(`"controller":{"spec":{"hooks":{"sync":{"version":"v2"}}}}`, `"parent":`+service, `"children":{}`, `"related":{"Secret.v1":{"ns/a":{}}}`),
+		`"Secret.v1" is in "related", but the hooks look for it in "children"`,
+	},
 	{withParent(`"children":{"Secret.v1":{"a":{"data":{"k":"` + marker + `!"}}}}`), "/children/Secret.v1/a/data/k"},
 	{withParent(`"children":{"Secret.v1":{"a":{"metadata":{"creationTimestamp":"` + marker + `"}}}}`), "creationTimestamp"},
 }
@@ -141,9 +166,28 @@ func TestBadRequestsNameTheCauseAndQuoteNoValue(t *testing.T) {
 	}
 }
 
+func TestASyncRequestIsNotFinalized(t *testing.T) {
+	h := controller(webhook.Composite, nothing)
+	h.Finalize = func(context.Context, *request) webhook.Response {
+		t.Error("the finalize hook ran")
+		return webhook.Response{}
+	}
+	for _, sync := range [][]byte{withParent(), withParent(`"finalizing":false`)} {
+		if _, err := h.Call(t.Context(), webhook.Finalize, sync); !errors.Is(err, webhook.ErrBadRequest) || !strings.Contains(err.Error(), "send it to sync") {
+			t.Errorf("%s gave %v", sync, err)
+		}
+	}
+}
+
+// Metacontroller keeps the rules that an earlier release gave it.
+func TestAKindThatNoHookReadsIsNoMistake(t *testing.T) {
+	related := `"related":{"Secret.v1":{"ns/a":{"kind":"Secret","apiVersion":"v1"}},"Thing.pods.example.com/v1":{}}`
+	expect(t, controller(webhook.Composite, nothing), webhook.Sync, withParent(related), `{"status":null,"children":[]}`)
+}
+
 func TestDeepNestingIsRefusedUnderAMemoryCap(t *testing.T) {
 	const memoryCap = 16 << 20
-	for _, place := range []string{`{"unknown":`, `{"parent":{"metadata":{"managedFields":`, `{"related":{"Other.v1":`} {
+	for _, place := range []string{`{"unknown":`, `{"parent":{"metadata":{"managedFields":`, `{"related":{"Other.v1":{"x":`} {
 		for _, level := range []string{"[", `{"a":`} {
 			nested := []byte(place + strings.Repeat(level, 4<<20))
 			var before, after runtime.MemStats
@@ -160,7 +204,7 @@ func TestDeepNestingIsRefusedUnderAMemoryCap(t *testing.T) {
 // A body is either refused as a bad request, in a short line, or reaches the
 // hook with everything that hooks take for granted.
 func FuzzDecode(f *testing.F) {
-	f.Add(withParent(`"children":{"Secret.v1":{"a":{"data":{"k":"aGk="}}}}`, `"related":{"Pod.v1":{"a":{"spec":{"containers":[{}]}}}}`))
+	f.Add(withParent(`"children":{"Secret.v1":{"n/a":{"metadata":{"name":"a","namespace":"n"},"data":{"k":"aGk="}}}}`, `"related":{"Pod.v1":{"n/a":{"metadata":{"name":"a","namespace":"n"},"spec":{"containers":[{}]}}}}`))
 	for _, test := range badRequests {
 		f.Add(test.body)
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -13,13 +13,17 @@ import (
 
 // envelope is a request of either style. A decorator says object and
 // attachments where a composite says parent and children.
-type envelope[P, C, R any] struct {
-	Controller  *manifest `json:"controller"`
-	Parent      *P        `json:"parent"`
-	Object      *P        `json:"object"`
-	Children    *C        `json:"children"`
-	Attachments *C        `json:"attachments"`
-	Related     R         `json:"related"`
+//
+// To customize, Metacontroller sends controller and parent, whatever the style.
+// To sync or finalize it sends every key of the style, and none of them is null.
+type envelope[C, R any] struct {
+	Controller  *manifest      `json:"controller"`
+	Parent      jsontext.Value `json:"parent"`
+	Object      jsontext.Value `json:"object"`
+	Children    *section[C]    `json:"children"`
+	Attachments *section[C]    `json:"attachments"`
+	Related     *section[R]    `json:"related"`
+	Finalizing  bool           `json:"finalizing"`
 }
 
 // manifest is the part of the calling controller that hooks need.
@@ -49,84 +53,114 @@ func decodeTime(decoder *jsontext.Decoder, into *metav1.Time) error {
 	return json.UnmarshalDecode(decoder, &into.Time)
 }
 
+// decode refuses a request that leaves anything unsaid. A hook would take what is
+// missing for absent from the cluster, and answer that the rest must go.
 func (h Hooks[P, C, R]) decode(operation Operation, body []byte) (*Request[P, C, R], error) {
-	var wire envelope[P, C, R]
+	var wire envelope[C, R]
 	if err := json.Unmarshal(body, &wire, decoding); err != nil {
-		return nil, withoutValues(err)
+		return nil, withoutValues(err, "")
 	}
-	if wire.Controller == nil {
-		return nil, errors.New(`"controller" is missing`)
-	}
-	spec := wire.Controller.Spec
-	if spec.Hooks[operation].Version != "v2" {
-		return nil, fmt.Errorf("hook version v1 is not supported: set spec.hooks.%s.version to v2 in the %s", operation, h.Style)
+	if err := cmp.Or(checkOperation(operation, wire.Finalizing), h.checkManifest(operation, wire.Controller)); err != nil {
+		return nil, err
 	}
 
-	field, parent := "parent", wire.Parent
+	parentKey, childrenKey, rawParent, children := "parent", "children", wire.Parent, wire.Children
 	if h.Style == Decorator && operation != Customize {
-		field, parent = "object", wire.Object
+		parentKey, childrenKey, rawParent, children = "object", "attachments", wire.Object, wire.Attachments
 	}
-	if parent == nil {
-		return nil, fmt.Errorf("%q is missing: the %s hooks belong to a %s", field, h.Name, h.Style)
-	}
-	if err := h.checkParent(any(parent).(object)); err != nil {
-		return nil, fmt.Errorf("%q %w", field, err)
+	parent, err := h.decodeParent(operation, parentKey, rawParent)
+	switch {
+	case err != nil || operation == Customize:
+		return &Request[P, C, R]{Parent: parent}, err
+	case children == nil:
+		return nil, missingSection(childrenKey)
+	case wire.Related == nil:
+		return nil, missingSection("related")
 	}
 
 	request := &Request[P, C, R]{
-		Parent:         parent,
-		Children:       *cmp.Or(wire.Children, wire.Attachments, new(C)),
-		Related:        wire.Related,
-		childResources: append(spec.ChildResources, spec.Attachments...),
+		Parent: parent, Children: children.Declared, Related: wire.Related.Declared,
+		childResources: slices.Concat(wire.Controller.Spec.ChildResources, wire.Controller.Spec.Attachments),
+		otherRelated:   wire.Related.Others,
 	}
-	return request, cmp.Or(checkSets(request.Children), checkSets(request.Related))
+	err = cmp.Or(children.check(childrenKey), wire.Related.check("related"))
+	// Each of our manifests lists children, so a request whose manifest has none was written by hand.
+	if err == nil && len(request.childResources) == 0 {
+		err = cmp.Or(misplaced[R](children.Others, childrenKey, "related"), misplaced[C](wire.Related.Others, "related", childrenKey))
+	}
+	return request, err
 }
 
-func (h Hooks[P, C, R]) checkParent(parent object) error {
-	if got := parent.GroupVersionKind(); got != h.Parent {
-		return fmt.Errorf("has kind %.63q in %.63q, but the %s hooks take %s in %s",
-			got.Kind, got.GroupVersion(), h.Name, h.Parent.Kind, h.Parent.GroupVersion())
+func checkOperation(operation Operation, finalizing bool) error {
+	switch {
+	case operation == Finalize && !finalizing:
+		return errors.New(`"finalizing" is not true, so this is not a finalize request: send it to sync, or add "finalizing": true`)
+	case operation == Sync && finalizing:
+		return errors.New(`"finalizing" is true, so this is not a sync request: send it to finalize`)
+	default:
+		return nil
 	}
-	if parent.GetName() == "" || parent.GetUID() == "" {
-		return errors.New("needs metadata.name and metadata.uid")
-	}
-	return nil
 }
 
-// checkSets spares every hook a nil check on every object.
-func checkSets(sets any) error {
-	for field, value := range reflect.ValueOf(sets).Fields() {
-		if !field.IsExported() {
-			continue
+func (h Hooks[P, C, R]) checkManifest(operation Operation, controller *manifest) error {
+	switch {
+	case controller == nil:
+		return fmt.Errorf(`"controller" is missing: the least is "controller": {"spec": {"hooks": {%q: {"version": "v2"}}}}`, operation)
+	case controller.Spec.Hooks[operation].Version != "v2":
+		return fmt.Errorf("hook version v1 is not supported: set spec.hooks.%s.version to v2 in the %s", operation, h.Style)
+	default:
+		return nil
+	}
+}
+
+func missingSection(key string) error {
+	return fmt.Errorf(`%q is missing or null: write %[1]q: {} if there are no such objects`, key)
+}
+
+func (h Hooks[P, C, R]) decodeParent(operation Operation, key string, raw jsontext.Value) (*P, error) {
+	if len(raw) == 0 || raw.Kind() == 'n' {
+		return nil, fmt.Errorf("%q is missing: the %s hooks belong to a %s", key, h.Name, h.Style)
+	}
+	var (
+		parent  P
+		outline struct {
+			Spec *struct{} `json:"spec"`
 		}
-		if field.Anonymous {
-			if err := checkSets(value.Interface()); err != nil {
-				return err
-			}
-		} else if set, ok := value.Interface().(interface{ hasNull() bool }); ok && set.hasNull() {
-			return fmt.Errorf("an object under %q is null", field.Tag.Get("json"))
-		}
+	)
+	if err := cmp.Or(json.Unmarshal(raw, &parent, decoding), json.Unmarshal(raw, &outline, decoding)); err != nil {
+		return nil, withoutValues(err, "/"+key)
 	}
-	return nil
+
+	switch object := any(&parent).(object); {
+	case object.GroupVersionKind() != h.Parent:
+		got := object.GroupVersionKind()
+		return nil, fmt.Errorf("%q has kind %.63q in %.63q, but the %s hooks take %s in %s",
+			key, got.Kind, got.GroupVersion(), h.Name, h.Parent.Kind, h.Parent.GroupVersion())
+	case object.GetName() == "" || object.GetUID() == "":
+		return nil, fmt.Errorf("%q needs metadata.name and metadata.uid", key)
+	case object.GetNamespace() == "" && isNamespaced(h.Parent.Kind):
+		return nil, fmt.Errorf("%q needs metadata.namespace", key)
+	case outline.Spec == nil && operation != Customize:
+		// The API server gives every object of our parents' kinds one.
+		return nil, fmt.Errorf(`%q has no "spec"`, key)
+	default:
+		return &parent, nil
+	}
 }
 
-func (s Set[T]) hasNull() bool {
-	for _, object := range s {
-		if object == nil {
-			return true
-		}
-	}
-	return false
-}
-
-// withoutValues says where decoding failed. The decoder's own errors quote the
-// input, which may be a private key.
-func withoutValues(err error) error {
+// withoutValues says where decoding failed, in the value at a JSON pointer. The
+// decoder's own errors quote the input, which may be a private key.
+func withoutValues(err error, at string) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return fmt.Errorf("the body is not valid JSON, or is nested too deeply, at byte %d", syntax.ByteOffset)
 	}
-	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		return fmt.Errorf("the value at %.200q has the wrong type or format", cmp.Or(string(semantic.JSONPointer), "/"))
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return errors.New("the body is not valid JSON")
 	}
-	return errors.New("the body is not valid JSON")
+	pointer := jsontext.Pointer(at) + semantic.JSONPointer
+	if path := slices.Collect(pointer.Tokens()); len(path) > 0 && len(path) <= 2 && slices.Contains([]string{"children", "attachments", "related"}, path[0]) {
+		return fmt.Errorf("the value at %.200q has the wrong type: %s", pointer, sectionForm)
+	}
+	return fmt.Errorf("the value at %.200q has the wrong type or format", cmp.Or(pointer, "/"))
 }

@@ -8,13 +8,14 @@
 //		Exposures webhook.Set[v1alpha1.Exposure] `json:"Exposure.tailsyncer.dev/v1alpha1"`
 //	}
 //
-// The request is decoded into them in one pass; other kinds are skipped.
+// The request is decoded into them in one pass; other kinds are kept as they came.
 package webhook
 
 import (
 	"maps"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -29,6 +30,14 @@ type Request[P, C, R any] struct {
 	Related  R
 
 	childResources []resourceRule
+	otherRelated   otherSets
+}
+
+// OtherRelated returns the related objects of a kind that R does not declare, as
+// JSON. It reports false if no rule selected the kind.
+func (r *Request[P, C, R]) OtherRelated(kind schema.GroupVersionKind) (objects map[string]jsontext.Value, selected bool) {
+	objects, selected = r.otherRelated[kind.Kind+"."+kind.GroupVersion().String()]
+	return objects, selected
 }
 
 // Manages reports whether the calling controller lists a child resource.

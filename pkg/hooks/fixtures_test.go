@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -150,7 +152,46 @@ func TestNoHookNeedsAFieldToBeThere(t *testing.T) {
 	}
 }
 
-var essential = regexp.MustCompile(`^/(controller|(parent|object)(/apiVersion|/kind|/metadata(/name|/uid)?)?)$`)
+// essential matches the keys that Metacontroller always sends, and by which an object is found.
+var essential = regexp.MustCompile(`^/(controller|finalizing|(parent|object)(/apiVersion|/kind|/spec|/metadata(/name|/namespace|/uid)?)?|` +
+	`(children|attachments|related)(/.*/metadata(/name|/namespace)?)?)$`)
+
+// Without these a hook would answer that objects must go, or would delete a Tailscale Service.
+func TestAPartialOrMisdirectedRequestChangesNothing(t *testing.T) {
+	api := embedded.New(embedded.Options{})
+	if _, err := callFresh(t, api, "vipservice-sync", readExample(t, "vipservice-sync")); err != nil {
+		t.Fatal(err)
+	}
+	writes := api.Writes()
+	expectRefusal := func(name string, request []byte, key string) {
+		t.Helper()
+		if _, err := callFresh(t, api, name, request); !errors.Is(err, hooks.ErrBadRequest) || !strings.Contains(err.Error(), strconv.Quote(key)) {
+			t.Errorf("%s gave %v, want a bad request that names %q", name, err, key)
+		}
+	}
+
+	for _, name := range shippedHooks(t) {
+		controller, hook, _ := strings.Cut(name, "-")
+		if hook == "customize" {
+			continue
+		}
+		request := readExample(t, name)
+		expectRefusal(controller+map[string]string{"sync": "-finalize", "finalize": "-sync"}[hook], request, "finalizing")
+		var tree any
+		if err := json.Unmarshal(request, &tree); err != nil {
+			t.Fatal(err)
+		}
+		withoutEachField(tree, "", func(without string) {
+			if slices.Contains([]string{"/children", "/attachments", "/related", "/parent/spec", "/object/spec"}, without) {
+				partial, _ := json.Marshal(tree)
+				expectRefusal(name, partial, path.Base(without))
+			}
+		})
+	}
+	if _, kept := api.Service("svc:web"); !kept || api.Writes() != writes {
+		t.Errorf("the Tailscale Service is kept: %t, after %d more writes", kept, api.Writes()-writes)
+	}
+}
 
 // A request that decodes gets an answer, whatever its objects hold.
 func FuzzHooks(f *testing.F) {

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
@@ -23,18 +24,25 @@ type Request struct {
 	Parent   Object
 	Children []Object
 	Related  []Object
+	// Finalizing marks a request to finalize. Call sets it.
+	Finalizing bool
 }
 
-// Body returns the request in a form that a controller of either style accepts.
+// Body returns the request in the style of the controller that has such parents.
 func (r Request) Body(tb testing.TB) []byte {
 	tb.Helper()
 	v2 := map[string]string{"version": "v2"}
+	childrenKey := "children"
+	if kinds.Find(r.Parent.GroupVersionKind().Kind).Controllers[0].Style == kinds.Decorator {
+		childrenKey = "attachments"
+	}
 	body, err := json.Marshal(map[string]any{
 		"controller": map[string]any{"spec": map[string]any{"hooks": map[string]any{"customize": v2, "sync": v2, "finalize": v2}}},
 		"parent":     r.Parent,
 		"object":     r.Parent,
-		"children":   byKind(r.Children),
+		childrenKey:  byKind(r.Children),
 		"related":    byKind(r.Related),
+		"finalizing": r.Finalizing,
 	})
 	if err != nil {
 		tb.Fatal(err)
@@ -43,16 +51,16 @@ func (r Request) Body(tb testing.TB) []byte {
 }
 
 func byKind(objects []Object) map[string]map[string]Object {
-	kinds := map[string]map[string]Object{}
+	sets := map[string]map[string]Object{}
 	for _, object := range objects {
 		kind := object.GroupVersionKind()
 		key := kind.Kind + "." + kind.GroupVersion().String()
-		if kinds[key] == nil {
-			kinds[key] = map[string]Object{}
+		if sets[key] == nil {
+			sets[key] = map[string]Object{}
 		}
-		kinds[key][path.Join(object.GetNamespace(), object.GetName())] = object
+		sets[key][path.Join(object.GetNamespace(), object.GetName())] = object
 	}
-	return kinds
+	return sets
 }
 
 // Response is a hook's answer, with a status of type S and children of type C.
@@ -68,6 +76,7 @@ type Response[S, C any] struct {
 // Call calls a hook and decodes its answer.
 func Call[S, C any](tb testing.TB, controller webhook.Controller, operation webhook.Operation, request Request) Response[S, C] {
 	tb.Helper()
+	request.Finalizing = operation == webhook.Finalize
 	body, err := controller.Call(tb.Context(), operation, request.Body(tb))
 	if err != nil {
 		tb.Fatal(err)
