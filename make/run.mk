@@ -27,10 +27,12 @@ run: ## Start the hooks in dev mode, with no cluster and no Tailscale account
 record: ## Record examples/hooks again, from a real Metacontroller
 	go run ./test/tools/record
 
-FUZZ_TIME ?= 30s
+# A count, not a time. When -fuzztime's deadline passes, Go 1.26 may see it before the
+# workers' context does, and then fails with "context deadline exceeded" and no input.
+FUZZ_RUNS ?= 100000
 
 .PHONY: fuzz
-fuzz: ## Run every fuzz target for FUZZ_TIME
+fuzz: ## Run every fuzz target on FUZZ_RUNS inputs
 	@grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' cmd internal pkg | while IFS=': ' read -r file _ target; do \
-		echo "$$target"; go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit; \
+		echo "$$target"; go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_RUNS)x || exit; \
 	done
