@@ -12,19 +12,29 @@ import (
 // within a deadline. An answer of 400 or more is an [*Error], unless it is
 // plainly not the API's. The text of an error holds no secret, and is the same
 // each time, so it can go in a status.
+//
+// During an outage most calls fail at once, with the error of the last that was
+// made. A device is not found only if the list of devices agrees. Package vipsvc
+// sees to that for Tailscale Services.
 type API interface {
 	Service(ctx context.Context, name string) (*Service, error)
 	Services(ctx context.Context) ([]Service, error)
 	PutService(ctx context.Context, service Service) error
 	DeleteService(ctx context.Context, name string) error
+	ServiceHosts(ctx context.Context, name string) ([]Host, error)
 
 	// CreateAuthKey mints a single-use, preauthorized key.
 	CreateAuthKey(ctx context.Context, request KeyRequest) (AuthKey, error)
+	// Key describes an auth key, without its secret. A 404 proves nothing.
+	Key(ctx context.Context, id string) (*Key, error)
 
 	Device(ctx context.Context, id string) (*Device, error)
 	Devices(ctx context.Context) ([]Device, error)
 	SetDeviceTags(ctx context.Context, id string, tags []string) error
 	DeleteDevice(ctx context.Context, id string) error
+
+	// Health makes no call.
+	Health() Health
 }
 
 type (
@@ -32,6 +42,8 @@ type (
 	Service = tailscale.Service
 	// Device is a node of the tailnet.
 	Device = tailscale.Device
+	// Key is what the API keeps about an auth key.
+	Key = tailscale.Key
 )
 
 // Operation names a call of the API.
@@ -44,7 +56,9 @@ const (
 	OpListServices  Operation = "list_services"
 	OpPutService    Operation = "put_service"
 	OpDeleteService Operation = "delete_service"
+	OpListHosts     Operation = "list_hosts"
 	OpCreateKey     Operation = "create_key"
+	OpGetKey        Operation = "get_key"
 	OpListKeys      Operation = "list_keys"
 	OpGetDevice     Operation = "get_device"
 	OpListDevices   Operation = "list_devices"
@@ -73,6 +87,7 @@ type KeyRequest struct {
 
 // AuthKey lets one device log in.
 type AuthKey struct {
+	ID      string
 	Key     Secret
 	Expires time.Time
 }

@@ -40,9 +40,12 @@ type Options struct {
 	Observe func(operation Operation, result Result, took time.Duration)
 }
 
-// Client implements API. It does not retry: a hook is called again anyway.
+// Client implements API for one tailnet. It does not retry: a hook is called again anyway.
 type Client struct {
 	library *tailscale.Client
+	session *session
+	breaker *breaker
+	slots   *slots
 	timeout time.Duration
 	observe func(Operation, Result, time.Duration)
 }
@@ -66,8 +69,12 @@ func NewClient(options Options) (*Client, error) {
 	if options.Rate > 0 {
 		wire.limiter = rate.NewLimiter(rate.Limit(options.Rate), max(options.Burst, 1))
 	}
+	session := newSession(wire, base, options.Credentials)
 	return &Client{
-		library: &tailscale.Client{BaseURL: base, HTTP: &http.Client{Transport: newSession(wire, base, options.Credentials)}},
+		session: session,
+		breaker: &breaker{now: wire.now},
+		slots:   newSlots(),
+		library: &tailscale.Client{BaseURL: base, HTTP: &http.Client{Transport: session}},
 		timeout: cmp.Or(options.Timeout, DefaultTimeout),
 		observe: options.Observe,
 	}, nil
@@ -113,16 +120,25 @@ func (c *Client) CreateAuthKey(ctx context.Context, request KeyRequest) (AuthKey
 		if err := orUnreadable(err, key != nil && key.Key != ""); err != nil {
 			return AuthKey{}, err
 		}
-		return AuthKey{Key: Secret(key.Key), Expires: key.Expires}, nil
+		return AuthKey{ID: key.ID, Key: Secret(key.Key), Expires: key.Expires}, nil
 	})
+}
+
+// Key implements API.
+func (c *Client) Key(ctx context.Context, id string) (*Key, error) {
+	return call(ctx, c, OpGetKey, func(ctx context.Context) (*Key, error) {
+		key, err := c.library.Keys().Get(ctx, id)
+		return key, orUnreadable(err, key != nil && key.ID != "")
+	}, id)
 }
 
 // Device implements API.
 func (c *Client) Device(ctx context.Context, id string) (*Device, error) {
-	return call(ctx, c, OpGetDevice, func(ctx context.Context) (*Device, error) {
+	device, err := call(ctx, c, OpGetDevice, func(ctx context.Context) (*Device, error) {
 		device, err := c.library.Devices().Get(ctx, id)
 		return device, orUnreadable(err, device != nil && device.NodeID != "")
 	}, id)
+	return device, c.proveGone(ctx, id, err)
 }
 
 // Devices implements API.
@@ -134,50 +150,23 @@ func (c *Client) Devices(ctx context.Context) ([]Device, error) {
 
 // SetDeviceTags implements API.
 func (c *Client) SetDeviceTags(ctx context.Context, id string, tags []string) error {
-	return c.write(ctx, OpSetDeviceTags, id, func(ctx context.Context) error {
+	err := c.write(ctx, OpSetDeviceTags, id, func(ctx context.Context) error {
 		return c.library.Devices().SetTags(ctx, id, tags)
 	})
+	return c.proveGone(ctx, id, err)
 }
 
 // DeleteDevice implements API.
 func (c *Client) DeleteDevice(ctx context.Context, id string) error {
-	return c.write(ctx, OpDeleteDevice, id, func(ctx context.Context) error {
+	err := c.write(ctx, OpDeleteDevice, id, func(ctx context.Context) error {
 		return c.library.Devices().Delete(ctx, id)
 	})
+	return c.proveGone(ctx, id, err)
 }
 
 func (c *Client) write(ctx context.Context, operation Operation, name string, do func(context.Context) error) error {
 	_, err := call(ctx, c, operation, func(ctx context.Context) (struct{}, error) { return struct{}{}, do(ctx) }, name)
 	return err
-}
-
-// pathSegment matches every service name and device ID. An ID comes from a
-// Secret that a proxy writes, and the library would resolve ".." as a path.
-var pathSegment = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9:_-]{0,127}$`)
-
-// call runs one call of the library about the named objects, within the deadline.
-func call[T any](ctx context.Context, c *Client, operation Operation, do func(context.Context) (T, error), names ...string) (T, error) {
-	var none T
-	for _, name := range names {
-		if !pathSegment.MatchString(name) {
-			return none, &Error{Status: http.StatusNotFound, Message: "nothing on a tailnet can have such a name"}
-		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
-	defer cancel()
-
-	start := time.Now()
-	value, err := do(ctx)
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		value, err = none, wrapped.Err
-	} else if err != nil {
-		// Only decoding is left to fail, and its errors quote the body.
-		value, err = none, errUnreadable
-	}
-	if c.observe != nil {
-		c.observe(operation, resultOf(err), time.Since(start))
-	}
-	return value, err
 }
 
 // orUnreadable catches a success whose JSON is not the object asked for.

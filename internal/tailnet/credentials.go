@@ -9,7 +9,7 @@ import (
 )
 
 // Credentials say how to get an access token. They are asked again for each
-// token, so files that hold them can be rotated.
+// call, so files that hold them can be rotated.
 type Credentials func() (Grant, error)
 
 // Grant is what a client trades for an access token: its ID, and either its

@@ -20,6 +20,12 @@ type Error struct {
 	Message string
 	// RetryAfter is how long the API asked us to wait, if it did.
 	RetryAfter time.Duration
+	// doubted marks a 404 that does not show the object to be gone.
+	doubted bool
+}
+
+func doubted(answer *Error, why string) error {
+	return &Error{Status: answer.Status, Message: answer.Message + "; " + why, doubted: true}
 }
 
 func (e *Error) Error() string {
@@ -32,8 +38,26 @@ func (e *Error) Unwrap() error { return tailscale.APIError{Status: e.Status, Mes
 // IsNotFound reports whether the API said that the object does not exist.
 func IsNotFound(err error) bool {
 	answer, ok := errors.AsType[*Error](err)
-	return ok && answer.Status == http.StatusNotFound
+	return ok && answer.Status == http.StatusNotFound && !answer.doubted
 }
+
+// IsCredentials reports whether the credentials cannot be read or were not accepted.
+func IsCredentials(err error) bool {
+	_, unread := errors.AsType[*credentialsError](err)
+	answer, answered := errors.AsType[*Error](err)
+	return unread || answered && answer.Status == http.StatusUnauthorized
+}
+
+// IsHeldBack reports whether a call was not made, because of how others fared.
+func IsHeldBack(err error) bool {
+	_, held := errors.AsType[*heldBackError](err)
+	return held
+}
+
+// credentialsError is a failure to come by the credentials.
+type credentialsError struct{ error }
+
+func (e *credentialsError) Unwrap() error { return e.error }
 
 // IsRefused reports whether the API understood a call and turned it down, so
 // that trying again soon would not help.
@@ -43,8 +67,11 @@ func IsRefused(err error) bool {
 		answer.Status != http.StatusTooManyRequests && answer.Status != http.StatusRequestTimeout
 }
 
-// RetryAfter returns how long the API asked us to wait, or zero.
+// RetryAfter returns how long the API or the breaker asks us to wait, or zero.
 func RetryAfter(err error) time.Duration {
+	if held, ok := errors.AsType[*heldBackError](err); ok {
+		return held.wait
+	}
 	if answer, ok := errors.AsType[*Error](err); ok {
 		return answer.RetryAfter
 	}

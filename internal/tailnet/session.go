@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -18,6 +19,10 @@ type session struct {
 	base        *url.URL
 	credentials Credentials
 
+	// client is the ID and secret as last read, and rotated says that the token is older.
+	client  atomic.Pointer[Grant]
+	rotated atomic.Bool
+
 	// turn is a lock on the fields below that a caller can give up waiting for.
 	turn    chan struct{}
 	token   string
@@ -26,6 +31,22 @@ type session struct {
 
 func newSession(wire *wire, base *url.URL, credentials Credentials) *session {
 	return &session{wire: wire, base: base, credentials: credentials, turn: make(chan struct{}, 1)}
+}
+
+// noticeRotation reports whether the client's ID or secret has changed, and if so
+// gives up the token. While they cannot be read, the token stands.
+func (s *session) noticeRotation() bool {
+	grant, err := s.credentials()
+	if err != nil {
+		return false
+	}
+	grant.IdentityToken = "" // A new one stands for the same client.
+	last := s.client.Swap(&grant)
+	if last == nil || *last == grant {
+		return false
+	}
+	s.rotated.Store(true)
+	return true
 }
 
 // RoundTrip sends a request, and once more with a new token if it gets a 401.
@@ -65,6 +86,9 @@ func (s *session) accessToken(ctx context.Context, rejected string) (string, err
 	case <-ctx.Done():
 		return "", &unreachableError{ctx.Err()}
 	}
+	if s.rotated.Swap(false) {
+		s.renewAt = time.Time{}
+	}
 	if s.token != rejected && s.wire.now().Before(s.renewAt) {
 		return s.token, nil
 	}
@@ -79,11 +103,11 @@ func (s *session) accessToken(ctx context.Context, rejected string) (string, err
 func (s *session) fetch(ctx context.Context) (token string, lifetime time.Duration, err error) {
 	grant, err := s.credentials()
 	if err != nil {
-		return "", 0, err
+		return "", 0, &credentialsError{err}
 	}
 	endpoint, form, err := grant.request()
 	if err != nil {
-		return "", 0, err
+		return "", 0, &credentialsError{err}
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.base.JoinPath("/api/v2/oauth", endpoint).String(), strings.NewReader(form.Encode()))
 	if err != nil {

@@ -12,7 +12,8 @@ import (
 
 // API says how to reach the Tailscale API. Only Credentials is required.
 type API struct {
-	// Credentials is called for each new access token, so they can be rotated.
+	// Credentials is called before each call of the API, so that a new client
+	// takes over at once. It should be cheap.
 	Credentials func() (Credentials, error)
 	// URL has the API under /api/v2. It defaults to the login server.
 	URL string

@@ -38,7 +38,7 @@ func (t *Tailnet) LoginAs(authKey string, device Device) (Device, error) {
 	if err != nil {
 		return Device{}, err
 	}
-	device.Tags = tags
+	device.Tags, device.ConnectedToControl = tags, true
 	return t.storeDevice(device), nil
 }
 
@@ -57,6 +57,25 @@ func (t *Tailnet) RenameDevice(nodeID, hostname string) (Device, bool) {
 	}
 	device.Hostname = hostname
 	return t.storeDevice(device), true
+}
+
+// SetConnected is a device going online or offline. It tells no watcher.
+func (t *Tailnet) SetConnected(nodeID string, connected bool) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if device, found := t.devices[nodeID]; found {
+		device.ConnectedToControl = connected
+		t.devices[nodeID] = device
+	}
+}
+
+// ExpireDevice ends the life of a device's node key.
+func (t *Tailnet) ExpireDevice(nodeID string) {
+	defer t.edit()()
+	if device, found := t.devices[nodeID]; found {
+		device.Expires.Time = t.options.Now().UTC()
+		t.devices[nodeID] = device
+	}
 }
 
 // DeleteDevice removes a device and reports whether it was there.

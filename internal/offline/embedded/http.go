@@ -43,6 +43,8 @@ func (t *Tailnet) routes() http.Handler {
 	route("GET", "/tailnet/{tailnet}/vip-services/{name}", tailnet.OpGetService, t.getService)
 	route("PUT", "/tailnet/{tailnet}/vip-services/{name}", tailnet.OpPutService, t.putService)
 	route("DELETE", "/tailnet/{tailnet}/vip-services/{name}", tailnet.OpDeleteService, t.deleteService)
+	route("GET", "/tailnet/{tailnet}/services/{name}/devices", tailnet.OpListHosts, t.listHosts)
+	route("GET", "/tailnet/{tailnet}/keys/{name}", tailnet.OpGetKey, t.getKey)
 	route("GET", "/tailnet/{tailnet}/keys", tailnet.OpListKeys, t.listKeys)
 	route("POST", "/tailnet/{tailnet}/keys", tailnet.OpCreateKey, t.createKey)
 	route("GET", "/tailnet/{tailnet}/devices", tailnet.OpListDevices, t.listDevices)

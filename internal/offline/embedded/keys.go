@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"time"
@@ -56,7 +57,9 @@ func (t *Tailnet) spendKey(secret string) (tags []string, err error) {
 	if err := key.check(t.options.Now()); err != nil {
 		return nil, err
 	}
-	key.spent = !key.Capabilities.Devices.Create.Reusable
+	if key.spent = !key.Capabilities.Devices.Create.Reusable; key.spent {
+		key.Revoked = t.options.Now().UTC()
+	}
 	return key.Capabilities.Devices.Create.Tags, nil
 }
 
@@ -86,6 +89,16 @@ func (t *Tailnet) liveKeys() []tailscale.Key {
 
 func (t *Tailnet) listKeys(request) (any, error) {
 	return map[string][]tailscale.Key{"keys": t.liveKeys()}, nil
+}
+
+func (t *Tailnet) getKey(r request) (any, error) {
+	index := slices.IndexFunc(t.keys, func(key *authKey) bool { return key.ID == r.name })
+	if index < 0 {
+		return nil, refuse(http.StatusNotFound, "key not found")
+	}
+	key := t.keys[index].Key
+	key.Key, key.Invalid = "", t.keys[index].check(t.options.Now()) != nil
+	return key, nil
 }
 
 var keyDescription = regexp.MustCompile(`^[a-zA-Z0-9 -]{0,50}$`)

@@ -57,6 +57,7 @@ type Tailnet struct {
 	mutex    sync.Mutex
 	options  Options
 	services map[string]Service
+	hosts    map[string][]tailnet.Host
 	devices  map[string]Device
 	keys     []*authKey
 	tokens   map[string]time.Time
@@ -84,6 +85,7 @@ func New(options Options) *Tailnet {
 		virtual:   virtual,
 		injected:  make(chan struct{}),
 		services:  map[string]Service{},
+		hosts:     map[string][]tailnet.Host{},
 		devices:   map[string]Device{},
 		tokens:    map[string]time.Time{},
 		addresses: map[netip.Addr]bool{},

@@ -26,6 +26,7 @@ var tailnetCommands = map[string]command{
 	"tailnet allow-tags":    {"[TAG...]", always(func(r *run, s *step) { r.Tailnet().SetAllowedTags(s.args) })},
 	"tailnet https on":      {"", always(func(r *run, _ *step) { r.Tailnet().SetHTTPS(true) })},
 	"tailnet https off":     {"", always(func(r *run, _ *step) { r.Tailnet().SetHTTPS(false) })},
+	"tailnet approval":      {"HOSTNAME [LEVEL...]", (*run).setApproval},
 	"tailnet fail":          {"FAULT [OPERATION...] --once", (*run).fail},
 	"tailnet recover":       {"", always(func(r *run, _ *step) { r.Tailnet().Inject(nil) })},
 }
@@ -121,6 +122,19 @@ func (r *run) editOwners(service tailnet.Service, edit func([]any) []any) {
 	r.Tailnet().PutService(service)
 }
 
+func (r *run) setApproval(s *step) error {
+	levels := []tailnet.Approval{tailnet.NotApproved, tailnet.ApprovedByPolicy, tailnet.ApprovedByHand}
+	var hosts []tailnet.Host
+	for _, level := range s.args[1:] {
+		if !slices.Contains(levels, tailnet.Approval(level)) {
+			return mistakef("the levels are %v", levels)
+		}
+		hosts = append(hosts, tailnet.Host{Approval: tailnet.Approval(level)})
+	}
+	r.Tailnet().SetHosts(names.TailscaleService(s.args[0]), hosts)
+	return nil
+}
+
 func (r *run) addDevice(s *step) error {
 	device := r.Tailnet().AddDevice(tailnet.Device{Hostname: s.args[0], Tags: s.args[1:]})
 	r.foreign[device.NodeID] = true
@@ -139,6 +153,7 @@ func (r *run) deleteDevice(s *step) error {
 
 var operations = []tailnet.Operation{
 	tailnet.OpToken, tailnet.OpGetService, tailnet.OpListServices, tailnet.OpPutService, tailnet.OpDeleteService,
+	tailnet.OpListHosts, tailnet.OpGetKey,
 	tailnet.OpCreateKey, tailnet.OpGetDevice, tailnet.OpListDevices, tailnet.OpSetDeviceTags, tailnet.OpDeleteDevice,
 }
 
