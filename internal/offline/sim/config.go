@@ -67,12 +67,13 @@ func (p *pod) inputs(ctx context.Context) (inputs, error) {
 
 // config is what either image takes from its own configuration.
 type config struct {
-	stateSecret string
-	authKey     string
-	hostname    string
-	advertise   []string
-	healthCheck bool
-	issuer      bool
+	stateSecret  string
+	authKey      string
+	hostname     string
+	advertise    []string
+	acceptRoutes bool
+	healthCheck  bool
+	issuer       bool
 	// service is the Tailscale Service that a k8s-proxy answers to.
 	service tailcfg.ServiceName
 }
@@ -108,12 +109,13 @@ func (p *proxy) parseConfig(folder files) (config, error) {
 		return config{}, crashf("%s: a serve config cannot be set unless Locked is false", p.configFile)
 	}
 	return config{
-		stateSecret: p.env["TS_KUBE_SECRET"],
-		authKey:     value(parsed.AuthKey),
-		hostname:    value(parsed.Hostname),
-		advertise:   parsed.AdvertiseServices,
-		healthCheck: p.enabled("TS_ENABLE_HEALTH_CHECK", false),
-		issuer:      p.enabled("TS_EXPERIMENTAL_CERT_SHARE", false) && strings.HasSuffix(p.env["POD_NAME"], "-0"),
+		stateSecret:  p.env["TS_KUBE_SECRET"],
+		authKey:      value(parsed.AuthKey),
+		hostname:     value(parsed.Hostname),
+		advertise:    parsed.AdvertiseServices,
+		acceptRoutes: parsed.AcceptRoutes.EqualBool(true),
+		healthCheck:  p.enabled("TS_ENABLE_HEALTH_CHECK", false),
+		issuer:       p.enabled("TS_EXPERIMENTAL_CERT_SHARE", false) && strings.HasSuffix(p.env["POD_NAME"], "-0"),
 	}, nil
 }
 
@@ -171,13 +173,14 @@ func parseK8sProxyConfig(text []byte) (config, error) {
 	}
 	parsed, apiServer := loaded.Parsed, value(loaded.Parsed.APIServerProxy)
 	return config{
-		stateSecret: strings.TrimPrefix(value(parsed.State), "kube:"),
-		authKey:     value(parsed.AuthKey),
-		hostname:    value(parsed.Hostname),
-		advertise:   parsed.AdvertiseServices,
-		healthCheck: parsed.HealthCheckEnabled.EqualBool(true),
-		issuer:      apiServer.IssueCerts.EqualBool(true),
-		service:     value(apiServer.ServiceName),
+		stateSecret:  strings.TrimPrefix(value(parsed.State), "kube:"),
+		authKey:      value(parsed.AuthKey),
+		hostname:     value(parsed.Hostname),
+		advertise:    parsed.AdvertiseServices,
+		acceptRoutes: parsed.AcceptRoutes.EqualBool(true),
+		healthCheck:  parsed.HealthCheckEnabled.EqualBool(true),
+		issuer:       apiServer.IssueCerts.EqualBool(true),
+		service:      value(apiServer.ServiceName),
 	}, nil
 }
 

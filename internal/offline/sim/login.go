@@ -118,6 +118,7 @@ func (p *proxy) forgetIdentity() {
 func (p *proxy) advertise(services []string) {
 	p.state.setJSON(p.session.prefsKey(), &ipn.Prefs{
 		WantRunning:       true,
+		RouteAll:          p.config.acceptRoutes,
 		Hostname:          p.config.hostname,
 		AdvertiseServices: services,
 		Persist: &persist.Persist{

@@ -3,7 +3,6 @@ package egressconfig
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -120,7 +119,8 @@ func (g Group) endpoints(route *v1alpha1.EgressRoute, family corev1.IPFamily) []
 		if family == corev1.IPv6Protocol {
 			address = ipv6
 		}
-		if address != "" && proxy.RoutesEgress(route) && carries(proxy.Pod, route.Spec.Egress, family) {
+		// With no endpoint, connections are refused at once, and clients try the other family.
+		if proxy.RoutesEgress(route) && proxy.Carries(route.Spec.Egress, family) {
 			endpoints = append(endpoints, discoveryv1.Endpoint{
 				Addresses:  []string{address},
 				Conditions: discoveryv1.EndpointConditions{Ready: new(true), Serving: new(true), Terminating: new(false)},
@@ -129,24 +129,4 @@ func (g Group) endpoints(route *v1alpha1.EgressRoute, family corev1.IPFamily) []
 	}
 	slices.SortFunc(endpoints, func(a, b discoveryv1.Endpoint) int { return slices.Compare(a.Addresses, b.Addresses) })
 	return endpoints
-}
-
-// carries reports whether a Pod can take connections of one family to a target.
-// With no endpoint they are refused at once, and clients try the other family.
-func carries(pod *corev1.Pod, egress *v1alpha1.Egress, family corev1.IPFamily) bool {
-	ipv6 := family == corev1.IPv6Protocol
-	if target, err := netip.ParseAddr(egress.IP); err == nil && target.Is6() != ipv6 {
-		return false
-	}
-	// With iptables, the proxy's rule takes the port for a part of an IPv6
-	// address, and connections hang.
-	return !ipv6 || mayUseNftables(pod)
-}
-
-func mayUseNftables(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Spec.Containers, func(container corev1.Container) bool {
-		return slices.ContainsFunc(container.Env, func(variable corev1.EnvVar) bool {
-			return variable.Name == "TS_DEBUG_FIREWALL_MODE" && (variable.Value == "nftables" || variable.Value == "auto")
-		})
-	})
 }

@@ -10,10 +10,11 @@ import (
 )
 
 // RoutesEgress reports whether the replica should be an endpoint of a route: it
-// is ready, has the route's rules in place, and knows where the target is.
+// is ready, has the route's rules in place, knows where the target is, and can
+// reach it.
 func (r *Replica) RoutesEgress(route *v1alpha1.EgressRoute) bool {
 	applied := r.appliedEgress(route)
-	return r.Ready() && applied != nil && len(applied.TailnetTargetIPs) > 0
+	return r.Ready() && applied != nil && len(applied.TailnetTargetIPs) > 0 && r.CannotReach(route.Spec.Egress) == nil
 }
 
 // CannotResolve reports whether the replica has seen a route, but found no

@@ -16,6 +16,8 @@ import (
 type prefs struct {
 	nodeID     string
 	advertised map[string]bool
+	// refusesRoutes is false unless the preferences say so.
+	refusesRoutes bool
 }
 
 // servedConfig is an ipn.ServeConfig whose entries are decoded one at a time.
@@ -28,10 +30,12 @@ func (r *Replica) profile() string { return string(r.state[string(ipn.CurrentPro
 func (r *Replica) parsePrefs() prefs {
 	stored := parse[struct {
 		AdvertiseServices []string
+		RouteAll          *bool
 		Config            struct{ NodeID string }
 	}](r.state[r.profile()])
 
 	parsed := prefs{nodeID: stored.Config.NodeID, advertised: make(map[string]bool, len(stored.AdvertiseServices))}
+	parsed.refusesRoutes = stored.RouteAll != nil && !*stored.RouteAll
 	for _, service := range stored.AdvertiseServices {
 		parsed.advertised[service] = true
 	}

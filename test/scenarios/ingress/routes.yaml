@@ -13,7 +13,7 @@
     spec: {clusterIP: !capture ip}
 - ingress web:
     metadata:
-      annotations: {tailscale.com/tags: " tag:web , tag:k8s,", tailscale.com/proxy-class: x, tailscale.com/funnel: "false"}
+      annotations: {tailscale.com/tags: " tag:web , tag:k8s,", argocd.argoproj.io/sync-wave: "2", tailscale.com/funnel: "false"}
     spec:
       rules:
         - http:

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
@@ -120,22 +119,4 @@ func (a *Annotations) retention(limit time.Duration) time.Duration {
 		return 0
 	}
 	return duration
-}
-
-// unsupported lists the stock switches that no ProxyGroup can honor.
-var unsupported = []struct{ key, instead string }{
-	{names.AnnotationFunnel, "ProxyGroups cannot use Funnel, so the name is on the tailnet only"},
-	{names.AnnotationForwardVia, "use an egress Service to reach the name from the cluster"},
-}
-
-// Unsupported warns of each annotation that asks for what we do not do.
-func (a *Annotations) Unsupported() []*v1alpha1.Problem {
-	var warnings []*v1alpha1.Problem
-	for _, annotation := range unsupported {
-		if a.Get(annotation.key) == "true" {
-			warnings = append(warnings, v1alpha1.Problemf(reasons.UnsupportedAnnotation,
-				"annotation %s has no effect: %s", annotation.key, annotation.instead))
-		}
-	}
-	return warnings
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -54,6 +55,8 @@ func Rules(config settings.Settings) []webhook.Rule {
 type Desired struct {
 	Offers []v1alpha1.Offer
 	Egress *v1alpha1.Egress
+	// Backends are the Services that an Ingress names.
+	Backends []*corev1.Service
 	// Invalid says that the object cannot be understood. Its last good claims stay.
 	Invalid *v1alpha1.Problem
 	// Warnings are about parts that were left out.
@@ -70,6 +73,8 @@ type Source struct {
 	Related
 	// WithEvents says that the controller may attach Events.
 	WithEvents bool
+	// Unwritten is shared by the calls of one controller.
+	Unwritten *Unwritten
 }
 
 // Group returns the name of the ProxyGroup that the object asks for.
@@ -104,10 +109,7 @@ func (s *Source) Claim(desired Desired) *Result {
 	specs, earlier := s.specs(desired), s.claims()
 	result := &Result{source: s, Invalid: cmp.Or(desired.Invalid, s.badGroupName(), tooLarge(specs))}
 	if result.Invalid != nil {
-		specs = specs[:0]
-		for _, exposure := range earlier {
-			specs = append(specs, exposure.Spec)
-		}
+		specs = kept(earlier, desired.Backends)
 	}
 	result.Warn(result.Invalid)
 	result.Warn(desired.Warnings...)

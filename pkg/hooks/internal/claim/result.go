@@ -12,8 +12,13 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 )
 
-// maxProblems bounds the annotation and the number of Events.
-const maxProblems = 16
+const (
+	// maxProblems bounds the annotation, the conditions and the number of Events.
+	maxProblems = 16
+	// warningGrace keeps a claim's passing warnings, such as a backend that is still
+	// starting, off its Exposure. Each write of one wakes the binder.
+	warningGrace = 30 * time.Second
+)
 
 // Result is an object's claims, and what it is to be told about them.
 type Result struct {
@@ -23,7 +28,16 @@ type Result struct {
 
 	source   *Source
 	problems []v1alpha1.Problem
+	// made are the Exposures to return.
+	made     []made
 	response webhook.Response
+}
+
+// made is an Exposure, and the problems that are about it alone.
+type made struct {
+	exposure *v1alpha1.Exposure
+	// Those withheld are told to the source, and kept off the conditions.
+	withheld, shown []*v1alpha1.Problem
 }
 
 // Warn adds to what the object is told. It skips nil and repeated problems.
@@ -36,14 +50,28 @@ func (r *Result) Warn(problems ...*v1alpha1.Problem) {
 }
 
 func (r *Result) add(status *Status) {
-	r.Claims = append(r.Claims, status)
-	r.response.Children = append(r.response.Children, status.Exposure)
-	if status.Problem != nil && !r.waitFor(status, reasons.Of(status.Problem.Reason).Quiet) {
-		r.Warn(status.Problem)
+	next := made{exposure: status.Exposure}
+	unwritten, left := r.source.checkWritten(status.Exposure)
+	if left > 0 {
+		r.response.ResyncWithin(left)
+	}
+	if unwritten != nil && status.Unanswered {
+		status.Problem = unwritten
+	}
+	next.withheld = append(next.withheld, unwritten)
+
+	switch problem := status.Problem; {
+	case problem == nil || problem == unwritten || r.waitFor(status, reasons.Of(problem.Reason).Quiet):
+	case reasons.Of(problem.Reason).Severity == reasons.Warning && !r.source.shows(status.Exposure, problem) && r.waitFor(status, warningGrace):
+		next.withheld = append(next.withheld, problem)
+	default:
+		next.shown = append(next.shown, problem)
 	}
 	if status.VIPService != nil {
-		r.Warn(status.Report.Warning, status.VIPService.Status.Conflict)
+		next.shown = append(next.shown, status.Report.Warning, status.VIPService.Status.Conflict)
 	}
+	r.Warn(slices.Concat(next.withheld, next.shown)...)
+	r.Claims, r.made = append(r.Claims, status), append(r.made, next)
 }
 
 // overCap handles an unanswered claim in a full namespace. One that takes the
@@ -56,7 +84,7 @@ func (r *Result) overCap(status *Status, replaces bool) {
 	r.Claims = append(r.Claims, status)
 	r.Warn(status.Problem)
 	if replaces && r.waitFor(status, reasons.Of(reasons.Pending).Quiet) {
-		r.response.Children = append(r.response.Children, status.Exposure)
+		r.made = append(r.made, made{exposure: status.Exposure, shown: []*v1alpha1.Problem{status.Problem}})
 	}
 }
 
@@ -73,7 +101,8 @@ func (r *Result) waitFor(status *Status, grace time.Duration) bool {
 
 // Response returns the hook's response, for the caller to add the status to.
 func (r *Result) Response() webhook.Response {
-	response, problems := r.response, r.problems[:min(len(r.problems), maxProblems)]
+	response, problems := r.response, worst(r.problems)
+	response.Children = r.exposures(problems)
 	response.Annotations = map[string]*string{names.AnnotationStatus: nil, names.AnnotationExternalName: nil, names.AnnotationFence: nil}
 	if len(problems) == 0 {
 		return response
@@ -88,4 +117,15 @@ func (r *Result) Response() webhook.Response {
 	}
 	response.Annotations[names.AnnotationStatus] = new(strings.Join(lines, "\n"))
 	return response
+}
+
+// worst returns as many problems as are told, and leaves warnings out first.
+func worst(problems []v1alpha1.Problem) []v1alpha1.Problem {
+	problems = slices.Clone(problems)
+	for i := len(problems) - 1; i >= 0 && len(problems) > maxProblems; i-- {
+		if reasons.Of(problems[i].Reason).Severity == reasons.Warning {
+			problems = slices.Delete(problems, i, i+1)
+		}
+	}
+	return problems[:min(len(problems), maxProblems)]
 }

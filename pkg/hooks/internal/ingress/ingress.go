@@ -31,13 +31,14 @@ type request = webhook.Request[networkingv1.Ingress, claim.Attachments, related]
 var kind = networkingv1.SchemeGroupVersion.WithKind("Ingress")
 
 type controller struct {
-	settings settings.Settings
-	now      func() time.Time
+	settings  settings.Settings
+	now       func() time.Time
+	unwritten *claim.Unwritten
 }
 
 // New returns the ingress controller.
 func New(settings settings.Settings, now func() time.Time) webhook.Controller {
-	c := controller{settings, now}
+	c := controller{settings, now, &claim.Unwritten{}}
 	return webhook.Hooks[networkingv1.Ingress, claim.Attachments, related]{
 		Name:      "ingress",
 		Style:     webhook.Decorator,
@@ -113,6 +114,7 @@ func (c controller) source(request *request) *claim.Source {
 		Object:      &request.Parent.ObjectMeta,
 		Attachments: request.Children,
 		Related:     request.Related.Related,
+		Unwritten:   c.unwritten,
 		WithEvents:  request.Manages(conditions.Events),
 	}
 }

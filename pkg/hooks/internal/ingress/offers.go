@@ -11,6 +11,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 )
 
 // readOffers returns an offer for each host of an Ingress.
@@ -22,7 +23,8 @@ func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 	failover := annotations.Bool(names.AnnotationFailover, false)
 	desired := claim.Desired{
 		Invalid:  annotations.Problem(reasons.InvalidIngress),
-		Warnings: append(annotations.Unsupported(), portWarnings...),
+		Warnings: append(portWarnings, ignored.InIngress(ingress)...),
+		Backends: services.Sorted(),
 	}
 
 	fallback := defaultHostname(ingress, config)

@@ -18,6 +18,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 )
 
 type request = webhook.Request[tailscale.ProxyClass, webhook.None, related]
@@ -75,7 +76,7 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 	if problems := validate(class, others); len(problems) > 0 {
 		invalid = v1alpha1.Problemf(reasons.ClassInvalid, "%s", strings.Join(problems, "; "))
 	}
-	warned, remarks := warnings(class.Spec), []string{"the class is valid"}
+	warned, remarks := append(warnings(class.Spec), ignored.InClass(class)...), []string{"the class is valid"}
 	for _, warning := range warned {
 		remarks = append(remarks, warning.Message)
 	}

@@ -51,9 +51,9 @@ func TestABadSelectorIsNotSentToMetacontroller(t *testing.T) {
 }
 
 func TestWarningsQuoteNoValue(t *testing.T) {
-	class := parseClass(t, `statefulSet: {pod: {tailscaleContainer: {env: [{name: TS_AUTHKEY, value: hunter2}], resources: {claims: [{name: gpu}]}}}}`)
+	class := parseClass(t, `statefulSet: {pod: {tailscaleContainer: {env: [{name: TS_AUTHKEY, value: hunter2}]}}}`)
 	found := warnings(class.Spec)
-	if len(found) != 2 || !strings.Contains(found[0].Message, "TS_AUTHKEY") || strings.Contains(found[0].Message, "hunter2") {
+	if len(found) != 1 || !strings.Contains(found[0].Message, "TS_AUTHKEY") || strings.Contains(found[0].Message, "hunter2") {
 		t.Errorf("got %v", found)
 	}
 }

@@ -25,10 +25,6 @@ func warnings(class tailscale.ProxyClassSpec) []*v1alpha1.Problem {
 		}
 		found = append(found, v1alpha1.Problemf(reasons.CustomEnv, "tailscaleContainer.env sets %s, %s", strings.Join(custom, ", "), consequence))
 	}
-	if len(container.Resources.Claims) > 0 {
-		found = append(found, v1alpha1.Problemf(reasons.FieldIgnored,
-			"tailscaleContainer.resources.claims is ignored, because a class cannot declare the Pod's resourceClaims"))
-	}
 	return found
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
 
@@ -72,7 +73,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	endpoints := planEndpoints(o, class.NodeAddresses, identities.Identities)
 	traffic := planTraffic(o)
 	return answer(o, tailscale.ProxyGroupStatus{Identities: identities.Identities, URL: traffic.url},
-		proxyset.Part{Problem: class.Problem},
+		proxyset.Part{Problem: class.Problem, Warnings: ignored.InGroup(o.group)},
 		proxyset.Part{Problem: collision},
 		proxyset.Part{Problem: identities.KeyProblem},
 		endpoints.Part,

@@ -18,6 +18,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 )
 
 var magicDNSName = regexp.MustCompile(`^[a-z0-9-]{1,63}\.[a-z0-9-]{1,63}\.ts\.net$`)
@@ -70,7 +71,11 @@ func readEgress(service *corev1.Service) claim.Desired {
 	for _, port := range sortedPorts(service) {
 		egress.Ports = append(egress.Ports, v1alpha1.EgressPort{PortName: port.Name, Number: port.Port, Protocol: port.Protocol})
 	}
-	return claim.Desired{Egress: egress, Invalid: cmp.Or(annotations.Problem(reasons.InvalidEgress), checkEgressSpec(service))}
+	return claim.Desired{
+		Egress:   egress,
+		Invalid:  cmp.Or(annotations.Problem(reasons.InvalidEgress), checkEgressSpec(service)),
+		Warnings: ignored.InEgress(service),
+	}
 }
 
 func checkEgressSpec(service *corev1.Service) *v1alpha1.Problem {

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilnet "k8s.io/utils/net"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -17,6 +18,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 )
 
 const loadBalancerClass = "tailscale"
@@ -67,7 +69,11 @@ func (c controller) readExposed(service *corev1.Service) claim.Desired {
 	offer.Stream = readStream(service, annotations)
 	offer.Hostname = cmp.Or(annotations.Get(names.AnnotationHostname), c.settings.DefaultHostname(service.Namespace+"-"+service.Name))
 
-	desired := claim.Desired{Offers: []v1alpha1.Offer{offer}, Invalid: annotations.Problem(reasons.InvalidService), Warnings: annotations.Unsupported()}
+	desired := claim.Desired{
+		Offers:   []v1alpha1.Offer{offer},
+		Invalid:  annotations.Problem(reasons.InvalidService),
+		Warnings: ignored.InExposed(service, c.isLoadBalancer(service)),
+	}
 	if err := claim.CheckHostname(offer.Hostname); err != nil {
 		desired.Invalid = v1alpha1.Problemf(reasons.InvalidService, "%v; give another in the annotation %s", err, names.AnnotationHostname)
 	}
@@ -141,7 +147,24 @@ func (c controller) validCondition(invalid *v1alpha1.Problem, status *claim.Stat
 	if invalid != nil {
 		return conditions.False(c.types.valid, invalid)
 	}
-	return conditions.True(c.types.valid, reasons.ServiceValid, "")
+	return conditions.True(c.types.valid, reasons.ServiceValid, familyNote(status))
+}
+
+// familyNote says which of the name's two addresses leads nowhere. Most Services
+// have one family, so this is no warning.
+func familyNote(status *claim.Status) string {
+	if !status.Served() {
+		return ""
+	}
+	working := ingressconfig.WorkingAddresses(status.VIPService)
+	for _, address := range status.VIPService.Status.Addresses {
+		if !slices.Contains(working, address) {
+			family := utilnet.IPFamilyOfString(address)
+			return fmt.Sprintf(`the name's IPv%s address %s carries nothing, because the Service has no IPv%[1]s cluster IP; `+
+				`to serve both families, set the annotation %[3]s: "true", or make the Service dual-stack`, family, address, names.AnnotationTCPForward)
+		}
+	}
+	return ""
 }
 
 func (c controller) configuredCondition(status *claim.Status) metav1.Condition {

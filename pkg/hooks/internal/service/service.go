@@ -24,14 +24,15 @@ type request = webhook.Request[corev1.Service, claim.Attachments, claim.Related]
 var kind = corev1.SchemeGroupVersion.WithKind("Service")
 
 type controller struct {
-	settings settings.Settings
-	now      func() time.Time
-	types    conditionTypes
+	settings  settings.Settings
+	now       func() time.Time
+	unwritten *claim.Unwritten
+	types     conditionTypes
 }
 
 // New returns the service controller.
 func New(settings settings.Settings, now func() time.Time) webhook.Controller {
-	c := controller{settings, now, newConditionTypes(settings)}
+	c := controller{settings, now, &claim.Unwritten{}, newConditionTypes(settings)}
 	return webhook.Hooks[corev1.Service, claim.Attachments, claim.Related]{
 		Name:      "service",
 		Style:     webhook.Decorator,
@@ -84,6 +85,7 @@ func (c controller) source(request *request) *claim.Source {
 		Object:      &request.Parent.ObjectMeta,
 		Attachments: request.Children,
 		Related:     request.Related,
+		Unwritten:   c.unwritten,
 		WithEvents:  request.Manages(conditions.Events),
 	}
 }

@@ -1,0 +1,118 @@
+package ignored
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+)
+
+// place is what an annotation stands on, as a message names it.
+type place string
+
+const (
+	onIngress place = "an Ingress"
+	onExposed place = "an exposed Service"
+	onEgress  place = "an egress Service"
+	onGroup   place = "a ProxyGroup"
+	onClass   place = "a ProxyClass"
+)
+
+// annotation says where one takes effect, and what to do anywhere else.
+type annotation struct {
+	on      []place
+	instead string
+}
+
+// annotations are those that users write.
+var annotations = map[string]annotation{
+	names.AnnotationProxyGroup:    {on: []place{onIngress, onExposed, onEgress}},
+	names.AnnotationTags:          {on: []place{onIngress, onExposed}, instead: "the devices' tags are the ProxyGroup's spec.tags"},
+	names.AnnotationExclusive:     {on: []place{onIngress, onExposed}},
+	names.AnnotationRetain:        {on: []place{onIngress, onExposed}},
+	names.AnnotationHTTPEndpoint:  {on: []place{onIngress}},
+	names.AnnotationHTTPRedirect:  {on: []place{onIngress}},
+	names.AnnotationHTTPOnly:      {on: []place{onIngress}},
+	names.AnnotationFailover:      {on: []place{onIngress}},
+	names.AnnotationExpose:        {on: []place{onExposed}},
+	names.AnnotationHostname:      {on: []place{onExposed}, instead: "an Ingress is named in spec.tls, and a group's devices by its spec.hostnamePrefix"},
+	names.AnnotationTCPForward:    {on: []place{onExposed}},
+	names.AnnotationProxyProtocol: {on: []place{onExposed}},
+	names.AnnotationTerminateTLS:  {on: []place{onExposed}},
+	names.AnnotationTailnetFQDN:   {on: []place{onEgress}},
+	names.AnnotationTailnetIP:     {on: []place{onEgress}},
+	names.AnnotationUserspace:     {on: []place{onGroup}},
+
+	names.AnnotationFunnel:               {instead: "ProxyGroups cannot use Funnel, so the name is on the tailnet only"},
+	names.AnnotationForwardVia:           {instead: "use an egress Service to reach the name from the cluster"},
+	"tailscale.com/proxy-class":          {instead: "the class of the proxies is the ProxyGroup's spec.proxyClass"},
+	"tailscale.com/ts-tailnet-target-ip": {instead: "use " + names.AnnotationTailnetIP + " on an egress Service"},
+}
+
+// written are the annotations that tailsyncer or the stock operator writes.
+var written = []string{
+	names.AnnotationStatus, names.AnnotationExternalName, names.AnnotationFence, names.AnnotationTakingOver, names.AnnotationKeptUntil,
+	"tailscale.com/magic-dnsname",
+}
+
+// ownPrefix also takes a prefix that is nearly right, such as tailscale.io.
+var ownPrefix = regexp.MustCompile(`^tail(scale|syncer)(\.[a-z]+)?/`)
+
+func inMetadata(object *metav1.ObjectMeta, where place) []*v1alpha1.Problem {
+	var problems []*v1alpha1.Problem
+	for _, key := range slices.Sorted(maps.Keys(object.Annotations)) {
+		problems = append(problems, checkAnnotation(key, object.Annotations[key], where))
+	}
+	for _, key := range slices.Sorted(maps.Keys(object.Labels)) {
+		if known, found := annotations[key]; found && !metav1.HasAnnotation(*object, key) && asksForSomething(object.Labels[key]) {
+			advice := "remove it"
+			if slices.Contains(known.on, where) {
+				advice = "make it an annotation"
+			} else if known.instead != "" {
+				advice = known.instead
+			}
+			problems = append(problems, v1alpha1.Problemf(reasons.UnsupportedAnnotation, "label %s has no effect: %s", key, advice))
+		}
+	}
+	return slices.DeleteFunc(problems, func(problem *v1alpha1.Problem) bool { return problem == nil })
+}
+
+func checkAnnotation(key, value string, where place) *v1alpha1.Problem {
+	known, found := annotations[key]
+	switch {
+	case slices.Contains(known.on, where) || slices.Contains(written, key):
+		return nil
+	case !found && ownPrefix.MatchString(strings.ToLower(key)):
+		return v1alpha1.Problemf(reasons.UnknownAnnotation, "annotation %s is unknown, and has no effect; the nearest is %s", key, nearest(key))
+	case !asksForSomething(value):
+		return nil
+	case found:
+		return v1alpha1.Problemf(reasons.UnsupportedAnnotation, "annotation %s has no effect on %s: %s", key, where, cmp.Or(known.instead, "remove it"))
+	default:
+		return checkForeign(key)
+	}
+}
+
+// asksForSomething is false for a switch that is off.
+func asksForSomething(value string) bool {
+	return !slices.Contains([]string{"", "false", "disabled", "off", "none"}, names.Normalize(value))
+}
+
+// nearest compares what follows the prefix, since that is easily mixed up too.
+func nearest(key string) string {
+	distance := func(known string) int { return levenshtein.ComputeDistance(nameOf(key), nameOf(known)) }
+	return slices.MinFunc(slices.Sorted(maps.Keys(annotations)), func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+}
+
+func nameOf(key string) string {
+	_, name, _ := strings.Cut(strings.ToLower(key), "/")
+	return name
+}

@@ -1,0 +1,170 @@
+package ignored
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+)
+
+// fields says what becomes of each field under one kind's spec. A test holds it
+// against the Go type. A path that ends in "*" stands for a Kubernetes type that
+// is passed on whole.
+type fields[T any] struct {
+	// honoured fields take effect, through tailsyncer or through Kubernetes.
+	honoured []string
+	// harmless fields ask nothing of the way from or to the tailnet.
+	harmless []string
+	// refused fields get an error from the kind's own hook.
+	refused []string
+	warned  []warning[T]
+}
+
+type warning[T any] struct {
+	path string
+	set  func(T) bool
+	// rest follows the path in the message.
+	rest string
+}
+
+func (f fields[T]) check(spec T) []*v1alpha1.Problem {
+	var problems []*v1alpha1.Problem
+	for _, field := range f.warned {
+		if field.set(spec) {
+			problems = append(problems, v1alpha1.Problemf(reasons.FieldIgnored, "spec.%s %s", field.path, field.rest))
+		}
+	}
+	return problems
+}
+
+var ingressFields = fields[*networkingv1.IngressSpec]{
+	honoured: slices.Concat(
+		[]string{"ingressClassName", "tls.hosts", "rules.host", "rules.http.paths.path", "rules.http.paths.pathType"},
+		under([]string{"defaultBackend", "rules.http.paths.backend"}, "service.name", "service.port.name", "service.port.number"),
+	),
+	refused: under([]string{"defaultBackend", "rules.http.paths.backend"}, "resource.*"),
+	warned: []warning[*networkingv1.IngressSpec]{{
+		"tls.secretName",
+		func(spec *networkingv1.IngressSpec) bool {
+			return slices.ContainsFunc(spec.TLS, func(tls networkingv1.IngressTLS) bool { return tls.SecretName != "" })
+		},
+		"is ignored: the proxies get a certificate for the name on the tailnet, and neither read nor fill that Secret; remove it",
+	}},
+}
+
+// service is a Service's spec and the use that it is put to.
+type service struct {
+	*corev1.ServiceSpec
+	egress, ourLoadBalancer bool
+}
+
+var serviceFields = fields[service]{
+	honoured: []string{
+		"type", "selector", "clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy", "externalName", "loadBalancerClass",
+		"ports.name", "ports.port", "ports.protocol", "publishNotReadyAddresses", "trafficDistribution",
+	},
+	harmless: []string{
+		"externalIPs", "ports.nodePort", "ports.appProtocol", "healthCheckNodePort", "allocateLoadBalancerNodePorts", "sessionAffinityConfig.*",
+	},
+	warned: []warning[service]{{
+		"loadBalancerSourceRanges",
+		func(s service) bool { return len(s.LoadBalancerSourceRanges) > 0 },
+		"is ignored: whoever the tailnet's policy admits can connect; limit access there",
+	}, {
+		"loadBalancerIP",
+		func(s service) bool { return s.ourLoadBalancer && s.LoadBalancerIP != "" },
+		"is ignored: the tailnet assigns the address; remove it",
+	}, {
+		"externalTrafficPolicy",
+		func(s service) bool {
+			return s.ourLoadBalancer && s.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal
+		},
+		"is ignored: the backend sees the proxy's address; for the client's, use the annotation tailsyncer.dev/proxy-protocol",
+	}, {
+		"internalTrafficPolicy",
+		func(s service) bool {
+			return !s.egress && s.InternalTrafficPolicy != nil && *s.InternalTrafficPolicy == corev1.ServiceInternalTrafficPolicyLocal
+		},
+		"is Local, so a proxy on a node with no backend Pod drops its traffic; use Cluster",
+	}, {
+		"sessionAffinity",
+		func(s service) bool { return s.SessionAffinity == corev1.ServiceAffinityClientIP },
+		"cannot tell the proxies' clients apart, so it does not keep each with a backend of its own; remove it",
+	}, {
+		"ports.targetPort",
+		func(s service) bool { return s.egress && slices.ContainsFunc(s.Ports, hasOtherTarget) },
+		"is ignored: each port leads to the same number on the tailnet host; give that number as the port",
+	}},
+}
+
+// hasOtherTarget allows for the API server, which copies the port into an empty targetPort.
+func hasOtherTarget(port corev1.ServicePort) bool {
+	return port.TargetPort.StrVal != "" || (port.TargetPort.IntVal != 0 && port.TargetPort.IntVal != port.Port)
+}
+
+var groupFields = fields[*tailscale.ProxyGroupSpec]{
+	honoured: []string{"type", "replicas", "tags", "hostnamePrefix", "proxyClass"},
+	refused:  []string{"tailnet"},
+	warned: []warning[*tailscale.ProxyGroupSpec]{{
+		"kubeAPIServer.mode",
+		func(spec *tailscale.ProxyGroupSpec) bool { return strayAPIServer(spec).Mode != "" },
+		"is ignored, because the group's type is not kube-apiserver; remove it",
+	}, {
+		"kubeAPIServer.hostname",
+		func(spec *tailscale.ProxyGroupSpec) bool { return strayAPIServer(spec).Hostname != "" },
+		"is ignored, because the group's type is not kube-apiserver; remove it",
+	}},
+}
+
+func strayAPIServer(spec *tailscale.ProxyGroupSpec) tailscale.KubeAPIServer {
+	if spec.Type == tailscale.TypeKubeAPIServer || spec.KubeAPIServer == nil {
+		return tailscale.KubeAPIServer{}
+	}
+	return *spec.KubeAPIServer
+}
+
+const noResourceClaims = "is ignored, because a class cannot declare the Pod's resourceClaims"
+
+var classFields = fields[*tailscale.ProxyClassSpec]{
+	honoured: slices.Concat(
+		[]string{"statefulSet.labels", "statefulSet.annotations", "tailscale.acceptRoutes", "useLetsEncryptStagingEnvironment"},
+		under([]string{"metrics"}, "enable", "serviceMonitor.enable", "serviceMonitor.labels"),
+		under([]string{"staticEndpoints.nodePort"}, "ports.port", "ports.endPort", "selector"),
+		under([]string{"statefulSet.pod"},
+			"labels", "annotations", "topologySpreadConstraints.*", "affinity.*", "securityContext.*", "imagePullSecrets.*", "nodeName",
+			"nodeSelector", "tolerations.*", "priorityClassName", "dnsPolicy", "dnsConfig.*", "tailscaleContainer.debug.enable"),
+		under([]string{"statefulSet.pod.tailscaleContainer", "statefulSet.pod.tailscaleInitContainer"},
+			"env.name", "env.value", "image", "imagePullPolicy", "resources.limits", "resources.requests", "securityContext.*"),
+	),
+	refused: []string{"statefulSet.pod.tailscaleInitContainer.debug.enable"},
+	warned: []warning[*tailscale.ProxyClassSpec]{{
+		"statefulSet.pod.tailscaleContainer.resources.claims",
+		func(spec *tailscale.ProxyClassSpec) bool { return hasClaims(spec.StatefulSet.Pod.TailscaleContainer) },
+		noResourceClaims,
+	}, {
+		"statefulSet.pod.tailscaleInitContainer.resources.claims",
+		func(spec *tailscale.ProxyClassSpec) bool {
+			return hasClaims(spec.StatefulSet.Pod.TailscaleInitContainer)
+		},
+		noResourceClaims,
+	}},
+}
+
+func hasClaims(container *tailscale.Container) bool {
+	return container != nil && len(container.Resources.Claims) > 0
+}
+
+// under returns each path under each parent.
+func under(parents []string, paths ...string) []string {
+	var joined []string
+	for _, parent := range parents {
+		for _, path := range paths {
+			joined = append(joined, parent+"."+path)
+		}
+	}
+	return joined
+}

@@ -1,0 +1,40 @@
+// Package ignored warns of the fields and annotations that ask for something
+// that tailsyncer does not do. A warning never changes what is served.
+package ignored
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+)
+
+// InIngress returns the warnings for an Ingress.
+func InIngress(ingress *networkingv1.Ingress) []*v1alpha1.Problem {
+	return slices.Concat(inMetadata(&ingress.ObjectMeta, onIngress), ingressFields.check(&ingress.Spec))
+}
+
+// InExposed returns the warnings for a Service that is put on the tailnet.
+// ourLoadBalancer says that no other controller acts on its load balancer fields.
+func InExposed(exposed *corev1.Service, ourLoadBalancer bool) []*v1alpha1.Problem {
+	spec := service{ServiceSpec: &exposed.Spec, ourLoadBalancer: ourLoadBalancer}
+	return slices.Concat(inMetadata(&exposed.ObjectMeta, onExposed), serviceFields.check(spec))
+}
+
+// InEgress returns the warnings for a Service that points at a tailnet host.
+func InEgress(egress *corev1.Service) []*v1alpha1.Problem {
+	return slices.Concat(inMetadata(&egress.ObjectMeta, onEgress), serviceFields.check(service{ServiceSpec: &egress.Spec, egress: true}))
+}
+
+// InGroup returns the warnings for a ProxyGroup.
+func InGroup(group *tailscale.ProxyGroup) []*v1alpha1.Problem {
+	return slices.Concat(inMetadata(&group.ObjectMeta, onGroup), groupFields.check(&group.Spec))
+}
+
+// InClass returns the warnings for a ProxyClass.
+func InClass(class *tailscale.ProxyClass) []*v1alpha1.Problem {
+	return slices.Concat(inMetadata(&class.ObjectMeta, onClass), classFields.check(&class.Spec))
+}
