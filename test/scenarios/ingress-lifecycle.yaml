@@ -34,7 +34,7 @@
 - stays
 
 - delete ingress/web
-- expect gone ingress/web vipservice/web secret/tailscale/web.example.ts.net
+- expect gone ingress/web vipservice/web
 - expect tailnet:
     services: null
     certificates: {web: 1}

@@ -6,7 +6,10 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 )
 
@@ -23,10 +26,34 @@ func (r *run) deleteEverything() error {
 		}
 	}
 	clear(r.applied)
-	return r.eventually(r.checkNothingLeft)
+	if err := r.eventually(r.checkNothingLeft); err != nil {
+		return err
+	}
+	return r.eventually(r.releaseKept)
 }
 
-// checkNothingLeft allows only what the scenario made itself and has not deleted.
+// isKept is true of what outlives the names on purpose: a certificate with an
+// expiry, and the record of an inherited operator ID.
+func isKept(item unstructured.Unstructured) bool {
+	owner := metav1.GetControllerOf(&item)
+	return owner != nil && owner.Kind == "Binder" && (item.GetKind() == "Secret" && item.GetAnnotations()[names.AnnotationKeptUntil] != "" ||
+		item.GetKind() == "ConfigMap" && field(item.Object, "data", "operatorID") != string(v1alpha1.AnchorOf(&item)))
+}
+
+// releaseKept deletes what is kept, and fails if there was any, so that it is called again.
+func (r *run) releaseKept() (err error) {
+	for _, name := range []string{"Secret", "ConfigMap"} {
+		found, findErr := r.find(ref{kind: mustKind(name), namespace: proxyNamespace, selector: names.LabelBinder})
+		err = errors.Join(err, findErr)
+		for _, item := range found {
+			target := mustKind(name).ref(proxyNamespace, item.GetName())
+			err = errors.Join(err, fmt.Errorf("%s is kept", target), r.resource(target).Delete(r.ctx, target.name, metav1.DeleteOptions{}))
+		}
+	}
+	return err
+}
+
+// checkNothingLeft allows only what the scenario made itself and has not deleted, and what is kept.
 func (r *run) checkNothingLeft() error {
 	if err := r.checkTailnetEmpty(); err != nil {
 		return err
@@ -40,7 +67,7 @@ func (r *run) checkNothingLeft() error {
 			return err
 		}
 		for _, item := range found {
-			if item.GetDeletionTimestamp() != nil || r.applied[kind.ref(item.GetNamespace(), item.GetName())] == nil {
+			if item.GetDeletionTimestamp() != nil || r.applied[kind.ref(item.GetNamespace(), item.GetName())] == nil && !isKept(item) {
 				return fmt.Errorf("%s is left", identify(item))
 			}
 		}

@@ -13,4 +13,4 @@
     advertises: [orders, shop]
 - expect ingress/web:
     status: {loadBalancer: {ingress: [{hostname: shop.example.ts.net}]}}
-- expect gone vipservice/web vipservice/db secret/tailscale/web.example.ts.net
+- expect gone vipservice/web vipservice/db

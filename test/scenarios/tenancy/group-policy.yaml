@@ -12,8 +12,9 @@
     spec: {ingress: [private]}
 - expect problem ingress/web PolicyDenied private
 - expect problem service/db PolicyDenied none
-- expect tailnet:
-    services: !only {free: {}}
+- expect proxies ingress:
+    advertises: [free]
+    serves: null
 - expect proxies egress:
     egress: null
 

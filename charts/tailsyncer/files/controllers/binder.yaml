@@ -18,6 +18,14 @@ spec:
     # Never returned: an Exposure that lost its owner is adopted, and so deleted.
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: exposures
+    # TLS Secrets that lost their VIPService are adopted, and kept for a time.
+    - apiVersion: v1
+      resource: secrets
+      updateStrategy: {method: InPlace}
+    # The record of the operator ID.
+    - apiVersion: v1
+      resource: configmaps
+      updateStrategy: {method: InPlace}
   hooks:
     customize:
       version: v2

@@ -33,7 +33,9 @@ func (p *planner) boundSpec(current *v1alpha1.VIPServiceSpec, holder *claim) (v1
 		next.FQDN = ""
 		return next, problem
 	case current.Holder.UID == holder.source.UID && current.Phase == v1alpha1.PhaseBound:
-		return *current, problem
+		kept := *current
+		kept.Offer.Kept = true
+		return kept, problem
 	default:
 		// The name passes to its new holder, and serves nothing.
 		next.ProxyGroup, next.FormerGroups, next.FQDN, next.Offer = "", nil, current.FQDN, current.Offer

@@ -3,13 +3,12 @@
 // It is the one hook that sees every claim, so every question that involves
 // more than one is decided here: conflicts, policies, caps and config sizes.
 // It answers with a VIPService for each hostname and an EgressRoute for each
-// egress Service, and it drains a name before dropping it.
+// egress Service, and it drains a name before dropping it. It also keeps what
+// has lost its claim for a time: addresses, certificates and the operator ID.
 package binder
 
 import (
-	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,6 +26,9 @@ import (
 type children struct {
 	VIPServices  webhook.Set[v1alpha1.VIPService]  `json:"VIPService.tailsyncer.dev/v1alpha1"`
 	EgressRoutes webhook.Set[v1alpha1.EgressRoute] `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
+	// Secrets are the TLS Secrets that have lost their VIPService.
+	Secrets    webhook.Set[corev1.Secret]    `json:"Secret.v1"`
+	ConfigMaps webhook.Set[corev1.ConfigMap] `json:"ConfigMap.v1"`
 }
 
 type related struct {
@@ -38,6 +40,10 @@ type related struct {
 	Secrets       webhook.Set[corev1.Secret]              `json:"Secret.v1"`
 	Pods          webhook.Set[corev1.Pod]                 `json:"Pod.v1"`
 	Namespaces    webhook.Set[corev1.Namespace]           `json:"Namespace.v1"`
+	ConfigMaps    webhook.Set[corev1.ConfigMap]           `json:"ConfigMap.v1"`
+	// VIPServices and EgressRoutes are those of earlier Binders.
+	VIPServices  webhook.Set[v1alpha1.VIPService]  `json:"VIPService.tailsyncer.dev/v1alpha1"`
+	EgressRoutes webhook.Set[v1alpha1.EgressRoute] `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
 }
 
 type request = webhook.Request[v1alpha1.Binder, children, related]
@@ -67,13 +73,16 @@ func New(settings settings.Settings, now func() time.Time, observe func(Inventor
 	}
 }
 
-func (b binder) customize(*v1alpha1.Binder) []webhook.Rule {
+func (b binder) customize(parent *v1alpha1.Binder) []webhook.Rule {
 	core := corev1.SchemeGroupVersion
 	return []webhook.Rule{
 		webhook.All(v1alpha1.Exposures),
 		webhook.All(tailscale.ProxyGroups(b.settings.APIGroup)),
 		webhook.All(tailscale.ProxyGroupPolicies),
 		webhook.All(v1alpha1.ExposurePolicies),
+		ofEarlierBinders(v1alpha1.VIPServices, parent),
+		ofEarlierBinders(v1alpha1.EgressRoutes, parent),
+		webhook.Labelled(core.WithResource("configmaps"), map[string]string{names.LabelBinder: v1alpha1.BinderName}).In(b.settings.Namespace),
 		webhook.Named(core.WithResource("namespaces"), metav1.NamespaceSystem),
 		webhook.Labelled(core.WithResource("pods"), map[string]string{names.LabelParentType: names.ParentTypeGroup}).
 			In(b.settings.Namespace),
@@ -88,6 +97,7 @@ func (b binder) customize(*v1alpha1.Binder) []webhook.Rule {
 type planner struct {
 	settings   settings.Settings
 	now        time.Time
+	owner      owner
 	operatorID string
 	observed   children
 	groups     groups
@@ -104,39 +114,36 @@ func (b binder) sync(_ context.Context, request *request) webhook.Response {
 	if b.settings.BesideStock() {
 		proxyGroups = request.Related.OwnGroups
 	}
+	observed := request.Children
+	observed.VIPServices = withEarlier(observed.VIPServices, request.Related.VIPServices)
+	observed.EgressRoutes = withEarlier(observed.EgressRoutes, request.Related.EgressRoutes)
+	observed.ConfigMaps = withEarlier(observed.ConfigMaps, request.Related.ConfigMaps)
 	if b.observe != nil {
-		b.observe(Inventory{request.Children.VIPServices, request.Children.EgressRoutes, proxyGroups})
+		b.observe(Inventory{observed.VIPServices, observed.EgressRoutes, proxyGroups})
 	}
 
 	claims := gatherClaims(request.Related.Exposures)
-	claims, fullNamespaces := capNamespaces(claims, request.Children, b.settings.MaxClaimsPerNamespace)
+	claims, fullNamespaces := capNamespaces(claims, observed, b.settings.MaxClaimsPerNamespace)
 	p := &planner{
-		settings:   b.settings,
-		now:        b.now(),
-		operatorID: b.operatorID(request),
-		observed:   request.Children,
-		groups:     observeGroups(proxyGroups, request, b.settings.Namespace),
-		rules:      policy.New(request.Related.GroupPolicies.Sorted(), request.Related.Policies.Sorted()),
-		budget:     newBudget(request.Children, claims, b.settings.MaxClaimsPerNamespace),
-		retained:   countRetained(request.Children.VIPServices),
+		settings: b.settings,
+		now:      b.now(),
+		owner:    newOwner(request),
+		observed: observed,
+		groups:   observeGroups(proxyGroups, request, b.settings.Namespace),
+		rules:    policy.New(request.Related.GroupPolicies.Sorted(), request.Related.Policies.Sorted()),
+		budget:   newBudget(observed, claims, b.settings.MaxClaimsPerNamespace),
+		retained: countRetained(observed.VIPServices),
 	}
 
-	restoring := restorations(request.Parent.Status.Restoring, request.Children.VIPServices)
+	var records []metav1.Object
+	p.operatorID, records = p.chooseOperatorID(request.Parent)
+	restoring := p.restorations(request.Parent.Status.Restoring)
 	p.bindHostnames(claims, restoring)
 	p.bindEgress(claims)
+	p.response.Children = append(p.response.Children, p.keepCertificates()...)
+	if request.Manages(corev1.SchemeGroupVersion.WithResource("configmaps")) {
+		p.response.Children = append(p.response.Children, records...)
+	}
 	p.response.Status = v1alpha1.BinderStatus{OperatorID: p.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring}
 	return p.response
-}
-
-func (b binder) operatorID(request *request) string {
-	clusterID := ""
-	if namespace := request.Related.Namespaces.Get("", metav1.NamespaceSystem); namespace != nil {
-		clusterID = string(namespace.UID)
-	}
-	return cmp.Or(b.settings.OperatorID, strings.TrimSpace(request.Parent.Spec.OperatorID), clusterID, request.Parent.Status.OperatorID)
-}
-
-// childMeta labels a child for the Binder's selector.
-func childMeta(name string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Name: name, Labels: map[string]string{names.LabelBinder: v1alpha1.BinderName}}
 }

@@ -3,7 +3,6 @@ package binder
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,26 +16,64 @@ import (
 //
 // A name is always seen draining before it is dropped. That is how the finalize
 // hook tells the binder's deletions, which release the name, from anyone else's.
-func (p *planner) drain(spec v1alpha1.VIPServiceSpec, denied bool) (next v1alpha1.VIPServiceSpec, keep bool) {
-	if spec.Phase == v1alpha1.PhaseBound || spec.WithdrawnAt == nil {
+func (p *planner) drain(current *v1alpha1.VIPService) (spec v1alpha1.VIPServiceSpec, keep bool) {
+	spec = current.Spec
+	spec.OperatorID = cmp.Or(spec.OperatorID, p.operatorID)
+	switch restored := p.owner.restored(current); {
+	case spec.Phase == v1alpha1.PhaseBound || spec.WithdrawnAt == nil:
 		spec.Phase, spec.WithdrawnAt = v1alpha1.PhaseDraining, new(metav1.NewTime(p.now.Truncate(time.Second)))
-		spec.OperatorID = cmp.Or(spec.OperatorID, p.operatorID)
+		spec.KeepSeconds, spec.Restored = p.keepSeconds(&spec), spec.Restored || restored
+		return spec, true
+	case restored && spec.KeepSeconds > 0 && !spec.Restored:
+		spec.Restored = true
+		return spec, true
+	case spec.Phase == v1alpha1.PhaseDraining && p.stillDraining(current):
 		return spec, true
 	}
 
-	if spec.Phase == v1alpha1.PhaseDraining {
-		advertised := slices.ContainsFunc(spec.Groups(), func(name string) bool {
-			return p.groups[name].advertises(spec.Offer.Hostname)
-		})
-		if advertised && p.waitUntil(spec.WithdrawnAt.Add(p.settings.DrainTimeout)) {
-			return spec, true
-		}
-		if denied || !p.reserveRetention(&spec) {
-			return spec, false
-		}
-		spec.Phase, spec.FormerGroups = v1alpha1.PhaseRetained, nil
+	if holderLeft(current) {
+		spec.KeepSeconds = 0
 	}
-	return spec, p.waitUntil(spec.RetainedUntil())
+	if spec.Phase == v1alpha1.PhaseRetained {
+		return spec, p.waitUntil(spec.RetainedUntil())
+	}
+	spec.Phase, spec.FormerGroups = v1alpha1.PhaseRetained, nil
+	return spec, spec.KeepSeconds > 0 || (p.reserveRetention(&spec) && p.waitUntil(spec.RetainedUntil()))
+}
+
+// keepSeconds returns how long a name is kept if it turns out that its holder still wants it.
+func (p *planner) keepSeconds(spec *v1alpha1.VIPServiceSpec) int64 {
+	if spec.FQDN == "" {
+		return 0 // It has no address yet.
+	}
+	return int64(p.settings.AddressRetention.Seconds())
+}
+
+// stillDraining waits for the replicas to stop advertising a name, and for its
+// VIPService to say what became of the holder.
+func (p *planner) stillDraining(current *v1alpha1.VIPService) bool {
+	spec := &current.Spec
+	advertised := slices.ContainsFunc(spec.Groups(), func(name string) bool {
+		return p.groups[name].advertises(spec.Offer.Hostname)
+	})
+	return (advertised && p.waitUntil(spec.WithdrawnAt.Add(p.settings.DrainTimeout))) ||
+		(spec.KeepSeconds > 0 && !statusIsCurrent(current))
+}
+
+func statusIsCurrent(service *v1alpha1.VIPService) bool {
+	return service.Status.ObservedGeneration == service.Generation
+}
+
+func holderLeft(service *v1alpha1.VIPService) bool {
+	return service.Status.HolderLeft && statusIsCurrent(service)
+}
+
+// awaitsHolder reports whether a name that has no claim is kept for the object that had it.
+func (p *planner) awaitsHolder(current *v1alpha1.VIPService) bool {
+	if current.Spec.Phase == v1alpha1.PhaseBound {
+		return p.keepSeconds(&current.Spec) > 0
+	}
+	return current.Spec.KeepSeconds > 0 && (!holderLeft(current) || p.owner.restored(current))
 }
 
 // waitUntil reports whether a deadline is still ahead, and asks to be called then.
@@ -67,34 +104,4 @@ func countRetained(services webhook.Set[v1alpha1.VIPService]) map[string]int {
 		}
 	}
 	return counts
-}
-
-// restorations lists the bound VIPServices that someone else is deleting, and
-// those of an earlier list that are not back yet. Such a VIPService goes, without
-// releasing its name, only once it is listed: its claim could vanish before it
-// is made again, and then nothing else would know of the Tailscale Service.
-func restorations(earlier []v1alpha1.Restoration, services webhook.Set[v1alpha1.VIPService]) []v1alpha1.Restoration {
-	var list []v1alpha1.Restoration
-	for _, record := range earlier {
-		if services[record.Hostname] == nil {
-			list = append(list, record)
-		}
-	}
-	for name, service := range services {
-		if service.NeedsRestoring() {
-			list = append(list, v1alpha1.Restoration{Hostname: name, FQDN: service.Spec.FQDN, Holder: service.Spec.Holder})
-		}
-	}
-	slices.SortFunc(list, func(a, b v1alpha1.Restoration) int { return strings.Compare(a.Hostname, b.Hostname) })
-	return list
-}
-
-// restored stands in for a VIPService of which only a record is left.
-func restored(record v1alpha1.Restoration) *v1alpha1.VIPService {
-	return &v1alpha1.VIPService{Spec: v1alpha1.VIPServiceSpec{
-		Phase:  v1alpha1.PhaseBound,
-		Holder: record.Holder,
-		FQDN:   record.FQDN,
-		Offer:  v1alpha1.Offer{Hostname: record.Hostname},
-	}}
 }

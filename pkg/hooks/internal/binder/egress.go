@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -16,9 +17,9 @@ import (
 
 // bindEgress adds an EgressRoute for each egress claim.
 func (p *planner) bindEgress(claims []*claim) {
-	ports := newPortIndex(p.observed.EgressRoutes)
+	ports, claimed := newPortIndex(p.observed.EgressRoutes), map[string]bool{}
 	for _, c := range egressClaims(claims) {
-		route := &v1alpha1.EgressRoute{TypeMeta: egressRouteType, ObjectMeta: childMeta(c.routeName())}
+		route := &v1alpha1.EgressRoute{TypeMeta: egressRouteType, ObjectMeta: p.owner.childMeta(c.routeName())}
 		var current v1alpha1.EgressRouteSpec
 		if observed := p.observed.EgressRoutes[route.Name]; observed != nil {
 			current = observed.Spec
@@ -30,7 +31,29 @@ func (p *planner) bindEgress(claims []*claim) {
 			describeEgress(route, g)
 		}
 		p.response.Children = append(p.response.Children, route)
+		claimed[route.Name] = true
 	}
+	for _, route := range p.observed.EgressRoutes.Sorted() {
+		if !claimed[route.Name] && p.awaitsClaim(route) {
+			p.response.Children = append(p.response.Children, p.keptRoute(route))
+		}
+	}
+}
+
+// awaitsClaim gives the Service of a restored route a little time to claim it
+// again, so that the route keeps its ports and its cluster IP.
+func (p *planner) awaitsClaim(route *v1alpha1.EgressRoute) bool {
+	spec := &route.Spec
+	return (p.owner.restored(route) || route.Annotations[names.AnnotationKeptUntil] != "") &&
+		spec.Egress != nil && p.rules.CheckEgress(spec.Holder.Namespace, spec.ProxyGroup, spec.Egress) == nil &&
+		p.waitUntil(p.keptUntil(route, p.settings.DrainTimeout))
+}
+
+func (p *planner) keptRoute(observed *v1alpha1.EgressRoute) *v1alpha1.EgressRoute {
+	route := &v1alpha1.EgressRoute{TypeMeta: egressRouteType, ObjectMeta: p.owner.childMeta(observed.Name), Spec: observed.Spec}
+	route.Annotations = map[string]string{names.AnnotationKeptUntil: p.keptUntil(observed, p.settings.DrainTimeout).Format(time.RFC3339)}
+	route.Labels[names.GroupLabel(route.Spec.ProxyGroup)] = ""
+	return route
 }
 
 // egressClaims returns the newest claim for each Service name, since a deleted

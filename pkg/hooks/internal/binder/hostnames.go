@@ -61,7 +61,7 @@ func groupByHostname(claims []*claim, observed webhook.Set[v1alpha1.VIPService],
 	}
 	for _, record := range restoring {
 		if observed[record.Hostname] == nil {
-			entryFor(record.Hostname).current = restored(record)
+			entryFor(record.Hostname).current = fromRecord(record)
 		}
 	}
 	return entries
@@ -80,13 +80,13 @@ func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
 	})
 
 	spec := entry.current.Spec
-	holder := chooseHolder(&spec, eligible)
+	holder := p.chooseHolder(entry.current, eligible)
 	switch {
 	case holder != nil:
 		spec, report.Problem = p.boundSpec(&spec, holder)
 	case spec.Phase != v1alpha1.PhaseUnbound:
 		var keep bool
-		if spec, keep = p.drain(spec, len(refused.bySource) > 0); !keep {
+		if spec, keep = p.drain(entry.current); !keep {
 			return nil
 		}
 	case len(refused.bySource) == 0:
@@ -105,24 +105,28 @@ func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
 	return p.vipService(entry.hostname, spec, report)
 }
 
-// chooseHolder leaves a name with its holder, else picks the oldest claim. Until
-// a name has been released, only its last holder's namespace may have it, because
-// the address and the certificate come with it.
-func chooseHolder(current *v1alpha1.VIPServiceSpec, claims []*claim) *claim {
-	var oldest *claim
+// chooseHolder leaves a name with its holder, or with an object that replaces it
+// under a new UID, and otherwise picks the oldest claim. Until a name has been
+// released, only its last holder's namespace may have it, because the address and
+// the certificate come with it.
+func (p *planner) chooseHolder(current *v1alpha1.VIPService, claims []*claim) *claim {
+	last := current.Spec.Holder
+	var replacement, oldest *claim
 	for _, c := range claims {
-		if c.source.UID == current.Holder.UID {
+		switch sameNamespace := c.source.Namespace == last.Namespace; {
+		case c.source.UID == last.UID:
 			return c
-		}
-		if current.Phase == v1alpha1.PhaseUnbound || c.source.Namespace == current.Holder.Namespace {
+		case sameNamespace && c.source.Kind == last.Kind && c.source.Name == last.Name:
+			replacement = c
+		case current.Spec.Phase == v1alpha1.PhaseUnbound || (sameNamespace && !p.awaitsHolder(current)):
 			oldest = cmp.Or(oldest, c)
 		}
 	}
-	return oldest
+	return cmp.Or(replacement, oldest)
 }
 
 func (p *planner) vipService(hostname string, spec v1alpha1.VIPServiceSpec, report v1alpha1.Report) *v1alpha1.VIPService {
-	service := &v1alpha1.VIPService{TypeMeta: vipServiceType, ObjectMeta: childMeta(hostname), Spec: spec}
+	service := &v1alpha1.VIPService{TypeMeta: vipServiceType, ObjectMeta: p.owner.childMeta(hostname), Spec: spec}
 	service.Annotations = report.Annotations()
 	// Metacontroller would add this itself, at the cost of a read and a write.
 	service.Finalizers = []string{names.VIPServiceFinalizer}

@@ -36,7 +36,7 @@ func hostnameTaken(hostname string, spec *v1alpha1.VIPServiceSpec) *v1alpha1.Pro
 			"hostname %q is being given up by %s; wait for it, or choose another", hostname, spec.Holder)
 	case v1alpha1.PhaseRetained:
 		return v1alpha1.Problemf(reasons.HostnameTaken,
-			"hostname %q is kept for namespace %s until %s; choose another", hostname, spec.Holder.Namespace, spec.RetainedUntilText())
+			"hostname %q is kept for %s until %s; choose another", hostname, spec.KeptFor(), spec.RetainedUntilText())
 	default:
 		return v1alpha1.Problemf(reasons.HostnameTaken, "hostname %q is held by %s; choose another", hostname, spec.Holder)
 	}

@@ -28,9 +28,13 @@ func (c controller) certificate(request *request) (*corev1.Secret, *v1alpha1.Cer
 	case observed == nil && !wantsCertificate(spec):
 		return nil, nil, nil
 	case !spec.Offer.NeedsCertificate():
-		return c.secret(spec), nil, nil
+		return c.secret(service), nil, nil
 	case observed == nil:
 		observed = request.Related.Secrets.Get(c.settings.Namespace, spec.FQDN)
+		if observed != nil && observed.Labels[names.LabelBinder] == v1alpha1.BinderName {
+			certificate, problem := keptCertificate(service, observed)
+			return nil, certificate, problem
+		}
 		if observed != nil && !mayTake(observed, service) {
 			return nil, nil, v1alpha1.Problemf(reasons.SecretTaken,
 				"Secret %s/%s, which the proxies need for the certificate, belongs to something else; ask an administrator to remove it, or choose another hostname",
@@ -42,7 +46,16 @@ func (c controller) certificate(request *request) (*corev1.Secret, *v1alpha1.Cer
 			return nil, &v1alpha1.Certificate{State: v1alpha1.CertificateRestarting}, nil
 		}
 	}
-	return c.secret(spec), certificateState(service, observed), nil
+	return c.secret(service), certificateState(service, observed), nil
+}
+
+// keptCertificate describes a Secret that an earlier VIPService left. The binder
+// hands it over if it is of the same namespace, and deletes it if not.
+func keptCertificate(service *v1alpha1.VIPService, secret *corev1.Secret) (*v1alpha1.Certificate, *v1alpha1.Problem) {
+	if secret.Labels[names.LabelParentNamespace] != service.Spec.Holder.Namespace {
+		return nil, v1alpha1.Problemf(reasons.Pending, "the certificate of the name's last holder has not been deleted yet")
+	}
+	return certificateState(service, secret), nil
 }
 
 // mayTake reports whether a Secret that is not seen as a child may become one: it
@@ -57,14 +70,18 @@ func mayTake(secret *corev1.Secret, service *v1alpha1.VIPService) bool {
 }
 
 // secret has no data and no type. The proxies own the data, and a TLS Secret
-// cannot be made without it.
-func (c controller) secret(spec *v1alpha1.VIPServiceSpec) *corev1.Secret {
+// cannot be made without it. By its anchor and the binder's label, it passes to
+// the Binder when the VIPService goes.
+func (c controller) secret(service *v1alpha1.VIPService) *corev1.Secret {
+	spec := &service.Spec
 	return &corev1.Secret{
 		TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Secret"),
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: c.settings.Namespace,
-			Name:      spec.FQDN,
+			Namespace:       c.settings.Namespace,
+			Name:            spec.FQDN,
+			OwnerReferences: v1alpha1.Owners(v1alpha1.AnchorOf(service), service.ControllerReference()),
 			Labels: map[string]string{
+				names.LabelBinder:          v1alpha1.BinderName,
 				names.LabelManaged:         "true",
 				names.LabelSecretType:      kubetypes.LabelSecretTypeCerts,
 				names.LabelProxyGroup:      names.LabelValue(spec.ProxyGroup),

@@ -5,32 +5,46 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 )
 
-var releasing = v1alpha1.Problemf(reasons.Releasing, "the name is being released")
+var (
+	releasing = v1alpha1.Problemf(reasons.Releasing, "the name is being released")
+	restoring = v1alpha1.Problemf(reasons.Pending,
+		"the name is still wanted, so this VIPService waits for the binder to take note and make it again; if there is no Binder, run: syncer setup")
+)
 
-// finalize never returns the TLS Secret, and waits to see it gone, so that the
-// name's next holder cannot come by it.
+// finalize releases the name, unless the VIPService is to be made again. Either
+// way its TLS Secret stays, for the binder to keep.
 func (c controller) finalize(ctx context.Context, request *request) webhook.Response {
 	service := request.Parent
 	status, problem := service.Status, releasing
 	var response webhook.Response
 
+	secret := request.Children.Secrets.Get(c.settings.Namespace, service.Spec.FQDN)
+	if secret != nil {
+		response.Children = append(response.Children, c.secret(service))
+	}
+
 	switch binder := request.Related.Binders.Get("", v1alpha1.BinderName); {
-	case len(request.Children.Secrets) > 0:
+	case secret != nil && secret.Labels[names.LabelBinder] == "":
+		// It would go with the VIPService, until this answer has been applied.
 	case service.Spec.FQDN == "":
 		response.Finalized = true
 	case service.NeedsRestoring() && binder != nil && binder.DeletionTimestamp == nil:
+		problem = restoring
 		response.Finalized = slices.ContainsFunc(binder.Status.Restoring, func(record v1alpha1.Restoration) bool {
 			return record.Hostname == service.Name
 		})
-	case service.NeedsRestoring() && claimed(service, request.Related.Exposures):
-		response.Finalized = true
+	case service.NeedsRestoring() && !c.holderLeft(service, request.Related.Holders):
+		problem = restoring
+		response.Finalized = binder != nil && blocksDeletion(service, binder)
 	default:
 		problem = c.release(ctx, service, &status, &response)
 	}
@@ -43,11 +57,10 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 	return response
 }
 
-func claimed(service *v1alpha1.VIPService, exposures webhook.Set[v1alpha1.Exposure]) bool {
-	for _, exposure := range exposures {
-		if offer := exposure.Spec.Offer; offer != nil && offer.Hostname == service.Name && metav1.GetControllerOfNoCopy(exposure) != nil {
-			return true
-		}
-	}
-	return false
+// blocksDeletion reports whether a Binder that is being deleted waits for the
+// VIPService, which then cannot wait for the next Binder.
+func blocksDeletion(service *v1alpha1.VIPService, binder *v1alpha1.Binder) bool {
+	return slices.ContainsFunc(service.OwnerReferences, func(owner metav1.OwnerReference) bool {
+		return owner.UID == binder.UID && ptr.Deref(owner.BlockOwnerDeletion, false)
+	})
 }

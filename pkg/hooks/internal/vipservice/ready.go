@@ -46,7 +46,7 @@ func whyNotBound(spec *v1alpha1.VIPServiceSpec, report v1alpha1.Report) *v1alpha
 		return v1alpha1.Problemf(reasons.Draining, "the claim is gone; waiting for the proxies to stop advertising the name")
 	case spec.Phase == v1alpha1.PhaseRetained:
 		return v1alpha1.Problemf(reasons.Retained,
-			"kept for namespace %s until %s; delete this VIPService to release it sooner", spec.Holder.Namespace, spec.RetainedUntilText())
+			"kept for %s until %s; delete this VIPService to release it sooner", spec.KeptFor(), spec.RetainedUntilText())
 	case len(report.Refused) > 0:
 		return new(report.Refused[slices.Min(slices.Collect(maps.Keys(report.Refused)))])
 	default:

@@ -27,8 +27,7 @@ type children struct {
 type related struct {
 	Secrets        webhook.Set[corev1.Secret]             `json:"Secret.v1"`
 	EndpointSlices webhook.Set[discoveryv1.EndpointSlice] `json:"EndpointSlice.discovery.k8s.io/v1"`
-	Binders        webhook.Set[v1alpha1.Binder]           `json:"Binder.tailsyncer.dev/v1alpha1"`
-	Exposures      webhook.Set[v1alpha1.Exposure]         `json:"Exposure.tailsyncer.dev/v1alpha1"`
+	Holders
 }
 
 type request = webhook.Request[v1alpha1.VIPService, children, related]
@@ -54,12 +53,8 @@ func New(settings settings.Settings, api tailnet.API, now func() time.Time, log 
 
 func (c controller) customize(service *v1alpha1.VIPService) []webhook.Rule {
 	spec := &service.Spec
-	// Deletion raises the generation, so these rules cost a live name nothing.
-	if service.NeedsRestoring() {
-		return []webhook.Rule{webhook.All(v1alpha1.Binders), webhook.All(v1alpha1.Exposures).In(spec.Holder.Namespace)}
-	}
 	if service.DeletionTimestamp != nil || spec.Phase != v1alpha1.PhaseBound {
-		return nil
+		return c.holderRules(service)
 	}
 
 	slices := discoveryv1.SchemeGroupVersion.WithResource("endpointslices")
@@ -86,6 +81,8 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	} else {
 		// A draining name is served to the end, and may yet be claimed again.
 		status.NoEndpoints, status.Lookups = service.Status.NoEndpoints, service.Status.Lookups
+		// Without even the Binder in view, the rules were those of an older release, which ask for no holder.
+		status.HolderLeft = service.Spec.KeepSeconds > 0 && request.Related.Binders != nil && c.holderLeft(service, request.Related.Holders)
 	}
 
 	secret, certificate, secretProblem := c.certificate(request)
