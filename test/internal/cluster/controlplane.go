@@ -57,6 +57,7 @@ type ControlPlane struct {
 	Etcd, APIServer, ControllerManager *Process
 
 	mapper    *restmapper.DeferredDiscoveryRESTMapper
+	etcdURL   string
 	temporary bool
 }
 
@@ -103,9 +104,9 @@ func (c *ControlPlane) start(ctx context.Context, options ControlPlaneOptions) e
 	if err != nil {
 		return err
 	}
-	etcdURL := "http://" + FreeAddress()
-	c.Etcd = c.etcd(etcdURL)
-	c.APIServer = c.apiServer(etcdURL, host, port, options.APIServerArgs)
+	c.etcdURL = "http://" + FreeAddress()
+	c.Etcd = c.etcd(c.etcdURL)
+	c.APIServer = c.apiServer(c.etcdURL, host, port, options.APIServerArgs)
 	c.APIServer.Ready = answers(httpClient, c.Config.Host+"/readyz")
 	c.ControllerManager = c.controllerManager(options.Controllers)
 

@@ -192,3 +192,8 @@ func (b *Real) Configure(ctx context.Context, flags []string) (err error) {
 	}
 	return b.stack.Syncer.Restart(ctx, flags...)
 }
+
+// ReplaceSystemNamespace implements Backend.
+func (b *Real) ReplaceSystemNamespace(ctx context.Context) error {
+	return b.stack.ReplaceSystemNamespace(ctx)
+}

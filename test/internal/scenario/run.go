@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
@@ -58,6 +59,8 @@ type Backend interface {
 	Start(ctx context.Context, program Program) error
 	// Configure restarts the syncer with other flags.
 	Configure(ctx context.Context, flags []string) error
+	// ReplaceSystemNamespace gives kube-system a new UID.
+	ReplaceSystemNamespace(ctx context.Context) error
 }
 
 // run is a scenario in progress.
@@ -73,6 +76,8 @@ type run struct {
 	// scenario put on the tailnet itself.
 	foreign  map[string]bool
 	snapshot snapshot
+	// backup is what has been backed up and not yet restored.
+	backup []unstructured.Unstructured
 }
 
 // Run plays a scenario. It then deletes what the scenario made and checks that

@@ -21,7 +21,7 @@ type command struct {
 }
 
 func lookUp(name string) (command, bool) {
-	for _, table := range []map[string]command{objectCommands, fixtureCommands, expectCommands, restCommands, tailnetCommands, worldCommands} {
+	for _, table := range []map[string]command{objectCommands, fixtureCommands, expectCommands, restCommands, tailnetCommands, worldCommands, backupCommands} {
 		if command, found := table[name]; found {
 			return command, true
 		}
