@@ -22,8 +22,11 @@ rules:
     resources: [ingresses/status, ingresses/finalizers]
     verbs: [update]
   - apiGroups: [""]
-    resources: [services/status, services/finalizers]
+    resources: [services/status, services/finalizers, pods/status, pods/finalizers]
     verbs: [update]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, update]
   - apiGroups: [tailscale.com, tailsyncer.dev]
     resources: [proxygroups, proxyclasses]
     verbs: [get, list, watch, update]
@@ -34,13 +37,13 @@ rules:
     resources: [binders]
     verbs: [get, list, watch, update]
   - apiGroups: [tailsyncer.dev]
-    resources: [binders/status, binders/finalizers, vipservices/status, vipservices/finalizers]
+    resources: [binders/status, binders/finalizers, vipservices/status, vipservices/finalizers, configwatches/status, configwatches/finalizers]
     verbs: [update]
 
   # Children. These also cover all that a group's Role grants its proxies, so
   # neither escalate nor bind is needed.
   - apiGroups: [tailsyncer.dev]
-    resources: [exposures, vipservices, egressroutes]
+    resources: [exposures, vipservices, egressroutes, configwatches]
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [""]
     resources: [configmaps, events, secrets, serviceaccounts, services]
@@ -63,7 +66,7 @@ rules:
 
   # Related objects, which hooks only read.
   - apiGroups: [""]
-    resources: [namespaces, nodes, pods]
+    resources: [namespaces, nodes]
     verbs: [list, watch]
   - apiGroups: [networking.k8s.io]
     resources: [ingressclasses]

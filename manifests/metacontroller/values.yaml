@@ -57,8 +57,11 @@ clusterRole:
       resources: [ingresses/status, ingresses/finalizers]
       verbs: [update]
     - apiGroups: [""]
-      resources: [services/status, services/finalizers]
+      resources: [services/status, services/finalizers, pods/status, pods/finalizers]
       verbs: [update]
+    - apiGroups: [""]
+      resources: [pods]
+      verbs: [get, list, watch, update]
     - apiGroups: [tailscale.com, tailsyncer.dev]
       resources: [proxygroups, proxyclasses]
       verbs: [get, list, watch, update]
@@ -69,13 +72,13 @@ clusterRole:
       resources: [binders]
       verbs: [get, list, watch, update]
     - apiGroups: [tailsyncer.dev]
-      resources: [binders/status, binders/finalizers, vipservices/status, vipservices/finalizers]
+      resources: [binders/status, binders/finalizers, vipservices/status, vipservices/finalizers, configwatches/status, configwatches/finalizers]
       verbs: [update]
 
     # Children. These also cover all that a group's Role grants its proxies, so
     # neither escalate nor bind is needed.
     - apiGroups: [tailsyncer.dev]
-      resources: [exposures, vipservices, egressroutes]
+      resources: [exposures, vipservices, egressroutes, configwatches]
       verbs: [get, list, watch, create, update, patch, delete]
     - apiGroups: [""]
       resources: [configmaps, events, secrets, serviceaccounts, services]
@@ -98,7 +101,7 @@ clusterRole:
 
     # Related objects, which hooks only read.
     - apiGroups: [""]
-      resources: [namespaces, nodes, pods]
+      resources: [namespaces, nodes]
       verbs: [list, watch]
     - apiGroups: [networking.k8s.io]
       resources: [ingressclasses]

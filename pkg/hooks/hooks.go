@@ -28,6 +28,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/metrics"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyclass"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxygroup"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/refresh"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/service"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/vipservice"
 )
@@ -98,6 +99,8 @@ func newControllers(env environment) map[string]webhook.Controller {
 		vipservice.New(env.settings, env.api, env.now, env.log),
 		proxygroup.New(env.settings, env.api, env.now, env.log),
 		proxyclass.New(env.settings, env.now),
+		refresh.NewPod(env.settings.Namespace),
+		refresh.NewWatch(),
 	} {
 		byName[controller.Route()] = controller
 	}

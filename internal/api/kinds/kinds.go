@@ -22,6 +22,8 @@ const (
 	Custom
 	// Record is a custom resource that only the hooks write.
 	Record
+	// Proxy is a kind of Kubernetes whose objects run our proxies.
+	Proxy
 	// Unserved is a custom resource that only the stock operator acts on.
 	Unserved
 )

@@ -50,12 +50,22 @@ var (
 var (
 	Exposure    = define(Kind{Name: "Exposure", Plural: "exposures", GroupVersion: own, Namespaced: true, Role: Record})
 	EgressRoute = define(Kind{Name: "EgressRoute", Plural: "egressroutes", GroupVersion: own, Role: Record})
-	VIPService  = define(Kind{
+	ConfigWatch = define(Kind{
+		Name: "ConfigWatch", Plural: "configwatches", GroupVersion: own, Namespaced: true, Role: Record,
+		Controllers: []Controller{{Route: "configwatch", Style: Decorator}},
+	})
+	VIPService = define(Kind{
 		Name: "VIPService", Plural: "vipservices", ShortNames: []string{"vip"}, GroupVersion: own, Role: Record,
 		Controllers: []Controller{{Route: "vipservice", Style: Composite, Finalizes: true}},
 		Summary:     v1alpha1.ConditionReady,
 	})
 )
+
+// Pod is the kind of the proxies themselves.
+var Pod = define(Kind{
+	Name: "Pod", Plural: "pods", GroupVersion: corev1.SchemeGroupVersion, Namespaced: true, Role: Proxy,
+	Controllers: []Controller{{Route: "pod", Style: Decorator}},
+})
 
 // The kinds that only the stock operator acts on.
 var (

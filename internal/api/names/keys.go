@@ -46,6 +46,9 @@ const (
 // AnnotationKeptUntil is when the binder deletes an object that nothing claims.
 const AnnotationKeptUntil = "tailsyncer.dev/kept-until"
 
+// AnnotationConfigVersion changes on a proxy Pod after each write to its config.
+const AnnotationConfigVersion = "tailsyncer.dev/config-version"
+
 // Labels that the stock operator defines. Proxies, DNSConfig and users' own
 // selectors depend on them.
 const (

@@ -45,6 +45,9 @@ func Event(owner string, uid types.UID, problem string) string {
 	return shorten(owner, 40) + "." + Digest(16, string(uid), problem)
 }
 
+// ConfigWatch names the ConfigWatch of a Pod. The UID keeps it apart from a predecessor's.
+func ConfigWatch(pod string, uid types.UID) string { return pod + "-" + Digest(10, string(uid)) }
+
 // EgressService names the EgressRoute and the ClusterIP Service behind an egress
 // Service. Users commit this name, so it must never change.
 func EgressService(namespace, name string) string {

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"tailscale.com/util/mak"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
@@ -20,6 +21,8 @@ const SharedConfigDir = "/etc/proxies"
 
 const (
 	configVolumePrefix = "tailscaledconfig-"
+	sharedVolume       = "proxies"
+	configSuffix       = "-config"
 	configRoot         = "/etc/tsconfig/"
 	// scratchDir is where tailscaled puts its socket and, given HOME, all else.
 	scratchDir = "/tmp"
@@ -103,10 +106,28 @@ func (s Set) mountConfig(pod *corev1.PodSpec, slots int) {
 		})
 	}
 	if s.SharedConfig != "" {
-		mount(pod, "proxies", SharedConfigDir, corev1.VolumeSource{
+		mount(pod, sharedVolume, SharedConfigDir, corev1.VolumeSource{
 			ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: s.SharedConfig}},
 		})
 	}
+}
+
+// MountedConfig names the Secret and the ConfigMap that a Pod reads its config
+// from. It names none for a Pod that this package did not shape: the stock
+// operator mounts no optional Secret.
+func MountedConfig(pod *corev1.Pod) (secret, configMap string) {
+	for _, volume := range pod.Spec.Volumes {
+		switch source := volume.Secret; {
+		case source != nil && source.SecretName == pod.Name+configSuffix && ptr.Deref(source.Optional, false):
+			secret = source.SecretName
+		case volume.Name == sharedVolume && volume.ConfigMap != nil:
+			configMap = volume.ConfigMap.Name
+		}
+	}
+	if secret == "" {
+		return "", ""
+	}
+	return secret, configMap
 }
 
 func mount(pod *corev1.PodSpec, name, path string, source corev1.VolumeSource) {

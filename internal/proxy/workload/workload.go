@@ -69,7 +69,9 @@ type Set struct {
 }
 
 // ConfigSecretName returns the name of a replica's config Secret.
-func (s Set) ConfigSecretName(ordinal int) string { return replica.Name(s.Name, ordinal) + "-config" }
+func (s Set) ConfigSecretName(ordinal int) string {
+	return replica.Name(s.Name, ordinal) + configSuffix
+}
 
 // NodePortName returns the name of a replica's NodePort Service.
 func (s Set) NodePortName(ordinal int) string { return replica.Name(s.Name, ordinal) + "-nodeport" }

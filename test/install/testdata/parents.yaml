@@ -43,3 +43,8 @@ apiVersion: tailscale.com/v1alpha1
 kind: ProxyGroup
 metadata: {name: api}
 spec: {type: kube-apiserver}
+---
+apiVersion: tailsyncer.dev/v1alpha1
+kind: ConfigWatch
+metadata: {name: ingress-0, namespace: tailscale}
+spec: {secret: ingress-0-config, configMap: ingress-ingress-config}

@@ -21,6 +21,7 @@ var kinds = []kind{
 	{"tailscale.com/v1alpha1", "ProxyClass", "proxyclasses", false},
 	{"tailscale.com/v1alpha1", "ProxyGroupPolicy", "proxygrouppolicies", true},
 	{"tailsyncer.dev/v1alpha1", "Binder", "binders", false},
+	{"tailsyncer.dev/v1alpha1", "ConfigWatch", "configwatches", true},
 	{"tailsyncer.dev/v1alpha1", "EgressRoute", "egressroutes", false},
 	{"tailsyncer.dev/v1alpha1", "Exposure", "exposures", true},
 	{"tailsyncer.dev/v1alpha1", "ExposurePolicy", "exposurepolicies", false},

@@ -14,7 +14,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
-// cue picks a hook's example: the first call about the parent whose answer has the text.
+// cue picks a hook's example: the first call about a parent so named whose answer has the text.
 type cue struct{ controller, operation, parent, answerHas string }
 
 const finalized = `"finalized":true`
@@ -37,6 +37,9 @@ var cues = []cue{
 	{"proxygroup", "finalize", "ingress", finalized},
 	{"proxyclass", "customize", "small", ""},
 	{"proxyclass", "sync", "small", ""},
+	{"pod", "sync", "ingress-0", "config-version"},
+	{"configwatch", "customize", "ingress-0", ""},
+	{"configwatch", "sync", "ingress-0", `"version"`},
 }
 
 func (c cue) matches(call cluster.HookCall) bool {
@@ -46,7 +49,7 @@ func (c cue) matches(call cluster.HookCall) bool {
 	var request struct {
 		Parent, Object struct{ Metadata struct{ Name string } }
 	}
-	return json.Unmarshal(call.Request, &request) == nil && request.Parent.Metadata.Name+request.Object.Metadata.Name == c.parent
+	return json.Unmarshal(call.Request, &request) == nil && strings.HasPrefix(request.Parent.Metadata.Name+request.Object.Metadata.Name, c.parent)
 }
 
 // tape holds the request for each cue.

@@ -1,0 +1,63 @@
+// Package refresh brings new config to the proxies at once. Left alone, a kubelet
+// refreshes a Pod's volumes every 60 to 90 seconds, but it also does so whenever
+// the Pod changes. So:
+//
+//  1. The pod controller attaches a ConfigWatch to each proxy Pod.
+//  2. The configwatch controller sees a write to the Pod's config, and records a
+//     new version in the ConfigWatch.
+//  3. The pod controller copies that version to an annotation on the Pod.
+//
+// The annotation therefore follows the write, and writes that come faster than
+// these steps share one. The pod controller cannot relate the config itself:
+// Metacontroller would call its customize hook for every Pod in the cluster.
+package refresh
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+)
+
+type podAttachments struct {
+	Watches webhook.Set[v1alpha1.ConfigWatch] `json:"ConfigWatch.tailsyncer.dev/v1alpha1"`
+}
+
+type podRequest = webhook.Request[corev1.Pod, podAttachments, webhook.None]
+
+// NewPod returns the controller of the proxy Pods in a namespace.
+func NewPod(namespace string) webhook.Controller {
+	return webhook.Hooks[corev1.Pod, podAttachments, webhook.None]{
+		Name:   "pod",
+		Style:  webhook.Decorator,
+		Parent: corev1.SchemeGroupVersion.WithKind("Pod"),
+		Sync: func(_ context.Context, request *podRequest) webhook.Response {
+			if request.Parent.Namespace != namespace {
+				return webhook.Response{}
+			}
+			return annotate(request.Parent, request.Children.Watches)
+		},
+	}
+}
+
+func annotate(pod *corev1.Pod, observed webhook.Set[v1alpha1.ConfigWatch]) webhook.Response {
+	secret, configMap := workload.MountedConfig(pod)
+	if secret == "" {
+		return webhook.Response{}
+	}
+	watch := &v1alpha1.ConfigWatch{
+		TypeMeta:   webhook.TypeMeta(v1alpha1.GroupVersion, "ConfigWatch"),
+		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: names.ConfigWatch(pod.Name, pod.UID)},
+		Spec:       v1alpha1.ConfigWatchSpec{Secret: secret, ConfigMap: configMap},
+	}
+	response := webhook.Response{Children: []metav1.Object{watch}}
+	if current := observed.Get(watch.Namespace, watch.Name); current != nil && current.Status.Version != "" {
+		response.Annotations = map[string]*string{names.AnnotationConfigVersion: &current.Status.Version}
+	}
+	return response
+}

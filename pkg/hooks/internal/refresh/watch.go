@@ -1,0 +1,48 @@
+package refresh
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+)
+
+// watched needs only metadata, which spares decoding a group's whole config.
+type watched struct {
+	Secrets    webhook.Set[metav1.PartialObjectMetadata] `json:"Secret.v1"`
+	ConfigMaps webhook.Set[metav1.PartialObjectMetadata] `json:"ConfigMap.v1"`
+}
+
+type watchRequest = webhook.Request[v1alpha1.ConfigWatch, webhook.None, watched]
+
+// NewWatch returns the controller of ConfigWatches.
+func NewWatch() webhook.Controller {
+	return webhook.Hooks[v1alpha1.ConfigWatch, webhook.None, watched]{
+		Name:      "configwatch",
+		Style:     webhook.Decorator,
+		Parent:    v1alpha1.GroupVersion.WithKind("ConfigWatch"),
+		Customize: watchRules,
+		Sync:      recordVersion,
+	}
+}
+
+func watchRules(watch *v1alpha1.ConfigWatch) []webhook.Rule {
+	rules := []webhook.Rule{webhook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), watch.Spec.Secret).In(watch.Namespace)}
+	if watch.Spec.ConfigMap == "" {
+		return rules
+	}
+	return append(rules, webhook.Named(corev1.SchemeGroupVersion.WithResource("configmaps"), watch.Spec.ConfigMap).In(watch.Namespace))
+}
+
+func recordVersion(_ context.Context, request *watchRequest) webhook.Response {
+	var versions []string
+	for _, object := range slices.Concat(request.Related.Secrets.Sorted(), request.Related.ConfigMaps.Sorted()) {
+		versions = append(versions, object.ResourceVersion)
+	}
+	return webhook.Response{Status: v1alpha1.ConfigWatchStatus{Version: strings.Join(versions, ",")}}
+}
