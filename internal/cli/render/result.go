@@ -159,12 +159,15 @@ func (c *cluster) egress(routes []*v1alpha1.EgressRoute) (found []Egress) {
 }
 
 // objects leaves out Events, which repeat the problems, and Namespaces that the input lacks.
+// passing are the kinds that only record what happened.
+var passing = map[string]bool{"Event": true, kinds.ConfigWatch.Name: true}
+
 func (c *cluster) objects() (objects []apiserver.Fields) {
 	resources := slices.SortedStableFunc(slices.Values(c.server.Resources()), func(a, b *apiserver.Resource) int { return cmp.Compare(a.Kind, b.Kind) })
 	for _, resource := range resources {
 		for _, object := range c.server.Find(resource.Any()) {
 			_, given := c.sources[object.Key()]
-			if !c.supplied[object.Key()] && resource.Kind != "Event" && (given || resource != apiserver.Namespaces) {
+			if !c.supplied[object.Key()] && !passing[resource.Kind] && (given || resource != apiserver.Namespaces) {
 				objects = append(objects, forOutput(object))
 			}
 		}
@@ -172,10 +175,11 @@ func (c *cluster) objects() (objects []apiserver.Fields) {
 	return objects
 }
 
-// forOutput hides a Secret's values, and the resourceVersion, which would make every diff noisy.
+// forOutput hides a Secret's values, and the resource versions, which would make every diff noisy.
 func forOutput(object *apiserver.Object) apiserver.Fields {
 	draft := object.Draft()
 	draft.ResourceVersion = ""
+	delete(draft.Annotations, names.AnnotationConfigVersion)
 	if data, ok := draft.Body["data"].(apiserver.Fields); ok && object.Resource.Kind == "Secret" {
 		data = maps.Clone(data)
 		for key := range data {

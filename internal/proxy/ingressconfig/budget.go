@@ -41,7 +41,7 @@ func Cost(spec *v1alpha1.VIPServiceSpec) int {
 			}
 		}
 	}
-	return newEntry(&served, false).cost(served.Name)
+	return newEntry(&served, Group{}).cost(served.Name)
 }
 
 func (e entry) cost(hostname string) int {
@@ -64,7 +64,7 @@ func withinBudget(group Group, services []*v1alpha1.VIPService) []candidate {
 	total := 0
 	for _, service := range services {
 		if Serves(service, group.Name) {
-			next := candidate{service, newEntry(service, group.Userspace)}
+			next := candidate{service, newEntry(service, group)}
 			candidates = append(candidates, next)
 			total += next.entry.cost(service.Name)
 		}

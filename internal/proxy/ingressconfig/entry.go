@@ -23,22 +23,20 @@ type entry struct {
 }
 
 // newEntry returns an empty entry for a name that cannot be served yet.
-func newEntry(service *v1alpha1.VIPService, userspace bool) entry {
+func newEntry(service *v1alpha1.VIPService, group Group) entry {
 	spec := &service.Spec
 	if len(service.Status.Addresses) == 0 || dnsname.ValidHostname(spec.FQDN) != nil ||
 		tailcfg.ServiceName(names.TailscaleService(service.Name)).Validate() != nil {
 		return entry{}
 	}
-	// The issuer fails for a long time if it starts before its Secret exists.
-	state := service.CertificateState()
-	withTLS := state == v1alpha1.CertificatePending || state == v1alpha1.CertificateIssued
+	withTLS := MayTerminateTLS(service, group.Writable)
 
 	base := serveconfig.Service{Name: names.TailscaleService(service.Name), FQDN: spec.FQDN}
 	offer := spec.Offer.WithBackends(service.Status.ChangedBackends)
 	switch web, stream := offer.Web, offer.Stream; {
 	case web != nil:
 		return serveEntry(withRoutes(base, web, service.Status.Lookups, withTLS))
-	case stream != nil && (stream.Forward || userspace):
+	case stream != nil && (stream.Forward || group.Userspace):
 		return serveEntry(withForwards(base, stream, withTLS))
 	case stream != nil:
 		return translationEntry(service.Status.Addresses, stream.ClusterIPs)

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"tailscale.com/kube/ingressservices"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -29,6 +30,8 @@ type Group struct {
 	// Userspace proxies cannot translate addresses, so they forward TCP ports.
 	Userspace bool
 	Replicas  []*replica.Replica
+	// Writable names the Secrets that the proxies' Role covers by now.
+	Writable sets.Set[string]
 	// Budget bounds the files; see [Budget]. The binder keeps to it, so this is
 	// only a backstop. Zero means no bound.
 	Budget int
@@ -101,6 +104,14 @@ func Advertise(service *v1alpha1.VIPService, group string) bool {
 	// unless there is a port 80 to answer on.
 	return !spec.Offer.NeedsCertificate() || service.CertificateState() == v1alpha1.CertificateIssued ||
 		(spec.Offer.Web != nil && spec.Offer.Web.HTTP != "")
+}
+
+// MayTerminateTLS reports whether a proxy has a name's certificate, or could store
+// it. The issuer orders one the moment that its config asks. If it cannot store
+// that, it throws it away, and is slow to order another.
+func MayTerminateTLS(service *v1alpha1.VIPService, writable sets.Set[string]) bool {
+	state := service.CertificateState()
+	return state == v1alpha1.CertificateIssued || (state == v1alpha1.CertificatePending && writable.Has(service.Spec.FQDN))
 }
 
 // CertificateSecret returns the name of a VIPService's TLS Secret, or "" if it has none.

@@ -12,7 +12,7 @@
     spec: {metrics: {enable: true}, statefulSet: {pod: {labels: {team: edge}}}}
 - expect ready proxygroup/ingress
 - expect pod/tailscale/ingress-0:
-    metadata: {labels: {team: edge}}
+    metadata: {uid: !capture pod, labels: {team: edge}}
 
 - snapshot
 - patch proxyclass/standard:
@@ -30,4 +30,6 @@
 - backend web
 - ingress web
 - expect ready ingress/web
-- expect unchanged statefulset/tailscale/ingress pod/tailscale/ingress-0 service/tailscale/ingress-metrics
+- expect unchanged statefulset/tailscale/ingress service/tailscale/ingress-metrics
+- expect pod/tailscale/ingress-0:
+    metadata: {uid: $pod, deletionTimestamp: null}

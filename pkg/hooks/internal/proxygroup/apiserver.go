@@ -107,14 +107,11 @@ func awaitRelease(o observed) *v1alpha1.Problem {
 
 // serviceToServe picks the one hostname that k8s-proxy can answer for. After a
 // change of hostname, that is the old one until the new one can be issued.
-// k8s-proxy starts issuing the moment that its config changes, and is slow to try
-// again, so it must be able to store the certificate by then.
 func serviceToServe(o observed, held []*v1alpha1.VIPService) *v1alpha1.VIPService {
 	var chosen *v1alpha1.VIPService
 	for _, service := range held {
-		state := service.CertificateState()
 		usable := ingressconfig.Serves(service, o.group.Name) && len(service.Status.Addresses) > 0 &&
-			(state == v1alpha1.CertificateIssued || (state == v1alpha1.CertificatePending && o.proxies.MayWrite(service.Spec.FQDN)))
+			ingressconfig.MayTerminateTLS(service, o.proxies.Writable())
 		if usable && (chosen == nil || service.Name == apiServerHostname(o)) {
 			chosen = service
 		}

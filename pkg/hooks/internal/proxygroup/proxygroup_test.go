@@ -1,13 +1,16 @@
 package proxygroup_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -164,6 +167,31 @@ func TestRulesStayInTheNamespaceAndOffWhatGrowsWithHostnames(t *testing.T) {
 			if watched != want {
 				t.Errorf("%s watches a Secret labelled %q: %t", groupType, secret, watched)
 			}
+		}
+	}
+}
+
+// The kubelet refreshes the config within a second, which can be before the Role is in force.
+func TestACertificateIsAskedForOnlyOnceItCanBeStored(t *testing.T) {
+	c := newCluster(t, settings.StockAPIGroup)
+	c.logIn()
+	c.related.put(c.parse(`
+apiVersion: tailsyncer.dev/v1alpha1
+kind: VIPService
+metadata: {name: web}
+spec:
+  phase: Bound
+  proxyGroup: edge
+  fqdn: web.example.ts.net
+  offer: {hostname: web, web: {https: true, routes: [{mount: /, host: 10.0.0.1, number: 80}]}}
+status: {addresses: [100.96.0.1], certificate: {state: Pending}}`))
+	for sync, want := range []bool{false, true} {
+		c.apply(webhook.Sync)
+		file, _, _ := unstructured.NestedString(c.children["ConfigMap.v1"]["tailscale/edge-ingress-config"].Object, "binaryData", "serve-config.json")
+		config, err := base64.StdEncoding.DecodeString(file)
+		c.must(err)
+		if asks := strings.Contains(string(config), "web.example.ts.net:443"); asks != want {
+			t.Errorf("sync %d gives the serve config %s", sync, config)
 		}
 	}
 }

@@ -60,6 +60,7 @@ func planIngress(o observed) traffic {
 		Name:      o.group.Name,
 		Userspace: o.group.Userspace(),
 		Replicas:  o.proxies.States(),
+		Writable:  o.proxies.Writable(),
 		Budget:    ingressconfig.Budget(current != nil && webhook.AppliedByDefault(current)),
 	}, services)
 	return traffic{

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -45,12 +45,17 @@ func (s Set) Objects(plan Plan) Part {
 	}
 }
 
-// MayWrite reports whether the Role that exists covers a Secret.
-func (s Set) MayWrite(secret string) bool {
-	role := s.Children.Roles.Get(s.Namespace, s.Name)
-	return role != nil && slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
-		return slices.Contains(rule.ResourceNames, secret)
-	})
+// Writable names the Secrets that the Role that exists lets the proxies write.
+func (s Set) Writable() sets.Set[string] {
+	writable := sets.New[string]()
+	if role := s.Children.Roles.Get(s.Namespace, s.Name); role != nil {
+		for _, rule := range role.Rules {
+			if slices.Contains(rule.Verbs, "patch") {
+				writable.Insert(rule.ResourceNames...)
+			}
+		}
+	}
+	return writable
 }
 
 // secretsAndAccess returns the Secrets of each replica, and the right to use them.
