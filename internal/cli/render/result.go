@@ -158,10 +158,10 @@ func (c *cluster) egress(routes []*v1alpha1.EgressRoute) (found []Egress) {
 	return found
 }
 
-// objects leaves out Events, which repeat the problems, and Namespaces that the input lacks.
 // passing are the kinds that only record what happened.
 var passing = map[string]bool{"Event": true, kinds.ConfigWatch.Name: true}
 
+// objects leaves out the passing kinds, and Namespaces that the input lacks.
 func (c *cluster) objects() (objects []apiserver.Fields) {
 	resources := slices.SortedStableFunc(slices.Values(c.server.Resources()), func(a, b *apiserver.Resource) int { return cmp.Compare(a.Kind, b.Kind) })
 	for _, resource := range resources {
