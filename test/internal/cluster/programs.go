@@ -7,7 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -55,9 +55,17 @@ func MetacontrollerCRDs() (string, error) {
 
 // RepoPath returns the absolute path of a file of this repository.
 func RepoPath(elements ...string) string {
-	_, thisFile, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(thisFile), "..", "..", ".."}, elements...)...)
+	return filepath.Join(append([]string{repoRoot()}, elements...)...)
 }
+
+// repoRoot asks Go, because a binary built with -trimpath does not know where its source is.
+var repoRoot = sync.OnceValue(func() string {
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		panic(fmt.Errorf("finding the repository: %w", err))
+	}
+	return filepath.Dir(strings.TrimSpace(string(goMod)))
+})
 
 // BuildSyncer builds bin/syncer and returns its path. Go leaves a binary that
 // is up to date alone, so only the first call after a change takes long.
