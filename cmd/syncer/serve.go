@@ -89,9 +89,14 @@ func (o *serveOptions) newServer(registry *metrics.Metrics, log zerolog.Logger) 
 		}
 		registry.WatchCertificate(options.Certificate.NotAfter)
 	}
-	api, inMemory, err := o.api()
-	if err != nil {
-		return nil, err
+	api, inMemory := o.api()
+	// Reading them once lets a wrong path stop the rollout. No call is made: the
+	// syncer must be able to start while the API is down.
+	if _, err := api.Credentials(); err != nil {
+		if !o.allowMissingCredentials {
+			return nil, err
+		}
+		log.Warn().Err(err).Msg("nothing reaches the Tailscale API until the credentials are there")
 	}
 	options.TailscaleAPI = inMemory
 	options.Hooks, err = hooks.New(hooks.Options{Settings: hooks.Settings(*o.settings), API: api, Log: log, Metrics: registry.Registerer()})
@@ -103,10 +108,8 @@ func (o *serveOptions) newServer(registry *metrics.Metrics, log zerolog.Logger) 
 	return hookServer, nil
 }
 
-// api reads the credentials once, so that a wrong path stops the rollout. It makes
-// no call: the syncer must be able to start while the API is down. With --dev it
-// also returns the tailnet in memory.
-func (o *serveOptions) api() (api hooks.API, inMemory http.Handler, err error) {
+// api also returns the tailnet in memory, with --dev.
+func (o *serveOptions) api() (api hooks.API, inMemory http.Handler) {
 	if o.dev {
 		tailnet := embedded.New(embedded.Options{Anonymous: true})
 		api, inMemory = engine.API(tailnet), tailnet
@@ -119,8 +122,7 @@ func (o *serveOptions) api() (api hooks.API, inMemory http.Handler, err error) {
 	}
 	api.Rate, api.Burst, api.Timeout = float64(o.apiRate), o.apiBurst, o.apiTimeout
 	api.UserAgent = "tailsyncer/" + currentVersion()
-	_, err = api.Credentials()
-	return api, inMemory, err
+	return api, inMemory
 }
 
 // serveMetrics has the probes too, for a port that needs no TLS.

@@ -6,11 +6,15 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
 // served is syncer serve, running in this process on ports of its own choosing.
@@ -148,5 +152,31 @@ func TestServeRefusesToStartWithoutItsFiles(t *testing.T) {
 		if err := command.ExecuteContext(ended); err == nil || !strings.Contains(err.Error(), want+": open "+missing) {
 			t.Errorf("%s gave %v", flag, err)
 		}
+	}
+}
+
+func TestCredentialsMayComeAfterTheStart(t *testing.T) {
+	tailnet := embedded.New(embedded.Options{ClientID: "id", ClientSecret: "secret"})
+	api := httptest.NewServer(tailnet)
+	defer api.Close()
+	folder := t.TempDir()
+	s := startServe(t, "--allow-missing-credentials", "--login-server", api.URL, "--hook-token-file", fileWith(t, "token"),
+		"--client-id-file", filepath.Join(folder, "id"), "--client-secret-file", filepath.Join(folder, "secret"))
+	s.token = "token"
+	request := hookExamples(t)["vipservice-sync"]
+
+	s.expect(s.metrics+"/readyz", "ok")
+	if status, answer := s.call("vipservice-sync", request); status != http.StatusOK || !strings.Contains(answer, `"failure"`) {
+		t.Errorf("with no credentials: %d %s", status, answer)
+	}
+	for _, name := range []string{"id", "secret"} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(name), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	// Another name, since the first is not tried again for a few seconds.
+	_, answer := s.call("vipservice-sync", regexp.MustCompile(`\bweb\b`).ReplaceAll(request, []byte("shop")))
+	if _, made := tailnet.Service("svc:shop"); !made {
+		t.Errorf("with credentials: %s", answer)
 	}
 }
