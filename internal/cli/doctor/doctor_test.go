@@ -28,10 +28,10 @@ import (
 
 // sound is, with the shipped manifests, a cluster that has no fault.
 const sound = `
-{apiVersion: apps/v1, kind: StatefulSet, status: {readyReplicas: 1},
+{apiVersion: apps/v1, kind: StatefulSet, status: {readyReplicas: 3},
   metadata: {name: metacontroller, namespace: metacontroller, labels: {app.kubernetes.io/name: metacontroller}},
-  spec: {replicas: 1, template: {spec: {containers: [{name: metacontroller, image: "registry:5000/metacontroller:v4.17.2-distroless@sha256:00",
-    args: [--apply-strategy=server-side-apply, -client-go-qps, "200", --client-go-burst=400, --workers=20, --zap-log-level=error]}]}}}}
+  spec: {replicas: 3, template: {spec: {affinity: {podAntiAffinity: {}}, containers: [{name: metacontroller, image: "registry:5000/metacontroller:v4.17.2-distroless@sha256:00",
+    args: [--apply-strategy=server-side-apply, -client-go-qps, "200", --client-go-burst=400, --workers=20, --leader-election, --zap-log-level=error]}]}}}}
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: tailsyncer-hook, namespace: tailsyncer}, data: {token: dA==, ca.crt: Yw==}}
 ---
@@ -147,7 +147,9 @@ func TestFaultsInTheCluster(t *testing.T) {
 		{"--apply-strategy=server-side-apply,", "", "! Metacontroller: without --apply-strategy"},
 		{`-client-go-qps, "200",`, "", "! Metacontroller: --client-go-qps is 5"},
 		{"--zap-log-level=error", "--zap-log-level=5", "✗ Metacontroller: --zap-log-level=5 writes the contents of Secrets"},
-		{"spec: {replicas: 1,", "spec: {replicas: 2,", "✗ Metacontroller: StatefulSet metacontroller/metacontroller has 2 replicas that all act"},
+		{"--leader-election,", "", "✗ Metacontroller: StatefulSet metacontroller/metacontroller has 3 replicas that all act"},
+		{"spec: {replicas: 3,", "spec: {replicas: 1,", "! Metacontroller: StatefulSet metacontroller/metacontroller has one replica"},
+		{"affinity: {podAntiAffinity: {}},", "", "! Metacontroller: nothing keeps the replicas"},
 		{"name: metacontroller}}", "name: other}}", "✗ Metacontroller: no StatefulSet or Deployment"},
 		{"readyReplicas: 2", "readyReplicas: 0", "✗ Syncer: Deployment tailsyncer/tailsyncer has no ready replica"},
 		{"name: exposures.tailsyncer.dev", "name: other", "✗ CRDs: exposures.tailsyncer.dev is not installed"},

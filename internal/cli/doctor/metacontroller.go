@@ -47,9 +47,7 @@ func judgeMetacontrollers(installed []*workload, found *notes) {
 		w.noteReadiness(found)
 		judgeVersion(program.Image, found)
 		judgeSettings(program, found)
-		if w.replicas() > 1 && program.flag("leader-election") != "true" {
-			found.add(Problem, "Add --leader-election.", "%s has %d replicas that all act at once", w, w.replicas())
-		}
+		judgeReplicas(w, program, found)
 		if program.flag("target-label-selector") == "" {
 			unrestricted++
 		}
@@ -61,6 +59,19 @@ func judgeMetacontrollers(installed []*workload, found *notes) {
 		found.add(Problem, "Keep one, or give each a --target-label-selector.", "%d installations run every controller", unrestricted)
 	}
 	found.otherwise("%s runs %s with suitable settings", installed[0], installed[0].container("metacontroller").Image)
+}
+
+func judgeReplicas(w *workload, program container, found *notes) {
+	pod := w.Spec.Template.Spec
+	switch {
+	case w.replicas() == 1:
+		found.add(Warning, "Run two, with --leader-election. "+useShippedValues, "%s has one replica, so no change is acted on while its Node is down", w)
+	case w.replicas() == 0:
+	case program.flag("leader-election") != "true":
+		found.add(Problem, "Add --leader-election.", "%s has %d replicas that all act at once", w, w.replicas())
+	case len(pod.TopologySpreadConstraints) == 0 && (pod.Affinity == nil || pod.Affinity.PodAntiAffinity == nil):
+		found.add(Warning, useShippedValues, "nothing keeps the replicas of %s on separate Nodes", w)
+	}
 }
 
 func judgeVersion(image string, found *notes) {
