@@ -3,6 +3,7 @@ name: CI
 on:
   push:
     branches: [main]
+    tags: ["v*"]
   pull_request:
 
 permissions:
@@ -63,6 +64,5 @@ jobs:
         with:
           name: dist
           path: |
-            dist/*.tar.gz
-            dist/*.tgz
+            dist/tailsyncer*
             dist/checksums.txt
