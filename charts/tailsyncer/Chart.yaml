@@ -2,7 +2,13 @@ apiVersion: v2
 name: tailsyncer
 description: Puts Ingresses and Services on a tailnet through highly available groups of Tailscale proxies
 type: application
-version: 0.1.0
-appVersion: v0.1.0
+# `make dist` replaces these two with the release's.
+version: 0.0.0-dev
+appVersion: dev
 kubeVersion: ">=1.30.0-0"
 keywords: [tailscale, ingress, metacontroller]
+dependencies:
+  # A chart of its own, because nothing else can turn a crds/ folder off.
+  - name: metacontroller-crds
+    version: 1.0.0
+    condition: metacontroller.install

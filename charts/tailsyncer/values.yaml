@@ -1,12 +1,22 @@
 # No image is published. Build and push one with `make push IMAGE=...`.
 image:
   repository: tailsyncer.invalid/tailsyncer
-  # The chart's appVersion if empty.
+  # The chart's appVersion if empty. Quote one that looks like a number.
   tag: ""
   # Wins over the tag.
   digest: ""
   pullPolicy: IfNotPresent
+# For the syncer, the setup Job and Metacontroller. The proxies' are in a ProxyClass.
 imagePullSecrets: []
+
+# Added to every object and Pod of the chart.
+commonLabels: {}
+
+# These are shared with a parent chart. It also reads commonLabels, imagePullSecrets,
+# priorityClassName, nodeSelector, tolerations and affinity here.
+global:
+  # Replaces the host of every image, the proxies' default ones too. It may have a path.
+  imageRegistry: ""
 
 # Credentials for the Tailscale API.
 oauth:
@@ -17,6 +27,8 @@ oauth:
   clientSecret: ""
   # With clientId, selects workload identity, which needs no Secret.
   audience: ""
+  # A volume with the files client_id and client_secret, in place of the Secret: {csi: ...}.
+  volume: {}
 
 # Serve ProxyGroup and ProxyClass under tailsyncer.dev, and leave the
 # tailscale.com CRDs, the IngressClass and the proxies' namespace to the stock chart.
@@ -25,6 +37,8 @@ besideStock: false
 proxies:
   # Must differ from the release's namespace.
   namespace: tailscale
+  # Create it, as a privileged namespace. Helm passes over one that exists. A tool
+  # that only renders the chart can't know, so with Argo CD set this to false.
   createNamespace: true
   # Let a ProxyClass ask for a ServiceMonitor. Install that CRD first: without
   # it Metacontroller can't run the ProxyGroup controller at all.
@@ -85,14 +99,54 @@ settings:
 # Without it, run `syncer setup` yourself.
 setup:
   enabled: true
-  # If not 0, the Job has a fixed name and is deleted this long after it ends.
+  # Call it tailsyncer-setup. Otherwise each change gives it a new name.
+  fixedName: false
+  # If not 0, it has the fixed name and is deleted this long after it ends.
+  # A GitOps tool would then create it again and again.
   ttlSecondsAfterFinished: 0
+  podLabels: {}
+  podAnnotations: {}
+  serviceAccount:
+    annotations: {}
+  # If empty, 10m and 32Mi are requested, and memory is limited to 128Mi.
+  resources: {}
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+  topologySpreadConstraints: []
+  # The syncer's, if empty.
+  priorityClassName: ""
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
 
-# The Pods that may call the hooks.
 metacontroller:
-  namespace: metacontroller
-  podLabels:
-    app.kubernetes.io/name: metacontroller
+  # Run it in the release's namespace. Leave this off if the cluster has one.
+  install: false
+  # Which Pods the NetworkPolicy admits, if the cluster has one. If empty: the
+  # namespace metacontroller, and app.kubernetes.io/name: metacontroller.
+  # With install, podLabels are added to its Pods.
+  namespace: ""
+  podLabels: {}
+
+  # The rest apply with install.
+  image:
+    repository: ghcr.io/metacontroller/metacontroller
+    tag: v4.17.2
+    digest: ""
+    pullPolicy: ""
+  replicas: 2
+  # Laid over manifests/metacontroller/values.yaml. Raise limits.memory and GOMEMLIMIT together.
+  extraArgs: []
+  extraEnv: []
+  resources: {}
+  podAnnotations: {}
+  topologySpreadConstraints: []
+  # The syncer's, if empty.
+  priorityClassName: ""
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
 
 networkPolicy:
   enabled: true
@@ -111,17 +165,30 @@ monitoring:
   # Added to all three, for Prometheus to select them by.
   labels: {}
 
+# The rest are for the syncer's Pods.
 replicas: 2
 resources:
   requests: {cpu: 50m, memory: 128Mi}
   limits: {memory: 1Gi}
 extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+deploymentAnnotations: {}
+podLabels: {}
 podAnnotations: {}
+serviceAccount:
+  annotations: {}
+# If empty, the Pods prefer separate Nodes. A constraint with no labelSelector is given theirs.
+topologySpreadConstraints: []
+
+# These are for the setup Job and Metacontroller too.
 podSecurityContext:
   runAsNonRoot: true
   runAsUser: 65532
   runAsGroup: 65532
   seccompProfile: {type: RuntimeDefault}
+# Laid over no privilege escalation, a read-only root and no capabilities.
+containerSecurityContext: {}
 priorityClassName: ""
 nodeSelector: {}
 tolerations: []

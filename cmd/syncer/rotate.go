@@ -29,8 +29,8 @@ saves guessing when. Metacontroller does so only when it starts.`,
     syncer rotate $step &&
     kubectl -n tailsyncer rollout restart deployment/tailsyncer &&
     kubectl -n tailsyncer rollout status deployment/tailsyncer &&
-    kubectl -n metacontroller rollout restart statefulset/metacontroller &&
-    kubectl -n metacontroller rollout status statefulset/metacontroller || break
+    kubectl -n tailsyncer rollout restart deployment/metacontroller &&
+    kubectl -n tailsyncer rollout status deployment/metacontroller || break
   done`,
 		ValidArgs: []string{"begin", "finish"},
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),

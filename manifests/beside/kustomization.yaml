@@ -9,6 +9,8 @@ patches:
   # These are the stock chart's.
   - target: {kind: CustomResourceDefinition, name: '.*\.tailscale\.com'}
     path: delete.yaml
+  - target: {annotationSelector: tailsyncer.dev/not-beside-stock}
+    path: delete.yaml
   - target: {kind: IngressClass}
     path: delete.yaml
   - target: {kind: Namespace, name: tailscale}

@@ -13,6 +13,15 @@ rules:
     resources: [customresourcedefinitions]
     verbs: [get, list, watch]
 
+  # Leader election. No rule can limit the name of what is created.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [metacontroller]
+    verbs: [get, update]
+
   # Parents: finalizers, annotations and status. Where the API server enforces
   # owner references, owning a child takes the finalizers subresource.
   - apiGroups: [networking.k8s.io]

@@ -3,7 +3,22 @@ fullnameOverride: metacontroller
 # tailsyncer's NetworkPolicy admits the Pods that have this name label.
 nameOverride: metacontroller
 
+# A StatefulSet's Pod is not replaced while its Node is unreachable, so a second stands by.
+replicas: 2
+podDisruptionBudget: {maxUnavailable: 1}
+affinity:
+  podAntiAffinity:
+    preferredDuringSchedulingIgnoredDuringExecution:
+      - weight: 100
+        podAffinityTerm:
+          topologyKey: kubernetes.io/hostname
+          labelSelector:
+            matchLabels: {app.kubernetes.io/name: metacontroller}
+
 commandArgs:
+  - --leader-election
+  # Every cluster has it, wherever Metacontroller runs.
+  - --leader-election-namespace=kube-system
   # The default strategy copies every child, Secret data too, into an annotation.
   - --apply-strategy=server-side-apply
   - --client-go-qps=200
@@ -36,8 +51,8 @@ securityContext:
   readOnlyRootFilesystem: true
   capabilities: {drop: [ALL]}
 
-# The rules of clusterrole.yaml. If this Metacontroller runs other controllers
-# too, add what they need.
+# `make manifests` copies these from clusterrole.yaml. If this Metacontroller runs
+# other controllers too, add what they need.
 clusterRole:
   rules:
     # Metacontroller's own resources, and the CRDs of the parents.
@@ -47,6 +62,15 @@ clusterRole:
     - apiGroups: [apiextensions.k8s.io]
       resources: [customresourcedefinitions]
       verbs: [get, list, watch]
+
+    # Leader election. No rule can limit the name of what is created.
+    - apiGroups: [coordination.k8s.io]
+      resources: [leases]
+      verbs: [create]
+    - apiGroups: [coordination.k8s.io]
+      resources: [leases]
+      resourceNames: [metacontroller]
+      verbs: [get, update]
 
     # Parents: finalizers, annotations and status. Where the API server enforces
     # owner references, owning a child takes the finalizers subresource.

@@ -3,13 +3,13 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: kube-apiserver-auth-proxy
+  name: "kube-apiserver-auth-proxy"
   namespace: "tailscale"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: tailsyncer-auth-proxy
+  name: "tailsyncer-auth-proxy"
 rules:
   - apiGroups: [""]
     resources: [users, groups]
@@ -18,7 +18,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: tailsyncer-auth-proxy
+  name: "tailsyncer-auth-proxy"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tailsyncer-auth-proxy}
 subjects:
   - {kind: ServiceAccount, name: kube-apiserver-auth-proxy, namespace: "tailscale"}

@@ -4,7 +4,7 @@
 apiVersion: admissionregistration.k8s.io/v1beta1
 kind: MutatingAdmissionPolicy
 metadata:
-  name: tailsyncer-egress
+  name: "tailsyncer-egress"
 spec:
   # A fault here must never keep a Service from being written.
   failurePolicy: Ignore
@@ -32,6 +32,6 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1beta1
 kind: MutatingAdmissionPolicyBinding
 metadata:
-  name: tailsyncer-egress
+  name: "tailsyncer-egress"
 spec:
   policyName: tailsyncer-egress

@@ -12,13 +12,13 @@ spec:
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:
     matchLabels:
-      app.kubernetes.io/name: tailsyncer
       app.kubernetes.io/component: syncer
+      app.kubernetes.io/name: tailsyncer
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: tailsyncer
         app.kubernetes.io/component: syncer
+        app.kubernetes.io/name: tailsyncer
     spec:
       serviceAccountName: tailsyncer
       automountServiceAccountToken: false
@@ -31,22 +31,23 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       topologySpreadConstraints:
-        - maxSkew: 1
+        - labelSelector:
+            matchLabels:
+              app.kubernetes.io/component: syncer
+              app.kubernetes.io/name: tailsyncer
+          maxSkew: 1
           topologyKey: kubernetes.io/hostname
           whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels:
-              app.kubernetes.io/name: tailsyncer
-              app.kubernetes.io/component: syncer
       containers:
         - name: syncer
-          image: "tailsyncer.invalid/tailsyncer:v0.1.0"
+          image: "tailsyncer.invalid/tailsyncer:dev"
           imagePullPolicy: IfNotPresent
           securityContext:
             allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
             capabilities:
-              drop: [ALL]
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
           args:
             - serve
             - --listen=:8443
@@ -63,6 +64,8 @@ spec:
               value: /oauth/client_id
             - name: CLIENT_SECRET_FILE
               value: /oauth/client_secret
+            - name: TAILSYNCER_ALLOW_MISSING_CREDENTIALS
+              value: "true"
             - name: GOMEMLIMIT
               valueFrom:
                 resourceFieldRef: {resource: limits.memory, divisor: "1"}
@@ -89,5 +92,7 @@ spec:
       volumes:
         - name: hook
           secret: {secretName: tailsyncer-hook}
+        # Optional, since the kubelet retries a failed mount only every two minutes,
+        # and Metacontroller backs off for as long as the hooks do not answer.
         - name: oauth
-          secret: {secretName: "operator-oauth"}
+          secret: {secretName: "operator-oauth", optional: true}

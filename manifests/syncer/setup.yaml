@@ -2,13 +2,13 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: tailsyncer-setup
+  name: "tailsyncer-setup"
   namespace: "tailsyncer"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: tailsyncer-setup
+  name: "tailsyncer-setup"
 rules:
   - apiGroups: [tailsyncer.dev]
     resources: [binders]
@@ -17,7 +17,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: tailsyncer-setup
+  name: "tailsyncer-setup"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tailsyncer-setup}
 subjects:
   - {kind: ServiceAccount, name: tailsyncer-setup, namespace: "tailsyncer"}
@@ -25,7 +25,7 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: tailsyncer-setup
+  name: "tailsyncer-setup"
   namespace: "tailsyncer"
 rules:
   - apiGroups: [""]
@@ -35,7 +35,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: tailsyncer-setup
+  name: "tailsyncer-setup"
   namespace: "tailsyncer"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tailsyncer-setup}
 subjects:
@@ -46,16 +46,19 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   name: tailsyncer-setup
+  # A Job is immutable. These let Argo CD and Flux replace it.
+  annotations:
+    argocd.argoproj.io/sync-options: Force=true,Replace=true
+    kustomize.toolkit.fluxcd.io/force: enabled
   namespace: "tailsyncer"
   labels:
     app.kubernetes.io/name: tailsyncer
 spec:
-  ttlSecondsAfterFinished: 120
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: tailsyncer
         app.kubernetes.io/component: setup
+        app.kubernetes.io/name: tailsyncer
     spec:
       serviceAccountName: tailsyncer-setup
       restartPolicy: OnFailure
@@ -67,14 +70,18 @@ spec:
           type: RuntimeDefault
       containers:
         - name: setup
-          image: "tailsyncer.invalid/tailsyncer:v0.1.0"
+          image: "tailsyncer.invalid/tailsyncer:dev"
           imagePullPolicy: IfNotPresent
           securityContext:
             allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
             capabilities:
-              drop: [ALL]
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
           args: [setup, --namespace=tailsyncer]
           resources:
-            requests: {cpu: 10m, memory: 32Mi}
-            limits: {memory: 128Mi}
+            limits:
+              memory: 128Mi
+            requests:
+              cpu: 10m
+              memory: 32Mi

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"maps"
 	"os"
 	"path/filepath"
@@ -39,6 +40,9 @@ func TestChartHasCurrentCopies(t *testing.T) {
 			t.Errorf("the chart's copy of %s differs; %s:\n%s", source, regenerate, diff)
 		}
 	}
+	if string(readFile(t, "manifests/metacontroller/values.yaml")) != string(readFile(t, chart+"/files/metacontroller.yaml")) {
+		t.Errorf("the chart's copy of Metacontroller's values differs; %s", regenerate)
+	}
 }
 
 func TestChartAndManifestsInstallTheSame(t *testing.T) {
@@ -47,7 +51,7 @@ func TestChartAndManifestsInstallTheSame(t *testing.T) {
 			plain := kustomize(t, folder)
 			maps.Copy(plain, read(t, "manifests/options"))
 			delete(plain, "Namespace tailsyncer") // Helm makes that outside the chart.
-			charted := helmTemplate(t, "--set", values+",setup.ttlSecondsAfterFinished=120,authProxy.enabled=true,egressPolicy.enabled=true")
+			charted := helmTemplate(t, "--set", values+",setup.fixedName=true,authProxy.enabled=true,egressPolicy.enabled=true")
 			if diff := cmp.Diff(plain, charted); diff != "" {
 				t.Errorf("%s (-manifests +chart):\n%s", regenerate, diff)
 			}
@@ -71,5 +75,18 @@ func TestDockerfileHasTheGoOfTheModule(t *testing.T) {
 	got := regexp.MustCompile(`golang:(\S+)`).FindSubmatch(readFile(t, "Dockerfile"))[1]
 	if string(got) != string(want) {
 		t.Errorf("the Dockerfile has Go %s, and go.mod %s", got, want)
+	}
+}
+
+// The node suite follows the README, and so the install page too.
+func TestTheReadmeHasTheCommandsOfTheInstallPage(t *testing.T) {
+	blocks := regexp.MustCompile("```sh\n[^`]*-n tailsyncer[^`]*```").FindAll(readFile(t, "README.md"), -1)
+	if len(blocks) != 2 {
+		t.Fatalf("the README has %d blocks that install", len(blocks))
+	}
+	for _, block := range blocks {
+		if !bytes.Contains(readFile(t, "docs/install.md"), block) {
+			t.Errorf("docs/install.md lacks:\n%s", block)
+		}
 	}
 }

@@ -3,6 +3,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -20,6 +21,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
@@ -119,7 +121,12 @@ func (s *site) volumeFiles(t *testing.T, pod *corev1.Pod, name string) map[strin
 		switch {
 		case volume.Name != name:
 		case volume.Secret != nil:
-			return get[corev1.Secret](t, s, secretResource, pod.Namespace, volume.Secret.SecretName).Data
+			secret, err := kube.Get[corev1.Secret](t.Context(), s.Client, secretResource, pod.Namespace, volume.Secret.SecretName)
+			cluster.Must(t, err)
+			if secret == nil && volume.Secret.Optional == nil {
+				t.Fatalf("%s could not start without the Secret %s", pod.Name, volume.Secret.SecretName)
+			}
+			return cmp.Or(secret, &corev1.Secret{}).Data
 		case volume.Projected.Sources[0].ServiceAccountToken.Audience != "":
 			source := volume.Projected.Sources[0].ServiceAccountToken
 			token := s.kubectl(t, "-n", pod.Namespace, "create", "token", pod.Spec.ServiceAccountName, "--audience", source.Audience)

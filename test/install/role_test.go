@@ -46,13 +46,13 @@ func TestMetacontrollerValuesHaveTheRole(t *testing.T) {
 	var values struct{ ClusterRole struct{ Rules role } }
 	cluster.Must(t, yaml.Unmarshal(readFile(t, "manifests/metacontroller/values.yaml"), &values))
 	if diff := cmp.Diff(metacontrollerRole(t), values.ClusterRole.Rules); diff != "" {
-		t.Errorf("(-clusterrole.yaml +values.yaml):\n%s", diff)
+		t.Errorf("%s (-clusterrole.yaml +values.yaml):\n%s", regenerate, diff)
 	}
 }
 
 func TestRoleCoversTheControllersAndNoMore(t *testing.T) {
 	role := metacontrollerRole(t)
-	used := map[string]bool{"compositecontrollers": true, "decoratorcontrollers": true, "controllerrevisions": true, "customresourcedefinitions": true}
+	used := map[string]bool{"compositecontrollers": true, "decoratorcontrollers": true, "controllerrevisions": true, "customresourcedefinitions": true, "leases": true}
 
 	for _, apiGroup := range []string{settings.StockAPIGroup, settings.OwnAPIGroup} {
 		installed := helmTemplate(t, "--set", fmt.Sprint("proxies.serviceMonitors=true,besideStock=", apiGroup == settings.OwnAPIGroup))

@@ -28,7 +28,7 @@ var (
 	ingressResource = networkingv1.SchemeGroupVersion.WithResource("ingresses")
 )
 
-// site is a cluster that has Metacontroller and nothing of ours, and a tailnet.
+// site is a cluster that has nothing of ours, and a tailnet.
 type site struct {
 	*cluster.ControlPlane
 	namespace, proxyNamespace, class string
@@ -42,15 +42,32 @@ type site struct {
 	kubelet        *cluster.Kubelet
 }
 
+// newSite returns a site whose cluster has Metacontroller.
 func newSite(t *testing.T, namespace, proxyNamespace, class string) *site {
 	crds, err := cluster.MetacontrollerCRDs()
 	cluster.Must(t, err)
-	cluster.Must(t, cluster.RequirePrograms("helm", "kubectl"))
-	s := &site{namespace: namespace, proxyNamespace: proxyNamespace, class: class, service: newServiceProxy(t)}
-	s.syncer, err = cluster.BuildSyncer(t.Context())
+	s := newEmptySite(t, namespace, proxyNamespace, class)
+	cluster.Must(t, s.ApplyFiles(t.Context(), crds))
+	// Discovery runs often because the CRDs come after Metacontroller, as they do for a user.
+	s.metacontroller, err = cluster.StartMetacontroller(t.Context(), s.ControlPlane, cluster.MetacontrollerOptions{
+		Args: []string{"--discovery-interval=2s"},
+		Env:  []string{"HTTPS_PROXY=" + s.service.URL},
+	})
 	cluster.Must(t, err)
+	t.Cleanup(func() {
+		if s.metacontroller.Kill(); t.Failed() {
+			t.Log("\n", s.metacontroller.LogTail(20))
+		}
+	})
+	return s
+}
+
+func newEmptySite(t *testing.T, namespace, proxyNamespace, class string) *site {
+	cluster.Must(t, cluster.RequirePrograms("helm", "kubectl", "metacontroller"))
+	syncer, err := cluster.BuildSyncer(t.Context())
+	cluster.Must(t, err)
+	s := &site{namespace: namespace, proxyNamespace: proxyNamespace, class: class, syncer: syncer, service: newServiceProxy(t)}
 	s.ControlPlane = cluster.NewControlPlane(t, cluster.ControlPlaneOptions{
-		CRDs:          []string{crds},
 		Controllers:   []string{"deployment-controller", "replicaset-controller", "job-controller"},
 		APIServerArgs: []string{"--enable-admission-plugins=OwnerReferencesPermissionEnforcement"},
 	})
@@ -58,22 +75,15 @@ func newSite(t *testing.T, namespace, proxyNamespace, class string) *site {
 	s.api = httptest.NewServer(s.tailnet)
 	t.Cleanup(s.api.Close)
 
-	// Discovery runs often because the CRDs come after Metacontroller, as they do for a user.
-	s.metacontroller, err = cluster.StartMetacontroller(t.Context(), s.ControlPlane, cluster.MetacontrollerOptions{
-		Args: []string{"--discovery-interval=2s"},
-		Env:  []string{"HTTPS_PROXY=" + s.service.URL},
-	})
-	cluster.Must(t, err)
 	s.kubelet = cluster.StartKubelet(s.Client, s.tailnet, sim.Options{Namespace: proxyNamespace, SkipMinReady: true})
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Log("\n", s.metacontroller.LogTail(20), "kubelet: ", s.kubelet.Err())
+			t.Log("kubelet: ", s.kubelet.Err())
 			for _, replica := range s.replicas {
 				t.Log("\n", replica.LogTail(10))
 			}
 		}
 		s.kubelet.Close()
-		s.metacontroller.Kill()
 		s.stopSyncers()
 	})
 	return s

@@ -16,15 +16,13 @@ const (
 	documentedImage = "registry.example.com/tailsyncer:v0.1.0"
 )
 
-// install follows the manual on an empty cluster.
+// install follows the README on an empty cluster.
 func install(t testing.TB, n *node.Node) {
 	t.Helper()
 	n.LoadArchive(t, documentedImage, cluster.RepoPath("dist", "image.tar"))
-	n.Follow(t, installPage, "helm install metacontroller")
-	n.Follow(t, installPage, "helm install tailsyncer")
-	n.Follow(t, installPage, "--from-literal=client_id")
-	awaitControllers(t, n)
-	n.Follow(t, installPage, "syncer doctor")
+	n.Follow(t, "README.md", "--from-literal=client_id")
+	n.Follow(t, "README.md", "helm upgrade --install")
+	n.Follow(t, installPage, "kubectl wait binder")
 }
 
 // awaitControllers waits until Metacontroller has called the syncer.

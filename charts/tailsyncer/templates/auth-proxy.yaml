@@ -3,13 +3,12 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: kube-apiserver-auth-proxy
-  namespace: {{ .Values.proxies.namespace | quote }}
+  {{- include "tailsyncer.named" (list . "kube-apiserver-auth-proxy" .Values.proxies.namespace) | nindent 2 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: tailsyncer-auth-proxy
+  {{- include "tailsyncer.named" (list . "tailsyncer-auth-proxy") | nindent 2 }}
 rules:
   - apiGroups: [""]
     resources: [users, groups]
@@ -18,7 +17,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: tailsyncer-auth-proxy
+  {{- include "tailsyncer.named" (list . "tailsyncer-auth-proxy") | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tailsyncer-auth-proxy}
 subjects:
   - {kind: ServiceAccount, name: kube-apiserver-auth-proxy, namespace: {{ .Values.proxies.namespace | quote }}}

@@ -2,9 +2,13 @@
 {{- range $path, $_ := .Files.Glob "files/controllers/*.yaml" }}
   {{- $text := $.Files.Get $path | replace "tailsyncer.tailsyncer.svc" (printf "tailsyncer.%s.svc" $.Release.Namespace) }}
   {{- if $.Values.besideStock }}
-    {{- $text = replace "tailscale.com/v1alpha1" "tailsyncer.dev/v1alpha1" $text }}
+    {{- $text = regexReplaceAll `tailscale\.com(/v1alpha1\s+resource: proxy(groups|classes)\s)` $text "tailsyncer.dev${1}" }}
   {{- end }}
   {{- $controller := fromYaml $text }}
+  {{- if and $.Values.besideStock (dig "metadata" "annotations" "tailsyncer.dev/not-beside-stock" "" $controller) }}
+    {{- continue }}
+  {{- end }}
+  {{- $_ := merge $controller.metadata (include "tailsyncer.labels" (list $) | fromYaml) }}
 
   {{- range $controller.spec.endpointConfigs }}
     {{- $_ := set .caBundle.secretRef "namespace" $.Release.Namespace }}
@@ -13,12 +17,14 @@
 
   {{- $field := eq $controller.kind "DecoratorController" | ternary "attachments" "childResources" }}
   {{- $children := list }}
+  {{- $runsProxies := false }}
   {{- range index $controller.spec $field }}
     {{- if or $.Values.events (ne .resource "events") }}
       {{- $children = append $children . }}
     {{- end }}
+    {{- $runsProxies = or $runsProxies (eq .resource "statefulsets") }}
   {{- end }}
-  {{- if and $.Values.proxies.serviceMonitors (eq $controller.metadata.name "tailsyncer-proxygroup") }}
+  {{- if and $.Values.proxies.serviceMonitors $runsProxies }}
     {{- $children = append $children (dict "apiVersion" "monitoring.coreos.com/v1" "resource" "servicemonitors" "updateStrategy" (dict "method" "InPlace")) }}
   {{- end }}
   {{- if $children }}

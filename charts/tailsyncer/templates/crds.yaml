@@ -4,7 +4,7 @@
   {{- range $pattern := list "files/crds/tailsyncer.dev_*.yaml" $groups }}
     {{- range $path, $_ := $.Files.Glob $pattern }}
       {{- $crd := $.Files.Get $path | fromYaml }}
-      {{- $_ := merge $crd.metadata (dict "annotations" (include "tailsyncer.keep" $ | fromYaml)) }}
+      {{- $_ := merge $crd.metadata (dict "annotations" (include "tailsyncer.keep" $ | fromYaml)) (include "tailsyncer.labels" (list $) | fromYaml) }}
 ---
 {{ toYaml $crd }}
     {{- end }}

@@ -1,38 +1,32 @@
+{{- $selector := include "tailsyncer.syncerLabels" . | fromYaml }}
+{{- $extraVariables := list }}
+{{- range .Values.extraEnv }}{{ $extraVariables = append $extraVariables .name }}{{ end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   {{- include "tailsyncer.metadata" . | nindent 2 }}
+  {{- include "tailsyncer.optional" (dict "annotations" .Values.deploymentAnnotations) | indent 2 }}
 spec:
-  replicas: {{ .Values.replicas }}
+  replicas: {{ int .Values.replicas }}
   strategy:
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:
     matchLabels:
-      {{- include "tailsyncer.syncerLabels" . | nindent 6 }}
+      {{- toYaml $selector | nindent 6 }}
   template:
     metadata:
-      labels:
-        {{- include "tailsyncer.syncerLabels" . | nindent 8 }}
-      {{- with .Values.podAnnotations }}
-      annotations:
-        {{- toYaml . | nindent 8 }}
-      {{- end }}
+      {{- include "tailsyncer.labels" (list . $selector .Values.podLabels) | nindent 6 }}
+      {{- include "tailsyncer.optional" (dict "annotations" .Values.podAnnotations) | indent 6 }}
     spec:
       serviceAccountName: tailsyncer
       automountServiceAccountToken: false
       # The variables for a Service called tailsyncer would look like settings.
       enableServiceLinks: false
-      {{- include "tailsyncer.pod" . | nindent 6 }}
-      topologySpreadConstraints:
-        - maxSkew: 1
-          topologyKey: kubernetes.io/hostname
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels:
-              {{- include "tailsyncer.syncerLabels" . | nindent 14 }}
+      {{- include "tailsyncer.pod" (list . dict) | nindent 6 }}
+      {{- include "tailsyncer.spread" (list .Values.topologySpreadConstraints $selector) | nindent 6 }}
       containers:
         - name: syncer
-          {{- include "tailsyncer.container" . | nindent 10 }}
+          {{- include "tailsyncer.container" (list . "image" .Values.image) | nindent 10 }}
           args:
             - serve
             - --listen=:8443
@@ -43,15 +37,8 @@ spec:
             {{- if .Values.besideStock }}
             - --api-group=tailsyncer.dev
             {{- end }}
-            {{- range $flag, $value := .Values.settings }}
-              {{- if kindIs "slice" $value }}
-                {{- $value = join "," $value }}
-              {{- else if or (kindIs "bool" $value) (kindIs "float64" $value) (kindIs "int64" $value) }}
-                {{- $value = toJson $value }}
-              {{- end }}
-              {{- if $value }}
+            {{- range $flag, $value := include "tailsyncer.settings" . | fromYaml }}
             - {{ printf "--%s=%s" $flag $value | quote }}
-              {{- end }}
             {{- end }}
           env:
             - name: OPERATOR_NAMESPACE
@@ -66,10 +53,14 @@ spec:
               value: /oauth/client_id
             - name: CLIENT_SECRET_FILE
               value: /oauth/client_secret
+            - name: TAILSYNCER_ALLOW_MISSING_CREDENTIALS
+              value: {{ not .Values.oauth.volume | quote }}
             {{- end }}
+            {{- if not (has "GOMEMLIMIT" $extraVariables) }}
             - name: GOMEMLIMIT
               valueFrom:
                 resourceFieldRef: {resource: limits.memory, divisor: "1"}
+            {{- end }}
             {{- with .Values.extraEnv }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -93,6 +84,9 @@ spec:
             {{- else }}
             - {name: oauth, mountPath: /oauth, readOnly: true}
             {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
       volumes:
         - name: hook
           secret: {secretName: tailsyncer-hook}
@@ -104,7 +98,14 @@ spec:
                   audience: {{ .Values.oauth.audience | quote }}
                   expirationSeconds: 3600
                   path: token
+        {{- else if .Values.oauth.volume }}
+        {{- merge (dict "name" "oauth") .Values.oauth.volume | list | toYaml | nindent 8 }}
         {{- else }}
+        # Optional, since the kubelet retries a failed mount only every two minutes,
+        # and Metacontroller backs off for as long as the hooks do not answer.
         - name: oauth
-          secret: {secretName: {{ .Values.oauth.secretName | quote }}}
+          secret: {secretName: {{ .Values.oauth.secretName | quote }}, optional: true}
+        {{- end }}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
         {{- end }}

@@ -5,7 +5,7 @@
 apiVersion: admissionregistration.k8s.io/{{ $version }}
 kind: MutatingAdmissionPolicy
 metadata:
-  name: tailsyncer-egress
+  {{- include "tailsyncer.named" (list . "tailsyncer-egress") | nindent 2 }}
 spec:
   # A fault here must never keep a Service from being written.
   failurePolicy: Ignore
@@ -33,7 +33,7 @@ spec:
 apiVersion: admissionregistration.k8s.io/{{ $version }}
 kind: MutatingAdmissionPolicyBinding
 metadata:
-  name: tailsyncer-egress
+  {{- include "tailsyncer.named" (list . "tailsyncer-egress") | nindent 2 }}
 spec:
   policyName: tailsyncer-egress
 {{- end }}

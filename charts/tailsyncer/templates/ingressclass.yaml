@@ -2,7 +2,7 @@
 apiVersion: networking.k8s.io/v1
 kind: IngressClass
 metadata:
-  name: {{ .Values.ingressClass.name | quote }}
+  {{- include "tailsyncer.named" (list . .Values.ingressClass.name) | nindent 2 }}
   # An uninstaller would delete the class while the controllers still run.
   annotations:
     {{- include "tailsyncer.keep" . | nindent 4 }}

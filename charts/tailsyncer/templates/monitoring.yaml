@@ -1,8 +1,7 @@
 {{- define "tailsyncer.monitoringMetadata" -}}
-{{ include "tailsyncer.metadata" . }}
-  {{- with .Values.monitoring.labels }}
-  {{- toYaml . | nindent 2 }}
-  {{- end }}
+name: tailsyncer
+namespace: {{ .Release.Namespace | quote }}
+{{ include "tailsyncer.labels" (list . .Values.monitoring.labels (dict "app.kubernetes.io/name" "tailsyncer")) }}
 {{- end }}
 
 {{- if .Values.monitoring.serviceMonitor }}
@@ -14,7 +13,7 @@ metadata:
 spec:
   selector:
     matchLabels:
-      {{- include "tailsyncer.labels" . | nindent 6 }}
+      app.kubernetes.io/name: tailsyncer
   endpoints:
     - port: metrics
 {{- end }}

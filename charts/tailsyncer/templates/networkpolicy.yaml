@@ -1,4 +1,14 @@
 {{- if .Values.networkPolicy.enabled }}
+{{- $namespace := .Values.metacontroller.namespace | default "metacontroller" }}
+{{- /* The default is here, since Helm would merge one in values.yaml into the user's. */}}
+{{- $labels := dict }}
+{{- range $key, $value := .Values.metacontroller.podLabels }}
+  {{- if kindIs "string" $value }}{{ $_ := set $labels $key $value }}{{ end }}
+{{- end }}
+{{- if .Values.metacontroller.install }}
+  {{- $namespace = .Release.Namespace }}
+  {{- $labels = include "tailsyncer.metacontrollerLabels" . | fromYaml }}
+{{- end }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -14,10 +24,10 @@ spec:
       from:
         - namespaceSelector:
             matchLabels:
-              kubernetes.io/metadata.name: {{ .Values.metacontroller.namespace | quote }}
+              kubernetes.io/metadata.name: {{ quote $namespace }}
           podSelector:
             matchLabels:
-              {{- toYaml .Values.metacontroller.podLabels | nindent 14 }}
+              {{- $labels | default (dict "app.kubernetes.io/name" "metacontroller") | toYaml | nindent 14 }}
     {{- /* A rule with no peers would admit everyone. */}}
     {{- with .Values.networkPolicy.scrapers }}
     - ports:

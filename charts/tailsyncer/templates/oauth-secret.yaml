@@ -5,8 +5,7 @@
 apiVersion: v1
 kind: Secret
 metadata:
-  name: {{ .Values.oauth.secretName | quote }}
-  namespace: {{ .Release.Namespace | quote }}
+  {{- include "tailsyncer.named" (list . .Values.oauth.secretName .Release.Namespace) | nindent 2 }}
 data:
   client_id: {{ required "oauth.clientSecret needs oauth.clientId" .Values.oauth.clientId | b64enc | quote }}
   client_secret: {{ .Values.oauth.clientSecret | b64enc | quote }}

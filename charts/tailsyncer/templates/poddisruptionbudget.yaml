@@ -3,8 +3,4 @@ kind: PodDisruptionBudget
 metadata:
   {{- include "tailsyncer.metadata" . | nindent 2 }}
 spec:
-  maxUnavailable: 1
-  unhealthyPodEvictionPolicy: AlwaysAllow
-  selector:
-    matchLabels:
-      {{- include "tailsyncer.syncerLabels" . | nindent 6 }}
+  {{- include "tailsyncer.budget" (include "tailsyncer.syncerLabels" .) | nindent 2 }}

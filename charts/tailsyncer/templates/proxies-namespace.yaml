@@ -1,17 +1,21 @@
-{{- if eq .Values.proxies.namespace .Release.Namespace }}
-  {{- fail (printf "proxies.namespace is %q, the namespace of the release. Proxies can read every Secret in theirs, so install the chart in another, such as tailsyncer" .Release.Namespace) }}
+{{- $name := .Values.proxies.namespace }}
+{{- if eq $name .Release.Namespace }}
+  {{- fail (printf "proxies.namespace is %q, the namespace of the release. Proxies can read every Secret in theirs, so install the chart in another, such as tailsyncer" $name) }}
 {{- end }}
-{{- /* Helm refuses to install over a namespace that someone else made. */}}
-{{- $existing := lookup "v1" "Namespace" "" .Values.proxies.namespace }}
-{{- $foreign := and $existing (ne (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $existing) .Release.Name) }}
-{{- if and .Values.proxies.createNamespace (not .Values.besideStock) (not $foreign) }}
+{{- /* A namespace that is known to be someone else's must not be made privileged. */}}
+{{- $foreign := or .Values.besideStock (eq $name "default" (.Values.metacontroller.namespace | default "metacontroller")) (hasPrefix "kube-" $name) }}
+{{- if and .Values.proxies.createNamespace (not $foreign) }}
+{{- /* Helm refuses to install over any other that exists. With no cluster to ask, this finds none. */}}
+{{- $existing := lookup "v1" "Namespace" "" $name }}
+{{- if or (not $existing) (eq (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $existing) .Release.Name) }}
+# Privileged, because ingress and egress proxies program the firewall of their Pod.
 apiVersion: v1
 kind: Namespace
 metadata:
-  name: {{ .Values.proxies.namespace | quote }}
-  labels:
-    # Ingress and egress proxies program the firewall of their Pod.
-    pod-security.kubernetes.io/enforce: privileged
+  name: {{ quote $name }}
+  {{- include "tailsyncer.labels" (list . (dict "pod-security.kubernetes.io/enforce" "privileged")) | nindent 2 }}
   annotations:
     {{- include "tailsyncer.keep" . | nindent 4 }}
+    kustomize.toolkit.fluxcd.io/ssa: IfNotPresent
+{{- end }}
 {{- end }}

@@ -3,4 +3,5 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   {{- include "tailsyncer.metadata" . | nindent 2 }}
+  {{- include "tailsyncer.optional" (dict "annotations" (.Values.serviceAccount).annotations) | indent 2 }}
 automountServiceAccountToken: false

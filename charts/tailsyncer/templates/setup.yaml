@@ -1,19 +1,24 @@
 {{- define "tailsyncer.setupPod" -}}
+{{- $own := .Values.setup }}
+{{- $labels := dict "app.kubernetes.io/name" "tailsyncer" "app.kubernetes.io/component" "setup" -}}
 metadata:
-  labels:
-    {{- include "tailsyncer.labels" . | nindent 4 }}
-    app.kubernetes.io/component: setup
+  {{- include "tailsyncer.labels" (list . $labels $own.podLabels) | nindent 2 }}
+  {{- include "tailsyncer.optional" (dict "annotations" $own.podAnnotations) | indent 2 }}
 spec:
   serviceAccountName: tailsyncer-setup
   restartPolicy: OnFailure
-  {{- include "tailsyncer.pod" . | nindent 2 }}
+  {{- include "tailsyncer.pod" (list . $own) | nindent 2 }}
+  {{- with $own.topologySpreadConstraints }}
+  {{- include "tailsyncer.spread" (list . $labels) | nindent 2 }}
+  {{- end }}
   containers:
     - name: setup
-      {{- include "tailsyncer.container" . | nindent 6 }}
+      {{- include "tailsyncer.container" (list . "image" .Values.image) | nindent 6 }}
       args: [setup, --namespace={{ .Release.Namespace }}]
       resources:
-        requests: {cpu: 10m, memory: 32Mi}
-        limits: {memory: 128Mi}
+        {{- $own.resources | default (fromYaml "{requests: {cpu: 10m, memory: 32Mi}, limits: {memory: 128Mi}}") | toYaml | nindent 8 }}
+      {{- include "tailsyncer.optional" (dict "env" $own.extraEnv "volumeMounts" $own.extraVolumeMounts) | indent 6 }}
+  {{- include "tailsyncer.optional" (dict "volumes" $own.extraVolumes) | indent 2 }}
 {{- end }}
 
 {{- if .Values.setup.enabled }}
@@ -22,18 +27,21 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  {{- if .Values.setup.ttlSecondsAfterFinished }}
+  {{- if or .Values.setup.fixedName .Values.setup.ttlSecondsAfterFinished }}
   name: tailsyncer-setup
+  # A Job is immutable. These let Argo CD and Flux replace it.
+  annotations:
+    argocd.argoproj.io/sync-options: Force=true,Replace=true
+    kustomize.toolkit.fluxcd.io/force: enabled
   {{- else }}
   {{- /* A Job is immutable, so each change needs a new name. `helm template` always has revision 1. */}}
   name: tailsyncer-setup-{{ print $pod .Release.Revision | sha256sum | trunc 8 }}
   {{- end }}
   namespace: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "tailsyncer.labels" . | nindent 4 }}
+  {{- include "tailsyncer.labels" (list . (dict "app.kubernetes.io/name" "tailsyncer")) | nindent 2 }}
 spec:
   {{- with .Values.setup.ttlSecondsAfterFinished }}
-  ttlSecondsAfterFinished: {{ . }}
+  ttlSecondsAfterFinished: {{ int . }}
   {{- end }}
   template:
     {{- $pod | nindent 4 }}
@@ -41,14 +49,13 @@ spec:
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: tailsyncer-setup
-  namespace: {{ .Release.Namespace | quote }}
+  {{- include "tailsyncer.named" (list . "tailsyncer-setup" .Release.Namespace) | nindent 2 }}
+  {{- include "tailsyncer.optional" (dict "annotations" (.Values.setup.serviceAccount).annotations) | indent 2 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: tailsyncer-setup
-  namespace: {{ .Release.Namespace | quote }}
+  {{- include "tailsyncer.named" (list . "tailsyncer-setup" .Release.Namespace) | nindent 2 }}
 rules:
   - apiGroups: [""]
     resources: [secrets]
@@ -57,8 +64,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: tailsyncer-setup
-  namespace: {{ .Release.Namespace | quote }}
+  {{- include "tailsyncer.named" (list . "tailsyncer-setup" .Release.Namespace) | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tailsyncer-setup}
 subjects:
   - {kind: ServiceAccount, name: tailsyncer-setup, namespace: {{ .Release.Namespace | quote }}}
@@ -66,7 +72,7 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: tailsyncer-setup
+  {{- include "tailsyncer.named" (list . "tailsyncer-setup") | nindent 2 }}
 rules:
   - apiGroups: [tailsyncer.dev]
     resources: [binders]
@@ -75,7 +81,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: tailsyncer-setup
+  {{- include "tailsyncer.named" (list . "tailsyncer-setup") | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tailsyncer-setup}
 subjects:
   - {kind: ServiceAccount, name: tailsyncer-setup, namespace: {{ .Release.Namespace | quote }}}

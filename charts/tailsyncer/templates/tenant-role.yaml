@@ -4,9 +4,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: tailsyncer-view
-  labels:
-    {{- include "tailsyncer.labels" . | nindent 4 }}
-    rbac.authorization.k8s.io/aggregate-to-view: "true"
+  {{- include "tailsyncer.labels" (list . (dict "app.kubernetes.io/name" "tailsyncer" "rbac.authorization.k8s.io/aggregate-to-view" "true")) | nindent 2 }}
 rules:
   - apiGroups: [tailsyncer.dev]
     resources: [exposures]

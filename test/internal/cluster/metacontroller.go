@@ -48,8 +48,9 @@ func StartMetacontroller(ctx context.Context, plane *ControlPlane, options Metac
 		return nil, err
 	}
 	metrics, health := FreeAddress(), FreeAddress()
-	// Of a repeated flag, the last one counts.
-	args = append(args, "--kubeconfig="+kubeconfig, "--discovery-interval=5s",
+	// Of a repeated flag, the last one counts. With a lease to renew, the cluster
+	// would never be at rest, and each restart would wait for it to run out.
+	args = append(args, "--kubeconfig="+kubeconfig, "--discovery-interval=5s", "--leader-election=false",
 		"--metrics-address="+metrics, "--health-probe-bind-address="+health)
 	if options.Apply != "" {
 		args = append(args, "--apply-strategy="+string(options.Apply))

@@ -1,0 +1,79 @@
+//go:build e2e
+
+package install
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+)
+
+func TestOneChartOnAnEmptyCluster(t *testing.T) {
+	t.Parallel()
+	s, step := newEmptySite(t, "tailsyncer", "tailscale", "tailscale"), steps(t)
+	var replicas []*cluster.Process
+	t.Cleanup(func() {
+		for _, replica := range replicas {
+			if replica.Kill(); t.Failed() {
+				t.Log("\n", replica.LogTail(10))
+			}
+		}
+	})
+	leader := func() string {
+		return *get[coordinationv1.Lease](t, s, coordinationv1.SchemeGroupVersion.WithResource("leases"), s.namespace, "metacontroller").Spec.HolderIdentity
+	}
+
+	step("install as Flux does with the Secret last", func(t *testing.T) {
+		cluster.Must(t, s.ApplyObjects(t.Context(), read(t, "manifests/recipes/flux.yaml")["Namespace tailscale"]))
+		output(t, s.Kubeconfig, "helm", "install", "tailsyncer", chart, "--namespace=tailsyncer", "--create-namespace", recipeValues(t, "flux"))
+		s.runSetup(t)
+		s.runSyncers(t)
+		for _, pod := range s.pods(t, "controller", 2) {
+			replicas = append(replicas, s.newMetacontroller(t, pod))
+		}
+		cluster.Must(t, replicas[0].Start(t.Context()))
+		s.kubectl(t, "wait", "binder/tailsyncer", "--for=jsonpath={.status.operatorID}", "--timeout=1m")
+		cluster.Must(t, replicas[1].Start(t.Context()))
+
+		s.kubectl(t, "-n", s.namespace, "create", "secret", "generic", "operator-oauth",
+			"--from-literal=client_id="+cluster.ClientID, "--from-literal=client_secret="+cluster.ClientSecret)
+		s.refreshVolumes(t)
+		s.expose(t, "first")
+	})
+	step("what Argo CD renders is what the cluster has", func(t *testing.T) {
+		file := filepath.Join(t.TempDir(), "rendered.yaml")
+		manifest := output(t, os.DevNull, "helm", templateArgs("--include-crds", recipeValues(t, "argocd"))...)
+		cluster.Must(t, os.WriteFile(file, []byte(manifest), 0o600))
+		s.kubectl(t, "diff", "--server-side", "--field-manager=argocd-controller", "--filename="+file)
+	})
+	step("the leader is killed", func(t *testing.T) {
+		first, killed := leader(), time.Now()
+		replicas[0].Kill()
+		s.expose(t, "second")
+		t.Log("the other replica served a new name after", time.Since(killed).Round(time.Second))
+		cluster.Must(t, expect("the leader is the same", leader() == first, false))
+		cluster.Must(t, expect("auth keys", s.tailnet.KeysMinted(), 2))
+	})
+}
+
+// newMetacontroller returns a Pod of the chart's Metacontroller as a process with its ServiceAccount's rights.
+func (s *site) newMetacontroller(t *testing.T, pod *corev1.Pod) *cluster.Process {
+	kubeconfig, err := s.KubeconfigFor(t.Context(), pod.Namespace, pod.Spec.ServiceAccountName)
+	cluster.Must(t, err)
+	spec := pod.Spec.Containers[0]
+	process := &cluster.Process{
+		Name: pod.Name, Dir: s.Dir, Path: filepath.Base(spec.Command[0]), Env: []string{"HTTPS_PROXY=" + s.service.URL},
+		Args: slices.Concat(spec.Args, []string{"--kubeconfig=" + kubeconfig, "--metrics-address=0", "--health-probe-bind-address=" + cluster.FreeAddress()}),
+	}
+	for _, variable := range spec.Env {
+		process.Env = append(process.Env, variable.Name+"="+variable.Value)
+	}
+	return process
+}
