@@ -134,6 +134,7 @@ func (t *Tailnet) deviceNamed(label string) bool {
 func cloneDevice(device Device) Device {
 	device.Addresses = slices.Clone(device.Addresses)
 	device.Tags = slices.Clone(device.Tags)
+	device.AdvertisedRoutes, device.EnabledRoutes = slices.Clone(device.AdvertisedRoutes), slices.Clone(device.EnabledRoutes)
 	return device
 }
 
@@ -148,7 +149,10 @@ func (t *Tailnet) getDevice(r request) (any, error) {
 	if !found {
 		return nil, errNoDevice
 	}
-	return device, nil
+	if r.http.URL.Query().Get("fields") != "all" {
+		device.AdvertisedRoutes, device.EnabledRoutes = nil, nil
+	}
+	return cloneDevice(device), nil
 }
 
 func (t *Tailnet) deleteDevice(r request) (any, error) {

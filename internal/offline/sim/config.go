@@ -2,10 +2,12 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/netip"
 	"strconv"
 	"strings"
 
@@ -72,6 +74,9 @@ type config struct {
 	hostname     string
 	advertise    []string
 	acceptRoutes bool
+	// routes and appConnector are nil if the config leaves them as they are.
+	routes       []netip.Prefix
+	appConnector *ipn.AppConnectorPrefs
 	healthCheck  bool
 	issuer       bool
 	// service is the Tailscale Service that a k8s-proxy answers to.
@@ -82,7 +87,7 @@ func (p *proxy) parseConfig(folder files) (config, error) {
 	if p.isK8sProxy() {
 		return parseK8sProxyConfig(folder[kubetypes.KubeAPIServerConfigFile])
 	}
-	if err := checkEnvironment(p.env); err != nil {
+	if err := cmp.Or(checkEnvironment(p.env), p.checkTarget()); err != nil {
 		return config{}, err
 	}
 	if p.configFile == "" {
@@ -114,6 +119,8 @@ func (p *proxy) parseConfig(folder files) (config, error) {
 		hostname:     value(parsed.Hostname),
 		advertise:    parsed.AdvertiseServices,
 		acceptRoutes: parsed.AcceptRoutes.EqualBool(true),
+		routes:       parsed.AdvertiseRoutes,
+		appConnector: parsed.AppConnector,
 		healthCheck:  p.enabled("TS_ENABLE_HEALTH_CHECK", false),
 		issuer:       p.enabled("TS_EXPERIMENTAL_CERT_SHARE", false) && strings.HasSuffix(p.env["POD_NAME"], "-0"),
 	}, nil

@@ -116,7 +116,11 @@ func (p *proxy) forgetIdentity() {
 
 // advertise writes the prefs, which is where controllers see what is advertised.
 func (p *proxy) advertise(services []string) {
+	routes, appConnector := p.routing()
+	p.sim.tailnet.AdvertiseRoutes(p.session.nodeID, routes)
 	p.state.setJSON(p.session.prefsKey(), &ipn.Prefs{
+		AdvertiseRoutes:   routes,
+		AppConnector:      appConnector,
 		WantRunning:       true,
 		RouteAll:          p.config.acceptRoutes,
 		Hostname:          p.config.hostname,

@@ -20,6 +20,10 @@ import (
 // A running proxy exits if its file goes away, so these names must never change.
 const (
 	tailscaledFile = "cap-106.hujson"
+	// routingFile is the first that may speak of app connectors.
+	routingFile = "cap-107.hujson"
+	// ServeFile holds a standalone proxy's serve config.
+	ServeFile = "serve-config"
 	// relayFile keeps an image that predates the relay's settings from loading them.
 	relayFile = "cap-142.hujson"
 )
@@ -34,10 +38,21 @@ type Replica struct {
 	Advertised      []string
 	StaticEndpoints []netip.AddrPort
 
+	// Routing is set for a standalone proxy, and ServeConfig if that serves an Ingress.
+	Routing     *Routing
+	ServeConfig []byte
 	// RelayPort makes the proxy a peer relay, which the static endpoints then lead to.
 	RelayPort uint16
 	// APIServer is set for k8s-proxy, which has a format of its own.
 	APIServer *APIServer
+}
+
+// Routing is what a proxy offers to route for the tailnet.
+type Routing struct {
+	// Routes replace those that the proxy advertises, even if there are none.
+	// Only nil leaves them as they are.
+	Routes       []netip.Prefix
+	AppConnector bool
 }
 
 // APIServer is what only k8s-proxy is told.
@@ -59,6 +74,12 @@ func (r Replica) Files() map[string][]byte {
 		return file(kubetypes.KubeAPIServerConfigFile, r.k8sProxyConfig())
 	case r.RelayPort != 0:
 		return file(relayFile, r.tailscaledConfig())
+	case r.Routing != nil:
+		files := file(routingFile, r.routingConfig())
+		if r.ServeConfig != nil {
+			files[ServeFile] = r.ServeConfig
+		}
+		return files
 	default:
 		return file(tailscaledFile, r.tailscaledConfig())
 	}
@@ -75,6 +96,8 @@ type Stored struct {
 	Advertised       []string
 	StaticEndpoints  []netip.AddrPort
 	APIServerService string
+	// Routes is nil or empty as in [Routing].
+	Routes []netip.Prefix
 }
 
 // Read reads back what [Replica.Files] wrote. It also reads the stock operator's files, and
@@ -84,11 +107,12 @@ func Read(files map[string][]byte) Stored {
 	var file struct {
 		AuthKey                    string
 		AdvertiseServices          []string
+		AdvertiseRoutes            []netip.Prefix
 		StaticEndpoints            []netip.AddrPort
 		RelayServerStaticEndpoints []netip.AddrPort
 		APIServerProxy             struct{ ServiceName string }
 	}
-	text := slices.Concat(files[tailscaledFile], files[relayFile], files[kubetypes.KubeAPIServerConfigFile]) // There is one.
+	text := slices.Concat(files[tailscaledFile], files[routingFile], files[relayFile], files[kubetypes.KubeAPIServerConfigFile]) // There is one.
 	if json.Unmarshal(text, &file) != nil {
 		return Stored{}
 	}
@@ -97,6 +121,7 @@ func Read(files map[string][]byte) Stored {
 		Advertised:       file.AdvertiseServices,
 		StaticEndpoints:  slices.Concat(file.StaticEndpoints, file.RelayServerStaticEndpoints),
 		APIServerService: file.APIServerProxy.ServiceName,
+		Routes:           file.AdvertiseRoutes,
 	}
 }
 
@@ -118,6 +143,20 @@ func (r Replica) tailscaledConfig() ipn.ConfigVAlpha {
 	} else {
 		file.StaticEndpoints = r.StaticEndpoints
 	}
+	return file
+}
+
+// routingConfig can hold an empty list of routes, which ipn.ConfigVAlpha omits.
+type routingConfig struct {
+	ipn.ConfigVAlpha
+	AdvertiseRoutes []netip.Prefix `json:",omitzero"`
+}
+
+func (r Replica) routingConfig() routingConfig {
+	file := routingConfig{ConfigVAlpha: r.tailscaledConfig(), AdvertiseRoutes: r.Routing.Routes}
+	// A stateful filter would drop what the cluster sends to the tailnet through the proxy.
+	file.NoStatefulFiltering = opt.True
+	file.AppConnector = &ipn.AppConnectorPrefs{Advertise: r.Routing.AppConnector}
 	return file
 }
 

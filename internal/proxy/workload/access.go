@@ -26,12 +26,17 @@ func (s Set) Role(ordinals []int, certificates []string) *rbacv1.Role {
 		configs = append(configs, s.ConfigSecretName(ordinal))
 		states = append(states, replica.Name(s.Name, ordinal))
 	}
+	var search []rbacv1.PolicyRule
+	if !s.Confined {
+		// The proxies find certificates by label, which no rule can narrow.
+		search = append(search, coreRule("secrets", "list", "watch"))
+	}
 	return &rbacv1.Role{
 		TypeMeta:   webhook.TypeMeta(rbacv1.SchemeGroupVersion, "Role"),
 		ObjectMeta: s.meta(s.Name),
 		Rules: slices.Concat(
-			// The proxies find certificates by label, which no rule can narrow.
-			[]rbacv1.PolicyRule{coreRule("secrets", "list", "watch"), coreRule("events", "create", "get", "patch")},
+			search,
+			[]rbacv1.PolicyRule{coreRule("events", "create", "get", "patch")},
 			namedSecrets(configs, "get"),
 			namedSecrets(slices.Concat(states, certificates), "get", "patch", "update"),
 		),

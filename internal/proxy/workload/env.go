@@ -34,7 +34,9 @@ func (s Set) env(rollout Rollout) environment {
 	} else {
 		s.addContainerbootEnv(&env)
 		env = append(env, s.Env...)
-		s.addLocalServerEnv(&env)
+		if !s.NoProbe {
+			s.addLocalServerEnv(&env)
+		}
 	}
 	if s.IssuesCertificates {
 		env.set("TS_DEBUG_ACME_FORCE_RENEWAL", "true")
@@ -50,7 +52,7 @@ func (s Set) env(rollout Rollout) environment {
 
 func (s Set) addContainerbootEnv(env *environment) {
 	env.set("TS_KUBE_SECRET", "$(POD_NAME)")
-	env.set("TS_EXPERIMENTAL_VERSIONED_CONFIG_DIR", configRoot+"$(POD_NAME)")
+	env.set("TS_EXPERIMENTAL_VERSIONED_CONFIG_DIR", OwnConfigDir)
 	// Left on, a proxy would advertise each name before it could serve it.
 	env.set("TS_EXPERIMENTAL_SERVICE_AUTO_ADVERTISEMENT", "false")
 	env.set("TS_USERSPACE", strconv.FormatBool(s.Mode == Userspace))

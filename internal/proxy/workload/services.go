@@ -2,6 +2,8 @@ package workload
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -17,10 +19,11 @@ import (
 const (
 	metricsPortName = "metrics"
 
-	labelMetricsTarget = "tailscale.com/metrics-target"
-	labelJob           = "ts_prom_job"
-	labelProxyType     = "ts_proxy_type"
-	labelParentName    = "ts_proxy_parent_name"
+	labelMetricsTarget   = "tailscale.com/metrics-target"
+	labelJob             = "ts_prom_job"
+	labelProxyType       = "ts_proxy_type"
+	labelParentName      = "ts_proxy_parent_name"
+	labelParentNamespace = "ts_proxy_parent_namespace"
 )
 
 // ServiceMonitors is the Prometheus operator's resource, which a cluster may lack.
@@ -92,15 +95,28 @@ func (s Set) ServiceMonitor() *ServiceMonitor {
 	monitor.Spec.Endpoints = []scrapeEndpoint{{Port: metricsPortName}}
 	monitor.Spec.JobLabel = labelJob
 	monitor.Spec.TargetLabels = []string{labelParentName, labelProxyType}
+	if s.MetricsNamespace != "" {
+		monitor.Spec.TargetLabels = append(monitor.Spec.TargetLabels, labelParentNamespace)
+	}
 	return monitor
 }
 
-func (s Set) metricsLabels() map[string]string {
-	return map[string]string{
+// MetricsParentLabels are those that tie the metrics Service to the set's parent.
+func (s Set) MetricsParentLabels() map[string]string {
+	labels := map[string]string{
 		names.LabelManaged: "true",
-		labelMetricsTarget: s.Name,
 		labelProxyType:     s.MetricsType,
-		labelParentName:    s.Name,
-		labelJob:           names.LabelValue("ts_" + s.MetricsType + "_" + s.Name),
+		labelParentName:    cmp.Or(s.Labels[names.LabelParent], s.Name),
 	}
+	if s.MetricsNamespace != "" {
+		labels[labelParentNamespace] = s.MetricsNamespace
+	}
+	return labels
+}
+
+func (s Set) metricsLabels() map[string]string {
+	labels := s.MetricsParentLabels()
+	job := slices.DeleteFunc([]string{"ts", s.MetricsType, s.MetricsNamespace, labels[labelParentName]}, func(word string) bool { return word == "" })
+	labels[labelJob], labels[labelMetricsTarget] = names.LabelValue(strings.Join(job, "_")), s.Name
+	return labels
 }

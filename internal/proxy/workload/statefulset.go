@@ -85,6 +85,9 @@ func AppliedClass(set *appsv1.StatefulSet) (class tailscale.ProxyClassSpec, foun
 // the root of a volume, so every Pod mounts them all. Spare slots, which are
 // never given back, let the set scale without a change of template.
 func (s Set) configSlots(rollout Rollout) int {
+	if s.Single {
+		return 1
+	}
 	needed := rollout.Replicas
 	if rollout.Current != nil {
 		mounted := 0
@@ -116,7 +119,7 @@ func (s Set) DisruptionBudget() *policyv1.PodDisruptionBudget {
 }
 
 func (s Set) spread() []corev1.TopologySpreadConstraint {
-	if own := s.Class.StatefulSet.Pod.TopologySpreadConstraints; len(own) > 0 {
+	if own := s.Class.StatefulSet.Pod.TopologySpreadConstraints; len(own) > 0 || s.Single {
 		return own
 	}
 	return []corev1.TopologySpreadConstraint{{

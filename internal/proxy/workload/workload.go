@@ -64,8 +64,16 @@ type Set struct {
 	Drains bool
 	// NoProbe is for Pods that pass on all that reaches their address, a probe included.
 	NoProbe bool
-	// MetricsType is what the stock dashboards call such proxies.
-	MetricsType string
+	// Headless gives the set a headless Service of its own name.
+	Headless bool
+	// Confined keeps the proxies from listing Secrets, which only those that
+	// share certificates must.
+	Confined bool
+	// Single says that the set never has a second replica.
+	Single bool
+	// MetricsType is what the stock dashboards call such proxies, and
+	// MetricsNamespace is that of a parent that has one.
+	MetricsType, MetricsNamespace string
 }
 
 // ConfigSecretName returns the name of a replica's config Secret.

@@ -73,7 +73,7 @@ func (s Set) secretsAndAccess(plan Plan) []metav1.Object {
 	return append(objects, s.ServiceAccount(), s.Role(ordinals, plan.Certificates), s.RoleBinding(s.Related.Pods.Sorted()))
 }
 
-// pods returns the StatefulSet and its disruption budget.
+// pods returns the StatefulSet, and any headless Service and disruption budget.
 func (s Set) pods(plan Plan) []metav1.Object {
 	rollout := workload.Rollout{
 		Current:       s.Running(),
@@ -91,10 +91,14 @@ func (s Set) pods(plan Plan) []metav1.Object {
 	if s.TakingOver && rollout.Current != nil {
 		wanted.Spec.Template = rollout.Current.Spec.Template
 	}
-	if s.hasOtherBudget() {
-		return []metav1.Object{wanted}
+	objects := []metav1.Object{wanted}
+	if s.Headless {
+		objects = append(objects, s.HeadlessService())
 	}
-	return []metav1.Object{wanted, s.DisruptionBudget()}
+	if !s.Single && !s.hasOtherBudget() {
+		objects = append(objects, s.DisruptionBudget())
+	}
+	return objects
 }
 
 // canStart reports whether a new Pod would find all that it reads at boot.

@@ -1,0 +1,122 @@
+package proxyset
+
+import (
+	"context"
+	"time"
+
+	"github.com/rs/zerolog"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
+)
+
+// Runner takes the steps of a sync, and of a finalize, for a kind whose sets
+// have no static endpoints and no children but those of [Children].
+type Runner struct {
+	identities *identity.Manager
+}
+
+// NewRunner returns a Runner, which serves every set of a controller.
+func NewRunner(now func() time.Time, log zerolog.Logger) Runner {
+	return Runner{identities: identity.NewManager(now, log)}
+}
+
+// Job is what a kind adds to one call.
+type Job struct {
+	// API reaches the parent's tailnet.
+	API     tailnet.API
+	Summary Summary
+	// Refusal says why the parent cannot be acted on. What exists is then kept as it is.
+	Refusal *v1alpha1.Problem
+	// Class names the ProxyClass, if there is one.
+	Class string
+	// ServiceMonitors says that the controller may return them.
+	ServiceMonitors bool
+	// Carry plans what the proxies do, given the set with its class. The part's
+	// problem is told once every replica is up.
+	Carry func(Set, identity.Outcome) (Plan, Part)
+}
+
+// Result is an answer that lacks only its status.
+type Result struct {
+	Response webhook.Response
+	// Conditions and Identities are for that status.
+	Conditions []metav1.Condition
+	Identities []tailscale.Identity
+}
+
+// Sync runs a set's proxies.
+func (r Runner) Sync(ctx context.Context, set Set, job Job) Result {
+	if job.Refusal != nil {
+		return r.refuse(set, job, job.Refusal)
+	}
+	class := set.ChooseClass(job.Class, func(tailscale.ProxyClassSpec) error { return nil })
+	if !class.Found {
+		return r.refuse(set, job, class.Problem)
+	}
+	usable, warnings := set.usablePart(class.Spec)
+	set = set.WithClass(usable)
+	collision := set.Collision()
+	if collision != nil && set.Running() == nil {
+		return r.refuse(set, job, collision)
+	}
+
+	identities := r.identities.Reconcile(ctx, job.API, set.Identities())
+	plan, carried := job.Carry(set, identities)
+	plan.Identities, plan.ServiceMonitors = identities, job.ServiceMonitors
+	return set.result(job, identities.Identities,
+		Part{Problem: class.Problem, Warnings: warnings},
+		Part{Problem: collision},
+		Part{Problem: identities.KeyProblem},
+		Part{Problem: set.Waiting(identities)},
+		carried,
+		set.Objects(plan),
+		set.Tagged(identities),
+		Part{Problem: identities.DeleteProblem},
+	)
+}
+
+// Finalize stops a set's Pods, and deletes each device once its Pod is gone.
+func (r Runner) Finalize(ctx context.Context, set Set, job Job) Result {
+	if set.Abandoned() {
+		return Result{Response: webhook.Response{Finalized: true}, Conditions: set.Parent.Conditions, Identities: set.Parent.Identities}
+	}
+	identities := r.identities.Reconcile(ctx, job.API, set.Identities())
+	teardown := set.TearDown(identities, nil)
+	done := Part{Problem: v1alpha1.Problemf(set.Parent.Deleting, "nothing of the %s is left on the tailnet", set.Parent.Noun)}
+	result := set.result(job, identities.Identities, teardown, done)
+	result.Response.Finalized = teardown.Problem == nil
+	return result
+}
+
+// refuse creates nothing, and leaves whatever exists as it is.
+func (r Runner) refuse(set Set, job Job, problem *v1alpha1.Problem) Result {
+	return set.result(job, r.identities.Record(set.Identities()), Part{Problem: problem, Objects: set.KeepAll()})
+}
+
+func (s Set) result(job Job, identities []tailscale.Identity, parts ...Part) Result {
+	response, conditions := s.Answer(job.Summary, parts...)
+	return Result{Response: response, Conditions: conditions, Identities: identities}
+}
+
+// usablePart returns a class less what the set cannot honour, and a warning for each such field.
+func (s Set) usablePart(class tailscale.ProxyClassSpec) (tailscale.ProxyClassSpec, []*v1alpha1.Problem) {
+	var warnings []*v1alpha1.Problem
+	ignore := func(field, why string) {
+		warnings = append(warnings, v1alpha1.Problemf(reasons.FieldIgnored, "spec.%s of the ProxyClass is ignored for %s: %s", field, s.Parent.Description, why))
+	}
+	if class.StaticEndpoints != nil {
+		class.StaticEndpoints = nil
+		ignore("staticEndpoints", "only a ProxyGroup has them")
+	}
+	if s.NoProbe && class.Metrics.Enable {
+		class.Metrics.Enable = false
+		ignore("metrics", "its Pod passes on all that reaches it, a scrape included")
+	}
+	return class, warnings
+}
