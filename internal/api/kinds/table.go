@@ -54,6 +54,10 @@ var (
 		Name: "ConfigWatch", Plural: "configwatches", GroupVersion: own, Namespaced: true, Role: Record,
 		Controllers: []Controller{{Route: "configwatch", Style: Decorator}},
 	})
+	DedicatedProxy = define(Kind{
+		Name: "DedicatedProxy", Plural: "dedicatedproxies", GroupVersion: own, Role: Record,
+		Summary: v1alpha1.ConditionReady,
+	})
 	VIPService = define(Kind{
 		Name: "VIPService", Plural: "vipservices", ShortNames: []string{"vip"}, GroupVersion: own, Role: Record,
 		Controllers: []Controller{{Route: "vipservice", Style: Composite, Finalizes: true}},

@@ -31,11 +31,12 @@ type Exposure struct {
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }
 
-// ExposureSpec has either an offer or an egress. With neither, it claims nothing.
+// ExposureSpec has one of an offer, an egress and a device. With none, it claims nothing.
 //
 // +structType=atomic
 type ExposureSpec struct {
-	// ProxyGroup names the group that should carry the traffic.
+	// ProxyGroup names the group that should carry the traffic. If it is empty, an
+	// offer or an egress goes to the default group.
 	ProxyGroup string `json:"proxyGroup"`
 	// Since is when the owner was created. The oldest claim wins a free name.
 	Since metav1.Time `json:"since"`
@@ -43,4 +44,6 @@ type ExposureSpec struct {
 	Offer *Offer `json:"offer,omitempty"`
 	// Egress asks for a way from the cluster to a tailnet host.
 	Egress *Egress `json:"egress,omitempty"`
+	// Device asks for a dedicated proxy.
+	Device *Device `json:"device,omitempty"`
 }

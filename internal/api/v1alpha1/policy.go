@@ -26,7 +26,7 @@ type ExposurePolicySpec struct {
 	//
 	// +kubebuilder:validation:MinItems=1
 	Namespaces []string `json:"namespaces"`
-	// Tags are the tags that a Tailscale Service may have, the default ones included.
+	// Tags are the tags that a Tailscale Service or a dedicated proxy may have, the default ones included.
 	// +optional
 	Tags []string `json:"tags,omitzero"`
 	// Hostnames are the DNS labels that may be claimed.
@@ -36,4 +36,15 @@ type ExposurePolicySpec struct {
 	// egress Service may point at.
 	// +optional
 	EgressTargets []string `json:"egressTargets,omitzero"`
+	// Funnel are the hostnames that may be served to the public internet.
+	// +optional
+	Funnel []string `json:"funnel,omitzero"`
+	// DedicatedProxies are the sorts of Pod that an object may have to itself:
+	// userspace, which an Ingress needs, and privileged, which a Service or
+	// cluster-traffic forwarding needs.
+	// +optional
+	DedicatedProxies []string `json:"dedicatedProxies,omitzero"`
+	// ProxyClasses are the classes that an object may pick for its dedicated proxy.
+	// +optional
+	ProxyClasses []string `json:"proxyClasses,omitzero"`
 }

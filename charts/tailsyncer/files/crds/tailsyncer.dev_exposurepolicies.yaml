@@ -53,10 +53,24 @@ spec:
               {namespace} is the claim's namespace. An absent list sets no limit, and an
               empty one allows nothing.
             properties:
+              dedicatedProxies:
+                description: |-
+                  DedicatedProxies are the sorts of Pod that an object may have to itself:
+                  userspace, which an Ingress needs, and privileged, which a Service or
+                  cluster-traffic forwarding needs.
+                items:
+                  type: string
+                type: array
               egressTargets:
                 description: |-
                   EgressTargets are the MagicDNS names, addresses and CIDR ranges that an
                   egress Service may point at.
+                items:
+                  type: string
+                type: array
+              funnel:
+                description: Funnel are the hostnames that may be served to the public
+                  internet.
                 items:
                   type: string
                 type: array
@@ -72,9 +86,15 @@ spec:
                   type: string
                 minItems: 1
                 type: array
+              proxyClasses:
+                description: ProxyClasses are the classes that an object may pick
+                  for its dedicated proxy.
+                items:
+                  type: string
+                type: array
               tags:
-                description: Tags are the tags that a Tailscale Service may have,
-                  the default ones included.
+                description: Tags are the tags that a Tailscale Service or a dedicated
+                  proxy may have, the default ones included.
                 items:
                   type: string
                 type: array

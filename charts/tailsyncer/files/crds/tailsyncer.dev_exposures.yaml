@@ -121,9 +121,103 @@ spec:
           metadata:
             type: object
           spec:
-            description: ExposureSpec has either an offer or an egress. With neither,
-              it claims nothing.
+            description: ExposureSpec has one of an offer, an egress and a device.
+              With none, it claims nothing.
             properties:
+              device:
+                description: Device asks for a dedicated proxy.
+                properties:
+                  clusterIP:
+                    description: ClusterIP gets all that reaches the device.
+                    type: string
+                  externalName:
+                    description: ExternalName is a DNS name that gets all that reaches
+                      the device.
+                    type: string
+                  forwardClusterTraffic:
+                    description: ForwardClusterTraffic also serves the routes at the
+                      Pod's own address.
+                    type: boolean
+                  funnel:
+                    description: Funnel also serves the routes to the public internet.
+                    type: boolean
+                  hostname:
+                    description: Hostname is the name that the device asks for.
+                    type: string
+                  proxyClass:
+                    description: ProxyClass is the class that the object picked, if
+                      any.
+                    type: string
+                  tags:
+                    description: Tags are the device's, sorted.
+                    items:
+                      type: string
+                    type: array
+                  tailnetFQDN:
+                    description: TailnetFQDN is such a host's MagicDNS name, with
+                      no trailing dot.
+                    type: string
+                  tailnetIP:
+                    description: TailnetIP is a host on the tailnet that gets all
+                      that reaches the Pod.
+                    type: string
+                  web:
+                    description: Web serves HTTP routes.
+                    properties:
+                      http:
+                        description: HTTP is what port 80 does. It is closed by default.
+                        enum:
+                        - Serve
+                        - Redirect
+                        type: string
+                      https:
+                        description: HTTPS serves the routes on port 443.
+                        type: boolean
+                      routes:
+                        description: Routes are sorted by mount.
+                        items:
+                          description: Route sends the requests for a path to a backend.
+                          properties:
+                            exact:
+                              description: Exact leaves out everything under the path.
+                              type: boolean
+                            host:
+                              description: |-
+                                Host is the backend's IP address or DNS name. Without one, the route's
+                                requests get an error.
+                              type: string
+                            lookup:
+                              description: |-
+                                Lookup is <service>/<port name> for a headless backend whose port number
+                                only its EndpointSlices know.
+                              type: string
+                            mount:
+                              description: Mount is the path, a prefix of whole segments
+                                unless the route is exact.
+                              type: string
+                            number:
+                              description: Number is the backend's port, unless it
+                                has to be looked up.
+                              format: int32
+                              type: integer
+                            service:
+                              description: Service names the Service, in the claim's
+                                namespace, whose cluster IP the host is.
+                              type: string
+                            tls:
+                              description: TLS says that the backend speaks HTTPS.
+                                Its certificate is not checked.
+                              type: boolean
+                          required:
+                          - mount
+                          type: object
+                        type: array
+                    required:
+                    - routes
+                    type: object
+                required:
+                - hostname
+                type: object
               egress:
                 description: Egress asks for a way from the cluster to a tailnet host.
                 properties:
@@ -306,7 +400,9 @@ spec:
                 - hostname
                 type: object
               proxyGroup:
-                description: ProxyGroup names the group that should carry the traffic.
+                description: |-
+                  ProxyGroup names the group that should carry the traffic. If it is empty, an
+                  offer or an egress goes to the default group.
                 type: string
               since:
                 description: Since is when the owner was created. The oldest claim

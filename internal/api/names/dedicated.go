@@ -1,0 +1,28 @@
+package names
+
+import "strings"
+
+// Keys on the Ingresses and Services that name no group.
+const (
+	// LabelUngrouped marks those that are ours to serve. Their decorators select by it.
+	LabelUngrouped = "tailsyncer.dev/ungrouped"
+	// AnnotationUngroupedFence is [AnnotationFence] for those decorators.
+	AnnotationUngroupedFence = "tailsyncer.dev/ungrouped-fence"
+	// KeyProxyClass picks a ProxyClass, as a label or else as an annotation.
+	KeyProxyClass = "tailscale.com/proxy-class"
+	// AnnotationOldTailnetIP is an earlier spelling of [AnnotationTailnetIP].
+	AnnotationOldTailnetIP = "tailscale.com/ts-tailnet-target-ip"
+)
+
+// AnnotationDefaultGroup marks the ProxyGroup that serves the objects that name none.
+const AnnotationDefaultGroup = "tailsyncer.dev/default"
+
+// DedicatedProxyFinalizer is Metacontroller's on each DedicatedProxy.
+const DedicatedProxyFinalizer = "metacontroller.io/compositecontroller-tailsyncer-dedicatedproxy"
+
+// DedicatedProxy names the DedicatedProxy of an Ingress or a Service, and its
+// StatefulSet and headless Service unless those were adopted. Users commit this
+// name in an egress Service, so it must never change.
+func DedicatedProxy(kind, namespace, name string) string {
+	return "ts-" + shorten(strings.ReplaceAll(name, ".", "-"), 38) + "-" + Digest(10, kind, namespace, name)
+}

@@ -1,0 +1,114 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+)
+
+// DedicatedProxies is the resource of [DedicatedProxy].
+var DedicatedProxies = GroupVersion.WithResource("dedicatedproxies")
+
+// Device is a tailnet device of an object's own, and what it carries: exactly one
+// of web, clusterIP, externalName, tailnetIP and tailnetFQDN.
+type Device struct {
+	// Hostname is the name that the device asks for.
+	Hostname string `json:"hostname"`
+	// Tags are the device's, sorted.
+	Tags []string `json:"tags,omitempty"`
+	// ProxyClass is the class that the object picked, if any.
+	ProxyClass string `json:"proxyClass,omitempty"`
+
+	// Web serves HTTP routes.
+	Web *Web `json:"web,omitempty"`
+	// Funnel also serves the routes to the public internet.
+	Funnel bool `json:"funnel,omitempty"`
+	// ForwardClusterTraffic also serves the routes at the Pod's own address.
+	ForwardClusterTraffic bool `json:"forwardClusterTraffic,omitempty"`
+
+	// ClusterIP gets all that reaches the device.
+	ClusterIP string `json:"clusterIP,omitempty"`
+	// ExternalName is a DNS name that gets all that reaches the device.
+	ExternalName string `json:"externalName,omitempty"`
+
+	// TailnetIP is a host on the tailnet that gets all that reaches the Pod.
+	TailnetIP string `json:"tailnetIP,omitempty"`
+	// TailnetFQDN is such a host's MagicDNS name, with no trailing dot.
+	TailnetFQDN string `json:"tailnetFQDN,omitempty"`
+}
+
+// EgressTarget returns the tailnet host that the device leads to, or "".
+func (d *Device) EgressTarget() string { return d.TailnetIP + d.TailnetFQDN }
+
+// Privileged reports whether the device's Pod needs the kernel's networking.
+func (d *Device) Privileged() bool { return d.Web == nil || d.ForwardClusterTraffic }
+
+// DedicatedProxy is the binder's answer to an Ingress or a Service that names no
+// ProxyGroup. It owns one proxy Pod, and one device on the tailnet.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster,categories=tailsyncer
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name=Kind,type=string,JSONPath=`.spec.holder.kind`
+// +kubebuilder:printcolumn:name=Namespace,type=string,JSONPath=`.spec.holder.namespace`
+// +kubebuilder:printcolumn:name=Holder,type=string,JSONPath=`.spec.holder.name`
+// +kubebuilder:printcolumn:name=Device,type=string,JSONPath=`.status.fqdn`
+// +kubebuilder:printcolumn:name=Funnel,type=boolean,JSONPath=`.spec.device.funnel`
+// +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+type DedicatedProxy struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	Spec DedicatedProxySpec `json:"spec"`
+	// +optional
+	Status DedicatedProxyStatus `json:"status,omitzero"`
+}
+
+// DedicatedProxySpec is what the binder granted.
+//
+// +structType=atomic
+type DedicatedProxySpec struct {
+	// Holder is the Ingress or Service that asked.
+	Holder Source `json:"holder"`
+	// Since is when the holder was created.
+	Since metav1.Time `json:"since"`
+	// Device is what was last granted. It is absent if nothing ever was.
+	Device *Device `json:"device,omitempty"`
+	// Problem says why the claim, or a part of it, is not granted.
+	Problem *Problem `json:"problem,omitempty"`
+	// StoppedAt is when the claim went away or was refused. The Pod is then stopped,
+	// and the device is kept for a time, unless the holder has given it up.
+	StoppedAt *metav1.Time `json:"stoppedAt,omitempty"`
+	// Restored says that this came from a backup, so that a holder that is missing may yet come.
+	Restored bool `json:"restored,omitempty"`
+}
+
+// Runs reports whether the proxy is to have a Pod.
+func (s *DedicatedProxySpec) Runs() bool { return s.Device != nil && s.StoppedAt == nil }
+
+// DedicatedProxyStatus is what the proxy says about itself.
+//
+// +structType=atomic
+type DedicatedProxyStatus struct {
+	// ObservedGeneration is the generation that this status describes.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Conditions has Ready, which holds while the proxy carries traffic.
+	//
+	// +listType=atomic
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// Warnings are for the holder, and do not stop the traffic.
+	Warnings []Problem `json:"warnings,omitempty"`
+	// Service names the headless Service and the StatefulSet, in the proxies' namespace.
+	Service string `json:"service,omitempty"`
+	// FQDN is the device's MagicDNS name, with no trailing dot.
+	FQDN string `json:"fqdn,omitempty"`
+	// Addresses are the device's on the tailnet.
+	Addresses []string `json:"addresses,omitempty"`
+	// PodIPs are the Pod's addresses while it is ready.
+	PodIPs []string `json:"podIPs,omitempty"`
+	// Identities record the device, so that it can be deleted when its Secret has gone.
+	Identities []tailscale.Identity `json:"identities,omitempty"`
+	// HolderLeft says that the holder of a stopped proxy has given it up by its own act.
+	HolderLeft bool `json:"holderLeft,omitempty"`
+}

@@ -1,0 +1,360 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.19.0
+  name: dedicatedproxies.tailsyncer.dev
+spec:
+  group: tailsyncer.dev
+  names:
+    categories:
+    - tailsyncer
+    kind: DedicatedProxy
+    listKind: DedicatedProxyList
+    plural: dedicatedproxies
+    singular: dedicatedproxy
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.holder.kind
+      name: Kind
+      type: string
+    - jsonPath: .spec.holder.namespace
+      name: Namespace
+      type: string
+    - jsonPath: .spec.holder.name
+      name: Holder
+      type: string
+    - jsonPath: .status.fqdn
+      name: Device
+      type: string
+    - jsonPath: .spec.device.funnel
+      name: Funnel
+      type: boolean
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          DedicatedProxy is the binder's answer to an Ingress or a Service that names no
+          ProxyGroup. It owns one proxy Pod, and one device on the tailnet.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: DedicatedProxySpec is what the binder granted.
+            properties:
+              device:
+                description: Device is what was last granted. It is absent if nothing
+                  ever was.
+                properties:
+                  clusterIP:
+                    description: ClusterIP gets all that reaches the device.
+                    type: string
+                  externalName:
+                    description: ExternalName is a DNS name that gets all that reaches
+                      the device.
+                    type: string
+                  forwardClusterTraffic:
+                    description: ForwardClusterTraffic also serves the routes at the
+                      Pod's own address.
+                    type: boolean
+                  funnel:
+                    description: Funnel also serves the routes to the public internet.
+                    type: boolean
+                  hostname:
+                    description: Hostname is the name that the device asks for.
+                    type: string
+                  proxyClass:
+                    description: ProxyClass is the class that the object picked, if
+                      any.
+                    type: string
+                  tags:
+                    description: Tags are the device's, sorted.
+                    items:
+                      type: string
+                    type: array
+                  tailnetFQDN:
+                    description: TailnetFQDN is such a host's MagicDNS name, with
+                      no trailing dot.
+                    type: string
+                  tailnetIP:
+                    description: TailnetIP is a host on the tailnet that gets all
+                      that reaches the Pod.
+                    type: string
+                  web:
+                    description: Web serves HTTP routes.
+                    properties:
+                      http:
+                        description: HTTP is what port 80 does. It is closed by default.
+                        enum:
+                        - Serve
+                        - Redirect
+                        type: string
+                      https:
+                        description: HTTPS serves the routes on port 443.
+                        type: boolean
+                      routes:
+                        description: Routes are sorted by mount.
+                        items:
+                          description: Route sends the requests for a path to a backend.
+                          properties:
+                            exact:
+                              description: Exact leaves out everything under the path.
+                              type: boolean
+                            host:
+                              description: |-
+                                Host is the backend's IP address or DNS name. Without one, the route's
+                                requests get an error.
+                              type: string
+                            lookup:
+                              description: |-
+                                Lookup is <service>/<port name> for a headless backend whose port number
+                                only its EndpointSlices know.
+                              type: string
+                            mount:
+                              description: Mount is the path, a prefix of whole segments
+                                unless the route is exact.
+                              type: string
+                            number:
+                              description: Number is the backend's port, unless it
+                                has to be looked up.
+                              format: int32
+                              type: integer
+                            service:
+                              description: Service names the Service, in the claim's
+                                namespace, whose cluster IP the host is.
+                              type: string
+                            tls:
+                              description: TLS says that the backend speaks HTTPS.
+                                Its certificate is not checked.
+                              type: boolean
+                          required:
+                          - mount
+                          type: object
+                        type: array
+                    required:
+                    - routes
+                    type: object
+                required:
+                - hostname
+                type: object
+              holder:
+                description: Holder is the Ingress or Service that asked.
+                properties:
+                  kind:
+                    description: Kind is Ingress, Service or ProxyGroup.
+                    type: string
+                  name:
+                    description: Name is the object's name.
+                    type: string
+                  namespace:
+                    description: Namespace is where the claim was made.
+                    type: string
+                  uid:
+                    description: UID tells the object from an earlier one of the same
+                      name.
+                    type: string
+                required:
+                - kind
+                - name
+                - namespace
+                - uid
+                type: object
+              problem:
+                description: Problem says why the claim, or a part of it, is not granted.
+                properties:
+                  message:
+                    description: Message is for people.
+                    type: string
+                  reason:
+                    description: Reason is one CamelCase word, listed in the manual.
+                    type: string
+                required:
+                - message
+                - reason
+                type: object
+              restored:
+                description: Restored says that this came from a backup, so that a
+                  holder that is missing may yet come.
+                type: boolean
+              since:
+                description: Since is when the holder was created.
+                format: date-time
+                type: string
+              stoppedAt:
+                description: |-
+                  StoppedAt is when the claim went away or was refused. The Pod is then stopped,
+                  and the device is kept for a time, unless the holder has given it up.
+                format: date-time
+                type: string
+            required:
+            - holder
+            - since
+            type: object
+            x-kubernetes-map-type: atomic
+          status:
+            description: DedicatedProxyStatus is what the proxy says about itself.
+            properties:
+              addresses:
+                description: Addresses are the device's on the tailnet.
+                items:
+                  type: string
+                type: array
+              conditions:
+                description: Conditions has Ready, which holds while the proxy carries
+                  traffic.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              fqdn:
+                description: FQDN is the device's MagicDNS name, with no trailing
+                  dot.
+                type: string
+              holderLeft:
+                description: HolderLeft says that the holder of a stopped proxy has
+                  given it up by its own act.
+                type: boolean
+              identities:
+                description: Identities record the device, so that it can be deleted
+                  when its Secret has gone.
+                items:
+                  description: Identity is the record of one device.
+                  properties:
+                    deviceID:
+                      description: DeviceID is the device's stable ID.
+                      type: string
+                    hostname:
+                      description: Hostname is the name that the replica was told
+                        to take.
+                      type: string
+                    replica:
+                      description: Replica is the ordinal of the replica that reported
+                        it.
+                      type: integer
+                    tags:
+                      description: Tags are the tags that the device was last given.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - deviceID
+                  - hostname
+                  - replica
+                  type: object
+                type: array
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+              podIPs:
+                description: PodIPs are the Pod's addresses while it is ready.
+                items:
+                  type: string
+                type: array
+              service:
+                description: Service names the headless Service and the StatefulSet,
+                  in the proxies' namespace.
+                type: string
+              warnings:
+                description: Warnings are for the holder, and do not stop the traffic.
+                items:
+                  description: Problem says why something is not as it was asked for,
+                    and what to do.
+                  properties:
+                    message:
+                      description: Message is for people.
+                      type: string
+                    reason:
+                      description: Reason is one CamelCase word, listed in the manual.
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  type: object
+                type: array
+            type: object
+            x-kubernetes-map-type: atomic
+        required:
+        - metadata
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
