@@ -19,6 +19,8 @@ func newRenderCommand() *cobra.Command {
 		Long: `Render applies manifests to a cluster and a tailnet in memory, runs the same hooks
 as serve until they settle, and prints the result with every problem found. It
 uses no network. The exit status is 1 if an object is invalid or refused.
+In a folder it checks what it can, and notes the templates, patches and Helm
+releases that it passes over.
 
 Give it the settings of your installation, by the flags or variables of serve.`,
 		Example: `  syncer render -f examples/ingress.yaml
@@ -39,12 +41,12 @@ Give it the settings of your installation, by the flags or variables of serve.`,
 		if len(paths) == 0 {
 			return errors.New("name the manifests with -f FILE, -f DIR or -f -")
 		}
-		objects, err := input.Read(paths, command.InOrStdin())
+		read, err := input.Read(paths, command.InOrStdin())
 		if err != nil {
 			return err
 		}
 		options.Settings = *chosen
-		result, err := render.Render(command.Context(), objects, options)
+		result, err := render.Render(command.Context(), read, options)
 		if err != nil {
 			return err
 		}

@@ -17,6 +17,16 @@ var (
 		Meaning: "The object is defined twice. The later one is used.",
 		Advice:  "Remove one of the two.",
 	})
+	Unreadable = define("Unreadable", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "A manifest in a folder is not valid YAML, or repeats a key. The rest of the folder is checked.",
+		Advice:  "Correct the line that the message names.",
+	})
+	NotChecked = define("NotChecked", Row{
+		Severity: Normal, Stage: Source,
+		Meaning: "`render` passed over a template, a patch or a Helm release, or assumed what it could not see.",
+		Advice:  "Pipe the finished manifests into `syncer render -f -`.",
+	})
 	Ignored = define("Ignored", Row{
 		Severity: Warning, Stage: Source,
 		Meaning: "The object has our class but no ProxyGroup, or a ProxyGroup but not our class.",

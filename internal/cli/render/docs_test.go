@@ -54,7 +54,7 @@ func TestManifestsInTheDocsHaveNoProblems(t *testing.T) {
 		if err != nil {
 			t.Error(err)
 		}
-		if len(objects) == 0 {
+		if len(objects.Objects) == 0 {
 			continue
 		}
 		checked++
@@ -64,7 +64,7 @@ func TestManifestsInTheDocsHaveNoProblems(t *testing.T) {
 		}
 		// A page may show two versions of an object. The one that comes last is used.
 		if revised := checkPage(t, objects, chosen); revised {
-			slices.Reverse(objects)
+			slices.Reverse(objects.Objects)
 			checkPage(t, objects, chosen)
 		}
 	}
@@ -73,7 +73,7 @@ func TestManifestsInTheDocsHaveNoProblems(t *testing.T) {
 	}
 }
 
-func checkPage(t *testing.T, objects []input.Object, chosen settings.Settings) (revised bool) {
+func checkPage(t *testing.T, objects input.Input, chosen settings.Settings) (revised bool) {
 	t.Helper()
 	for _, problem := range renderObjects(t, objects, chosen).Problems {
 		if problem.Reason == "DuplicateObject" {

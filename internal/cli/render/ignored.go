@@ -17,7 +17,7 @@ import (
 func (c *cluster) findIgnored() {
 	told := map[string]bool{}
 	for _, problem := range c.problems {
-		told[problem.Object] = true
+		told[problem.Object] = told[problem.Object] || problem.Severity != Note
 	}
 	exposures := c.resource(kinds.Exposure.Name)
 	for _, kind := range kinds.WithRole(kinds.Annotated) {

@@ -3,6 +3,8 @@ package render
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -19,7 +21,11 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
-const fieldManager = "render"
+const (
+	fieldManager = "render"
+	// maxObjects bounds the work of the engine.
+	maxObjects = 20_000
+)
 
 var (
 	// consultedKinds are those that the hooks read wherever they are, and do not serve.
@@ -41,37 +47,55 @@ func hasRole(name string, roles ...kinds.Role) bool {
 }
 
 // load applies the objects that matter, and counts the others.
-func (c *cluster) load(ctx context.Context, objects []input.Object) (skipped int) {
-	latest := map[apiserver.Key]input.Object{}
+func (c *cluster) load(ctx context.Context, objects []input.Object) (skipped int, _ error) {
 	var keys []apiserver.Key
-	for _, object := range objects {
-		key, matters := c.identify(object)
-		if !matters {
+	for _, written := range objects {
+		if _, matters := c.identify(written); !matters {
+			c.noteUnknownKind(written)
 			skipped++
 			continue
 		}
-		if earlier, repeated := latest[key]; repeated && key.Resource != apiserver.Namespaces {
-			c.note(Warning, &object.Source, key.String(), reasons.DuplicateObject, "it is also defined at "+earlier.Source.String()+", which this replaces")
-		} else if !repeated {
+		object, variables := withStandIns(written)
+		key, _ := c.identify(object)
+		if earlier, repeated := c.given[key]; repeated {
+			c.noteRepeated(key, earlier, object)
+		} else {
 			keys = append(keys, key)
 		}
-		latest[key], c.sources[key] = object, object.Source
+		c.given[key], c.sources[key], c.variables[key.String()] = object, object.Source, variables
+	}
+	if len(keys) > maxObjects {
+		return 0, fmt.Errorf("too large: %d objects bear on tailsyncer, and render takes %d; pass less at a time", len(keys), maxObjects)
 	}
 
 	// Services that choose an address or a node port get it before one is handed out.
-	slices.SortStableFunc(keys, func(a, b apiserver.Key) int { return allocationOrder(latest[a]) - allocationOrder(latest[b]) })
+	slices.SortStableFunc(keys, func(a, b apiserver.Key) int { return allocationOrder(c.given[a]) - allocationOrder(c.given[b]) })
 	for _, key := range keys {
-		if err := c.apply(ctx, key, latest[key]); err != nil {
+		if variables := c.variables[key.String()]; len(variables) > 0 && c.given[key].AsksForTailnet() {
+			c.noteAbout(key, Note, reasons.NotChecked, variables.advice())
+		}
+		if err := c.apply(ctx, key, c.given[key]); err != nil {
 			c.noteAbout(key, Error, reasons.RefusedByAPIServer, err.Error())
 		}
 	}
-	return skipped
+	return skipped, nil
+}
+
+// noteRepeated tells a slip from the variants that a repository keeps for several clusters.
+func (c *cluster) noteRepeated(key apiserver.Key, earlier, later input.Object) {
+	switch {
+	case key.Resource == apiserver.Namespaces:
+	case earlier.Build == later.Build:
+		c.note(Warning, &later.Source, key.String(), reasons.DuplicateObject, "it is also defined at "+earlier.Source.String()+", which this replaces")
+	case earlier.AsksForTailnet() && !reflect.DeepEqual(earlier.Object, later.Object):
+		c.note(Note, &earlier.Source, key.String(), reasons.NotChecked,
+			"another kustomization or chart defines it at "+later.Source.String()+", and that was checked in its place; pass one cluster's manifests at a time")
+	}
 }
 
 func (c *cluster) identify(object input.Object) (key apiserver.Key, matters bool) {
 	resource := c.server.ResourceOf(object.GetAPIVersion(), object.GetKind())
 	if resource == nil {
-		c.noteUnknownKind(object)
 		return key, false
 	}
 	key = resource.Key(cmp.Or(object.GetNamespace(), c.options.Namespace), object.GetName())
@@ -83,6 +107,9 @@ func (c *cluster) identify(object input.Object) (key apiserver.Key, matters bool
 
 // noteUnknownKind tells a mistake in one of our kinds from a kind of someone else's.
 func (c *cluster) noteUnknownKind(object input.Object) {
+	if c.server.ResourceOf(object.GetAPIVersion(), object.GetKind()) != nil {
+		return
+	}
 	group, _, _ := strings.Cut(strings.ToLower(object.GetAPIVersion()), "/")
 	described := object.GetKind() + " " + object.GetName()
 	var meant *apiserver.Resource
@@ -150,6 +177,7 @@ func placeholder(object input.Object) *unstructured.Unstructured {
 // asWritten drops what a live cluster adds to an object.
 func asWritten(key apiserver.Key, object input.Object) *unstructured.Unstructured {
 	manifest := object.DeepCopy()
+	manifest.SetNamespace(key.Namespace)
 	for _, field := range []string{
 		"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
 		"ownerReferences", "finalizers", "managedFields",

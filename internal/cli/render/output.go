@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -60,10 +61,20 @@ func (r *Result) text() []byte {
 	if len(r.Problems) > 0 {
 		fmt.Fprintln(&out)
 	}
-	fmt.Fprintf(&out, "Cluster: %s. Tailnet: %s, %s. Skipped: %s. Problems: %s, %s.\n",
+	fmt.Fprintf(&out, "Cluster: %s. Tailnet: %s, %s. Skipped: %s. %s.\n",
 		counted(len(r.Objects), "object"), counted(len(r.Tailnet.Services), "service"), counted(len(r.Tailnet.Devices), "device"),
-		counted(r.Skipped, "object"), counted(r.Count(Error), "error"), counted(r.Count(Warning), "warning"))
+		counted(r.Skipped, "object"), r.verdict())
 	return out.Bytes()
+}
+
+// verdict gives no count of zero while something was not checked, as that would read as all being well.
+func (r *Result) verdict() string {
+	counts := []string{counted(r.Count(Error), "error"), counted(r.Count(Warning), "warning")}
+	if r.Count(Note) == 0 {
+		return "Problems: " + strings.Join(counts, ", ")
+	}
+	counts = slices.DeleteFunc(counts, func(count string) bool { return strings.HasPrefix(count, "0 ") })
+	return fmt.Sprintf("Not checked: see %s. Problems in the rest: %s", counted(r.Count(Note), "note"), cmp.Or(strings.Join(counts, ", "), "none"))
 }
 
 // String has the form that editors and CI systems know from compilers.

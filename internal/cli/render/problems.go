@@ -25,6 +25,8 @@ const (
 	Error Severity = "error"
 	// Warning is for an object that is accepted, but may not do what was meant.
 	Warning Severity = "warning"
+	// Note is for what could not be checked.
+	Note Severity = "note"
 )
 
 // Problem is something wrong with one object.
@@ -79,6 +81,9 @@ func (c *cluster) findProblems(services []*v1alpha1.VIPService) error {
 		}
 	}
 	c.findIgnored()
+	if err := c.dropUnsound(); err != nil {
+		return err
+	}
 
 	slices.SortStableFunc(c.problems, func(a, b Problem) int {
 		first, second := cmp.Or(a.Source, &input.Source{}), cmp.Or(b.Source, &input.Source{})

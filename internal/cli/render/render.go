@@ -5,6 +5,7 @@ package render
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
@@ -32,7 +33,11 @@ type cluster struct {
 	server  *apiserver.Server
 	options Options
 
+	given map[apiserver.Key]input.Object
+	// sources says where each given object was read.
 	sources map[apiserver.Key]input.Source
+	// variables has the stand-ins of each given object, by the name that problems call it.
+	variables map[string]standIns
 	// supplied marks stand-ins, for the installation, the workloads and objects that only take up a name.
 	supplied map[apiserver.Key]bool
 	problems []Problem
@@ -40,7 +45,7 @@ type cluster struct {
 
 // Render applies objects to an empty cluster. What is wrong with them is in the
 // result: an error means that there is none.
-func Render(ctx context.Context, objects []input.Object, options Options) (*Result, error) {
+func Render(ctx context.Context, read input.Input, options Options) (*Result, error) {
 	clock := engine.NewClock()
 	running, err := engine.New(engine.Options{
 		Settings: options.Settings, Clock: clock, Tailnet: embedded.New(embedded.Options{Suffix: options.Tailnet, Now: clock.Now}),
@@ -51,9 +56,14 @@ func Render(ctx context.Context, objects []input.Object, options Options) (*Resu
 	c := &cluster{
 		Engine: running, server: running.Server(), options: options,
 		sources: map[apiserver.Key]input.Source{}, supplied: map[apiserver.Key]bool{},
+		given: map[apiserver.Key]input.Object{}, variables: map[string]standIns{},
 	}
-	skipped := c.load(ctx, objects)
-	if err := c.supply(); err != nil {
+	c.noteUnread(read.Unread)
+	skipped, err := c.load(ctx, read.Objects)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(c.supplyBackends(read.Installers), c.supply()); err != nil {
 		return nil, err
 	}
 	if err := c.Advance(ctx, patience); err != nil {

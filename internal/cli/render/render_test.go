@@ -27,7 +27,7 @@ const (
   spec: {type: LoadBalancer, loadBalancerClass: tailscale, ports: [{port: 53}]}}`
 )
 
-func renderObjects(t testing.TB, objects []input.Object, chosen settings.Settings) *render.Result {
+func renderObjects(t testing.TB, objects input.Input, chosen settings.Settings) *render.Result {
 	t.Helper()
 	result, err := render.Render(t.Context(), objects, render.Options{Settings: chosen, Namespace: "default"})
 	if err != nil {
@@ -36,7 +36,7 @@ func renderObjects(t testing.TB, objects []input.Object, chosen settings.Setting
 	return result
 }
 
-func parse(t testing.TB, documents ...string) []input.Object {
+func parse(t testing.TB, documents ...string) input.Input {
 	t.Helper()
 	objects, err := input.Parse("f", []byte(strings.Join(documents, "\n---\n")))
 	if err != nil {

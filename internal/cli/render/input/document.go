@@ -1,14 +1,16 @@
 package input
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+	yamlv3 "go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -34,31 +36,32 @@ type document struct {
 }
 
 // split cuts a file up before parsing, so that one bad document hides no other.
-func split(text string) (documents []document) {
-	var body strings.Builder
-	number, first := 0, 0
-	flush := func() {
-		if body.Len() > 0 {
-			documents = append(documents, document{first, body.String()})
-			body.Reset()
-		}
-	}
-	for line := range strings.Lines(text) {
-		number++
-		if isSeparator(line) {
-			flush()
-			line = line[len("---"):]
-		}
-		if body.Len() == 0 {
-			if trimmed := strings.TrimSpace(line); trimmed == "" || trimmed[0] == '#' || strings.HasPrefix(line, "%YAML") {
-				continue
+func split(text string) iter.Seq[document] {
+	return func(yield func(document) bool) {
+		// The document so far is text[start:end], unless start is negative.
+		start, end, number, first := -1, 0, 0, 0
+		for line := range strings.Lines(text) {
+			number++
+			if isSeparator(line) {
+				if start >= 0 && !yield(document{first, text[start:end]}) {
+					return
+				}
+				start, end, line = -1, end+len("---"), line[len("---"):]
 			}
-			first = number
+			if start < 0 && hasContent(line) {
+				start, first = end, number
+			}
+			end += len(line)
 		}
-		body.WriteString(line)
+		if start >= 0 {
+			yield(document{first, text[start:end]})
+		}
 	}
-	flush()
-	return documents
+}
+
+func hasContent(line string) bool {
+	trimmed := strings.TrimSpace(line)
+	return trimmed != "" && trimmed[0] != '#' && !strings.HasPrefix(line, "%YAML")
 }
 
 func isSeparator(line string) bool {
@@ -67,10 +70,28 @@ func isSeparator(line string) bool {
 }
 
 // decode reads YAML as kubectl does, so that an unquoted yes is a boolean here too.
-func (d document) decode() (value any, err error) {
-	if values, isJSON, err := d.decodeJSON(); isJSON {
+// Unlike kubectl, it refuses a repeated key if that may hide something of ours.
+func (d document) decode(limits *budget) (value any, err error) {
+	if err := limits.spendMarks(d.text); err != nil {
+		return nil, fmt.Errorf("line %d: %w", d.line, err)
+	}
+	strict := hasOurKind(d.text)
+	if values, isJSON, err := d.decodeJSON(strict); isJSON {
 		return values, err
 	}
+
+	// The syntax tree has the aliases and repeated keys that decoding does away with.
+	var tree yamlv3.Node
+	if err := yamlv3.Unmarshal([]byte(d.text), &tree); err != nil {
+		return nil, d.explain(err)
+	}
+	if err := limits.spendAliases(&tree); err != nil {
+		return nil, fmt.Errorf("line %d: %w", d.line, err)
+	}
+	if err := d.repeatedKey(&tree, strict); err != nil {
+		return nil, err
+	}
+
 	encoded, err := yaml.YAMLToJSON([]byte(d.text))
 	if err == nil {
 		err = utiljson.Unmarshal(encoded, &value)
@@ -83,32 +104,34 @@ func (d document) decode() (value any, err error) {
 
 // decodeJSON takes any number of values in a row, as jq and kubectl print them.
 // Text that fails in its first value may yet be YAML.
-func (d document) decodeJSON() (values any, isJSON bool, err error) {
+func (d document) decodeJSON(strict bool) (values any, isJSON bool, err error) {
 	var all []any
-	for decoder := json.NewDecoder(strings.NewReader(d.text)); ; {
-		var (
-			raw   json.RawMessage
-			value any
-		)
-		switch err := decoder.Decode(&raw); {
+	decoder := jsontext.NewDecoder(strings.NewReader(d.text), jsontext.AllowDuplicateNames(!strict), jsontext.AllowInvalidUTF8(true))
+	for {
+		var value any
+		read := int(decoder.InputOffset())
+		raw, err := decoder.ReadValue()
+		switch syntax, _ := errors.AsType[*jsontext.SyntacticError](err); {
 		case errors.Is(err, io.EOF) && len(all) == 1:
 			return all[0], true, nil
 		case errors.Is(err, io.EOF):
 			return all, true, nil
+		case syntax != nil && errors.Is(err, jsontext.ErrDuplicateName):
+			return nil, true, repetition(syntax.JSONPointer.LastToken(), d.lineAt(int(syntax.ByteOffset)), "")
 		case err == nil && (raw[0] == '{' || raw[0] == '[') && utiljson.Unmarshal(raw, &value) == nil:
 			all = append(all, value)
 			continue
 		}
 		// A comment after the last value makes it YAML again.
-		read := int(decoder.InputOffset())
 		rest := strings.TrimLeft(d.text[read:], " \t\n")
-		if len(all) > 0 && len(split(rest)) == 0 {
+		if len(all) > 0 && strings.TrimSpace(withoutComments(rest)) == "" {
 			return all, true, nil
 		}
-		line := d.line + strings.Count(d.text[:len(d.text)-len(rest)], "\n")
-		return nil, len(all) > 0, fmt.Errorf("line %d: what follows the JSON value above is not JSON", line)
+		return nil, len(all) > 0, fmt.Errorf("line %d: what follows the JSON value above is not JSON", d.lineAt(len(d.text)-len(rest)))
 	}
 }
+
+func (d document) lineAt(offset int) int { return d.line + strings.Count(d.text[:offset], "\n") }
 
 // syntaxError matches the errors of the YAML scanner and parser, whose text is
 // fixed. The library's other errors quote the input.
@@ -121,6 +144,8 @@ func (d document) explain(err error) error {
 		line, cause = line+max(offset-1, 0), match[2]
 	} else if strings.Contains(err.Error(), "unknown anchor") {
 		cause = "an alias has no anchor; quote a value that starts with *"
+	} else if strings.Contains(err.Error(), "excessive aliasing") {
+		cause = "nearly all of the document comes from aliases, which kubectl refuses too"
 	}
 	if strings.Contains(d.text, "{{") {
 		cause += "; if this is a template, pass the output of helm template"

@@ -1,27 +1,19 @@
-// Package input reads Kubernetes objects from YAML and JSON files as people
-// have them. Its errors say where a file is wrong and never quote it, because a
-// file may hold Secrets.
+// Package input reads Kubernetes objects from files and repositories as people
+// have them, and says what it had to pass over. Its messages say where a file is
+// wrong and quote no value, because a file may hold Secrets.
 package input
 
 import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// maxFileSize is many times a dump of a large cluster's Ingresses and Services.
-const maxFileSize = 128 << 20
-
-var extensions = []string{".yaml", ".yml", ".json"}
-
-// Source is where an object was read.
+// Source is where something was read.
 type Source struct {
 	File string `json:"file"`
 	// Document counts from 1, and leaves out documents that hold nothing.
@@ -32,76 +24,100 @@ type Source struct {
 
 func (s Source) String() string { return fmt.Sprintf("%s:%d", s.File, s.Line) }
 
-// Object is an object of any kind. It has an API version and a kind, and is otherwise unchecked.
+// Input is all that was found.
+type Input struct {
+	Objects    []Object
+	Unread     []Unread
+	Installers []Installer
+}
+
+// Object is an object of any kind. It has an API version and a kind, and is
+// otherwise unchecked. It is in the namespace that its folder is deployed to.
 type Object struct {
 	unstructured.Unstructured
 	Source Source
+	// Found says that its file was not named, but found in a folder.
+	Found bool
+	// Build is the folder of the kustomization or chart that it is part of, if any.
+	Build string
 }
 
-// Read reads files, directories with all below them, and stdin for "-". A file
-// that is named twice is read once. The error covers every bad document.
-func Read(paths []string, stdin io.Reader) ([]Object, error) {
-	var (
-		objects []Object
-		errs    []error
-		seen    = map[string]bool{}
-	)
-	for _, path := range paths {
-		files, err := filesAt(path)
-		errs = append(errs, err)
-		for _, file := range files {
-			if !seen[filepath.Clean(file)] {
-				seen[filepath.Clean(file)] = true
-				found, err := readFile(file, stdin)
-				objects, errs = append(objects, found...), append(errs, err)
-			}
-		}
-	}
-	if err := errors.Join(errs...); err != nil {
-		return nil, err
-	}
-	if len(objects) == 0 {
-		return nil, fmt.Errorf("there is no Kubernetes object in %s", strings.Join(paths, ", "))
-	}
-	return objects, nil
+// AsksForTailnet reports whether the object has an annotation, an API version or a class of ours.
+func (o Object) AsksForTailnet() bool { return asks(asText(o.Object)) }
+
+// Unread is a file or a document that may bear on the tailnet, and gave no objects to check.
+type Unread struct {
+	Source Source
+	// What it is, such as "Helm template", and the Advice on how to check it.
+	What, Advice string
+	// MentionsTailscale is false for what only might.
+	MentionsTailscale bool
+	// Broken says that it is at fault: nothing else could read it either.
+	Broken bool
 }
 
-// filesAt leaves out hidden files and directories, such as .git and .github.
-func filesAt(path string) (files []string, err error) {
-	if info, err := os.Stat(path); path == "-" || err != nil || !info.IsDir() {
-		return []string{path}, nil
-	}
-	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch hidden := name != "." && strings.HasPrefix(filepath.Base(name), "."); {
-		case err != nil:
-			return fmt.Errorf("%s: %w", path, err)
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case !hidden && !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
-			files = append(files, filepath.Join(path, name))
-		}
-		return nil
-	})
-	return files, err
+// Installer puts objects in the cluster that the input does not show, as a Helm release does.
+type Installer struct {
+	Source Source
+	What   string
+	// Namespace gets the objects. If it is empty, they go with those of the Build.
+	Namespace, Build string
 }
 
-func readFile(path string, stdin io.Reader) ([]Object, error) {
-	name, reader := "stdin", stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
+// Read reads files, folders with all below them, and stdin for "-". A file that
+// is reached twice is read once.
+//
+// A bad document in a file that was named is an error, which covers all of them.
+// In a folder it is [Unread], so that the rest can be checked.
+func Read(paths []string, stdin io.Reader) (Input, error) {
+	files, err := list(paths)
+	if err != nil {
+		return Input{}, err
+	}
+	r := newReader()
+	// Kustomizations come first: they tell which other files are patches.
+	slices.SortStableFunc(files, func(a, b file) int { return b.priority() - a.priority() })
+	for _, file := range files {
+		if err := r.readFile(file, stdin); err != nil {
+			return Input{}, err
 		}
-		defer file.Close()
-		name, reader = path, file
 	}
-	content, err := io.ReadAll(io.LimitReader(reader, maxFileSize+1))
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", name, err)
-	case len(content) > maxFileSize:
-		return nil, fmt.Errorf("%s is larger than %d MiB; split it", name, maxFileSize>>20)
-	default:
-		return Parse(name, content)
+	read, err := r.finish()
+	if err == nil && len(read.Objects)+len(read.Unread) == 0 {
+		err = fmt.Errorf("there is no Kubernetes object in %s", strings.Join(paths, ", "))
 	}
+	return read, err
+}
+
+// Parse reads one file's content.
+func Parse(name string, content []byte) (Input, error) {
+	r := newReader()
+	if err := r.readText(file{name: name}, toText(content)); err != nil {
+		return Input{}, err
+	}
+	return r.finish()
+}
+
+// finish does what needs every file to have been read.
+func (r *reader) finish() (Input, error) {
+	if err := errors.Join(r.mistakes...); err != nil {
+		return Input{}, err
+	}
+	for _, entry := range r.objects {
+		r.layout.addDeployment(entry.Object, entry.path)
+	}
+	for _, entry := range r.objects {
+		object := entry.Object
+		object.Build = r.layout.buildOf(entry.path)
+		if namespace := r.layout.placementOf(entry.path).of(object.GetNamespace()); namespace != "" {
+			object.SetNamespace(namespace)
+		}
+		r.read.Objects = append(r.read.Objects, object)
+		r.noteForeignObject(object, entry.path)
+	}
+	for _, installer := range r.folderInstallers {
+		installer.Namespace = r.layout.placementOf(installer.Build).of("")
+		r.read.Installers = append(r.read.Installers, installer)
+	}
+	return r.read, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -27,28 +28,29 @@ func utf16(order unicode.Endianness) string {
 }
 
 var spellings = map[string]string{
-	"documents":          both,
-	"CRLF":               strings.ReplaceAll(both, "\n", "\r\n"),
-	"CR":                 strings.ReplaceAll(both, "\n", "\r"),
-	"byte order marks":   "\ufeff" + first + "\ufeff---\n" + second,
-	"UTF-16LE":           utf16(unicode.LittleEndian),
-	"UTF-16BE":           utf16(unicode.BigEndian),
-	"no final newline":   strings.TrimSpace(both),
-	"empty documents":    "---\n# nothing\n---\n\n" + first + "--- # next\n---\nnull\n---  \n" + second + "...\n---",
-	"directive":          "%YAML 1.1\n---\n" + both,
-	"values of a chart":  "replicas: 2\n---\napiVersion: v2\nname: chart\n---\n- op: remove\n---\n" + both,
-	"separator in text":  first + "data:\n  text: |\n    ---\n    more\n---\n" + second,
-	"anchors":            "kind: List\nitems:\n- &a {apiVersion: v1, kind: Service, metadata: {name: a}}\n- {<<: *a, metadata: {name: b}}",
-	"List":               `{"apiVersion": "v1", "kind": "List", "items": [` + firstJSON + "," + secondJSON + "]}",
-	"nested List":        `{"kind": "List", "items": [` + firstJSON + `, {"kind": "List", "items": [` + secondJSON + "]}]}",
-	"typed List":         `{"apiVersion": "v1", "kind": "ServiceList", "items": [{"metadata": {"name": "a"}}, {"metadata": {"name": "b"}}]}`,
-	"array":              "[" + firstJSON + "," + secondJSON + "]",
-	"JSON stream":        firstJSON + "\n" + secondJSON + "\n",
-	"JSON with comments": "# one\n" + firstJSON + " # two\n--- " + secondJSON,
+	"documents":                     both,
+	"CRLF":                          strings.ReplaceAll(both, "\n", "\r\n"),
+	"CR":                            strings.ReplaceAll(both, "\n", "\r"),
+	"byte order marks":              "\ufeff" + first + "\ufeff---\n" + second,
+	"UTF-16LE":                      utf16(unicode.LittleEndian),
+	"UTF-16BE":                      utf16(unicode.BigEndian),
+	"no final newline":              strings.TrimSpace(both),
+	"empty documents":               "---\n# nothing\n---\n\n" + first + "--- # next\n---\nnull\n---  \n" + second + "...\n---",
+	"directive":                     "%YAML 1.1\n---\n" + both,
+	"values of a chart":             "replicas: 2\n---\napiVersion: v2\nname: chart\n---\n- op: remove\n---\n" + both,
+	"separator in text":             first + "data:\n  text: |\n    ---\n    more\n---\n" + second,
+	"anchors":                       "kind: List\nitems:\n- &a {apiVersion: v1, kind: Service, metadata: {name: a}}\n- {<<: *a, metadata: {name: b}}",
+	"List":                          `{"apiVersion": "v1", "kind": "List", "items": [` + firstJSON + "," + secondJSON + "]}",
+	"nested List":                   `{"kind": "List", "items": [` + firstJSON + `, {"kind": "List", "items": [` + secondJSON + "]}]}",
+	"typed List":                    `{"apiVersion": "v1", "kind": "ServiceList", "items": [{"metadata": {"name": "a"}}, {"metadata": {"name": "b"}}]}`,
+	"array":                         "[" + firstJSON + "," + secondJSON + "]",
+	"JSON stream":                   firstJSON + "\n" + secondJSON + "\n",
+	"key with the same value twice": first + "  name: a\n---\n" + second,
+	"JSON with comments":            "# one\n" + firstJSON + " # two\n--- " + secondJSON,
 }
 
-func describe(objects []input.Object) (described string) {
-	for _, object := range objects {
+func describe(read input.Input) (described string) {
+	for _, object := range read.Objects {
 		described += fmt.Sprintf("%s %s %s;", object.GetAPIVersion(), object.GetKind(), object.GetName())
 	}
 	return described
@@ -75,7 +77,11 @@ var mistakes = map[string]string{
 	"kind: List\nitems: [{}, {metadata: {}}]":                     "line 1: item 2: the object has no kind",
 	firstJSON + "\n{\"" + marker + "\": }":                        "line 2: what follows the JSON value above is not JSON",
 	"a: [\n---\n" + first + "---\nb: [":                           "f: document 3",
-	strings.Repeat("[", 20000):                                    "exceeded max depth",
+	first + second:                                                `line 7: the key "metadata" is repeated from line 3; if another object starts here, put a line with --- before it`,
+	"# note\n" + first + "  annotations: {a: " + marker + "}\n  'annotations': {b: c}": `line 7: the key "annotations" is repeated from line 6; merge the two`,
+	"kind: Deployment\napiVersion: apps/v1\nkind: Job":                                 `line 3: the key "kind" is repeated`,
+	`{"kind": "Service", "metadata": {"name": "` + marker + "\",\n\"name\": \"b\"}}":   `line 2: the key "name" is repeated`,
+	strings.Repeat("[", 20000): "exceeded max depth",
 }
 
 func TestErrorsSayWhereAndQuoteNothing(t *testing.T) {
@@ -83,6 +89,14 @@ func TestErrorsSayWhereAndQuoteNothing(t *testing.T) {
 		if _, err := input.Parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), marker) {
 			t.Errorf("%.80q: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+// Charts repeat labels, and kubectl takes the last.
+func TestAKeyMayBeRepeatedInsideAnotherKind(t *testing.T) {
+	read, err := input.Parse("f", []byte("{apiVersion: apps/v1, kind: Deployment, metadata: {name: a, labels: {app: x, app: z}}}"))
+	if err != nil || describe(read) != "apps/v1 Deployment a;" {
+		t.Errorf("got %q, %v", describe(read), err)
 	}
 }
 
@@ -98,7 +112,7 @@ func TestReadWalksDirectories(t *testing.T) {
 		}
 	}
 	objects, err := input.Read([]string{root, root + "/./a.YML", "-"}, strings.NewReader("\n"+first))
-	if err != nil || describe(objects) != "v1 Service a;v1 Service b;v1 Service a;" || objects[2].Source.String() != "stdin:2" {
+	if err != nil || describe(objects) != "v1 Service a;v1 Service b;v1 Service a;" || objects.Objects[2].Source.String() != "stdin:2" {
 		t.Errorf("got %q, %v", describe(objects), err)
 	}
 	for path, want := range map[string]string{"empty": "there is no Kubernetes object in", "missing": "missing: no such file"} {
@@ -107,6 +121,8 @@ func TestReadWalksDirectories(t *testing.T) {
 		}
 	}
 }
+
+var repeatedKey = regexp.MustCompile(`the key ".*" is repeated`)
 
 func FuzzParse(f *testing.F) {
 	for _, text := range spellings {
@@ -117,10 +133,10 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		objects, err := input.Parse("f", content)
-		if err != nil && (!strings.HasPrefix(err.Error(), "f: document ") || strings.Contains(err.Error(), marker)) {
+		if err != nil && (!strings.HasPrefix(err.Error(), "f: document ") || strings.Contains(repeatedKey.ReplaceAllString(err.Error(), ""), marker)) {
 			t.Errorf("the error does not say where, or quotes the file: %v", err)
 		}
-		for _, object := range objects {
+		for _, object := range objects.Objects {
 			// Copying panics on a value that JSON does not have.
 			if copied := object.DeepCopy(); copied.GetKind() == "" || copied.GetAPIVersion() == "" || object.Source.Line < 1 {
 				t.Errorf("incomplete object %v from %v", copied, object.Source)

@@ -4,41 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
-
-// Parse reads the objects in one file's content. It passes over documents that
-// make no claim to be one, such as a chart's values.
-func Parse(file string, content []byte) ([]Object, error) {
-	var (
-		objects []Object
-		errs    []error
-	)
-	for i, document := range split(toText(content)) {
-		source := Source{File: file, Document: i + 1, Line: document.line}
-		found, err := document.objects()
-		if err != nil {
-			errs = append(errs, fmt.Errorf("%s: document %d, %w", file, source.Document, err))
-		}
-		for _, fields := range found {
-			objects = append(objects, Object{unstructured.Unstructured{Object: fields}, source})
-		}
-	}
-	return objects, errors.Join(errs...)
-}
-
-func (d document) objects() ([]map[string]any, error) {
-	value, err := d.decode()
-	if err != nil {
-		return nil, err
-	}
-	objects, err := flatten(value)
-	if err != nil {
-		return nil, fmt.Errorf("line %d: %w", d.line, err)
-	}
-	return objects, nil
-}
 
 // flatten returns the objects in a value, which may be one, a List or an array.
 func flatten(value any) ([]map[string]any, error) {

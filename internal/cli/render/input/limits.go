@@ -1,0 +1,76 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+
+	yaml "go.yaml.in/yaml/v3"
+)
+
+// The limits are many times what a dump of a large cluster's Ingresses and Services takes.
+const (
+	maxFileSize = 128 << 20
+	maxEntries  = 500_000
+	// maxDocumentMarks and maxMarks bound the values in one document and in all, before
+	// any is parsed. Every value needs a mark of punctuation, and may take 200 bytes.
+	maxDocumentMarks = 2_000_000
+	maxMarks         = 10_000_000
+	// documentMarks is what a document counts for beyond its own marks.
+	documentMarks = 50
+	// maxAliased bounds what all aliases stand for, at valueSize bytes for a value and then its text.
+	maxAliased = 8 << 20
+	valueSize  = 32
+	// maxMistakes is how many bad documents are listed.
+	maxMistakes = 100
+)
+
+// errLimit marks input that is too large to go on with.
+var errLimit = errors.New("too large")
+
+// budget is what the input has used of its limits.
+type budget struct{ marks, aliased int }
+
+func (b *budget) spendMarks(text string) error {
+	marks := 0
+	for i := range len(text) {
+		switch text[i] {
+		case ',', ':', '-', '?', '[', '{':
+			marks++
+		}
+	}
+	// One document that is too large costs nothing, so the others can be read.
+	if marks > maxDocumentMarks {
+		return fmt.Errorf("too large: a document may hold about %d million values; split it with ---", maxDocumentMarks/1_000_000)
+	}
+	if b.marks += marks + documentMarks; b.marks > maxMarks {
+		return fmt.Errorf("%w: the input may hold about %d million values; pass less at a time", errLimit, maxMarks/1_000_000)
+	}
+	return nil
+}
+
+// spendAliases counts what each alias would expand to, without expanding it.
+func (b *budget) spendAliases(root *yaml.Node) error {
+	sizes := map[*yaml.Node]int{}
+	var size func(*yaml.Node) int
+	size = func(node *yaml.Node) int {
+		if node.Kind == yaml.AliasNode {
+			b.aliased = min(b.aliased+sizes[node.Alias], maxAliased+1)
+			return sizes[node.Alias]
+		}
+		if node.Anchor != "" {
+			sizes[node] = maxAliased + 1 // An alias inside its own anchor never ends.
+		}
+		total := valueSize + len(node.Value)
+		for _, child := range node.Content {
+			total = min(total+size(child), maxAliased+1)
+		}
+		if node.Anchor != "" {
+			sizes[node] = total
+		}
+		return total
+	}
+	if size(root); b.aliased > maxAliased {
+		return fmt.Errorf("%w: the input's aliases may stand for %d MiB in all; write the values out", errLimit, maxAliased>>20)
+	}
+	return nil
+}
