@@ -21,34 +21,35 @@ func TestEgressReachesAHostByNameAndByAddress(t *testing.T) {
 		w.Egress(t, "outbound", name, sharedEgress, target).AwaitStatus(t, "reason:ReadyToRouteTraffic")
 		w.AwaitEcho(t, fromCluster, "http://"+world.ClusterName("outbound", name), "database")
 		world.AwaitDatagram(t, fromCluster, world.ClusterName("outbound", name)+":80")
-		world.Eventually(t, "IPv6, which iptables mode can't carry, is refused and does not hang", func() error {
-			_, err := w.Echo(t.Context(), fromCluster.Over("6"), "http://"+world.ClusterName("outbound", name))
-			return world.Equal(errors.Is(err, syscall.ECONNREFUSED), true)
-		})
 	}
+	w.AwaitEcho(t, fromCluster.Over("6"), "http://"+world.ClusterName("outbound", "by-name"), "database")
+	world.AwaitDatagram(t, fromCluster.Over("6"), world.ClusterName("outbound", "by-name")+":80")
 }
 
-// In iptables mode, the default, the stock proxy writes a wrong rule for an IPv6 target.
-func TestEgressCarriesBothFamiliesInNftablesMode(t *testing.T) {
+// In iptables mode the stock proxy writes a wrong rule for an IPv6 target.
+func TestEgressRefusesIPv6InIptablesMode(t *testing.T) {
 	t.Parallel()
 	w.UseNamespace(t, "families")
 	w.Apply(t, `
 apiVersion: tailscale.com/v1alpha1
 kind: ProxyClass
-metadata: {name: nftables}
-spec: {statefulSet: {pod: {tailscaleContainer: {env: [{name: TS_DEBUG_FIREWALL_MODE, value: nftables}]}}}}
+metadata: {name: iptables}
+spec: {statefulSet: {pod: {tailscaleContainer: {env: [{name: TS_DEBUG_FIREWALL_MODE, value: iptables}]}}}}
 ---
 apiVersion: tailscale.com/v1alpha1
 kind: ProxyGroup
-metadata: {name: nftables}
-spec: {type: egress, replicas: 1, proxyClass: nftables}
+metadata: {name: iptables}
+spec: {type: egress, replicas: 1, proxyClass: iptables}
 `)
 	w.TailnetHost(t, "dual")
-	w.Egress(t, "families", "dual", "nftables", "tailscale.com/tailnet-fqdn: "+w.FQDN("dual"))
-	for _, family := range []string{"4", "6"} {
-		w.AwaitEcho(t, fromCluster.Over(family), "http://"+world.ClusterName("families", "dual"), "dual")
-		world.AwaitDatagram(t, fromCluster.Over(family), world.ClusterName("families", "dual")+":80")
-	}
+	w.Egress(t, "families", "dual", "iptables", "tailscale.com/tailnet-fqdn: "+w.FQDN("dual"))
+	address := world.ClusterName("families", "dual")
+	w.AwaitEcho(t, fromCluster.Over("4"), "http://"+address, "dual")
+	world.AwaitDatagram(t, fromCluster.Over("4"), address+":80")
+	world.Eventually(t, "IPv6 is refused and does not hang", func() error {
+		_, err := w.Echo(t.Context(), fromCluster.Over("6"), "http://"+address)
+		return world.Equal(errors.Is(err, syscall.ECONNREFUSED), true)
+	})
 }
 
 func TestEgressReachesATailscaleService(t *testing.T) {

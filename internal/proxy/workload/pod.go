@@ -43,7 +43,16 @@ func (s Set) PodLabels() map[string]string {
 	return labels
 }
 
+// ProxyImage returns the image that the proxies are to run.
+func (s Set) ProxyImage() string {
+	if container := s.Class.StatefulSet.Pod.TailscaleContainer; container != nil {
+		return cmp.Or(container.Image, s.Image)
+	}
+	return s.Image
+}
+
 func (s Set) podTemplate(rollout Rollout) corev1.PodTemplateSpec {
+	s.FirewallMode = s.firewallMode(rollout.Current)
 	class := s.Class.StatefulSet.Pod
 	template := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: s.PodLabels(), Annotations: maps.Clone(class.Annotations)},
