@@ -34,7 +34,7 @@ type facts struct {
 	bindingsHidden bool
 }
 
-// Explain returns one tree for each object that the query chooses.
+// Explain returns one tree for each object that the query chooses, and then one for each thing that is kept for a time.
 func Explain(ctx context.Context, client dynamic.Interface, query Query, now time.Time) ([]*Node, error) {
 	subjects, err := findSubjects(ctx, client, query)
 	if err != nil {
@@ -50,7 +50,8 @@ func Explain(ctx context.Context, client dynamic.Interface, query Query, now tim
 	for i, subject := range subjects {
 		trees[i] = known.tree(subject)
 	}
-	return trees, nil
+	kept, err := keptNodes(ctx, client, query, known)
+	return append(trees, kept...), err
 }
 
 func findSubjects(ctx context.Context, client dynamic.Interface, query Query) ([]*subject, error) {
@@ -107,7 +108,7 @@ func gather(ctx context.Context, client dynamic.Interface, query Query, subjects
 	if query.Kind == kinds.ProxyGroup.Name {
 		namespace = known.groups[query.Name].namespace
 	}
-	if len(subjects) == 1 {
+	if query.Name != "" {
 		selector = names.SourceLabel(subjects[0].UID)
 	}
 	return known, errors.Join(known.readClaims(ctx, client, namespace), known.readBindings(ctx, client, selector))

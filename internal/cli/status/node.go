@@ -6,6 +6,7 @@ package status
 import (
 	"fmt"
 	"iter"
+	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -35,6 +36,8 @@ type Node struct {
 	First    bool    `json:"first,omitempty"`
 	Advice   string  `json:"advice,omitempty"`
 	Children []*Node `json:"children,omitempty"`
+	// KeptUntil is when something that is kept for a time will be released.
+	KeptUntil time.Time `json:"keptUntil,omitzero"`
 }
 
 // The kinds of node that are no Kubernetes kind.

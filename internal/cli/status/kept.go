@@ -1,0 +1,67 @@
+package status
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/dynamic"
+	"tailscale.com/kube/kubetypes"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
+)
+
+// keptNodes returns what is kept for a time on behalf of the objects that a query
+// chooses, whether or not they still exist. It leaves out what the user may not read.
+func keptNodes(ctx context.Context, client dynamic.Interface, query Query, known *facts) ([]*Node, error) {
+	var nodes []*Node
+	for _, name := range slices.Sorted(maps.Keys(known.services)) {
+		service := known.services[name]
+		if spec := &service.Spec; spec.Phase == v1alpha1.PhaseRetained && service.DeletionTimestamp == nil && query.chooses(spec.Holder) {
+			nodes = append(nodes, keptNode("Kept address", names.TailscaleService(name), spec.KeptFor(), spec.RetainedUntil(), "vipservice "+name))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(known.routes)) {
+		route := known.routes[name]
+		if until, kept := keptUntil(route); kept && query.chooses(route.Spec.Holder) {
+			nodes = append(nodes, keptNode("Kept route", name, route.Spec.Holder.String(), until, "egressroute "+name))
+		}
+	}
+
+	selector := labels.Set{names.LabelBinder: v1alpha1.BinderName, names.LabelSecretType: kubetypes.LabelSecretTypeCerts}
+	secrets, err := kube.List[corev1.Secret](ctx, client, kube.Secrets, query.ProxyNamespace, selector.String())
+	for _, secret := range secrets {
+		holder := v1alpha1.Source{Kind: secret.Labels[names.LabelParentType], Namespace: secret.Labels[names.LabelParentNamespace], Name: secret.Labels[names.LabelParent]}
+		if until, kept := keptUntil(secret); kept && query.chooses(holder) {
+			nodes = append(nodes, keptNode("Kept certificate", secret.Name, "namespace "+holder.Namespace, until, "secret -n "+secret.Namespace+" "+secret.Name))
+		}
+	}
+	return nodes, hideIfForbidden(err, new(bool))
+}
+
+func keptNode(kind, name, keptFor string, until time.Time, record string) *Node {
+	node := newNode(kind, name).fine("for %s until %s\nTo release it now: kubectl delete %s", keptFor, until.UTC().Format(time.RFC3339), record)
+	node.KeptUntil = until.UTC()
+	return node
+}
+
+func keptUntil(object metav1.Object) (until time.Time, kept bool) {
+	until, err := time.Parse(time.RFC3339, object.GetAnnotations()[names.AnnotationKeptUntil])
+	return until, err == nil
+}
+
+func (q Query) chooses(holder v1alpha1.Source) bool {
+	inNamespace := cmp.Or(q.Namespace, holder.Namespace) == holder.Namespace
+	if q.Name == "" {
+		return inNamespace
+	}
+	return strings.EqualFold(q.Kind, holder.Kind) && q.Name == holder.Name && (inNamespace || strings.EqualFold(q.Kind, "ProxyGroup"))
+}
