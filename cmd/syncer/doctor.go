@@ -24,25 +24,13 @@ you give it another.`,
 		Example: "  syncer doctor\n  syncer doctor --client-id-file id --client-secret-file secret -o json",
 		Args:    cobra.NoArgs,
 	}
-	options := doctor.Options{Namespace: "tailsyncer", Connect: connectTailnet}
-	var idFile, secretFile string
-	flags := command.Flags()
-	cluster, output := bindKubeconfig(flags), bindOutput(flags)
-	flags.VarP(&flagValue[string]{&options.Namespace, dnsLabel}, "namespace", "n", "namespace of the syncer")
-	flags.Var(&flagValue[string]{&idFile, filePath}, "client-id-file", "ID of an OAuth client, in place of the syncer's")
-	flags.Var(&flagValue[string]{&secretFile, filePath}, "client-secret-file", "secret of that client")
-	flags.Var(&flagValue[string]{&options.LoginServer, serverURL}, "login-server", "server of the Tailscale API, in place of the syncer's")
-	command.MarkFlagsRequiredTogether("client-id-file", "client-secret-file")
-
+	cluster, output, options := bindKubeconfig(command.Flags()), bindOutput(command.Flags()), bindDoctorOptions(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		client, err := cluster.connect()
 		if err != nil {
 			return err
 		}
-		if idFile != "" {
-			options.Credentials = tailnet.OAuthFiles(idFile, secretFile)
-		}
-		findings := doctor.Examine(command.Context(), client, options)
+		findings := doctor.Examine(command.Context(), client, options())
 		if err := printList(command.OutOrStdout(), *output, findings); err != nil {
 			return err
 		}
@@ -52,6 +40,25 @@ you give it another.`,
 		return nil
 	}
 	return command
+}
+
+// bindDoctorOptions adds the flags that find an installation's settings and credentials.
+func bindDoctorOptions(command *cobra.Command) func() doctor.Options {
+	options := doctor.Options{Namespace: "tailsyncer", Connect: connectTailnet}
+	var idFile, secretFile string
+	flags := command.Flags()
+	flags.VarP(&flagValue[string]{&options.Namespace, dnsLabel}, "namespace", "n", "namespace of the syncer")
+	flags.Var(&flagValue[string]{&idFile, filePath}, "client-id-file", "ID of an OAuth client, in place of the syncer's")
+	flags.Var(&flagValue[string]{&secretFile, filePath}, "client-secret-file", "secret of that client")
+	flags.Var(&flagValue[string]{&options.LoginServer, serverURL}, "login-server", "server of the Tailscale API, in place of the syncer's")
+	command.MarkFlagsRequiredTogether("client-id-file", "client-secret-file")
+
+	return func() doctor.Options {
+		if idFile != "" {
+			options.Credentials = tailnet.OAuthFiles(idFile, secretFile)
+		}
+		return options
+	}
 }
 
 func connectTailnet(loginServer string, credentials tailnet.Credentials) (tailnet.API, error) {

@@ -51,6 +51,8 @@ type Hooks[P, C, R any] struct {
 	Name   string
 	Style  Style
 	Parent schema.GroupVersionKind
+	// OtherParents are the further kinds of a decorator, which must be namespaced if Parent is.
+	OtherParents []schema.GroupVersionKind
 
 	// Customize is optional.
 	Customize func(parent *P) []Rule

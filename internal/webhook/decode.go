@@ -132,7 +132,7 @@ func (h Hooks[P, C, R]) decodeParent(operation Operation, key string, raw jsonte
 	}
 
 	switch object := any(&parent).(object); {
-	case object.GroupVersionKind() != h.Parent:
+	case object.GroupVersionKind() != h.Parent && !slices.Contains(h.OtherParents, object.GroupVersionKind()):
 		got := object.GroupVersionKind()
 		return nil, fmt.Errorf("%q has kind %.63q in %.63q, but the %s hooks take %s in %s",
 			key, got.Kind, got.GroupVersion(), h.Name, h.Parent.Kind, h.Parent.GroupVersion())

@@ -67,7 +67,12 @@ func TestHelm(t *testing.T) {
 		s.expose(t, "again")
 		cluster.Must(t, expect("auth keys", s.tailnet.KeysMinted(), 2))
 	})
-	step("uninstall", func(t *testing.T) { s.testUninstall(t, "helm uninstall") })
+	step("uninstall", func(t *testing.T) {
+		id, secret := filepath.Join(t.TempDir(), "id"), filepath.Join(t.TempDir(), "secret")
+		cluster.Must(t, os.WriteFile(id, []byte(cluster.ClientID), 0o600))
+		cluster.Must(t, os.WriteFile(secret, []byte(cluster.ClientSecret), 0o600))
+		s.testUninstall(t, "helm uninstall", "--client-id-file="+id, "--client-secret-file="+secret)
+	})
 }
 
 func TestKustomize(t *testing.T) {
@@ -150,29 +155,20 @@ func (s *site) keepsTheTailnet(t *testing.T, remove func()) {
 	cluster.Must(t, expect("deletions on the tailnet", s.tailnet.Calls(tailnet.OpDeleteService, tailnet.OpDeleteDevice), 0))
 }
 
-func (s *site) testUninstall(t *testing.T, removeSyncer string) {
+func (s *site) testUninstall(t *testing.T, removeSyncer string, flags ...string) {
 	// A retained name outlives its claim, and must still be released.
 	s.kubectl(t, "annotate", "ingress", "first", "tailsyncer.dev/retain=24h")
 	eventually(t, func() error {
 		return expect("retained", get[v1alpha1.VIPService](t, s, v1alpha1.VIPServices, "", "first").Spec.Offer.RetainSeconds > 0, true)
 	})
 
-	s.follow(t, "delete binder")
+	s.follow(t, "syncer uninstall -n", flags...)
 	cluster.Must(t, expect("Tailscale Services", len(s.tailnet.Services()), 0))
 	cluster.Must(t, expect("devices", len(s.tailnet.Devices()), 0))
-	finalizers := func() error {
-		return expect("finalizers", s.kubectl(t, "get", "ingresses,services", "--all-namespaces", "--output=jsonpath={..finalizers[*]}"), "")
-	}
-	eventually(t, finalizers)
+	cluster.Must(t, expect("finalizers", s.kubectl(t, "get", "ingresses,services", "--all-namespaces", "--output=jsonpath={..finalizers[*]}"), ""))
 
 	s.follow(t, removeSyncer)
 	s.stopSyncers()
-	// As on an object of the stock operator's, which keeps its annotation.
-	s.kubectl(t, "patch", "ingress", "first", "--patch", `{"metadata":{"finalizers":["metacontroller.io/decoratorcontroller-tailsyncer-ingress"]}}`)
-	s.kubectl(t, "patch", "service", "first", "--patch", `{"metadata":{"finalizers":["metacontroller.io/decoratorcontroller-tailsyncer-service"]}}`)
-	s.follow(t, "deleteFromPrimitiveList")
-	cluster.Must(t, finalizers())
-
 	s.follow(t, "delete -f manifests/crds")
 	left := s.kubectl(t, "get", "--output=name", "crds,namespaces,ingressclasses,clusterroles,clusterrolebindings,compositecontrollers,decoratorcontrollers,mutatingadmissionpolicies")
 	for name := range strings.Lines(left) {

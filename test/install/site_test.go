@@ -108,8 +108,8 @@ func (s *site) kubectl(t *testing.T, args ...string) string {
 var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 
 // follow runs the one block of commands in docs/install.md that has a phrase,
-// with this site's names in place of the default ones.
-func (s *site) follow(t *testing.T, phrase string) {
+// with this site's names in place of the default ones, and its Tailscale API.
+func (s *site) follow(t *testing.T, phrase string, syncerFlags ...string) {
 	t.Helper()
 	blocks := slices.DeleteFunc(shellBlock.FindAllStringSubmatch(string(readFile(t, "docs/install.md")), -1),
 		func(block []string) bool { return !strings.Contains(block[1], phrase) })
@@ -117,6 +117,7 @@ func (s *site) follow(t *testing.T, phrase string) {
 		t.Fatalf("%d blocks of docs/install.md have %q", len(blocks), phrase)
 	}
 	output(t, s.Kubeconfig, "sh", "-ec", strings.NewReplacer(
+		"syncer uninstall", strings.Join(append([]string{s.syncer, "uninstall", "--login-server=" + s.api.URL}, syncerFlags...), " "),
 		"-n tailsyncer", "-n "+s.namespace,
 		"namespace tailsyncer tailscale", "namespace "+s.namespace+" "+s.proxyNamespace,
 		"ingressclass tailscale", "ingressclass "+s.class,

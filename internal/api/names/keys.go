@@ -86,6 +86,8 @@ const (
 	LabelControllerUID = "controller-uid"
 	// AnnotationLastApplied is where its default apply strategy copies a child.
 	AnnotationLastApplied = "metacontroller.k8s.io/last-applied-configuration"
+	// AnnotationDecorator names the DecoratorController that made an attachment.
+	AnnotationDecorator = "metacontroller.k8s.io/decorator-controller"
 )
 
 // Finalizers that Metacontroller keeps for our controllers, and names after them.

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/tailsyncer/tailsyncer/internal/cli/doctor"
+	"github.com/tailsyncer/tailsyncer/internal/cli/uninstall"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks"
+)
+
+func newUninstallCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "uninstall",
+		Short: "Release every name and device, and remove every finalizer",
+		Long: `Uninstall takes this cluster off the tailnet for good. It deletes tailsyncer's
+controllers, its proxies and the objects that ask for them, their devices, Tailscale
+Services and certificates, and its finalizers. Ingresses and Services stay, and so
+does all that is the stock operator's.
+
+It works while Metacontroller or the syncer is down or gone, as it runs the finalize
+hooks itself. It calls the Tailscale API with the OAuth client in the syncer's Secret,
+unless you give it another. If it is interrupted or times out, run it again.`,
+		Example: "  syncer uninstall\n  syncer uninstall --yes --client-id-file id --client-secret-file secret",
+		Args:    cobra.NoArgs,
+	}
+	confirmed, timeout := false, 15*time.Minute
+	flags := command.Flags()
+	cluster, installation := bindKubeconfig(flags), bindDoctorOptions(command)
+	flags.BoolVar(&confirmed, "yes", false, "do it; otherwise only print what would go")
+	flags.Var(&flagValue[time.Duration]{&timeout, durationFrom(time.Second)}, "timeout", "how long to keep at it")
+
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		client, err := cluster.connect()
+		if err != nil {
+			return err
+		}
+		ctx, cancel := context.WithTimeout(command.Context(), timeout)
+		defer cancel()
+		run, err := prepareUninstall(ctx, client, installation())
+		if err != nil {
+			return err
+		}
+		if run.Out = command.OutOrStdout(); confirmed {
+			return run.Run(ctx)
+		}
+		return errors.Join(run.DryRun(ctx), errors.New("nothing was changed; add --yes to go ahead"))
+	}
+	return command
+}
+
+func prepareUninstall(ctx context.Context, client dynamic.Interface, options doctor.Options) (*uninstall.Uninstall, error) {
+	installed, credentials, err := doctor.Installed(ctx, client, options)
+	if err != nil {
+		return nil, err
+	}
+	if installed, err = uninstall.Locate(ctx, client, installed); err != nil {
+		return nil, err
+	}
+	local, err := hooks.New(hooks.Options{Settings: hooks.Settings(installed), API: hooks.API{Credentials: func() (hooks.Credentials, error) {
+		grant, err := credentials()
+		return hooks.Credentials(grant), err
+	}}})
+	return &uninstall.Uninstall{Client: client, APIGroup: installed.APIGroup, Hooks: local, Pause: pauseASecond}, err
+}
+
+func pauseASecond(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(time.Second):
+		return nil
+	}
+}

@@ -1,0 +1,161 @@
+package uninstall_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
+	"github.com/tailsyncer/tailsyncer/internal/cli/uninstall"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks"
+	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
+)
+
+const objects = `
+{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: tailscale}, spec: {controller: tailscale.com/ts-ingress}}
+{apiVersion: GROUP/v1alpha1, kind: ProxyGroup, metadata: {name: in}, spec: {type: ingress}}
+{apiVersion: GROUP/v1alpha1, kind: ProxyGroup, metadata: {name: out}, spec: {type: egress}}
+{apiVersion: GROUP/v1alpha1, kind: ProxyGroup, metadata: {name: api}, spec: {type: kube-apiserver, kubeAPIServer: {mode: noauth}}}
+{apiVersion: v1, kind: Service, metadata: {name: backend, namespace: default}, spec: {ports: [{port: 80}]}}
+{apiVersion: v1, kind: Service, metadata: {name: far, namespace: default, annotations: {tailscale.com/proxy-group: out, tailscale.com/tailnet-ip: 100.64.0.9}}, spec: {type: ExternalName, externalName: placeholder, ports: [{port: 80}]}}`
+
+const ingress = `{apiVersion: networking.k8s.io/v1, kind: Ingress,
+  metadata: {name: %[1]s, namespace: default, annotations: {tailscale.com/proxy-group: in, tailsyncer.dev/retain: %s}},
+  spec: {ingressClassName: tailscale, tls: [{hosts: [%[1]s]}], defaultBackend: {service: {name: backend, port: {number: 80}}}}}`
+
+type cluster struct {
+	*testing.T
+	*engine.Engine
+}
+
+func (c cluster) must(err error) {
+	c.Helper()
+	if err != nil {
+		c.Fatal(err)
+	}
+}
+
+func (c cluster) apply(manifest string) {
+	c.Helper()
+	object := &unstructured.Unstructured{}
+	c.must(yaml.Unmarshal([]byte(manifest), object))
+	resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
+	_, err := c.Client().Resource(resource).Namespace(object.GetNamespace()).Create(c.Context(), object, metav1.CreateOptions{})
+	c.must(err)
+}
+
+func (c cluster) deleteIngress(name string) {
+	c.must(c.Client().Resource(kube.Ingresses).Namespace("default").Delete(c.Context(), name, metav1.DeleteOptions{}))
+}
+
+// abandoned returns a cluster whose controllers are gone, with names that are
+// served, shared, retained and stuck on their finalizer, and a kept certificate.
+func abandoned(t *testing.T, apiGroup string) cluster {
+	config := settings.Default()
+	config.APIGroup, config.Namespace = apiGroup, "proxies"
+	running, err := engine.New(engine.Options{Settings: config})
+	c := cluster{t, running}
+	c.must(err)
+	c.Tailnet().PutService(embedded.Service{
+		Name: "svc:shared", Ports: []string{"tcp:443"}, Tags: []string{"tag:k8s"},
+		Annotations: map[string]string{"tailscale.com/owner-references": `{"ownerRefs":[{"operatorID":"other"}]}`},
+	})
+	for manifest := range strings.Lines(strings.TrimSpace(objects)) {
+		c.apply(strings.Replace(manifest, "GROUP", apiGroup, 1))
+	}
+	for _, name := range []string{"web", "shared", "stuck", "gone"} {
+		c.apply(fmt.Sprintf(ingress, name, "0s"))
+	}
+	c.apply(fmt.Sprintf(ingress, "retained", "1h"))
+	c.must(c.Advance(t.Context(), time.Minute))
+	c.deleteIngress("gone")
+	c.deleteIngress("retained")
+	c.must(c.Advance(t.Context(), time.Minute))
+	c.Stop()
+	c.deleteIngress("stuck")
+	if services, devices := len(c.Tailnet().Services()), len(c.Tailnet().Devices()); services != 5 || devices != 6 {
+		t.Fatalf("there are %d Tailscale Services and %d devices", services, devices)
+	}
+	return c
+}
+
+// uninstaller knows none of the settings, and gives up after some rounds.
+func (c cluster) uninstaller(out io.Writer) *uninstall.Uninstall {
+	config, err := uninstall.Locate(c.Context(), c.Client(), settings.Default())
+	c.must(err)
+	local, err := hooks.New(hooks.Options{Settings: hooks.Settings(config), API: engine.API(c.Tailnet()), Now: c.Clock().Now})
+	c.must(err)
+	rounds := 0
+	return &uninstall.Uninstall{Client: c.Client(), APIGroup: config.APIGroup, Hooks: local, Out: out, Pause: func(ctx context.Context) error {
+		if rounds++; rounds > 20 {
+			return errors.New("time is up")
+		}
+		return c.Advance(ctx, 3*time.Second)
+	}}
+}
+
+func (c cluster) expectNothingLeft() {
+	c.Helper()
+	services := c.Tailnet().Services()
+	if owners, _ := vipsvc.Owners(services[0]); len(services) != 1 || !slices.Equal(owners, []string{"other"}) || len(c.Tailnet().Devices()) > 0 {
+		c.Errorf("the tailnet still has %v and %v", services, c.Tailnet().Devices())
+	}
+	c.must(c.Settle(c.Context()))
+	var left []string
+	for _, resource := range c.Server().Resources() {
+		for _, object := range c.Server().Find(resource.Any()) {
+			if !slices.Contains([]string{"Namespace", "Event", "IngressClass"}, resource.Kind) {
+				left = append(left, object.Name)
+			}
+			if len(object.Finalizers) > 0 || object.Annotations["tailsyncer.dev/status"] != "" || object.Field("status", "loadBalancer", "ingress") != nil {
+				c.Errorf("something of ours is left on %s", object.JSON())
+			}
+		}
+	}
+	if slices.Sort(left); !slices.Equal(left, []string{"backend", "far", "shared", "web"}) {
+		c.Errorf("the cluster still has %v", left)
+	}
+}
+
+func TestItLeavesNothingBehind(t *testing.T) {
+	for _, apiGroup := range []string{settings.StockAPIGroup, settings.OwnAPIGroup} {
+		t.Run(apiGroup, func(t *testing.T) {
+			c := abandoned(t, apiGroup)
+			c.must(c.uninstaller(io.Discard).Run(t.Context()))
+			c.expectNothingLeft()
+		})
+	}
+}
+
+func TestADryRunChangesNothing(t *testing.T) {
+	c, out := abandoned(t, settings.StockAPIGroup), &strings.Builder{}
+	before := c.Server().Revision()
+	c.must(c.uninstaller(out).DryRun(t.Context()))
+	if text := out.String(); c.Server().Revision() != before || !strings.Contains(text, "would delete ProxyGroup in,") || !strings.Contains(text, "would take Ingress default/web off") {
+		t.Errorf("after %d writes it printed:\n%s", c.Server().Revision()-before, text)
+	}
+}
+
+func TestAnOutageKeepsTheRecordsForTheNextRun(t *testing.T) {
+	c := abandoned(t, settings.StockAPIGroup)
+	c.Tailnet().Inject(func(embedded.Call) embedded.Fault { return embedded.Down })
+	if err := c.uninstaller(io.Discard).Run(t.Context()); err == nil || !strings.Contains(err.Error(), "VIPService web: TailscaleAPIUnavailable") {
+		t.Fatalf("got %v", err)
+	}
+	c.Tailnet().Inject(nil)
+	c.must(c.uninstaller(io.Discard).Run(t.Context()))
+	c.expectNothingLeft()
+}
