@@ -18,14 +18,6 @@ const (
 	longRest  = 10 * time.Second
 )
 
-// Health is what the latest calls showed of the API as a whole.
-type Health struct {
-	// Err is why calls fail, or nil if they work.
-	Err error
-	// At is when that was last seen. It is zero before the first call.
-	At time.Time
-}
-
 // breaker stops calls during an outage, so that they hold up no worker and make
 // no storm of logins. It lets one through at a time, and closes when that is answered.
 type breaker struct {
@@ -117,11 +109,4 @@ func (b *breaker) probeNow() {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	b.probeAt = time.Time{}
-}
-
-// Health implements API.
-func (c *Client) Health() Health {
-	c.breaker.mutex.Lock()
-	defer c.breaker.mutex.Unlock()
-	return c.breaker.health
 }

@@ -73,7 +73,7 @@ func New(options Options) (*Hooks, error) {
 
 	env := environment{settings: settings.Settings(options.Settings), api: api, now: options.Now, log: options.Log}
 	if options.Metrics != nil {
-		if err := observed.Register(options.Metrics); err != nil {
+		if err := observed.Register(options.Metrics, api.Health); err != nil {
 			return nil, err
 		}
 		env.observe = observed.ObserveInventory
@@ -95,7 +95,7 @@ func newControllers(env environment) map[string]webhook.Controller {
 	for _, controller := range []webhook.Controller{
 		ingress.New(env.settings, env.now),
 		service.New(env.settings, env.now),
-		binder.New(env.settings, env.now, env.observe),
+		binder.New(env.settings, env.now, env.api.Health, env.observe),
 		vipservice.New(env.settings, env.api, env.now, env.log),
 		proxygroup.New(env.settings, env.api, env.now, env.log),
 		proxyclass.New(env.settings, env.now),

@@ -2,6 +2,8 @@ package reasons
 
 import "time"
 
+const approveHosts = "Approve them on the Services page of the admin console, or let autoApprovers.services in the tailnet's policy do it."
+
 // Reasons about a Tailscale Service and its certificate.
 var (
 	InvalidTailscaleService = define("InvalidTailscaleService", Row{
@@ -11,17 +13,51 @@ var (
 	})
 	APIRefused = define("TailscaleAPIRefused", Row{
 		Severity: Error, Stage: TailscaleService,
-		Meaning: "A device has the name, a tag is not permitted, or the credentials are wrong. Retried every 2 minutes.",
+		Meaning: "A tag is not permitted, or the credentials are wrong or lack a scope. Retried every 2 minutes.",
 		Advice:  "Check that the tailnet's policy lets the syncer's credentials own these tags. " + runDoctor,
 	})
 	APIUnavailable = define("TailscaleAPIUnavailable", Row{
 		Severity: Error, Stage: TailscaleService,
 		Meaning: "The API is down or limiting us. Served names stay up. Retried every 20 seconds.",
-		Advice:  "Wait: it is being retried. " + runDoctor,
+		Advice:  "It is being retried. If this lasts, check that the syncer can reach the login server, and Tailscale's status page.",
+	})
+	CredentialsRejected = define("TailscaleCredentialsRejected", Row{
+		Severity: Error, Stage: TailscaleService,
+		Meaning: "On the Binder: the syncer's credentials cannot be read, are wrong or were revoked. Served names stay up.",
+		Advice:  "Make a new OAuth client in the admin console, and put it in the syncer's Secret. No restart is needed.",
+	})
+	APIAnswering = define("TailscaleAPIAnswering", Row{
+		Severity: Normal, Stage: TailscaleService,
+		Meaning: "On the Binder: the API answers again.",
+	})
+	DeviceHasName = define("DeviceHasName", Row{
+		Severity: Error, Stage: TailscaleService,
+		Meaning: "A device of the tailnet has the hostname. Retried every 2 minutes.",
+		Advice:  "Rename or remove the device on the Machines page of the admin console, or choose another hostname.",
+	})
+	SharedHostname = define("SharedHostname", Row{
+		Severity: Warning, Stage: TailscaleService,
+		Meaning: "Another cluster serves the same hostname, and nothing says that this is meant.",
+		Advice:  "If it is meant, run `kubectl annotate {object} tailsyncer.dev/exclusive=false`. If not, choose another hostname.",
+	})
+	DuplicateOperatorID = define("DuplicateOperatorID", Row{
+		Severity: Warning, Stage: TailscaleService,
+		Meaning: "Another running cluster has this one's operator ID. Neither deletes a name that the other has.",
+		Advice:  "Have an administrator give one of them another `--operator-id`, or name the other in `--lost-clusters` if it is gone.",
+	})
+	HostsNotApproved = define("HostsNotApproved", Row{
+		Severity: Error, Stage: TailscaleService,
+		Meaning: "The tailnet has approved none of the proxies to host the name. Checked every 2 minutes.",
+		Advice:  approveHosts,
+	})
+	SomeHostsNotApproved = define("SomeHostsNotApproved", Row{
+		Severity: Warning, Stage: TailscaleService,
+		Meaning: "Some hosts of the name, here or in another cluster, await approval and could not take over its traffic.",
+		Advice:  approveHosts,
 	})
 	OwnersDisagree = define("OwnersDisagree", Row{
 		Severity: Error, Stage: TailscaleService,
-		Meaning: "Another cluster wants other tags or ports.",
+		Meaning: "Another cluster wants other tags or ports. A cluster that lacks a listed port gets no traffic, and is not ready.",
 		Advice:  "Give the name the same tags and ports in every cluster.",
 	})
 	NoReadyEndpoints = define("NoReadyEndpoints", Row{
@@ -38,6 +74,11 @@ var (
 		Severity: Progress, Stage: Certificate, Quiet: 10 * time.Second,
 		Meaning: "The group's first replica has not got the certificate yet. The authority may be limiting the name.",
 		Advice:  "Allow it a few minutes. " + issuerLogs,
+	})
+	CertificateOverdue = define("CertificateOverdue", Row{
+		Severity: Error, Stage: Certificate,
+		Meaning: "There is no certificate after 10 minutes. The tailnet may not have approved the proxies, or the authority may be limiting the name.",
+		Advice:  "Check that autoApprovers.services in the tailnet's policy lets the group's tags host the name's. " + issuerLogs,
 	})
 	CertificateExpired = define("CertificateExpired", Row{
 		Severity: Error, Stage: Certificate,

@@ -7,6 +7,9 @@ import (
 // BinderName is the name of the one Binder.
 const BinderName = "tailsyncer"
 
+// ConditionAPIReady is the Binder's condition about the Tailscale API.
+const ConditionAPIReady = "TailscaleAPIReady"
+
 // Binder owns every VIPService and EgressRoute. There is one, called tailsyncer.
 //
 // +kubebuilder:object:root=true
@@ -14,6 +17,7 @@ const BinderName = "tailsyncer"
 // +kubebuilder:subresource:status
 // +kubebuilder:validation:XValidation:rule="self.metadata.name == 'tailsyncer'",message="the Binder must be called tailsyncer"
 // +kubebuilder:printcolumn:name=Operator ID,type=string,JSONPath=`.status.operatorID`
+// +kubebuilder:printcolumn:name=API,type=string,JSONPath=`.status.conditions[?(@.type=="TailscaleAPIReady")].reason`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 type Binder struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -46,6 +50,8 @@ type BinderStatus struct {
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// OperatorID is the ID in use.
 	OperatorID string `json:"operatorID,omitempty"`
+	// Conditions holds TailscaleAPIReady, once the API has failed for the first time.
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// FullNamespaces have as many claims as a namespace may.
 	FullNamespaces []string `json:"fullNamespaces,omitempty"`
 	// Restoring lists the VIPServices that someone else deleted. Each is the

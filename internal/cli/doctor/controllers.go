@@ -8,6 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/compositecontrollers"
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
@@ -90,6 +92,9 @@ func (e *examination) checkBinder(ctx context.Context, found *notes) error {
 		found.add(Problem, "Look for "+reasons.SyncError+" in `kubectl describe binder`, and read Metacontroller's log.", "it has no current status, so Metacontroller is not reaching the hooks")
 	default:
 		found.add(OK, "", "the hooks have answered, and the operator ID is %s", binder.Status.OperatorID)
+		if api := meta.FindStatusCondition(binder.Status.Conditions, v1alpha1.ConditionAPIReady); api != nil && api.Status != metav1.ConditionTrue {
+			found.add(Problem, reasons.Of(api.Reason).Advice, "%s: %s", api.Reason, api.Message)
+		}
 	}
 	return nil
 }

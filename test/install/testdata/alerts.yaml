@@ -69,3 +69,15 @@ tests:
         eval_time: 10m
         exp_samples:
           - {labels: '{alertname="TailsyncerDown"}', value: 1}
+
+  - name: one replica that cannot use the API is enough, and the alert names the cause
+    interval: 1m
+    input_series:
+      - {series: 'tailsyncer_api_failing{instance="a",cause="credentials"}', values: 1x20}
+      - {series: 'tailsyncer_api_failing{instance="b",cause="credentials"}', values: 0x20}
+      - {series: 'tailsyncer_api_failing{instance="a",cause="unavailable"}', values: 0x20}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing",alertname=~".*(Credentials|API).*"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="TailsyncerCredentialsRejected"}', value: 1}

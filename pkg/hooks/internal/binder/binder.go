@@ -19,6 +19,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder/policy"
 )
@@ -58,12 +59,13 @@ type Inventory struct {
 type binder struct {
 	settings settings.Settings
 	now      func() time.Time
+	health   func() tailnet.Health
 	observe  func(Inventory)
 }
 
 // New returns the binder controller. It calls observe, if given, on each sync.
-func New(settings settings.Settings, now func() time.Time, observe func(Inventory)) webhook.Controller {
-	b := binder{settings, now, observe}
+func New(settings settings.Settings, now func() time.Time, health func() tailnet.Health, observe func(Inventory)) webhook.Controller {
+	b := binder{settings, now, health, observe}
 	return webhook.Hooks[v1alpha1.Binder, children, related]{
 		Name:      "binder",
 		Style:     webhook.Composite,
@@ -144,6 +146,9 @@ func (b binder) sync(_ context.Context, request *request) webhook.Response {
 	if request.Manages(corev1.SchemeGroupVersion.WithResource("configmaps")) {
 		p.response.Children = append(p.response.Children, records...)
 	}
-	p.response.Status = v1alpha1.BinderStatus{OperatorID: p.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring}
+	p.response.Status = v1alpha1.BinderStatus{
+		OperatorID: p.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring,
+		Conditions: apiConditions(request.Parent, b.health(), p.now),
+	}
 	return p.response
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/internal/webhook/webhooktest"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder"
@@ -22,7 +23,7 @@ import (
 
 var (
 	epoch      = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	controller = binder.New(settings.Default(), func() time.Time { return epoch }, nil)
+	controller = binder.New(settings.Default(), func() time.Time { return epoch }, func() tailnet.Health { return tailnet.Health{} }, nil)
 )
 
 // stored adds the metadata that the API server and Metacontroller would.

@@ -34,8 +34,9 @@ func New(now func() time.Time) *Metrics {
 }
 
 // Register adds the collectors to a registry.
-func (m *Metrics) Register(registry prometheus.Registerer) error {
-	return errors.Join(registry.Register(m.apiCalls), registry.Register(m.apiDuration), registry.Register(m.inventory))
+func (m *Metrics) Register(registry prometheus.Registerer, health func() tailnet.Health) error {
+	return errors.Join(registry.Register(m.apiCalls), registry.Register(m.apiDuration),
+		registry.Register(m.inventory), registry.Register(apiHealth{health, m.inventory.now}))
 }
 
 // ObserveAPI counts a call to the Tailscale API.

@@ -46,10 +46,12 @@ func cluster() binder.Inventory {
 	}
 }
 
+var revoked = tailnet.Health{Err: &tailnet.Error{Status: http.StatusUnauthorized}, At: time.Unix(1000, 0)}
+
 func expect(t *testing.T, m *Metrics, present, absent []string) {
 	t.Helper()
 	registry := prometheus.NewRegistry()
-	if err := m.Register(registry); err != nil {
+	if err := m.Register(registry, func() tailnet.Health { return revoked }); err != nil {
 		t.Fatal(err)
 	}
 	answer := httptest.NewRecorder()
@@ -100,4 +102,12 @@ func TestAPICallsAreCountedByResult(t *testing.T) {
 		`api_calls_total{operation="put_service",result="refused"} 1`,
 		`api_duration_seconds_sum{operation="put_service"} 1`,
 	}, nil)
+}
+
+func TestAFailingAPIShowsItsCauseWhileThatIsRecent(t *testing.T) {
+	now := revoked.At
+	m := New(func() time.Time { return now })
+	expect(t, m, []string{`api_failing{cause="credentials"} 1`, `api_failing{cause="unavailable"} 0`}, nil)
+	now = now.Add(time.Hour)
+	expect(t, m, []string{`api_failing{cause="credentials"} 0`}, nil)
 }

@@ -1,0 +1,36 @@
+package binder
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+)
+
+// apiConditions reports an outage once, on the Binder, where a condition on each
+// name would be a write for each. Every replica of the syncer has a view of its
+// own, so only one that is newer than the last change may change it again.
+func apiConditions(binder *v1alpha1.Binder, health tailnet.Health, now time.Time) []metav1.Condition {
+	existing := binder.Status.Conditions
+	last := meta.FindStatusCondition(existing, v1alpha1.ConditionAPIReady)
+	if !health.Recent(now) || last == nil && health.Err == nil || last != nil && !health.At.After(last.LastTransitionTime.Time) {
+		return existing
+	}
+	next := conditions.True(v1alpha1.ConditionAPIReady, reasons.APIAnswering, "")
+	if health.Err != nil {
+		next = conditions.False(v1alpha1.ConditionAPIReady, v1alpha1.Problemf(reasonFor[health.Cause()],
+			"%v; served names stay up, but none can be added or released, and no new proxy can log in", health.Err))
+	}
+	return conditions.Merge(existing, binder.Generation, now, next)
+}
+
+var reasonFor = map[tailnet.Cause]string{
+	tailnet.CauseCredentials: reasons.CredentialsRejected,
+	tailnet.CauseRefused:     reasons.APIRefused,
+	tailnet.CauseUnavailable: reasons.APIUnavailable,
+}
