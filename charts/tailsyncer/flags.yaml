@@ -23,6 +23,7 @@ hook-timeout: {variable: TAILSYNCER_HOOK_TIMEOUT, type: duration, default: "20s"
 shutdown-delay: {variable: TAILSYNCER_SHUTDOWN_DELAY, type: duration, default: "3s", pattern: '(?i)^(0|\d+d|([\d.]+(h|m|s|ms|us|ns))+)$', want: "want a duration such as 90s, 10m or 7d, at least 0s"}
 operator-namespace: {variable: OPERATOR_NAMESPACE, type: name, default: "tailscale", pattern: '(?i)^(\.*[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.*)$', want: "want up to 63 letters, digits and inner dashes"}
 operator-id: {variable: TAILSYNCER_OPERATOR_ID, type: id, default: "", pattern: '(?i)^([[:graph:]]{1,253})$', want: "want up to 253 ASCII characters with no spaces"}
+lost-clusters: {variable: TAILSYNCER_LOST_CLUSTERS, type: ids, default: "", pattern: '(?i)^([ -~]*)$', want: ""}
 api-group: {variable: TAILSYNCER_API_GROUP, type: string, default: "tailscale.com", pattern: '(?i)^(tailscale\.com|tailsyncer\.dev)$', want: "want one of tailscale.com, tailsyncer.dev"}
 cluster-domain: {variable: TAILSYNCER_CLUSTER_DOMAIN, type: name, default: "cluster.local", pattern: '(?i)^(\.*([a-z0-9]([a-z0-9-]*[a-z0-9])?\.*)+)$', want: "want labels of letters, digits and inner dashes, joined by dots"}
 login-server: {variable: OPERATOR_LOGIN_SERVER, type: url, default: "https://controlplane.tailscale.com", pattern: '(?i)^(https?://[^\s/?#@:][^\s?#@]*)$', want: "want an http or https URL with no user and no query"}

@@ -78,6 +78,7 @@ settings:
   allow-external-name-backends: ""
   exclusive: ""
   hostname-suffix: ""
+  lost-clusters: ""
   max-claims-per-namespace: ""
   max-retention: ""
   address-retention: ""

@@ -61,6 +61,7 @@ var patterns = []string{
 	`0*[1-9]\d*d|([\d.]+[hm])*[0.]*[1-9][\d.]*(h|m|s|ms)([\d.]+(m|s|ms))*`,
 	`(?-i)(\d{4,}|[\d.]+ ?(k|M|G|Ki|Mi|Gi))B?`,
 	`debug|info|warn|error|dev`,
+	`[ -~]*`,
 }
 
 // samples tell the patterns apart.

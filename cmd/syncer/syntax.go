@@ -26,13 +26,14 @@ var (
 	dnsLabel = dnsSyntax(validation.IsDNS1123Label, "up to 63 letters, digits and inner dashes")
 	dnsName  = dnsSyntax(validation.IsDNS1123Subdomain, "labels of letters, digits and inner dashes, joined by dots")
 	// An identifier is compared as it is by other operators, so its case is kept.
-	identifier = matching("id", `^[[:graph:]]{1,253}$`, "up to 253 ASCII characters with no spaces")
-	imageName  = matching("image", `^[a-zA-Z0-9\[][\w.:@/\[\]+-]*$`, "an image reference, such as tailscale/tailscale:stable")
-	serverURL  = syntax[string]{name: "url", parse: parseServerURL}
-	address    = syntax[string]{name: "address", parse: parseAddress}
-	tagList    = syntax[[]string]{name: "tags", parse: parseTags, format: func(tags []string) string { return strings.Join(tags, ",") }}
-	onOrOff    = syntax[bool]{name: "bool", parse: parseSwitch}
-	byteSize   = syntax[int64]{name: "size", parse: parseSize, format: formatSize}
+	identifier  = matching("id", `^[[:graph:]]{1,253}$`, "up to 253 ASCII characters with no spaces")
+	imageName   = matching("image", `^[a-zA-Z0-9\[][\w.:@/\[\]+-]*$`, "an image reference, such as tailscale/tailscale:stable")
+	serverURL   = syntax[string]{name: "url", parse: parseServerURL}
+	address     = syntax[string]{name: "address", parse: parseAddress}
+	tagList     = syntax[[]string]{name: "tags", parse: parseTags, format: func(tags []string) string { return strings.Join(tags, ",") }}
+	identifiers = syntax[[]string]{name: "ids", parse: parseIdentifiers, format: func(ids []string) string { return strings.Join(ids, ",") }}
+	onOrOff     = syntax[bool]{name: "bool", parse: parseSwitch}
+	byteSize    = syntax[int64]{name: "size", parse: parseSize, format: formatSize}
 )
 
 // optional also takes empty text.
@@ -144,6 +145,18 @@ func parseTags(text string) ([]string, error) {
 	}
 	slices.Sort(tags)
 	return slices.Compact(tags), nil
+}
+
+func parseIdentifiers(text string) ([]string, error) {
+	var ids []string
+	for field := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
+		id, err := identifier.parse(field)
+		if err != nil {
+			return nil, fmt.Errorf("%.100q: %w", field, err)
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
 }
 
 func parseServerURL(text string) (string, error) {

@@ -17,6 +17,7 @@ const (
 type Settings struct {
 	Namespace     string
 	OperatorID    string
+	LostClusters  []string
 	APIGroup      string
 	ClusterDomain string
 	LoginServer   string

@@ -290,6 +290,14 @@ spec:
                 description: Applied is a digest of the settings that the API last
                   accepted.
                 type: string
+              approval:
+                description: Approval is set unless the tailnet's policy approved
+                  every host.
+                enum:
+                - Manual
+                - Partial
+                - Pending
+                type: string
               attempted:
                 description: Attempted is a digest of the settings that failure is
                   about.
@@ -312,6 +320,11 @@ spec:
                 required:
                 - state
                 type: object
+              certificateWantedSince:
+                description: CertificateWantedSince is when the present wait for a
+                  certificate began.
+                format: date-time
+                type: string
               changedBackends:
                 description: |-
                   ChangedBackends are the Services that no longer have the cluster IPs in the
@@ -410,6 +423,13 @@ spec:
                 - message
                 - reason
                 type: object
+              duplicates:
+                description: |-
+                  Duplicates are the other clusters that run with this one's operator ID,
+                  each by the UID of its kube-system namespace.
+                items:
+                  type: string
+                type: array
               failure:
                 description: Failure says why the Tailscale Service is not as the
                   spec asks.
@@ -441,6 +461,12 @@ spec:
                 description: Lookups holds the port number found for each route that
                   has a lookup.
                 type: object
+              missingPorts:
+                description: MissingPorts are listed by the shared Tailscale Service,
+                  but not served here.
+                items:
+                  type: string
+                type: array
               noEndpoints:
                 description: NoEndpoints says that no Service in needsEndpoints has
                   a ready endpoint.
@@ -456,6 +482,24 @@ spec:
               owner:
                 description: Owner is the holder, for display.
                 type: string
+              warnings:
+                description: Warnings are about the Tailscale Service, and do not
+                  keep the name from being served.
+                items:
+                  description: Problem says why something is not as it was asked for,
+                    and what to do.
+                  properties:
+                    message:
+                      description: Message is for people.
+                      type: string
+                    reason:
+                      description: Reason is one CamelCase word, listed in the manual.
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  type: object
+                type: array
             type: object
             x-kubernetes-map-type: atomic
         required:

@@ -21,6 +21,9 @@ type Settings struct {
 	// OperatorID stands for this cluster among the owners of a Tailscale Service.
 	// If it is empty, the Binder's is used, or else the UID of kube-system.
 	OperatorID string
+	// LostClusters are gone for good, so this one takes their place on the names that
+	// it claims. Each is an operator ID, or the UID of a duplicate's kube-system.
+	LostClusters []string
 	// APIGroup has ProxyGroup and ProxyClass: tailscale.com, or tailsyncer.dev
 	// beside the stock operator.
 	APIGroup string
@@ -85,6 +88,7 @@ func (s Settings) Validate() error {
 
 	need(isLabel(s.Namespace), "Namespace", "a DNS label")
 	need(s.APIGroup == settings.StockAPIGroup || s.APIGroup == settings.OwnAPIGroup, "APIGroup", "tailscale.com or tailsyncer.dev")
+	need(!slices.Contains(s.LostClusters, ""), "LostClusters", "IDs that are not empty")
 	need(isName(s.ClusterDomain), "ClusterDomain", "a DNS name")
 	need(err == nil && server.Host != "" && (server.Scheme == "https" || server.Scheme == "http"), "LoginServer", "an http or https URL")
 	need(s.ProxyImage != "", "ProxyImage", "set")

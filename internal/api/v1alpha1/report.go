@@ -21,6 +21,8 @@ type Report struct {
 	Replicas    int32 `json:"replicas,omitempty"`
 	// Issuer is set while a certificate waits for the issuer to start over.
 	Issuer IssuerState `json:"issuer,omitempty"`
+	// GroupTags are set while the name may be waiting for the tailnet to approve them.
+	GroupTags []string `json:"groupTags,omitempty"`
 	// Problem keeps the holder's claim, or its latest change, from being served.
 	Problem *Problem `json:"problem,omitempty"`
 	// Warning is about a part of the holder's claim that cannot work.

@@ -156,6 +156,10 @@ type VIPServiceStatus struct {
 	// ChangedBackends are the Services that no longer have the cluster IPs in the
 	// offer. They are looked for only while no source keeps the offer up to date.
 	ChangedBackends []Backend `json:"changedBackends,omitempty"`
+	// CertificateWantedSince is when the present wait for a certificate began.
+	CertificateWantedSince *metav1.Time `json:"certificateWantedSince,omitempty"`
+	// Warnings are about the Tailscale Service, and do not keep the name from being served.
+	Warnings []Problem `json:"warnings,omitempty"`
 	// Conditions holds Ready.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }
@@ -168,6 +172,13 @@ type Registration struct {
 	OperatorID string `json:"operatorID,omitempty"`
 	// CoOwners are the operator IDs of the other clusters that serve the name.
 	CoOwners []string `json:"coOwners,omitempty"`
+	// Duplicates are the other clusters that run with this one's operator ID,
+	// each by the UID of its kube-system namespace.
+	Duplicates []string `json:"duplicates,omitempty"`
+	// MissingPorts are listed by the shared Tailscale Service, but not served here.
+	MissingPorts []string `json:"missingPorts,omitempty"`
+	// Approval is set unless the tailnet's policy approved every host.
+	Approval Approval `json:"approval,omitempty"`
 	// Applied is a digest of the settings that the API last accepted.
 	Applied string `json:"applied,omitempty"`
 	// Attempted is a digest of the settings that failure is about.
@@ -179,6 +190,21 @@ type Registration struct {
 	// LeftAt is when this cluster took its entry off a shared Tailscale Service.
 	LeftAt *metav1.Time `json:"leftAt,omitempty"`
 }
+
+// Approval is how far the tailnet has approved the hosts of a Tailscale Service.
+//
+// +kubebuilder:validation:Enum=Manual;Partial;Pending
+type Approval string
+
+// The degrees of approval.
+const (
+	// ApprovalManual has every host approved, but a new one would wait for a person.
+	ApprovalManual Approval = "Manual"
+	// ApprovalPartial has some hosts waiting.
+	ApprovalPartial Approval = "Partial"
+	// ApprovalPending has every host waiting, so no traffic flows.
+	ApprovalPending Approval = "Pending"
+)
 
 // Certificate describes the name's TLS Secret.
 type Certificate struct {

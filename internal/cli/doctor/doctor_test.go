@@ -157,6 +157,8 @@ func TestFaultsInTheCluster(t *testing.T) {
 		{"name: tailsyncer-service\n", "name: other\n", "✗ Controllers: DecoratorController tailsyncer-service is not installed"},
 		{"resource: poddisruptionbudgets", "resource: other", "✗ Controllers: CompositeController tailsyncer-proxygroup does not list poddisruptionbudgets"},
 		{"token: dA==, ", "", "✗ Controllers: Secret tailsyncer/tailsyncer-hook is missing, or lacks token"},
+		{"operatorID: us}", `operatorID: us, conditions: [{type: TailscaleAPIReady, status: "False", reason: TailscaleCredentialsRejected}]}`, "✗ Binder: TailscaleCredentialsRejected"},
+		{"metadata: {name: shop}}", "metadata: {name: shop}, status: {duplicates: [copy]}}", "✗ Co-owners: the cluster whose kube-system has the UID copy"},
 		{"status: {operatorID: us}", "status: {}", "✗ Binder: it has no current status"},
 		{`status: "True"}]`, `status: "False", reason: ProxyGroupInvalid, message: why}]`, "! Custom resources: ProxyGroup proxies: ProxyGroupInvalid: why\n  → Correct ProxyGroup proxies"},
 		{"controller: tailscale.com/ts-ingress", "controller: nginx", "✗ IngressClass: tailscale belongs to nginx"},
@@ -193,7 +195,20 @@ func TestWhatCannotBeReadIsNotCalledSound(t *testing.T) {
 	client.PrependReactor("list", "vipservices", func(clienttesting.Action) (bool, runtime.Object, error) {
 		return true, nil, apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("RBAC"))
 	})
-	if faults := examine(t, client, newTailnet()); len(faults) != 1 || !strings.HasPrefix(faults[0], "? Tailscale Services: not checked") {
+	if faults := examine(t, client, newTailnet()); len(faults) != 2 ||
+		!strings.HasPrefix(faults[0], "? Co-owners: not checked") || !strings.HasPrefix(faults[1], "? Tailscale Services: not checked") {
 		t.Errorf("faults: %q", faults)
+	}
+}
+
+func TestCoOwnersAreListed(t *testing.T) {
+	client := newCluster(t, strings.Replace(shipped(t), "metadata: {name: shop}}", "metadata: {name: shop}, status: {coOwners: [east]}}", 1))
+	findings := doctor.Examine(t.Context(), client, doctor.Options{Namespace: "tailsyncer", Connect: func(string, tailnet.Credentials) (tailnet.API, error) {
+		return newTailnet().Client(), nil
+	}})
+	if !slices.ContainsFunc(findings, func(finding doctor.Finding) bool {
+		return strings.Contains(finding.String(), "operator east also owns shop") && strings.Contains(finding.Advice, "--lost-clusters=east")
+	}) {
+		t.Errorf("findings: %v", findings)
 	}
 }

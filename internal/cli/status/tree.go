@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -173,6 +175,12 @@ func tailscaleServiceNode(service *v1alpha1.VIPService) *Node {
 	case status.NoEndpoints:
 		return node.failf(reasons.NoReadyEndpoints, "it is withheld, as %s has no ready endpoint",
 			strings.Join(service.Spec.Offer.NeedsEndpoints, ", "))
+	case status.Conflict != nil && len(status.MissingPorts) > 0:
+		return node.fail(status.Conflict)
+	case readyProblem(service, reasons.HostsNotApproved) != nil:
+		return node.fail(readyProblem(service, reasons.HostsNotApproved))
+	case len(status.Warnings) > 0:
+		return node.warn(&status.Warnings[0])
 	case status.Conflict != nil:
 		return node.warn(status.Conflict)
 	case len(status.CoOwners) > 0:
@@ -182,6 +190,15 @@ func tailscaleServiceNode(service *v1alpha1.VIPService) *Node {
 	}
 }
 
+// readyProblem returns why a name is not ready, if that is the reason.
+func readyProblem(service *v1alpha1.VIPService, reason string) *v1alpha1.Problem {
+	ready := meta.FindStatusCondition(service.Status.Conditions, v1alpha1.ConditionReady)
+	if ready == nil || ready.Reason != reason {
+		return nil
+	}
+	return &v1alpha1.Problem{Reason: reason, Message: ready.Message}
+}
+
 func certificateNode(service *v1alpha1.VIPService, now time.Time) *Node {
 	node, certificate := newNode(kindCertificate, cmp.Or(service.Spec.FQDN, service.Name)), service.Status.Certificate
 	switch {
@@ -189,6 +206,8 @@ func certificateNode(service *v1alpha1.VIPService, now time.Time) *Node {
 		return node.unknown(notReached)
 	case certificate == nil:
 		return node.failf(reasons.Pending, "its Secret is not made yet")
+	case readyProblem(service, reasons.CertificateOverdue) != nil:
+		return node.fail(readyProblem(service, reasons.CertificateOverdue))
 	case certificate.State != v1alpha1.CertificateIssued:
 		return node.failf(reasons.WaitingForCertificate, "replica %s-0 has not issued it", service.Spec.ProxyGroup)
 	case certificate.NotAfter == nil:

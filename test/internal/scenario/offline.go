@@ -134,6 +134,7 @@ func parseFlags(args []string) (settings.Settings, error) {
 	}
 	flags.IntVar(&s.MaxClaimsPerNamespace, "max-claims-per-namespace", s.MaxClaimsPerNamespace, "")
 	flags.StringSliceVar(&s.DefaultTags, "proxy-tags", s.DefaultTags, "")
+	flags.StringSliceVar(&s.LostClusters, "lost-clusters", nil, "")
 	err := flags.Parse(args)
 	return s, err
 }

@@ -10,7 +10,7 @@
 - ingress kept
 - service db
 - expect problem ingress/web InvalidTailscaleService
-- expect problem service/db TailscaleAPIRefused "no device has the name db"
+- expect problem service/db DeviceHasName
 - stays proxies ingress:
     serves: null
 

@@ -101,6 +101,7 @@ func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
 	report.Refused = refused.bySource
 	if spec.Phase == v1alpha1.PhaseBound {
 		p.describe(&report, &spec, entry.current.CertificateState())
+		report.GroupTags = p.tagsToApprove(entry.current, &spec)
 	}
 	return p.vipService(entry.hostname, spec, report)
 }

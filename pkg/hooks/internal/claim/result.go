@@ -68,7 +68,8 @@ func (r *Result) add(status *Status) {
 		next.shown = append(next.shown, problem)
 	}
 	if status.VIPService != nil {
-		next.shown = append(next.shown, status.Report.Warning, status.VIPService.Status.Conflict)
+		next.shown = append(next.shown, status.Report.Warning)
+		next.shown = append(next.shown, tailnetWarnings(status.VIPService, ReadAnnotations(r.source.Object.Annotations))...)
 	}
 	r.Warn(slices.Concat(next.withheld, next.shown)...)
 	r.Claims, r.made = append(r.Claims, status), append(r.made, next)

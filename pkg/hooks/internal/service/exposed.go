@@ -172,7 +172,7 @@ func (c controller) configuredCondition(status *claim.Status) metav1.Condition {
 	if status.Problem != nil {
 		message += "; " + status.Problem.String()
 	}
-	if status.Served() {
+	if status.GetsTraffic() {
 		return conditions.True(c.types.configured, reasons.ServiceConfigured, message)
 	}
 	return conditions.False(c.types.configured, &v1alpha1.Problem{Reason: reasons.ServiceNoBackends, Message: message})

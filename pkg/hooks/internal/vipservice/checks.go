@@ -15,13 +15,15 @@ import (
 // statusLag is the longest that a status we returned is expected to take to come back to us.
 const statusLag = time.Minute
 
-// check is one exchange with the Tailscale API about a name.
+// check is what the latest calls to the Tailscale API found for a name.
 type check struct {
-	at time.Time
-	// basis is the status that the check began from, and result what it found.
-	basis, result v1alpha1.Registration
-	// unsure asks for another look soon.
+	// at is when the Tailscale Service was read, and unsure asks for another look soon.
+	at     time.Time
 	unsure bool
+	hosts  hostsCheck
+	// result was answered, at that time, to a request whose status was basis.
+	basis, result v1alpha1.Registration
+	answered      time.Time
 }
 
 // checks only saves calls. The time of a drift check cannot go in the status,
@@ -52,20 +54,22 @@ func (c *checks) last(service *v1alpha1.VIPService, now time.Time) check {
 			last.at = service.CreationTimestamp.Time
 		}
 	}
-	if !found || now.Sub(last.at) > statusLag || !reflect.DeepEqual(last.basis, service.Status.Registration) {
+	if !found || now.Sub(last.answered) > statusLag || !reflect.DeepEqual(last.basis, service.Status.Registration) {
 		last.result = service.Status.Registration
 	}
 	return last
 }
 
-func (c *checks) remember(uid types.UID, latest check) {
+func (c *checks) remember(service *v1alpha1.VIPService, latest check, now time.Time) check {
+	latest.basis, latest.answered = service.Status.Registration, now
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.byUID[uid] = latest
-	if latest.at.Sub(c.swept) > c.retention {
-		c.swept = latest.at
-		maps.DeleteFunc(c.byUID, func(_ types.UID, old check) bool { return latest.at.Sub(old.at) > c.retention })
+	c.byUID[service.UID] = latest
+	if now.Sub(c.swept) > c.retention {
+		c.swept = now
+		maps.DeleteFunc(c.byUID, func(_ types.UID, old check) bool { return now.Sub(old.answered) > c.retention })
 	}
+	return latest
 }
 
 func (c *checks) forget(uid types.UID) {

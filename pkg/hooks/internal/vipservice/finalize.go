@@ -46,7 +46,7 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 		problem = restoring
 		response.Finalized = binder != nil && blocksDeletion(service, binder)
 	default:
-		problem = c.release(ctx, service, &status, &response)
+		problem = c.release(ctx, request, &status, &response)
 	}
 
 	if response.Finalized {

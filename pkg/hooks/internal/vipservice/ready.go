@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -11,8 +12,9 @@ import (
 
 // whyNotReady returns the first thing that keeps a name from being served as
 // its holder asked, given the status that is about to be written.
-func whyNotReady(service *v1alpha1.VIPService, status *v1alpha1.VIPServiceStatus, secretProblem *v1alpha1.Problem) *v1alpha1.Problem {
+func whyNotReady(service *v1alpha1.VIPService, status *v1alpha1.VIPServiceStatus, secretProblem *v1alpha1.Problem, now time.Time) *v1alpha1.Problem {
 	spec, report := &service.Spec, service.Report()
+	certificate := certificateProblem(service, status, now)
 	switch {
 	case spec.Phase != v1alpha1.PhaseBound:
 		return whyNotBound(spec, report)
@@ -26,17 +28,13 @@ func whyNotReady(service *v1alpha1.VIPService, status *v1alpha1.VIPServiceStatus
 		return v1alpha1.Problemf(reasons.Pending, "the Tailscale Service has not been made yet")
 	case status.NoEndpoints:
 		return noEndpoints(spec)
-	case spec.Offer.NeedsCertificate() && (status.Certificate == nil || status.Certificate.State != v1alpha1.CertificateIssued):
-		if report.Warning != nil && report.Warning.Reason == reasons.HTTPSNotEnabled {
-			return report.Warning
-		}
-		return v1alpha1.Problemf(reasons.WaitingForCertificate,
-			"waiting for Pod %s-0 to get a certificate; if this takes over a few minutes, its log says why", spec.ProxyGroup)
+	case certificate != nil:
+		return certificate
 	case !slices.Contains(report.ServedBy, spec.ProxyGroup):
 		return v1alpha1.Problemf(reasons.WaitingForProxies,
 			"waiting for a replica of %s to advertise the name; Pods see new config within a minute or two", spec.ProxyGroup)
 	default:
-		return nil
+		return hostsProblem(service, status)
 	}
 }
 

@@ -2,10 +2,12 @@ package vipservice
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
@@ -18,12 +20,14 @@ const (
 	soon = 20 * time.Second
 	// slowly is the pace of retries that wait for a person.
 	slowly = 2 * time.Minute
+	// postponement is how long a routine check gives way to a change of backends.
+	postponement = time.Second
 )
 
 // registrar calls the Tailscale API for a name when its settings change, and
 // otherwise only on a schedule.
 type registrar struct {
-	api           vipsvc.API
+	api           tailnet.API
 	driftInterval time.Duration
 	now           func() time.Time
 	log           zerolog.Logger
@@ -31,31 +35,57 @@ type registrar struct {
 }
 
 func newRegistrar(api tailnet.API, driftInterval time.Duration, now func() time.Time, log zerolog.Logger) *registrar {
-	return &registrar{tailnet.ServiceCalls{API: api}, driftInterval, now, log, newChecks(now(), 2*driftInterval)}
+	return &registrar{api, driftInterval, now, log, newChecks(now(), 2*driftInterval)}
 }
 
-// register returns a name's registration, and the time until it is next due.
-func (r *registrar) register(ctx context.Context, service *v1alpha1.VIPService, operatorID string) (v1alpha1.Registration, time.Duration) {
+// register returns a name's registration, and the time until it is next due. If
+// the answer is urgent, a routine check is put off: the API might hold it up.
+func (r *registrar) register(ctx context.Context, service *v1alpha1.VIPService, owner vipsvc.Owner, urgent bool) (v1alpha1.Registration, time.Duration) {
 	last := r.checks.last(service, r.now())
-	want := wanted(service, last.result, operatorID)
+	want := wanted(service, last.result, owner)
+	isDue := func(due time.Time) bool { return !urgent && !r.now().Before(due) }
 
-	if !describes(&last.result, digestOf(want)) || !r.now().Before(r.due(service.Name, last)) {
-		outcome, err := vipsvc.Claim(ctx, r.api, want)
-		r.record(service.Name, outcome, err)
-
-		last = check{at: r.now(), basis: service.Status.Registration, result: registration(last.result, want, outcome, err)}
-		last.unsure = (err != nil && last.result.Failure == nil) || (outcome.Wrote && len(outcome.CoOwners) > 0)
-		r.checks.remember(service.UID, last)
+	// The list of lost clusters is new only to a process that has just started.
+	evicts := last.answered.IsZero() && slices.ContainsFunc(slices.Concat(last.result.CoOwners, last.result.Duplicates),
+		func(id string) bool { return slices.Contains(owner.Lost, id) })
+	if !describes(&last.result, digestOf(want)) || evicts || isDue(r.due(service.Name, last)) {
+		last = r.checks.remember(service, r.claim(ctx, want, last), r.now())
 	}
-	return last.result, r.due(service.Name, last).Sub(r.now())
+	due := r.due(service.Name, last)
+
+	if isHosted(service, last.result) {
+		if isDue(r.hostsDue(service, last)) {
+			last = r.checks.remember(service, r.readHosts(ctx, service, last), r.now())
+		}
+		due = slices.MinFunc([]time.Time{due, r.hostsDue(service, last)}, time.Time.Compare)
+	}
+	if wait := due.Sub(r.now()); wait > 0 {
+		return last.result, wait
+	}
+	return last.result, postponement
 }
 
-func (r *registrar) record(hostname string, outcome vipsvc.Outcome, err error) {
-	if err != nil {
-		r.log.Warn().Err(err).Str("hostname", hostname).Msg("cannot claim the Tailscale Service")
+func (r *registrar) claim(ctx context.Context, want vipsvc.Want, last check) check {
+	outcome, err := vipsvc.Claim(ctx, tailnet.ServiceCalls{API: r.api}, want)
+	heldBack := tailnet.IsHeldBack(err)
+	if err != nil && !heldBack {
+		r.log.Warn().Err(err).Str("hostname", names.Hostname(want.Name)).Msg("cannot claim the Tailscale Service")
 	} else if outcome.Wrote {
-		r.log.Info().Str("hostname", hostname).Msg("wrote the Tailscale Service")
+		r.log.Info().Str("hostname", names.Hostname(want.Name)).Msg("wrote the Tailscale Service")
 	}
+
+	next := last
+	next.at, next.result = r.now(), registration(last.result, want, outcome, err)
+	switch {
+	case err == nil:
+		next.unsure = outcome.Wrote && len(outcome.CoOwners)+len(outcome.Duplicates) > 0
+	case next.result.Failure != nil:
+		next.unsure = tailnet.IsCredentials(err)
+	case !heldBack:
+		// A drift check that was held back just misses its turn, so an outage adds no syncs.
+		next.unsure = true
+	}
+	return next
 }
 
 func (r *registrar) due(hostname string, last check) time.Time {

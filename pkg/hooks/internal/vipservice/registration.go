@@ -9,6 +9,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 )
 
@@ -25,15 +26,20 @@ func describes(known *v1alpha1.Registration, digest string) bool {
 func registration(known v1alpha1.Registration, want vipsvc.Want, outcome vipsvc.Outcome, err error) v1alpha1.Registration {
 	digest := digestOf(want)
 	if err == nil {
-		return v1alpha1.Registration{
-			Addresses: outcome.Addresses, OperatorID: want.Owner.ID, CoOwners: outcome.CoOwners, Applied: digest,
-			Conflict: disagreement(want, outcome),
+		next := v1alpha1.Registration{
+			Addresses: outcome.Addresses, OperatorID: want.Owner.ID, CoOwners: outcome.CoOwners, Duplicates: outcome.Duplicates,
+			Applied: digest, Approval: known.Approval, MissingPorts: missingPorts(want, outcome),
 		}
+		next.Conflict = disagreement(want, outcome, next.MissingPorts)
+		return next
 	}
 
 	next := known
 	if outcome.State != vipsvc.Unknown {
-		next.Addresses, next.CoOwners = outcome.Addresses, outcome.CoOwners
+		next.Addresses, next.CoOwners, next.Duplicates = outcome.Addresses, outcome.CoOwners, outcome.Duplicates
+	}
+	if len(next.Addresses) == 0 {
+		next.Conflict, next.MissingPorts, next.Approval = nil, nil, ""
 	}
 	learned := errors.Is(err, vipsvc.ErrForeign) || outcome.State != vipsvc.Unknown && errors.Is(err, vipsvc.ErrRefused)
 	if known.Failure == nil && known.Applied == digest && len(next.Addresses) > 0 && !learned {
@@ -47,7 +53,13 @@ func failure(want vipsvc.Want, err error) *v1alpha1.Problem {
 	switch {
 	case errors.Is(err, vipsvc.ErrForeign):
 		return v1alpha1.Problemf(reasons.InvalidTailscaleService, "%v", err)
-	case errors.Is(err, vipsvc.ErrRefused), errors.Is(err, vipsvc.ErrNameTaken):
+	case errors.Is(err, vipsvc.ErrNameTaken):
+		return v1alpha1.Problemf(reasons.DeviceHasName,
+			"a device of the tailnet has the name %s; rename or remove it on the Machines page of the admin console, or choose another hostname",
+			names.Hostname(want.Name))
+	case tailnet.IsCredentials(err):
+		return rejected
+	case errors.Is(err, vipsvc.ErrRefused):
 		return v1alpha1.Problemf(reasons.APIRefused,
 			"%v; check that no device has the name %s, and that the syncer's credentials may manage services with the tags %s",
 			err, names.Hostname(want.Name), strings.Join(want.Tags, ", "))
@@ -60,8 +72,22 @@ func failure(want vipsvc.Want, err error) *v1alpha1.Problem {
 var unavailable = v1alpha1.Problemf(reasons.APIUnavailable,
 	"the Tailscale API is not answering; the syncer keeps trying, and its log has the error")
 
+var rejected = v1alpha1.Problemf(reasons.APIRefused,
+	"the syncer's Tailscale credentials are missing, wrong or revoked; ask an administrator to run: kubectl describe binder")
+
+// missingPorts returns the listed ports that we do not serve. The tailnet sends
+// no traffic at all to a host that lacks one.
+func missingPorts(want vipsvc.Want, outcome vipsvc.Outcome) (missing []string) {
+	for _, port := range outcome.Ports {
+		if port != anyPort && !slices.Contains(want.Ports, port) {
+			missing = append(missing, port)
+		}
+	}
+	return missing
+}
+
 // disagreement says how a shared service's tags and ports differ from ours, if they do.
-func disagreement(want vipsvc.Want, outcome vipsvc.Outcome) *v1alpha1.Problem {
+func disagreement(want vipsvc.Want, outcome vipsvc.Outcome, missing []string) *v1alpha1.Problem {
 	var parts []string
 	compare := func(what string, has, wants []string) {
 		if wants = slices.Compact(slices.Sorted(slices.Values(wants))); !slices.Equal(has, wants) {
@@ -72,6 +98,9 @@ func disagreement(want vipsvc.Want, outcome vipsvc.Outcome) *v1alpha1.Problem {
 	compare("ports", outcome.Ports, want.Ports)
 	if len(parts) == 0 {
 		return nil
+	}
+	if len(missing) > 0 {
+		parts = append(parts, "so this cluster, which lacks "+strings.Join(missing, ", ")+", gets no traffic")
 	}
 	return v1alpha1.Problemf(reasons.OwnersDisagree, "%s is shared with %s and has %s; give every cluster the same settings",
 		want.Name, operators(outcome.CoOwners), strings.Join(parts, ", and "))

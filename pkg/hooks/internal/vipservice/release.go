@@ -9,6 +9,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 )
@@ -19,7 +20,8 @@ import (
 const afterLeaving = 10 * time.Second
 
 // release gives up the Tailscale Service, and returns the state of that work.
-func (c controller) release(ctx context.Context, service *v1alpha1.VIPService, status *v1alpha1.VIPServiceStatus, response *webhook.Response) *v1alpha1.Problem {
+func (c controller) release(ctx context.Context, request *request, status *v1alpha1.VIPServiceStatus, response *webhook.Response) *v1alpha1.Problem {
+	service := request.Parent
 	if status.LeftAt != nil {
 		if wait := status.LeftAt.Add(afterLeaving).Sub(c.now()); wait > 0 {
 			response.ResyncWithin(wait)
@@ -28,15 +30,14 @@ func (c controller) release(ctx context.Context, service *v1alpha1.VIPService, s
 	}
 
 	log := c.registrar.log.With().Str("hostname", service.Name).Logger()
-	outcome, err := vipsvc.Release(ctx, c.registrar.api, wanted(service, status.Registration, c.operatorID(service)))
+	outcome, err := vipsvc.Release(ctx, tailnet.ServiceCalls{API: c.registrar.api}, wanted(service, status.Registration, c.owner(request)))
 	switch {
 	case err != nil:
-		log.Warn().Err(err).Msg("cannot release the Tailscale Service")
-		response.ResyncWithin(min(soon, c.settings.DriftInterval))
-		if errors.Is(err, vipsvc.ErrRefused) {
-			return v1alpha1.Problemf(reasons.APIRefused, "%v; the name is released once the syncer's credentials may manage it", err)
+		if !tailnet.IsHeldBack(err) {
+			log.Warn().Err(err).Msg("cannot release the Tailscale Service")
 		}
-		return unavailable
+		response.ResyncWithin(min(soon, c.settings.DriftInterval))
+		return releaseFailure(err)
 	case outcome.Wrote && outcome.State == vipsvc.Foreign:
 		status.LeftAt = new(metav1.NewTime(c.now()))
 		response.ResyncWithin(afterLeaving)
@@ -45,4 +46,17 @@ func (c controller) release(ctx context.Context, service *v1alpha1.VIPService, s
 		response.Finalized = true
 	}
 	return releasing
+}
+
+func releaseFailure(err error) *v1alpha1.Problem {
+	switch {
+	case errors.Is(err, vipsvc.ErrWaiting):
+		return v1alpha1.Problemf(reasons.DuplicateOperatorID, "%v; if that cluster is gone, name it in --lost-clusters to go on at once", err)
+	case tailnet.IsCredentials(err):
+		return rejected
+	case errors.Is(err, vipsvc.ErrRefused):
+		return v1alpha1.Problemf(reasons.APIRefused, "%v; the name is released once the syncer's credentials may manage it", err)
+	default:
+		return unavailable
+	}
 }

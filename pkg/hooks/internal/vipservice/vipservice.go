@@ -4,8 +4,8 @@
 package vipservice
 
 import (
-	"cmp"
 	"context"
+	"maps"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -27,6 +27,7 @@ type children struct {
 type related struct {
 	Secrets        webhook.Set[corev1.Secret]             `json:"Secret.v1"`
 	EndpointSlices webhook.Set[discoveryv1.EndpointSlice] `json:"EndpointSlice.discovery.k8s.io/v1"`
+	Namespaces     webhook.Set[corev1.Namespace]          `json:"Namespace.v1"`
 	Holders
 }
 
@@ -54,11 +55,11 @@ func New(settings settings.Settings, api tailnet.API, now func() time.Time, log 
 func (c controller) customize(service *v1alpha1.VIPService) []webhook.Rule {
 	spec := &service.Spec
 	if service.DeletionTimestamp != nil || spec.Phase != v1alpha1.PhaseBound {
-		return c.holderRules(service)
+		return append(c.holderRules(service), clusterRule)
 	}
 
 	slices := discoveryv1.SchemeGroupVersion.WithResource("endpointslices")
-	rules := []webhook.Rule{webhook.WithLabelIn(slices, discoveryv1.LabelServiceName, watchedServices(&spec.Offer)...).In(spec.Holder.Namespace)}
+	rules := []webhook.Rule{clusterRule, webhook.WithLabelIn(slices, discoveryv1.LabelServiceName, watchedServices(&spec.Offer)...).In(spec.Holder.Namespace)}
 	if wantsCertificate(spec) {
 		// Someone else's Secret may have the name, and an apply would take it over.
 		rules = append(rules, webhook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), spec.FQDN).In(c.settings.Namespace))
@@ -74,8 +75,10 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	if service.Spec.Phase == v1alpha1.PhaseBound {
 		status.NoEndpoints, status.Lookups = observeBackends(&service.Spec, request.Related.EndpointSlices)
 		if service.Spec.FQDN != "" {
+			backendsChanged := status.NoEndpoints != service.Status.NoEndpoints || !maps.Equal(status.Lookups, service.Status.Lookups)
 			var nextCheck time.Duration
-			status.Registration, nextCheck = c.registrar.register(ctx, service, c.operatorID(service))
+			status.Registration, nextCheck = c.registrar.register(ctx, service, c.owner(request), backendsChanged)
+			status.Warnings = warnings(service, status.Registration)
 			response.ResyncWithin(nextCheck)
 		}
 	} else {
@@ -90,16 +93,16 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 		response.Children = append(response.Children, secret)
 	}
 	status.Certificate = certificate
+	status.CertificateWantedSince = certificateWantedSince(service, &status, c.now())
+	if deadline := certificateDeadline(&status); deadline.After(c.now()) {
+		response.ResyncWithin(deadline.Sub(c.now()))
+	}
 
 	ready := conditions.True(v1alpha1.ConditionReady, reasons.Serving, "")
-	if problem := whyNotReady(service, &status, secretProblem); problem != nil {
+	if problem := whyNotReady(service, &status, secretProblem, c.now()); problem != nil {
 		ready = conditions.False(v1alpha1.ConditionReady, problem)
 	}
 	status.Conditions = conditions.Merge(service.Status.Conditions, service.Generation, c.now(), ready)
 	response.Status = status
 	return response
-}
-
-func (c controller) operatorID(service *v1alpha1.VIPService) string {
-	return cmp.Or(service.Spec.OperatorID, c.settings.OperatorID)
 }

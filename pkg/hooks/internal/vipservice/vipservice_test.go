@@ -61,6 +61,7 @@ func TestCallsFollowChange(t *testing.T) {
 
 	service := bound("web")
 	service.UID = "web"
+	service.Spec.Offer.Web.HTTPS = false // The wait for a certificate has a timer of its own.
 	stale := *service
 	if calls, _ := f.sync(service); calls != 3 {
 		t.Errorf("claiming took %d calls, want a read, a write and a check", calls)

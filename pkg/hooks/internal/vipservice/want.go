@@ -1,22 +1,56 @@
 package vipservice
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 )
 
+// anyPort stands in the place of the ports of a name that takes them all.
+const anyPort = "do-not-validate"
+
 const comment = "Managed by tailsyncer. Change it in Kubernetes: edits made here are undone."
 
+// patienceInChecks is how many drift checks another cluster with our operator ID
+// may miss before it counts as gone.
+const patienceInChecks = 3
+
+// clusterRule finds the namespace whose UID tells this cluster from a restored copy.
+var clusterRule = webhook.Named(corev1.SchemeGroupVersion.WithResource("namespaces"), metav1.NamespaceSystem)
+
+// owner returns this cluster as an owner of the request's name.
+func (c controller) owner(request *request) vipsvc.Owner {
+	service := request.Parent
+	owner := vipsvc.Owner{
+		ID:   cmp.Or(service.Spec.OperatorID, c.settings.OperatorID),
+		Lost: c.settings.LostClusters,
+		Instance: vipsvc.Instance{
+			Since:    cmp.Or(service.DeletionTimestamp, &service.CreationTimestamp).Time,
+			Now:      c.now(),
+			Patience: patienceInChecks * c.settings.DriftInterval,
+		},
+	}
+	if namespace := request.Related.Namespaces.Get("", metav1.NamespaceSystem); namespace != nil {
+		owner.Instance.ID = string(namespace.UID)
+	}
+	return owner
+}
+
 // wanted returns the Tailscale Service that a VIPService asks for.
-func wanted(service *v1alpha1.VIPService, known v1alpha1.Registration, operatorID string) vipsvc.Want {
+func wanted(service *v1alpha1.VIPService, known v1alpha1.Registration, owner vipsvc.Owner) vipsvc.Want {
+	owner.FormerID = known.OperatorID
 	offer, holder := &service.Spec.Offer, service.Spec.Holder
 	want := vipsvc.Want{
 		Name:    names.TailscaleService(service.Name),
-		Owner:   vipsvc.Owner{ID: operatorID, FormerID: known.OperatorID},
+		Owner:   owner,
 		Tags:    offer.Tags,
 		Ports:   tailnetPorts(offer),
 		Comment: comment,
@@ -47,7 +81,7 @@ func tailnetPorts(offer *v1alpha1.Offer) []string {
 		}
 	}
 	if len(ports) == 0 {
-		return []string{"do-not-validate"}
+		return []string{anyPort}
 	}
 	return ports
 }

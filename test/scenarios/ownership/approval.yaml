@@ -1,0 +1,17 @@
+# A name is not ready until the tailnet has approved a host, and warns until it has approved all.
+- group ingress
+- tailnet approval db not-approved not-approved
+- service db
+- expect problem service/db HostsNotApproved "ProxyGroup ingress (tag:k8s)"
+- expect vipservice/db:
+    status: {conditions: {Ready: {status: False}}}
+- expect service/db:
+    status: {conditions: !not {TailscaleIngressSvcConfigured: {status: True}}}
+- tailnet approval db approved:manual not-approved
+- wait drift
+- expect ready vipservice/db
+- expect problem service/db SomeHostsNotApproved
+- tailnet approval db approved:manual approved:manual
+- wait drift
+- expect vipservice/db:
+    status: {approval: Manual, warnings: null}
