@@ -8,10 +8,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
-var (
-	cachedKinds = []string{"VIPService", "Exposure", "Secret", "ProxyGroup", "Ingress", "Service", "Pod", "Binder", "ConfigMap", "EgressRoute", "StatefulSet"}
-	apiFaults   = []embedded.Fault{embedded.LostReply, embedded.ServerError, embedded.RateLimited, embedded.ErrorPage, embedded.Down}
-)
+var cachedKinds = []string{"VIPService", "Exposure", "Secret", "ProxyGroup", "Ingress", "Service", "Pod", "Binder", "ConfigMap", "EgressRoute", "StatefulSet"}
 
 func (c *cluster) lag() {
 	if running := c.Metacontroller(); running != nil {
@@ -68,7 +65,7 @@ func (c *cluster) flush() {
 
 // failAPI spares a few calls first, so that a fault can strike in the middle of an exchange.
 func (c *cluster) failAPI() {
-	fault, spared, count := pick(c.world, apiFaults), c.between(0, 2), c.between(1, 4)
+	fault, spared, count := pick(c.world, embedded.Faults), c.between(0, 2), c.between(1, 4)
 	c.record("after %d calls, %d calls of the API meet the fault %q", spared, count, fault)
 	c.faults = append(make([]embedded.Fault, spared), slices.Repeat([]embedded.Fault{fault}, count)...)
 }
@@ -101,4 +98,5 @@ func (w *world) endFaults() {
 			c.start()
 		}
 	}
+	w.clearSquatters()
 }

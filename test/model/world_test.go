@@ -19,12 +19,13 @@ const proxyNamespace = "tailscale"
 // world is one history as it unfolds.
 type world struct {
 	// dice make the choices of the current step.
-	dice     *rand.Rand
-	ctx      context.Context
-	clock    *engine.Clock
-	tailnet  *embedded.Tailnet
-	clusters []*cluster
-	foreign  foreign
+	dice      *rand.Rand
+	ctx       context.Context
+	clock     *engine.Clock
+	tailnet   *embedded.Tailnet
+	clusters  []*cluster
+	foreign   foreign
+	squatters squatters
 
 	history []string
 	// faults are for the next calls of the Tailscale API, one each.
@@ -130,6 +131,7 @@ var actions = slices.Concat(
 	weighted(1, (*cluster).restart),
 	weighted(2, (*cluster).failAPI),
 	weighted(1, (*cluster).race),
+	weighted(1, (*cluster).useConsole),
 	weighted(1, (*cluster).wait),
 )
 
