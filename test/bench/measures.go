@@ -35,6 +35,7 @@ var ingressMeasures = []measure{
 	{"settled", (*rig).measureSettled},
 	{"memory", (*rig).measureMemory},
 	singleChange("restart", (*rig).restartController),
+	{"outage", (*rig).measureOutage},
 	{"churn", (*rig).measureChurn},
 }
 
