@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -27,9 +28,10 @@ const hostnameSuffix = "staging"
 
 // The one world that all tests share.
 var (
-	w     *world.World
-	stack *cluster.Stack
-	node  *kubelet.Kubelet
+	w       *world.World
+	stack   *cluster.Stack
+	node    *kubelet.Kubelet
+	network *podnet.Network
 
 	fromCluster world.Origin = podnet.Dial
 
@@ -65,8 +67,7 @@ func run(m *testing.M) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	network, err := podnet.New(filepath.Join(scratch, "namespaces"))
-	if err != nil {
+	if network, err = podnet.New(filepath.Join(scratch, "namespaces")); err != nil {
 		return 0, err
 	}
 	ctx := context.Background()
@@ -77,7 +78,7 @@ func run(m *testing.M) (status int, err error) {
 		return 0, err
 	}
 	defer os.RemoveAll(filepath.Join(logs, "etcd"))
-	if err := startNode(ctx, network, scratch); err != nil {
+	if err := startNode(ctx, scratch); err != nil {
 		return 0, err
 	}
 	return m.Run(), nil
@@ -103,15 +104,20 @@ func startCluster(ctx context.Context) (err error) {
 	return w.Attach(ctx, stack.ControlPlane)
 }
 
-func startNode(ctx context.Context, network *podnet.Network, scratch string) error {
+func startNode(ctx context.Context, scratch string) error {
 	services := &podnet.Services{
 		APIServer: netip.MustParseAddrPort(strings.TrimPrefix(stack.Config.Host, "https://")),
 	}
 	if err := services.Start(ctx, w.Kube); err != nil {
 		return err
 	}
-	proxyEnvironment := append(netns.Environment(), "TS_DEBUG_ACME_DIRECTORY_URL="+w.Authority.DirectoryURL)
-	node = &kubelet.Kubelet{
+	node = newKubelet(w, filepath.Join(scratch, "pods"), logs)
+	return node.Start(ctx)
+}
+
+func newKubelet(w *world.World, directory, logs string, proxyEnvironment ...string) *kubelet.Kubelet {
+	proxyEnvironment = slices.Concat(netns.Environment(), proxyEnvironment, []string{"TS_DEBUG_ACME_DIRECTORY_URL=" + w.Authority.DirectoryURL})
+	return &kubelet.Kubelet{
 		Client:  w.Kube,
 		Network: network,
 		Images: map[string]kubelet.Image{
@@ -121,8 +127,7 @@ func startNode(ctx context.Context, network *podnet.Network, scratch string) err
 		},
 		Programs:     programs,
 		TrustedRoots: w.Authority.ServerCertificate,
-		Directory:    filepath.Join(scratch, "pods"),
+		Directory:    directory,
 		LogDirectory: logs,
 	}
-	return node.Start(ctx)
 }

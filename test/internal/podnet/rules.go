@@ -15,14 +15,14 @@ import (
 // ruleset replaces the table in one transaction. Like kube-proxy's, it refuses
 // a ClusterIP that has no endpoint, and masquerades a Pod that reaches itself.
 const ruleset = `
-table inet services
-flush table inet services
-table inet services {
+table inet services%[3]s
+flush table inet services%[3]s
+table inet services%[3]s {
 	chain endpoints {
-%s	}
+%[1]s	}
 	chain hairpins {
 		type nat hook postrouting priority 100
-%s	}
+%[2]s	}
 	chain unrouted {
 		ip daddr ` + ServiceRangeIPv4 + ` reject
 		ip6 daddr ` + ServiceRangeIPv6 + ` reject
@@ -50,7 +50,7 @@ func (s *Services) applyRules() error {
 			}
 		}
 	}
-	return run(fmt.Sprintf(ruleset, &rules.endpoints, &rules.hairpins), "nft", "-f", "-")
+	return run(fmt.Sprintf(ruleset, &rules.endpoints, &rules.hairpins, s.Guest), "nft", "-f", "-")
 }
 
 // balance sends each new connection to one of the endpoints, at random.

@@ -21,6 +21,9 @@ import (
 type Services struct {
 	// APIServer is the endpoint of the Service default/kubernetes.
 	APIServer netip.AddrPort
+	// Guest names a further cluster on the same node, whose ClusterIPs must come from
+	// other ranges. Its Pods can reach them, but get no DNS of their own.
+	Guest string
 
 	services corelisters.ServiceLister
 	slices   discoverylisters.EndpointSliceLister
@@ -51,6 +54,9 @@ func (s *Services) Start(ctx context.Context, client kubernetes.Interface) error
 		return err
 	}
 	go s.keepRules(ctx, changed)
+	if s.Guest != "" {
+		return nil
+	}
 	return s.serveDNS(ctx)
 }
 
