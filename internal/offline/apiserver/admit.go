@@ -1,10 +1,13 @@
 package apiserver
 
 import (
+	"errors"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"tailscale.com/util/mak"
 )
 
 // write is a draft on its way into the server.
@@ -26,8 +29,15 @@ func (w *write) refuseValue(path *field.Path, value any, messages []string) {
 	}
 }
 
+// Deny sets whether objects of a resource may be neither created nor changed, as
+// under an admission policy. They can still be deleted, and their status written.
+func (s *Server) Deny(resource *Resource, denied bool) { mak.Set(&s.denied, resource, denied) }
+
 func (s *Server) admit(w *write, admitBody admission) error {
 	draft, old := w.draft, w.old
+	if s.denied[draft.Resource] && (old == nil || !sameSpec(draft, old)) {
+		return apierrors.NewForbidden(draft.Resource.GroupResource(), draft.Name, errors.New("a policy denies it"))
+	}
 	w.addresses = &s.addresses
 	if admitBody != nil && (old == nil || !Equal(draft.Body, old.Body)) {
 		if err := admitBody(w); err != nil {

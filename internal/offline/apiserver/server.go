@@ -30,6 +30,7 @@ type Server struct {
 	lives     map[Key]int
 	addresses allocator
 	watchers  []func(Change)
+	denied    map[*Resource]bool
 }
 
 // New returns an empty server. Servers of different names give out different UIDs.
