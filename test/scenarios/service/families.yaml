@@ -17,3 +17,11 @@
     maps:
       six: !only {IPv6Mapping: {TailscaleServiceIP: $six}}
       both: {IPv4Mapping: {TailscaleServiceIP: $both4}, IPv6Mapping: {TailscaleServiceIP: $both6}}
+
+# An address that leads nowhere is a note, and no warning.
+- service four
+- expect service/four:
+    metadata: {annotations: !lacks tailsyncer.dev/status}
+    status: {conditions: {TailscaleIngressSvcValid: {status: True, message: !contains [IPv6 address, tcp-forward]}}}
+- stays service/both:
+    status: {conditions: {TailscaleIngressSvcValid: {message: ""}}}

@@ -122,6 +122,9 @@ func describeEgress(route *v1alpha1.EgressRoute, g *group) {
 			"the proxies see no tailnet host called %s; check the name and that the tailnet policy lets the group's tags reach it. They look again about once a minute",
 			spec.Egress.FQDN)
 	}
+	for _, proxy := range g.replicas {
+		spec.Problem = cmp.Or(proxy.CannotReach(spec.Egress), spec.Problem)
+	}
 }
 
 var egressRouteType = webhook.TypeMeta(v1alpha1.GroupVersion, "EgressRoute")
