@@ -116,6 +116,9 @@ type ProxyGroupStatus struct {
 	// Identities records each device that a replica has had and that is not yet
 	// deleted, so that it can be deleted even if its state Secret goes first.
 	Identities []Identity `json:"identities,omitempty"`
+	// Logins records each auth key that may have made a device that is not among
+	// the identities yet.
+	Logins []Login `json:"logins,omitempty"`
 }
 
 // Device is a replica as the tailnet sees it.
@@ -137,6 +140,20 @@ type Identity struct {
 	// Hostname is the name that the replica was told to take.
 	Hostname string `json:"hostname"`
 	// Tags are the tags that the device was last given.
+	Tags []string `json:"tags,omitempty"`
+	// KeyID names the auth key that made the device, if that is known.
+	KeyID string `json:"keyID,omitempty"`
+}
+
+// Login is the record of one auth key. It holds no secret.
+type Login struct {
+	// KeyID is the key's public ID.
+	KeyID string `json:"keyID"`
+	// Replica is the ordinal of the replica that was given the key.
+	Replica int `json:"replica"`
+	// Hostname is the name that the replica was told to take.
+	Hostname string `json:"hostname"`
+	// Tags are those that the key gives its device.
 	Tags []string `json:"tags,omitempty"`
 }
 

@@ -101,7 +101,6 @@ func (g *groupFacts) someReplicaDown() bool {
 
 func (g *groupFacts) replicaNode(proxy *replica.Replica, job duty) *Node {
 	node := newNode(kindReplica, proxy.Name)
-	_, keyRefused := proxy.ReissueRequest()
 	switch {
 	case g.podsHidden:
 		return node.unknown("you may not read Pods in namespace " + g.namespace)
@@ -111,8 +110,8 @@ func (g *groupFacts) replicaNode(proxy *replica.Replica, job duty) *Node {
 		return node.failf(reasons.PodNotRunning, "%s", podTrouble(proxy.Pod))
 	case g.stateHidden:
 		return node.unknown("its Pod runs; you may not read its state Secret")
-	case keyRefused:
-		return node.failf(reasons.NotLoggedIn, "its auth key was refused, and it waits for another")
+	case proxy.LoginFailed():
+		return node.failf(reasons.NotLoggedIn, "its login failed; it gets a new auth key, or tries again if its device is still valid")
 	case !proxy.Live() || proxy.DeviceID() == "":
 		return node.failf(reasons.NotLoggedIn, "its Pod has not logged in to the tailnet")
 	case !proxy.Ready():

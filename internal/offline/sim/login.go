@@ -40,9 +40,18 @@ func (s *session) suffix() string {
 func (p *proxy) connect() error {
 	if p.sim.knobs.reissuing[p.Name] {
 		delete(p.sim.knobs.reissuing, p.Name)
+		if p.session != nil {
+			p.sim.tailnet.ExpireDevice(p.session.nodeID)
+		}
 		p.askForKey()
 	}
-	if p.session == nil && p.failedKey == nil {
+	switch cut := p.sim.knobs.cutOff[p.Name]; {
+	case cut && p.session == nil && p.failedKey == nil:
+		p.wasCutOff = true
+		p.askForKey()
+	case !cut && p.wasCutOff:
+		return errExit
+	case p.session == nil && p.failedKey == nil:
 		p.logIn()
 	}
 	switch {
@@ -68,7 +77,7 @@ func (p *proxy) logIn() {
 		}
 	}
 	p.session = &session{nodeID: device.NodeID, hostname: device.Hostname, fqdn: canonical(device.Name), profile: names.Digest(4, device.NodeID)}
-	p.state.remove(kubetypes.KeyReissueAuthkey)
+	p.sim.tailnet.SetConnected(device.NodeID, true)
 	p.state.set(keyMachine, "privkey:"+names.Digest(64, "machine", device.NodeID))
 	p.state.setJSON(keyProfiles, map[string]ipn.LoginProfile{p.session.profile: {
 		ID:     ipn.ProfileID(p.session.profile),
@@ -98,10 +107,19 @@ func (p *proxy) savedDevice() (tailnet.Device, bool) {
 	if json.Unmarshal(p.state.data[p.state.get(keyCurrentProfile)], &prefs) != nil || prefs.Persist == nil {
 		return tailnet.Device{}, false
 	}
-	return p.sim.tailnet.Device(string(prefs.Persist.NodeID))
+	device, found := p.sim.tailnet.Device(string(prefs.Persist.NodeID))
+	return device, found && device.Expires.IsZero()
+}
+
+// disconnect takes the device offline. The proxy may be nil.
+func (p *proxy) disconnect() {
+	if p != nil && p.session != nil {
+		p.sim.tailnet.SetConnected(p.session.nodeID, false)
+	}
 }
 
 func (p *proxy) askForKey() {
+	p.disconnect()
 	failed := p.config.authKey
 	p.session, p.failedKey = nil, &failed
 	p.state.set(kubetypes.KeyReissueAuthkey, failed)

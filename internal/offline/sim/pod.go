@@ -123,6 +123,7 @@ func (p *pod) assignAddresses() {
 func (p *pod) terminate(ctx context.Context) error {
 	if p.proxy != nil {
 		p.proxy.shutDown(ctx)
+		p.proxy.disconnect()
 		p.proxy = nil
 	}
 	if grace := p.DeletionGracePeriodSeconds; grace != nil && *grace == 0 && len(p.Finalizers) > 0 {

@@ -30,6 +30,7 @@ type proxy struct {
 	session *session
 	// failedKey is set while the proxy waits for another auth key than this.
 	failedKey *string
+	wasCutOff bool
 
 	// applied is what was last loaded of the serve config and the rules.
 	applied *inputs
@@ -83,6 +84,9 @@ func (p *proxy) boot(ctx context.Context) error {
 	}
 	p.state = newState(name, secret.Data)
 	p.state.remove(kubetypes.KeyHTTPSEndpoint, ingressservices.IngressConfigKey, egressservices.KeyEgressServices)
+	if key := p.config.authKey; key != "" && key != p.state.get(kubetypes.KeyReissueAuthkey) {
+		p.state.remove(kubetypes.KeyReissueAuthkey)
+	}
 	p.state.set(kubetypes.KeyCapVer, strconv.Itoa(int(tailcfg.CurrentCapabilityVersion)))
 	if uid := p.env["POD_UID"]; uid != "" {
 		p.state.set(kubetypes.KeyPodUID, uid)

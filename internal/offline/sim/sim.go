@@ -96,7 +96,12 @@ func (s *Sim) Step(ctx context.Context) (changed bool, err error) {
 			errs = append(errs, fmt.Errorf("simulating Pod %s: %w", object.Name, err))
 		}
 	}
-	maps.DeleteFunc(s.pods, func(uid types.UID, _ *pod) bool { return !present[uid] })
+	for uid, pod := range s.pods {
+		if !present[uid] {
+			pod.proxy.disconnect()
+			delete(s.pods, uid)
+		}
+	}
 	return s.api.wrote, errors.Join(errs...)
 }
 

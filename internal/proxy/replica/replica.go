@@ -127,6 +127,16 @@ func (r *Replica) ReissueRequest() (failedKey string, requested bool) {
 	return string(key), requested
 }
 
+// CanResume reports whether the state has a profile to log in with, and needs no key.
+func (r *Replica) CanResume() bool { return r.prefs().nodeID != "" }
+
+// LoginFailed reports whether the replica is held up by a login error. A proxy that
+// later logs in with no new key leaves its request behind, so the probe has the last word.
+func (r *Replica) LoginFailed() bool {
+	_, asking := r.ReissueRequest()
+	return asking && (!r.Ready() || !r.CanResume())
+}
+
 // HTTPSDisabled reports whether the replica found HTTPS turned off on the tailnet.
 func (r *Replica) HTTPSDisabled() bool {
 	return string(r.state[kubetypes.KeyHTTPSEndpoint]) == kubetypes.ValueNoHTTPS

@@ -104,6 +104,7 @@ func (s Set) proxyContainer(rollout Rollout) corev1.Container {
 			corev1.ResourceMemory: resource.MustParse("1Mi"),
 		}},
 		ReadinessProbe: s.readinessProbe(),
+		StartupProbe:   s.startupProbe(rollout.Current),
 		Lifecycle:      s.lifecycle(),
 	}
 }

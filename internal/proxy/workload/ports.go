@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"tailscale.com/kube/kubetypes"
@@ -87,6 +88,27 @@ func (s Set) readinessProbe() *corev1.Probe {
 		PeriodSeconds:  5,
 		TimeoutSeconds: 3,
 	}
+}
+
+// startupProbe restarts a proxy that has not logged in after a minute. After any
+// login error it would otherwise wait ten for a key, though it may need none.
+//
+// The probe alone is not worth a rollout, so Pods without one get it with their next image.
+func (s Set) startupProbe(current *appsv1.StatefulSet) *corev1.Probe {
+	probe := s.readinessProbe()
+	if _, patient := s.classEnv("TS_BOOT_TIMEOUT"); probe == nil || patient {
+		return nil
+	}
+	probe.PeriodSeconds, probe.FailureThreshold = 1, 65
+	if current == nil || len(current.Spec.Template.Spec.Containers) == 0 {
+		return probe
+	}
+	wanted := corev1.Container{Image: s.Image}
+	override(&wanted, s.Class.StatefulSet.Pod.TailscaleContainer)
+	if running := current.Spec.Template.Spec.Containers[0]; running.ReadinessProbe != nil && running.StartupProbe == nil && running.Image == wanted.Image {
+		return nil
+	}
+	return probe
 }
 
 // lifecycle makes an egress Pod wait until the cluster has stopped routing to it.

@@ -225,6 +225,10 @@ spec:
                       description: Hostname is the name that the replica was told
                         to take.
                       type: string
+                    keyID:
+                      description: KeyID names the auth key that made the device,
+                        if that is known.
+                      type: string
                     replica:
                       description: Replica is the ordinal of the replica that reported
                         it.
@@ -237,6 +241,35 @@ spec:
                   required:
                   - deviceID
                   - hostname
+                  - replica
+                  type: object
+                type: array
+              logins:
+                description: |-
+                  Logins records each auth key that may have made a device that is not among
+                  the identities yet.
+                items:
+                  description: Login is the record of one auth key. It holds no secret.
+                  properties:
+                    hostname:
+                      description: Hostname is the name that the replica was told
+                        to take.
+                      type: string
+                    keyID:
+                      description: KeyID is the key's public ID.
+                      type: string
+                    replica:
+                      description: Replica is the ordinal of the replica that was
+                        given the key.
+                      type: integer
+                    tags:
+                      description: Tags are those that the key gives its device.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - hostname
+                  - keyID
                   - replica
                   type: object
                 type: array

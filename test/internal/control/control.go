@@ -31,6 +31,8 @@ type Server struct {
 	tailnet  *embedded.Tailnet
 	protocol *testcontrol.Server
 	noiseKey key.MachinePrivate
+	// cutOff holds the hostnames whose logins fail.
+	cutOff sync.Map
 
 	mu         sync.Mutex
 	nodes      map[key.NodePublic]*node

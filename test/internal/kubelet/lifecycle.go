@@ -41,7 +41,14 @@ func (w *worker) runMain(ctx context.Context, container *corev1.Container) error
 	w.reportStarted(ctx, container)
 
 	alive, exited := context.WithCancel(ctx)
-	go w.probeReadiness(alive, container)
+	go func() {
+		if w.probeStartup(alive, container) {
+			w.probeReadiness(alive, container)
+		} else if alive.Err() == nil {
+			w.log.Print("the startup probe failed")
+			_ = command.Process.Kill() // It may have just exited.
+		}
+	}()
 	stopWaiting := context.AfterFunc(w.deleted, func() { w.terminate(alive, container, command.Process) })
 	_ = command.Wait() // The state says all.
 	stopWaiting()
@@ -79,6 +86,23 @@ func (w *worker) preStop(ctx context.Context, container *corev1.Container) error
 		return nil
 	}
 	return w.get(ctx, container, hook.HTTPGet)
+}
+
+// probeStartup reports whether the container passed its startup probe in time.
+func (w *worker) probeStartup(alive context.Context, container *corev1.Container) bool {
+	probe := container.StartupProbe
+	if probe == nil {
+		return true
+	}
+	for failures := int32(0); failures < probe.FailureThreshold && sleep(alive, seconds(probe.PeriodSeconds)); failures++ {
+		attempt, cancel := context.WithTimeout(alive, seconds(probe.TimeoutSeconds))
+		err := w.get(attempt, container, probe.HTTPGet)
+		cancel()
+		if err == nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *worker) probeReadiness(alive context.Context, container *corev1.Container) {

@@ -140,12 +140,12 @@ func (w *worker) path(elements ...string) string {
 func checkSupported(spec *corev1.PodSpec) error {
 	container := spec.Containers[0]
 	for feature, used := range map[string]bool{
-		"several containers":         len(spec.Containers) > 1,
-		"the host's network":         spec.HostNetwork,
-		"readiness gates":            len(spec.ReadinessGates) > 0,
-		"startup or liveness probes": container.StartupProbe != nil || container.LivenessProbe != nil,
-		"postStart hooks":            container.Lifecycle != nil && container.Lifecycle.PostStart != nil,
-		"envFrom":                    len(container.EnvFrom) > 0,
+		"several containers": len(spec.Containers) > 1,
+		"the host's network": spec.HostNetwork,
+		"readiness gates":    len(spec.ReadinessGates) > 0,
+		"liveness probes":    container.LivenessProbe != nil,
+		"postStart hooks":    container.Lifecycle != nil && container.Lifecycle.PostStart != nil,
+		"envFrom":            len(container.EnvFrom) > 0,
 	} {
 		if used {
 			return fmt.Errorf("this kubelet does not support %s", feature)

@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 var backupCommands = map[string]command{
@@ -112,6 +113,7 @@ func asRestored(item unstructured.Unstructured, keepOwners bool) *unstructured.U
 	for _, name := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
 		unstructured.RemoveNestedField(restored.Object, "metadata", name)
 	}
+	restored.SetLabels(labels.Merge(restored.GetLabels(), labels.Set{"velero.io/restore-name": "scenario"}))
 	// A user's EndpointSlices have no controller here to make them again.
 	if !keepOwners || (item.GetKind() == "EndpointSlice" && item.GetNamespace() != proxyNamespace) {
 		restored.SetOwnerReferences(nil)

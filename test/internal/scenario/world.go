@@ -9,6 +9,8 @@ var worldCommands = map[string]command{
 	"freeze":               {"POD", always(func(r *run, s *step) { r.Sim().Freeze(s.args[0]) })},
 	"thaw":                 {"POD", always(func(r *run, s *step) { r.Sim().Thaw(s.args[0]) })},
 	"reissue":              {"POD", always(func(r *run, s *step) { r.Sim().ForceReissue(s.args[0]) })},
+	"cut off":              {"POD", always(func(r *run, s *step) { r.Sim().CutOff(s.args[0], true) })},
+	"reconnect":            {"POD", always(func(r *run, s *step) { r.Sim().CutOff(s.args[0], false) })},
 	"hold pods":            {"", always(func(r *run, _ *step) { r.Sim().HoldPods(true) })},
 	"release pods":         {"", always(func(r *run, _ *step) { r.Sim().HoldPods(false) })},
 	"hold certificates":    {"", always(func(r *run, _ *step) { r.Sim().HoldCertificates(true) })},

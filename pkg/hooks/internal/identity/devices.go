@@ -14,15 +14,6 @@ import (
 
 var errForeign = errors.New("its name or tags are not those of this replica, so it is left alone")
 
-// Record returns a set's identities, and makes no call.
-func (m *Manager) Record(set Set) []tailscale.Identity {
-	memory := m.recall(set.UID)
-	memory.Lock()
-	defer memory.Unlock()
-	memory.identities = record(set, memory.identities)
-	return memory.identities
-}
-
 // record returns the identities in the set's status, those of the last answer,
 // and those that its replicas report, in order.
 func record(set Set, answered []tailscale.Identity) []tailscale.Identity {
@@ -42,7 +33,7 @@ func record(set Set, answered []tailscale.Identity) []tailscale.Identity {
 		hostname := set.Hostname(proxy.Ordinal)
 		switch known := find(proxy.DeviceID()); {
 		case known < 0:
-			identity := tailscale.Identity{DeviceID: proxy.DeviceID(), Replica: proxy.Ordinal, Hostname: hostname, Tags: proxy.Key.Tags}
+			identity := tailscale.Identity{DeviceID: proxy.DeviceID(), Replica: proxy.Ordinal, Hostname: hostname, Tags: proxy.Key.Tags, KeyID: proxy.Key.ID}
 			if identity.Tags == nil {
 				identity.Tags = set.Tags
 			}
@@ -76,10 +67,7 @@ func (p *pass) tend(ctx context.Context, identity *tailscale.Identity) bool {
 // retired reports whether no Pod can be using a device. An empty state Secret
 // does not show that: a Pod that has lost its Secret runs on from memory.
 func (p *pass) retired(identity *tailscale.Identity) bool {
-	if identity.Replica < 0 || identity.Replica >= len(p.set.Replicas) {
-		return true
-	}
-	proxy := p.set.Replicas[identity.Replica]
+	proxy := p.replica(identity.Replica)
 	return proxy.Stage == Gone || p.Keys[identity.Replica].Replaces == identity.DeviceID ||
 		(proxy.DeviceID() != "" && proxy.DeviceID() != identity.DeviceID)
 }

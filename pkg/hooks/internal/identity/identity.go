@@ -25,8 +25,9 @@ type Set struct {
 	Size int
 	// Hostname returns the name that a replica asks for on the tailnet.
 	Hostname func(ordinal int) string
-	// Recorded are the identities in the parent's status.
+	// Recorded and Logins are those in the parent's status.
 	Recorded []tailscale.Identity
+	Logins   []tailscale.Login
 	// Tags are those that its devices should have, sorted.
 	Tags []string
 	// Replicas are by ordinal, those on their way out included.
@@ -62,6 +63,10 @@ type Outcome struct {
 	Keys []Key
 	// Identities are the devices that are not known to be deleted.
 	Identities []tailscale.Identity
+	// Logins are the keys that may have made further devices.
+	Logins []tailscale.Login
+	// Offline are the ordinals of the replicas that could not log in, though their devices are valid.
+	Offline []int
 	// KeyProblem, DeleteProblem and TagProblem say what could not be done.
 	KeyProblem, DeleteProblem, TagProblem *v1alpha1.Problem
 	// Due is when there will be more to do, if ever.
@@ -84,15 +89,13 @@ func NewManager(now func() time.Time, log zerolog.Logger) *Manager {
 }
 
 // Reconcile makes the calls that a set needs, which for a settled one is none.
-// It takes a few seconds at most, however the API behaves.
+// Once the API has taken a few seconds, it leaves the rest for the next sync.
 func (m *Manager) Reconcile(ctx context.Context, api tailnet.API, set Set) Outcome {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-
 	p := &pass{
 		api:    api,
 		log:    m.log.With().Str("parent", set.Name).Logger(),
 		now:    m.now(),
+		clock:  m.now,
 		set:    set,
 		memory: m.recall(set.UID),
 	}
@@ -102,13 +105,23 @@ func (m *Manager) Reconcile(ctx context.Context, api tailnet.API, set Set) Outco
 	for _, proxy := range set.Replicas {
 		p.Keys = append(p.Keys, p.keyFor(ctx, proxy))
 	}
-	for _, identity := range record(set, p.memory.identities) {
+	for _, identity := range p.traceLogins(ctx, record(set, p.memory.identities)) {
 		if p.tend(ctx, &identity) {
 			p.Identities = append(p.Identities, identity)
 		}
 	}
-	p.memory.identities = p.Identities
+	p.memory.identities, p.memory.logins = p.Identities, p.Logins
 	return p.Outcome
+}
+
+// Record returns a set's identities and logins, and makes no call.
+func (m *Manager) Record(set Set) Outcome {
+	memory := m.recall(set.UID)
+	memory.Lock()
+	defer memory.Unlock()
+	memory.identities = record(set, memory.identities)
+	memory.logins = openLogins(set, nil, memory.identities, memory)
+	return Outcome{Identities: memory.identities, Logins: memory.logins}
 }
 
 // pass is one run of Reconcile.
@@ -118,6 +131,7 @@ type pass struct {
 	api    tailnet.API
 	log    zerolog.Logger
 	now    time.Time
+	clock  func() time.Time
 	set    Set
 	memory *memory
 }
@@ -126,4 +140,12 @@ func (p *pass) returnBy(due time.Time) {
 	if !due.IsZero() && (p.Due.IsZero() || due.Before(p.Due)) {
 		p.Due = due
 	}
+}
+
+// replica takes an ordinal from a record, which may be of a replica that has left no other trace.
+func (p *pass) replica(ordinal int) Replica {
+	if ordinal < 0 || ordinal >= len(p.set.Replicas) {
+		return Replica{Stage: Gone}
+	}
+	return p.set.Replicas[ordinal]
 }

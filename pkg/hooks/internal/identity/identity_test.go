@@ -1,6 +1,7 @@
 package identity_test
 
 import (
+	"cmp"
 	"context"
 	"testing"
 	"testing/synctest"
@@ -55,7 +56,7 @@ func (w *world) ask() identity.Outcome { return w.manager.Reconcile(w.Context(),
 func (w *world) sync() identity.Outcome {
 	outcome := w.ask()
 	w.set.Replicas[0].Key = identity.ReadKey(outcome.Keys[0].Secret, outcome.Keys[0].Annotations())
-	w.set.Recorded = outcome.Identities
+	w.set.Recorded, w.set.Logins = outcome.Identities, outcome.Logins
 	return outcome
 }
 
@@ -204,9 +205,9 @@ func TestTheRecordOutlastsAFailedDeletion(t *testing.T) {
 // silentAPI never answers.
 type silentAPI struct{ tailnet.API }
 
-func (silentAPI) CreateAuthKey(ctx context.Context, _ tailnet.KeyRequest) (tailnet.AuthKey, error) {
-	<-ctx.Done()
-	return tailnet.AuthKey{}, ctx.Err()
+func (silentAPI) CreateAuthKey(context.Context, tailnet.KeyRequest) (tailnet.AuthKey, error) {
+	time.Sleep(10 * time.Second)
+	return tailnet.AuthKey{}, context.DeadlineExceeded
 }
 
 func TestASilentAPIDelaysOneSyncOnly(t *testing.T) {
@@ -219,8 +220,31 @@ func TestASilentAPIDelaysOneSyncOnly(t *testing.T) {
 				t.Errorf("got %v", problem)
 			}
 		}
-		if waited := time.Since(start); waited != 3*time.Second {
+		if waited := time.Since(start); waited != 10*time.Second {
 			t.Errorf("five syncs waited %s on the virtual clock", waited)
+		}
+	})
+}
+
+// slowAPI answers after three and a half seconds, unless the caller has left.
+type slowAPI struct{ tailnet.API }
+
+func (s slowAPI) CreateAuthKey(ctx context.Context, request tailnet.KeyRequest) (tailnet.AuthKey, error) {
+	key, err := s.API.CreateAuthKey(ctx, request)
+	time.Sleep(3500 * time.Millisecond)
+	return key, cmp.Or(ctx.Err(), err)
+}
+
+func TestASlowAPIGivesOneKeyASync(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t)
+		w.api, w.manager = slowAPI{w.api}, identity.NewManager(time.Now, zerolog.Nop())
+		w.set.Replicas = append(w.set.Replicas, identity.Replica{Replica: replica.New("edge-1", 1, nil, nil)})
+		if first := w.sync(); first.Keys[0].Secret == "" || first.Keys[1].Secret != "" || first.Due.After(time.Now()) {
+			t.Errorf("the first sync gave %+v", first)
+		}
+		if second := w.sync(); second.Keys[1].Secret == "" || second.KeyProblem != nil || w.tailnet.KeysMinted() != 2 {
+			t.Errorf("the second sync gave %+v, and %d keys were minted", second, w.tailnet.KeysMinted())
 		}
 	})
 }

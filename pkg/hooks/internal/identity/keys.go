@@ -27,7 +27,8 @@ const (
 // Key is an auth key, and what is noted beside it on the config Secret.
 type Key struct {
 	Secret tailnet.Secret `json:"-"`
-	// Expires is zero for a key that someone else minted.
+	// ID and Expires are zero for a key that someone else minted.
+	ID      string    `json:"id,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
 	// Tags are those that the key gives its device.
 	Tags []string `json:"tags,omitempty"`
@@ -54,11 +55,11 @@ func (k Key) Annotations() map[string]string {
 	return map[string]string{annotationKey: string(notes)}
 }
 
-// LoggedIn reports whether the replica has a device that it has not given up on.
-func (r Replica) LoggedIn() bool {
-	_, asking := r.ReissueRequest()
-	return r.hasDevice() && !asking
-}
+// LoggedIn reports whether the replica has a device, and no login error since.
+func (r Replica) LoggedIn() bool { return r.hasDevice() && !r.LoginFailed() }
+
+// HasIdentity reports whether a new Pod would need no auth key.
+func (r Replica) HasIdentity() bool { return r.LoggedIn() || r.hasDevice() && r.CanResume() }
 
 func (r Replica) hasDevice() bool { return r.DeviceID() != "" && r.DeviceID() != r.Key.Replaces }
 
@@ -74,11 +75,14 @@ func (p *pass) keyFor(ctx context.Context, proxy Replica) Key {
 	delete(p.memory.unseen, proxy.Ordinal)
 
 	key := proxy.Key
+	_, asking := proxy.ReissueRequest()
 	switch {
-	case proxy.LoggedIn():
+	case proxy.hasDevice() && !asking:
 		return Key{}
 	case proxy.Stage != Wanted, p.set.KeepDevices && proxy.hasDevice():
 		return key
+	case proxy.HasIdentity() && p.keepsDevice(ctx, proxy):
+		return Key{}
 	case proxy.canUse(key, p.now):
 	case proxy.canUse(unseen, p.now):
 		// The request is older than our last answer.
@@ -122,7 +126,7 @@ func (p *pass) mint(ctx context.Context, proxy Replica) (Key, bool) {
 	p.log.Info().Str("replica", proxy.Name).Bool("reissue", reissue).Msg("Minted an auth key")
 	// By our own clock, so that a skewed one cannot make every key look expired.
 	expires := p.now.Add(keyLifetime).UTC().Truncate(time.Second)
-	return Key{Secret: minted.Key, Expires: expires, Tags: request.Tags, Replaces: proxy.DeviceID()}, true
+	return Key{Secret: minted.Key, ID: minted.ID, Expires: expires, Tags: request.Tags, Replaces: proxy.DeviceID()}, true
 }
 
 // mayReissue allows each replica one key at once, and then the set one at a time.

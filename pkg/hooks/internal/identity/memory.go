@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	// patience bounds all the calls of one sync, since changes of backend wait behind it.
+	// patience is how long a sync goes on starting tasks, since changes of backend wait
+	// behind it. One that has begun is never cut short: that would lose the key it minted.
 	patience = 3 * time.Second
 	// outagePause is how long no call is made after one went unanswered.
 	outagePause = 15 * time.Second
@@ -28,6 +29,8 @@ const (
 	anyCall = ""
 )
 
+var errSlow = errors.New("the Tailscale API is slow, so its calls take turns")
+
 // memory is what a Manager remembers about one set.
 type memory struct {
 	sync.Mutex
@@ -36,6 +39,13 @@ type memory struct {
 	// identities are those of the last answer. A stale status lacks the newest,
 	// whose state Secrets may have gone since.
 	identities []tailscale.Identity
+	// logins are those of the last answer, and settled the keys that need no more looking into.
+	logins  []tailscale.Login
+	settled sets.Set[string]
+	// lookups holds when a key was last looked up, and searches when its device was first waited for.
+	lookups, searches map[string]time.Time
+	// validities holds, by device, what the API last said after a login error.
+	validities map[string]validity
 	// tagsSent may be on a device though no status shows them: the reply was
 	// lost, or the status is stale.
 	tagsSent sets.Set[string]
@@ -59,7 +69,15 @@ func (m *Manager) recall(parent types.UID) *memory {
 	now := m.now()
 	maps.DeleteFunc(m.memories, func(_ types.UID, old *memory) bool { return now.Sub(old.lastUsed) > keyLifetime })
 	if m.memories[parent] == nil {
-		m.memories[parent] = &memory{unseen: map[int]Key{}, tagsSent: sets.Set[string]{}, failures: map[string]failure{}}
+		m.memories[parent] = &memory{
+			unseen:     map[int]Key{},
+			settled:    sets.Set[string]{},
+			lookups:    map[string]time.Time{},
+			searches:   map[string]time.Time{},
+			validities: map[string]validity{},
+			tagsSent:   sets.Set[string]{},
+			failures:   map[string]failure{},
+		}
 	}
 	m.memories[parent].lastUsed = now
 	return m.memories[parent]
@@ -75,24 +93,27 @@ func (p *pass) attempt(task string, do func() error) *v1alpha1.Problem {
 	if !found {
 		failed, found = failures[anyCall]
 	}
+	if !found && p.clock().Sub(p.now) >= patience {
+		failed, found = failure{errSlow, p.now.Add(time.Second)}, true
+	}
 	if !found {
 		err := do()
 		if err == nil {
 			return nil
 		}
 		p.log.Warn().Err(err).Msg("Cannot " + task)
-		failed = p.reproxy(task, err)
+		failed = p.remember(task, err)
 	}
 	p.returnBy(failed.until)
 	return v1alpha1.Problemf(reasonFor(failed.err), "cannot %s: %v", task, failed.err)
 }
 
-func (p *pass) reproxy(task string, err error) failure {
+func (p *pass) remember(task string, err error) failure {
 	pause := refusalPause
 	if reasonFor(err) == reasons.APIUnavailable {
 		task, pause = anyCall, outagePause
 	}
-	p.memory.failures[task] = failure{err, p.now.Add(max(pause, tailnet.RetryAfter(err)))}
+	p.memory.failures[task] = failure{err, p.clock().Add(max(pause, tailnet.RetryAfter(err)))}
 	return p.memory.failures[task]
 }
 

@@ -4,6 +4,7 @@
 package proxygroup
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -19,18 +20,20 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
 type controller struct {
 	settings   settings.Settings
 	api        tailnet.API
 	identities *identity.Manager
+	unapplied  *unapplied.Tracker
 	now        func() time.Time
 }
 
 // New returns the controller.
 func New(settings settings.Settings, api tailnet.API, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings: settings, api: api, identities: identity.NewManager(now, log), now: now}
+	c := controller{settings: settings, api: api, identities: identity.NewManager(now, log), unapplied: new(unapplied.Tracker), now: now}
 	return webhook.Hooks[tailscale.ProxyGroup, children, related]{
 		Name:      "proxygroup",
 		Style:     webhook.Composite,
@@ -56,7 +59,7 @@ func (c controller) observe(request *request) observed {
 
 func (c controller) sync(ctx context.Context, request *request) webhook.Response {
 	o := c.observe(request)
-	if problem := checkGroup(o); problem != nil {
+	if problem := cmp.Or(checkGroup(o), o.proxies.AwaitRestore()); problem != nil {
 		return c.refuse(o, problem)
 	}
 	class := o.proxies.ChooseClass(className(o.group, c.settings), classCheck(o.group))
@@ -72,14 +75,16 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	identities := c.identities.Reconcile(ctx, c.api, o.proxies.Identities()) // The only I/O.
 	endpoints := planEndpoints(o, class.NodeAddresses, identities.Identities)
 	traffic := planTraffic(o)
-	return answer(o, tailscale.ProxyGroupStatus{Identities: identities.Identities, URL: traffic.url},
+	proxies := o.proxies.Objects(planProxies(o, identities, endpoints, traffic))
+	return answer(o, tailscale.ProxyGroupStatus{Identities: identities.Identities, Logins: identities.Logins, URL: traffic.url},
 		proxyset.Part{Problem: class.Problem, Warnings: ignored.InGroup(o.group)},
 		proxyset.Part{Problem: collision},
 		proxyset.Part{Problem: identities.KeyProblem},
 		endpoints.Part,
+		o.proxies.Refused(c.unapplied, traffic.Part, proxies),
 		proxyset.Part{Problem: o.proxies.Waiting(identities)},
 		traffic.Part,
-		o.proxies.Objects(planProxies(o, identities, endpoints, traffic)),
+		proxies,
 		o.proxies.Tagged(identities),
 		availability(o),
 		proxyset.Part{Problem: identities.DeleteProblem},
@@ -88,7 +93,8 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 
 // refuse creates nothing, and leaves whatever exists as it is.
 func (c controller) refuse(o observed, problem *v1alpha1.Problem) webhook.Response {
-	status := tailscale.ProxyGroupStatus{Identities: c.identities.Record(o.proxies.Identities())}
+	recorded := c.identities.Record(o.proxies.Identities())
+	status := tailscale.ProxyGroupStatus{Identities: recorded.Identities, Logins: recorded.Logins}
 	kept := proxyset.Part{Problem: problem, Objects: slices.Concat(
 		o.proxies.KeepAll(),
 		proxyset.Keep(o.proxies.Namespace, o.Children.EndpointSlices.Sorted()...),
@@ -113,7 +119,7 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 	identities := c.identities.Reconcile(ctx, c.api, o.proxies.Identities())
 	teardown := o.proxies.TearDown(identities, awaitRelease(o))
 	done := proxyset.Part{Problem: v1alpha1.Problemf(reasons.GroupDeleting, "nothing of the group is left on the tailnet")}
-	response := answer(o, tailscale.ProxyGroupStatus{Identities: identities.Identities}, teardown, availability(o), done)
+	response := answer(o, tailscale.ProxyGroupStatus{Identities: identities.Identities, Logins: identities.Logins}, teardown, availability(o), done)
 	response.Finalized = teardown.Problem == nil
 	return response
 }

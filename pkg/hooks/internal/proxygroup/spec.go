@@ -34,6 +34,7 @@ func specOf(group *tailscale.ProxyGroup, settings settings.Settings) proxyset.Sp
 			Subject:     group,
 			Conditions:  group.Status.Conditions,
 			Identities:  group.Status.Identities,
+			Logins:      group.Status.Logins,
 			Noun:        "group",
 			Description: "a group of type " + string(group.Spec.Type),
 			Creating:    reasons.GroupCreating,

@@ -45,7 +45,7 @@ func (s Set) Answer(summary Summary, parts ...Part) (webhook.Response, []metav1.
 	var response webhook.Response
 	var updates []metav1.Condition
 	var problems, warnings []*v1alpha1.Problem
-	due := s.nextOverdue()
+	due := earliest(s.nextOverdue(), s.restoreEnds())
 	for _, part := range parts {
 		response.Children = append(response.Children, part.Objects...)
 		updates = append(updates, part.Conditions...)
@@ -56,6 +56,7 @@ func (s Set) Answer(summary Summary, parts ...Part) (webhook.Response, []metav1.
 	response.Children = slices.DeleteFunc(response.Children, func(child metav1.Object) bool {
 		return s.Foreign(kindOf(child), child.GetName()) != nil
 	})
+	response.Children = append(response.Children, s.unwantedOrphans(response.Children)...)
 	if summary.Events {
 		response.Children = append(response.Children, conditions.Warnings(s.Parent, s.Now, slices.Concat(warnings, problems)...)...)
 	}

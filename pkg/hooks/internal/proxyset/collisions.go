@@ -24,6 +24,10 @@ func (s Set) Collision() *v1alpha1.Problem {
 		remedy := fmt.Sprintf("delete it, label it %s=%s to hand it over, or give the %s another name", names.LabelControllerUID, uid, noun)
 		if owner := metav1.GetControllerOfNoCopy(holder); owner != nil && owner.UID != uid {
 			remedy = fmt.Sprintf("it belongs to another %s called %s, so give the %s another name", owner.Kind, owner.Name, noun)
+		} else if s.isOrphan(holder) {
+			remedy = fmt.Sprintf("an earlier %s of this name left it, and Metacontroller's default apply cannot take it back, so run: "+
+				"kubectl label --overwrite -n %s %s -l %[4]s=%[5]s %[4]s=%[6]s",
+				noun, s.Namespace, orphanResources, names.LabelControllerUID, holder.GetLabels()[names.LabelControllerUID], uid)
 		}
 		return v1alpha1.Problemf(reasons.NameCollision, "%s %s/%s exists and is not this %s's; %s", needed.kind, s.Namespace, needed.name, noun, remedy)
 	}
@@ -33,6 +37,9 @@ func (s Set) Collision() *v1alpha1.Problem {
 func (s Set) neededNames() []childName {
 	needed := []childName{
 		{"StatefulSet", s.Name}, {"ServiceAccount", s.Name}, {"Role", s.Name}, {"RoleBinding", s.Name}, {"ConfigMap", s.SharedConfig},
+	}
+	if s.Headless {
+		needed = append(needed, childName{"Service", s.Name})
 	}
 	if s.Class.Metrics.Enable {
 		needed = append(needed, childName{"Service", s.MetricsName()})
@@ -52,12 +59,16 @@ func (s Set) Foreign(kind, name string) metav1.Object {
 	if holder == nil {
 		return nil
 	}
-	// The owner reference alone proves nothing: the stock operator's objects have it too.
-	owner, uid := metav1.GetControllerOfNoCopy(holder), s.Parent.GetUID()
-	if holder.GetLabels()[names.LabelControllerUID] == string(uid) && (owner == nil || owner.UID == uid) {
+	if s.owns(holder) {
 		return nil
 	}
 	return holder
+}
+
+func (s Set) owns(object metav1.Object) bool {
+	// The owner reference alone proves nothing: the stock operator's objects have it too.
+	owner, uid := metav1.GetControllerOfNoCopy(object), s.Parent.GetUID()
+	return object.GetLabels()[names.LabelControllerUID] == string(uid) && (owner == nil || owner.UID == uid) || s.adopts(object)
 }
 
 // find returns an object of one of the kinds that can collide, or nil.

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
@@ -107,7 +106,7 @@ func canStart(r Replica, plan Plan) bool {
 	if plan.Unready != nil && plan.Unready(r) {
 		return false
 	}
-	return r.stateSecret != nil && r.configSecret != nil && (r.Key.Secret != "" || r.LoggedIn())
+	return r.stateSecret != nil && r.configSecret != nil && (r.Key.Secret != "" || r.HasIdentity())
 }
 
 // catchingUp reports whether a rollout has made a Pod that does not yet carry
@@ -128,7 +127,7 @@ func (s Set) catchingUp(lagging func(Replica) bool) bool {
 // ours. A Pod that has two cannot be evicted at all.
 func (s Set) hasOtherBudget() bool {
 	for _, budget := range s.Related.DisruptionBudgets {
-		if budget.Labels[names.LabelControllerUID] == string(s.Parent.GetUID()) {
+		if s.owns(budget) {
 			continue
 		}
 		selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)

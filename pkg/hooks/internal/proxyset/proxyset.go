@@ -4,9 +4,9 @@
 //
 // A sync is steps that take and return values:
 //
-//  1. [Observe] the set.
-//  2. [Set.ChooseClass], and look for a [Set.Collision]. If there is no way on,
-//     answer with [Set.KeepAll].
+//  1. [Observe] the set, which takes in what an earlier parent of its name left.
+//  2. [Set.AwaitRestore], [Set.ChooseClass], and look for a [Set.Collision]. If
+//     there is no way on, answer with [Set.KeepAll].
 //  3. Reconcile [Set.Identities], which is the only I/O.
 //  4. Plan the traffic, and ask for [Set.Objects].
 //  5. Turn the parts into an [Set.Answer].
@@ -39,9 +39,10 @@ type Spec struct {
 // Parent is the object that a set belongs to, and the words for it.
 type Parent struct {
 	conditions.Subject
-	// Conditions and Identities are those in its status.
+	// Conditions, Identities and Logins are those in its status.
 	Conditions []metav1.Condition
 	Identities []tailscale.Identity
+	Logins     []tailscale.Login
 	// Noun is what messages call it, and Description says which sort it is.
 	Noun, Description string
 	// Creating, Invalid and Deleting are its kind's reasons for those states.
@@ -57,11 +58,15 @@ type Set struct {
 	// up after, by ordinal.
 	Known []Replica
 	Now   time.Time
+
+	// adopted are the children that are not yet the parent's in the cluster.
+	adopted Children
 }
 
 // Observe returns a set that has no class yet.
 func Observe(spec Spec, children Children, related Related, now time.Time) Set {
 	set := Set{Spec: spec, Children: children, Related: related, Now: now}
+	set.Children, set.adopted = set.withOrphans()
 	set.Known = set.observeReplicas()
 	return set
 }
@@ -85,6 +90,7 @@ func (s Set) Identities() identity.Set {
 		Size:        s.Replicas,
 		Hostname:    s.Hostname,
 		Recorded:    s.Parent.Identities,
+		Logins:      s.Parent.Logins,
 		Tags:        s.Tags,
 		KeepDevices: s.TakingOver && s.Parent.GetDeletionTimestamp() == nil,
 	}

@@ -69,7 +69,7 @@ func (s Set) Tagged(identities identity.Outcome) Part {
 // Waiting says what the first replica that is not up is waiting for.
 func (s Set) Waiting(identities identity.Outcome) *v1alpha1.Problem {
 	for _, r := range s.Wanted() {
-		if !r.up() {
+		if !r.up() || slices.Contains(identities.Offline, r.Ordinal) {
 			return v1alpha1.Problemf(s.Parent.Creating, "%s: %s %s", s.Tally(), r.Name, s.explain(r, identities))
 		}
 	}
@@ -77,13 +77,14 @@ func (s Set) Waiting(identities identity.Outcome) *v1alpha1.Problem {
 }
 
 func (s Set) explain(r Replica, identities identity.Outcome) string {
-	_, asking := r.ReissueRequest()
 	switch {
 	case r.Pod == nil:
 		return fmt.Sprintf("has no Pod yet; if this lasts, see the Events of this %s and of StatefulSet %s/%s", s.Parent.Noun, s.Namespace, s.Name)
 	case r.Pod.DeletionTimestamp != nil:
 		return "is restarting"
-	case asking:
+	case slices.Contains(identities.Offline, r.Ordinal):
+		return "could not reach the control server, and keeps its device; it tries again when its container restarts"
+	case r.LoginFailed():
 		return "could not log in, and is waiting for a new auth key"
 	case podTrouble(r.Pod) != "":
 		return "is not running: " + podTrouble(r.Pod)

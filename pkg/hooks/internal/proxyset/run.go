@@ -1,6 +1,7 @@
 package proxyset
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -13,17 +14,19 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
 // Runner takes the steps of a sync, and of a finalize, for a kind whose sets
 // have no static endpoints and no children but those of [Children].
 type Runner struct {
 	identities *identity.Manager
+	unapplied  *unapplied.Tracker
 }
 
 // NewRunner returns a Runner, which serves every set of a controller.
 func NewRunner(now func() time.Time, log zerolog.Logger) Runner {
-	return Runner{identities: identity.NewManager(now, log)}
+	return Runner{identities: identity.NewManager(now, log), unapplied: new(unapplied.Tracker)}
 }
 
 // Job is what a kind adds to one call.
@@ -45,15 +48,16 @@ type Job struct {
 // Result is an answer that lacks only its status.
 type Result struct {
 	Response webhook.Response
-	// Conditions and Identities are for that status.
+	// Conditions, Identities and Logins are for that status.
 	Conditions []metav1.Condition
 	Identities []tailscale.Identity
+	Logins     []tailscale.Login
 }
 
 // Sync runs a set's proxies.
 func (r Runner) Sync(ctx context.Context, set Set, job Job) Result {
-	if job.Refusal != nil {
-		return r.refuse(set, job, job.Refusal)
+	if refusal := cmp.Or(job.Refusal, set.AwaitRestore()); refusal != nil {
+		return r.refuse(set, job, refusal)
 	}
 	class := set.ChooseClass(job.Class, func(tailscale.ProxyClassSpec) error { return nil })
 	if !class.Found {
@@ -69,13 +73,15 @@ func (r Runner) Sync(ctx context.Context, set Set, job Job) Result {
 	identities := r.identities.Reconcile(ctx, job.API, set.Identities())
 	plan, carried := job.Carry(set, identities)
 	plan.Identities, plan.ServiceMonitors = identities, job.ServiceMonitors
-	return set.result(job, identities.Identities,
+	objects := set.Objects(plan)
+	return set.result(job, identities,
 		Part{Problem: class.Problem, Warnings: warnings},
 		Part{Problem: collision},
 		Part{Problem: identities.KeyProblem},
+		set.Refused(r.unapplied, carried, objects),
 		Part{Problem: set.Waiting(identities)},
 		carried,
-		set.Objects(plan),
+		objects,
 		set.Tagged(identities),
 		Part{Problem: identities.DeleteProblem},
 	)
@@ -84,12 +90,12 @@ func (r Runner) Sync(ctx context.Context, set Set, job Job) Result {
 // Finalize stops a set's Pods, and deletes each device once its Pod is gone.
 func (r Runner) Finalize(ctx context.Context, set Set, job Job) Result {
 	if set.Abandoned() {
-		return Result{Response: webhook.Response{Finalized: true}, Conditions: set.Parent.Conditions, Identities: set.Parent.Identities}
+		return Result{Response: webhook.Response{Finalized: true}, Conditions: set.Parent.Conditions, Identities: set.Parent.Identities, Logins: set.Parent.Logins}
 	}
 	identities := r.identities.Reconcile(ctx, job.API, set.Identities())
 	teardown := set.TearDown(identities, nil)
 	done := Part{Problem: v1alpha1.Problemf(set.Parent.Deleting, "nothing of the %s is left on the tailnet", set.Parent.Noun)}
-	result := set.result(job, identities.Identities, teardown, done)
+	result := set.result(job, identities, teardown, done)
 	result.Response.Finalized = teardown.Problem == nil
 	return result
 }
@@ -99,9 +105,9 @@ func (r Runner) refuse(set Set, job Job, problem *v1alpha1.Problem) Result {
 	return set.result(job, r.identities.Record(set.Identities()), Part{Problem: problem, Objects: set.KeepAll()})
 }
 
-func (s Set) result(job Job, identities []tailscale.Identity, parts ...Part) Result {
+func (s Set) result(job Job, identities identity.Outcome, parts ...Part) Result {
 	response, conditions := s.Answer(job.Summary, parts...)
-	return Result{Response: response, Conditions: conditions, Identities: identities}
+	return Result{Response: response, Conditions: conditions, Identities: identities.Identities, Logins: identities.Logins}
 }
 
 // usablePart returns a class less what the set cannot honour, and a warning for each such field.

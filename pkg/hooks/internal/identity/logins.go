@@ -1,0 +1,158 @@
+package identity
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+)
+
+// A device tells its ID only to its state Secret, which may go before a hook sees
+// it. To find such a device:
+//
+//  1. Record each key as a login, until a device is recorded that it made.
+//  2. Once the replica has gone, or has another device, ask when the key was spent.
+//  3. Look for a device with the key's name and tags that was made just then.
+//
+// Another cluster may have made one just like it, so it must also be offline, and the only one that is.
+const (
+	spendingWindow = 10 * time.Second
+	// offlinePatience is how long the tailnet may take to notice that a Pod has stopped.
+	offlinePatience = 3 * time.Minute
+	searchPause     = 15 * time.Second
+)
+
+// openLogins returns the keys, old and new, that no identity accounts for.
+func openLogins(set Set, minted []Key, identities []tailscale.Identity, memory *memory) []tailscale.Login {
+	open := map[string]tailscale.Login{}
+	note := func(ordinal int, key Key) {
+		open[key.ID] = tailscale.Login{KeyID: key.ID, Replica: ordinal, Hostname: set.Hostname(ordinal), Tags: key.Tags}
+	}
+	for _, proxy := range set.Replicas {
+		note(proxy.Ordinal, proxy.Key)
+	}
+	for ordinal, key := range minted {
+		note(ordinal, key)
+	}
+	for _, login := range slices.Concat(memory.logins, set.Logins) {
+		open[login.KeyID] = login
+	}
+	for _, identity := range identities {
+		memory.settled.Insert(identity.KeyID)
+	}
+	maps.DeleteFunc(open, func(id string, _ tailscale.Login) bool { return id == "" || memory.settled.Has(id) })
+	return slices.SortedFunc(maps.Values(open), func(a, b tailscale.Login) int { return strings.Compare(a.KeyID, b.KeyID) })
+}
+
+// traceLogins adds to the identities those that no replica lived to report.
+func (p *pass) traceLogins(ctx context.Context, identities []tailscale.Identity) []tailscale.Identity {
+	for _, login := range openLogins(p.set, p.Keys, identities, p.memory) {
+		settled := false
+		switch proxy := p.replica(login.Replica); {
+		case p.set.KeepDevices:
+		case proxy.Stage == Gone, proxy.LoggedIn():
+			found, problem := p.trace(ctx, login, identities)
+			identities, settled = append(identities, found...), problem == nil
+			if proxy.Stage == Gone {
+				p.DeleteProblem = cmp.Or(p.DeleteProblem, problem)
+			}
+		case p.Keys[login.Replica].ID != login.KeyID:
+			// A Pod that cannot start is given a new key every hour.
+			settled = p.unspent(ctx, login)
+		}
+		if settled {
+			p.memory.settled.Insert(login.KeyID)
+		} else {
+			p.Logins = append(p.Logins, login)
+		}
+	}
+	return identities
+}
+
+// unspent reports whether a key has certainly expired unused.
+func (p *pass) unspent(ctx context.Context, login tailscale.Login) (unspent bool) {
+	if p.now.Before(p.memory.lookups[login.KeyID].Add(keyLifetime)) {
+		return false
+	}
+	p.attempt("look up auth key "+login.KeyID, func() error {
+		found, err := p.search(ctx, login)
+		if err == nil {
+			p.memory.lookups[login.KeyID], unspent = p.now, len(found.devices) == 0
+		}
+		return err
+	})
+	return unspent
+}
+
+// trace returns the unrecorded device that a key made, if any, or why that is not known yet.
+func (p *pass) trace(ctx context.Context, login tailscale.Login, recorded []tailscale.Identity) ([]tailscale.Identity, *v1alpha1.Problem) {
+	var found candidates
+	if problem := p.attempt("look for a device that auth key "+login.KeyID+" made", func() (err error) {
+		found, err = p.search(ctx, login)
+		return err
+	}); problem != nil {
+		return nil, problem
+	}
+	var unrecorded, offline []tailnet.Device
+	for _, device := range found.devices {
+		switch known := slices.IndexFunc(recorded, func(i tailscale.Identity) bool { return i.DeviceID == device.NodeID }); {
+		case known >= 0 && recorded[known].KeyID == "":
+			return nil, nil
+		case known >= 0:
+		case device.ConnectedToControl:
+			unrecorded = append(unrecorded, device)
+		default:
+			unrecorded, offline = append(unrecorded, device), append(offline, device)
+		}
+	}
+	if len(unrecorded) == 0 {
+		return nil, nil
+	}
+	if found.timed && len(offline) == 1 {
+		return []tailscale.Identity{{
+			DeviceID: offline[0].NodeID, Replica: login.Replica, Hostname: offline[0].Hostname, Tags: login.Tags, KeyID: login.KeyID,
+		}}, nil
+	}
+	return nil, p.awaitOffline(login)
+}
+
+// awaitOffline returns nil once it is time to give up.
+func (p *pass) awaitOffline(login tailscale.Login) *v1alpha1.Problem {
+	p.memory.searches[login.KeyID] = cmp.Or(p.memory.searches[login.KeyID], p.now)
+	if p.now.Sub(p.memory.searches[login.KeyID]) >= offlinePatience {
+		p.log.Warn().Str("key", login.KeyID).Msg("Cannot tell which device called " + login.Hostname + " an auth key made, so none is deleted")
+		return nil
+	}
+	p.returnBy(p.now.Add(searchPause))
+	return v1alpha1.Problemf(reasons.AwaitingOffline, "waiting for a device called %s, whose ID was never recorded, to go offline", login.Hostname)
+}
+
+// candidates are the devices that a key could have made.
+type candidates struct {
+	devices []tailnet.Device
+	// timed says that they were made just when the key was spent.
+	timed bool
+}
+
+func (p *pass) search(ctx context.Context, login tailscale.Login) (candidates, error) {
+	key, err := p.api.Key(ctx, login.KeyID)
+	timed := !tailnet.IsNotFound(err)
+	if timed && (err != nil || key.Revoked.IsZero()) {
+		return candidates{}, err
+	}
+	devices, err := p.api.Devices(ctx)
+	return candidates{timed: timed, devices: slices.DeleteFunc(devices, func(device tailnet.Device) bool {
+		named := device.Hostname == login.Hostname || device.Hostname == p.set.Hostname(login.Replica)
+		tagged := sets.New(device.Tags...).Equal(sets.New(login.Tags...))
+		return !named || !tagged || timed && device.Created.Sub(key.Revoked).Abs() > spendingWindow
+	})}, err
+}

@@ -1,0 +1,110 @@
+package proxyset
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"tailscale.com/util/mak"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+)
+
+const (
+	// labelRestored is on every object that Velero restores.
+	labelRestored = "velero.io/restore-name"
+	// restorePatience is how long after its parent a state Secret may still be restored.
+	restorePatience = 5 * time.Minute
+
+	orphanResources = "statefulsets,secrets,configmaps,serviceaccounts,roles,rolebindings,services,endpointslices,poddisruptionbudgets"
+)
+
+// isOrphan reports whether an object was the child of an earlier parent of this
+// name: one that was deleted with --cascade=orphan, or that a backup has.
+// The stock operator's objects have no controller's label, and wait for a takeover.
+func (s Set) isOrphan(object metav1.Object) bool {
+	has := labels.Set(object.GetLabels())
+	if former := has[names.LabelControllerUID]; former == "" || former == string(s.Parent.GetUID()) ||
+		metav1.GetControllerOfNoCopy(object) != nil || object.GetDeletionTimestamp() != nil {
+		return false
+	}
+	// These two kinds of Service have other labels than the rest.
+	isRoute := s.Labels[names.LabelParentType] == names.ParentTypeGroup && has[names.LabelProxyGroup] == s.Name
+	return labels.SelectorFromValidatedSet(s.Labels).Matches(has) || isRoute || object.GetName() == s.MetricsName()
+}
+
+// adopts reports whether returning an object will make it a child. That takes
+// server-side apply: the default one, which leaves its mark, would try to create it.
+func (s Set) adopts(object metav1.Object) bool {
+	return s.Parent.GetDeletionTimestamp() == nil && s.isOrphan(object) && object.GetAnnotations()[names.AnnotationLastApplied] == ""
+}
+
+// withOrphans returns the children with those that are to be adopted, and those alone.
+func (s Set) withOrphans() (all, adopted Children) {
+	all = s.Children
+	all.StatefulSets, adopted.StatefulSets = adopt(s, all.StatefulSets, s.Related.StatefulSets)
+	all.Secrets, adopted.Secrets = adopt(s, all.Secrets, s.Related.Secrets)
+	all.ConfigMaps, adopted.ConfigMaps = adopt(s, all.ConfigMaps, s.Related.ConfigMaps)
+	all.ServiceAccounts, adopted.ServiceAccounts = adopt(s, all.ServiceAccounts, s.Related.ServiceAccounts)
+	all.Roles, adopted.Roles = adopt(s, all.Roles, s.Related.Roles)
+	all.RoleBindings, adopted.RoleBindings = adopt(s, all.RoleBindings, s.Related.RoleBindings)
+	all.Services, adopted.Services = adopt(s, all.Services, s.Related.Services)
+	all.DisruptionBudgets, adopted.DisruptionBudgets = adopt(s, all.DisruptionBudgets, s.Related.DisruptionBudgets)
+	return all, adopted
+}
+
+func adopt[T any, P object[T]](s Set, children, related webhook.Set[T]) (all, adopted webhook.Set[T]) {
+	for key, candidate := range related {
+		if s.adopts(P(candidate)) {
+			copied := P(new(*candidate))
+			copied.SetLabels(labels.Merge(copied.GetLabels(), labels.Set{names.LabelControllerUID: string(s.Parent.GetUID())}))
+			mak.Set(&adopted, key, (*T)(copied))
+		}
+	}
+	if adopted == nil {
+		return children, nil
+	}
+	all = maps.Clone(adopted)
+	maps.Copy(all, children)
+	return all, adopted
+}
+
+// unwantedOrphans returns the orphans that an answer lacks. Metacontroller
+// deletes only children, so they are adopted first, and left out next time.
+func (s Set) unwantedOrphans(answer []metav1.Object) []metav1.Object {
+	s.Children = s.adopted
+	return slices.DeleteFunc(s.KeepAll(), func(orphan metav1.Object) bool {
+		return slices.ContainsFunc(answer, func(child metav1.Object) bool {
+			return child.GetName() == orphan.GetName() && kindOf(child) == kindOf(orphan)
+		})
+	})
+}
+
+// AwaitRestore holds a set back whose parent was restored before its state Secrets.
+// A restore skips what exists, so making them now would lose the devices.
+func (s Set) AwaitRestore() *v1alpha1.Problem {
+	if s.restoreEnds().IsZero() {
+		return nil
+	}
+	for _, r := range s.Wanted() {
+		if r.stateSecret == nil {
+			return v1alpha1.Problemf(reasons.AwaitingRestore, "waiting for Secret %s/%s to be restored; without it, the replica becomes a new device at %s",
+				s.Namespace, r.Name, s.restoreEnds().UTC().Format(time.RFC3339))
+		}
+	}
+	return nil
+}
+
+// restoreEnds is zero unless a restore may be under way.
+func (s Set) restoreEnds() time.Time {
+	end := s.Parent.GetCreationTimestamp().Add(restorePatience)
+	if s.Parent.GetLabels()[labelRestored] == "" || !s.Now.Before(end) {
+		return time.Time{}
+	}
+	return end
+}
