@@ -302,6 +302,10 @@ spec:
                       description: Hostname is the name that the replica was told
                         to take.
                       type: string
+                    keyID:
+                      description: KeyID names the auth key that made the device,
+                        if that is known.
+                      type: string
                     replica:
                       description: Replica is the ordinal of the replica that reported
                         it.
