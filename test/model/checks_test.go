@@ -18,6 +18,8 @@ const slowestTimer = 20 * time.Minute
 // does on the tailnet, the other learns at a drift check, so that may take a few.
 func (w *world) converge() {
 	w.pass(0)
+	w.pass(slowestTimer)
+	w.outlastRetention()
 	for range 5 {
 		writes := w.tailnet.Writes()
 		if w.pass(slowestTimer); w.tailnet.Writes() == writes && w.check() == nil {
@@ -56,7 +58,7 @@ func (w *world) checkQuiet() {
 func (w *world) check() error {
 	err := errors.Join(w.checkForeign(), w.checkDevices(), w.checkOwners())
 	for _, c := range w.clusters {
-		err = errors.Join(err, c.certificates.err, c.checkCrashes(), c.checkFinalizers(), c.checkNames(), c.checkEgress(), c.checkLeftovers())
+		err = errors.Join(err, c.certificates.err, c.checkAddresses(), c.checkCrashes(), c.checkFinalizers(), c.checkNames(), c.checkEgress(), c.checkLeftovers())
 		for _, failure := range c.Failures() {
 			err = errors.Join(err, c.errorf("%w", failure))
 		}
@@ -190,7 +192,7 @@ func (c *cluster) checkLeftovers() (err error) {
 	}
 	for _, kind := range []string{"Secret", "ConfigMap", "StatefulSet", "Pod", "Service", "EndpointSlice", "Role", "RoleBinding"} {
 		for _, object := range c.list(kind) {
-			if object.Namespace == proxyNamespace && object.Controller() == nil && !slices.Contains(c.foreign.objects[c], object) {
+			if object.Namespace == proxyNamespace && (object.Controller() == nil || object.Annotations[keptUntil] != "") && !slices.Contains(c.foreign.objects[c], object) {
 				left(object.Key())
 			}
 		}

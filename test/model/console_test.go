@@ -37,6 +37,9 @@ func (c *cluster) useConsole() {
 		return
 	}
 	now, _ := c.tailnet.Service(name)
+	if !slices.Equal(now.Addrs, service.Addrs) {
+		c.forfeitEverywhere(hostname)
+	}
 	c.record("in the console, %s goes from %v %v to %v %v", name, service.Addrs, owners(service), now.Addrs, owners(now))
 }
 
@@ -76,6 +79,7 @@ func (w *world) clearSquatters() {
 				}
 			}
 			w.tailnet.DeleteService(name)
+			w.forfeitEverywhere(strings.TrimPrefix(name, "svc:"))
 		}
 	}
 	for _, id := range w.squatters.devices {

@@ -97,6 +97,7 @@ func (w *world) endFaults() {
 		if c.flush(); c.Metacontroller() == nil {
 			c.start()
 		}
+		c.correctMistakes()
 	}
 	w.clearSquatters()
 }

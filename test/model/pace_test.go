@@ -32,7 +32,7 @@ func (c *cluster) proceed() {
 func (c *cluster) settle() {
 	c.log("settle")
 	if c.hurry() && c.Metacontroller() != nil && c.lagging == nil && len(c.open) == 0 && len(c.Failures()) == 0 {
-		c.certificates.noteServed()
+		c.noteServed()
 	}
 }
 

@@ -140,9 +140,10 @@ func (c *cluster) changeClaim() {
 func (c *cluster) put(verb string, wanted claim) {
 	c.log("%s %s %s/%s: %s", verb, wanted.style, wanted.namespace, wanted.name, wanted)
 	if old := c.claims[wanted.slot]; verb == "create" || old.hostname != wanted.hostname || old.group == "" || wanted.group == "" {
-		c.certificates.interrupt(wanted.slot)
+		delete(c.earned, wanted.slot)
 	}
 	c.claims[wanted.slot] = wanted
+	c.certificates.askedBy[wanted.hostname] = append(c.certificates.askedBy[wanted.hostname], wanted.namespace)
 
 	annotations := fmt.Sprintf(`"tailscale.com/tags": %q`, cmp.Or(wanted.tags, "tag:k8s"))
 	if wanted.group != "" {
@@ -171,7 +172,7 @@ func (c *cluster) deleteClaim() {
 		c.create(s)
 		return
 	}
-	c.certificates.interrupt(s)
+	delete(c.earned, s)
 	c.delete(key, pick(c.world, propagations))
 	if object := c.server.Get(key); object != nil && c.oneIn(4) {
 		c.log("strip the finalizers of %s", key)
@@ -209,14 +210,8 @@ func (c *cluster) deleteGroup() {
 func (c *cluster) meddle() {
 	hostname := pick(c.world, hostnames[:2])
 	var key apiserver.Key
-	switch pods := c.list("Pod"); c.between(1, 5) {
+	switch pods := c.list("Pod"); c.between(1, 3) {
 	case 1:
-		c.record("an administrator deletes svc:%s", hostname)
-		c.tailnet.DeleteService("svc:" + hostname)
-		return
-	case 2:
-		key = c.key("VIPService", "", hostname)
-	case 3:
 		key = c.key("Secret", proxyNamespace, hostname+"."+embedded.DefaultSuffix)
 	default:
 		if len(pods) == 0 {
@@ -225,9 +220,6 @@ func (c *cluster) meddle() {
 		key = pick(c.world, pods).Key()
 	}
 	if c.server.Get(key) != nil {
-		if key.Resource != apiserver.Pods {
-			clear(c.certificates.earned)
-		}
-		c.delete(key, metav1.DeletePropagationBackground)
+		c.certificates.excuse(func() { c.delete(key, metav1.DeletePropagationBackground) })
 	}
 }

@@ -43,6 +43,8 @@ type cluster struct {
 	server *apiserver.Server
 	// claims has what was last applied to each slot.
 	claims map[slot]claim
+	// earned has the addresses that no accident may cost.
+	earned map[slot]earning
 	// open are syncs that have begun and not finished.
 	open []*openSync
 	// lagging names the kinds whose caches are behind.
@@ -51,6 +53,8 @@ type cluster struct {
 	devices      *deviceWatch
 	// tornDown says that a group was deleted in the foreground.
 	tornDown bool
+	// restored says that the cluster came from a backup.
+	restored bool
 }
 
 type openSync struct {
@@ -99,7 +103,7 @@ func (w *world) build() {
 		}
 		running, err := engine.New(options)
 		w.must(err)
-		c := &cluster{Engine: running, world: w, name: name, server: running.Server(), claims: map[slot]claim{}}
+		c := &cluster{Engine: running, world: w, name: name, server: running.Server(), claims: map[slot]claim{}, earned: map[slot]earning{}}
 		c.certificates, c.devices = watchCertificates(c), watchDevices(c)
 		c.install()
 		w.clusters = append(w.clusters, c)
@@ -126,6 +130,7 @@ var actions = slices.Concat(
 	weighted(3, (*cluster).changeGroup),
 	weighted(1, (*cluster).deleteGroup),
 	weighted(2, (*cluster).meddle),
+	weighted(4, (*cluster).haveAccident),
 	weighted(2, (*cluster).lag),
 	weighted(2, (*cluster).openSync),
 	weighted(1, (*cluster).restart),

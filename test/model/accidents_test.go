@@ -1,0 +1,163 @@
+package model
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
+)
+
+// longestRetention is longer than an address or a certificate is kept.
+const longestRetention = 8 * 24 * time.Hour
+
+func (c *cluster) haveAccident() {
+	pick(c.world, []func(){c.deleteRecords, c.deleteRecords, c.changePolicy, c.applyAgain})()
+}
+
+// deleteRecords deletes one of our own records, or all of a kind.
+func (c *cluster) deleteRecords() {
+	records := c.list(pick(c.world, []string{"Exposure", "VIPService", "Exposure", "VIPService", "Binder", "EgressRoute"}))
+	if len(records) > 1 && c.oneIn(2) {
+		records = []*apiserver.Object{pick(c.world, records)}
+	}
+	for _, record := range records {
+		if record.Field("spec", "phase") == "Retained" {
+			c.forfeit(record.Name) // That is the way to release it.
+		}
+		c.delete(record.Key(), pick(c.world, propagations))
+	}
+}
+
+// changePolicy forbids a namespace every hostname, or corrects that mistake.
+func (c *cluster) changePolicy() {
+	key := c.key("ExposurePolicy", "", "mistake")
+	if c.server.Get(key) != nil {
+		c.delete(key, metav1.DeletePropagationBackground)
+		return
+	}
+	namespace := pick(c.world, slots).namespace
+	c.log("forbid %s every hostname", namespace)
+	c.apply(key, `{"spec": {"namespaces": [%q], "hostnames": []}}`, namespace)
+}
+
+// applyAgain deletes an object, and applies it again as soon as it has gone.
+func (c *cluster) applyAgain() {
+	s := c.someSlot()
+	if c.server.Get(c.keyOf(s)) == nil {
+		return
+	}
+	delete(c.earned, s)
+	c.delete(c.keyOf(s), pick(c.world, propagations[:2]))
+	if c.settle(); c.server.Get(c.keyOf(s)) == nil {
+		c.put("create", c.claims[s])
+	}
+}
+
+// replace takes the annotations and the finalizers off an object in one write.
+func (c *cluster) replace() {
+	s := c.someSlot()
+	object := c.server.Get(c.keyOf(s))
+	if object == nil {
+		return
+	}
+	c.log("replace %s with one that has no annotations", object.Key())
+	wanted := c.claims[s]
+	wanted.group = ""
+	c.claims[s] = wanted
+	delete(c.earned, s)
+
+	draft := object.Draft()
+	draft.Annotations, draft.Finalizers = nil, nil
+	_, err := c.server.Update(draft)
+	c.must(err)
+}
+
+// restore replaces the cluster with a copy under new UIDs, made in any order. A
+// backup leaves out what is being deleted, so it is taken of a cluster at rest.
+func (c *cluster) restore() {
+	c.flush()
+	if c.start(); !c.hurry() || len(c.Failures()) > 0 || c.checkFinalizers() != nil {
+		return
+	}
+	c.log("restore the cluster from a backup")
+	c.Stop()
+	backup := c.ownObjects()
+	c.certificates.excuse(func() {
+		for _, objects := range [][]*apiserver.Object{c.list("StatefulSet"), c.list("Pod"), backup} {
+			c.destroy(objects)
+		}
+	})
+	c.must(c.ReplaceSystemNamespace(c.ctx))
+
+	c.dice.Shuffle(len(backup), func(i, j int) { backup[i], backup[j] = backup[j], backup[i] })
+	for _, object := range backup {
+		draft := object.Draft()
+		draft.ObjectMeta = metav1.ObjectMeta{
+			Namespace: draft.Namespace, Name: draft.Name, Labels: draft.Labels, Annotations: draft.Annotations, Finalizers: draft.Finalizers,
+		}
+		delete(draft.Body, "status")
+		fresh, err := apiserver.NewObject(object.Resource, draft.Fields())
+		c.must(err)
+		_, err = c.server.Create(fresh)
+		c.must(err)
+	}
+	c.restored = true
+}
+
+// ownObjects returns what a backup holds, but for the objects of others.
+func (c *cluster) ownObjects() (objects []*apiserver.Object) {
+	for _, resource := range c.server.Resources() {
+		if !slices.Contains([]string{"Namespace", "Pod", "Event"}, resource.Kind) {
+			objects = append(objects, c.server.Find(resource.Any())...)
+		}
+	}
+	return slices.DeleteFunc(objects, func(object *apiserver.Object) bool { return slices.Contains(c.foreign.objects[c], object) })
+}
+
+func (c *cluster) destroy(objects []*apiserver.Object) {
+	for _, object := range objects {
+		if live := c.server.Get(object.Key()); live != nil {
+			draft := live.Draft()
+			draft.Finalizers = nil
+			_, err := c.server.Update(draft)
+			c.must(errors.Join(err, c.server.Delete(object.Key(), metav1.DeleteOptions{GracePeriodSeconds: new(int64)})))
+		}
+	}
+	c.must(c.StepKubernetes(c.ctx))
+}
+
+// correctMistakes lifts the policy. The Binder comes back by itself only while there is a group or a name.
+func (c *cluster) correctMistakes() {
+	if len(c.list("ExposurePolicy")) > 0 {
+		c.changePolicy()
+	}
+	if c.hurry(); len(c.list("Binder")) == 0 {
+		c.apply(c.key("Binder", "", "tailsyncer"), `{}`)
+	}
+}
+
+// outlastRetention lets all that is kept expire: first addresses, then their
+// certificates. Only a restore excuses an address that nobody asks for.
+func (w *world) outlastRetention() {
+	for range 2 {
+		kept := false
+		for _, c := range w.clusters {
+			for _, service := range c.list("VIPService") {
+				if service.Field("spec", "phase") == "Retained" {
+					if kept = true; !c.restored {
+						w.must(c.errorf("%s is retained, though its holder gave it up or could have it", service.Key()))
+					}
+				}
+			}
+			kept = kept || slices.ContainsFunc(c.list("Secret"), func(secret *apiserver.Object) bool { return secret.Annotations[keptUntil] != "" })
+		}
+		if kept {
+			w.record("%v pass", longestRetention)
+			w.pass(longestRetention)
+			w.pass(slowestTimer)
+		}
+	}
+}
