@@ -59,7 +59,7 @@ func (s Set) addContainerbootEnv(env *environment) {
 	if s.Mode == Userspace {
 		env.set("HOME", scratchDir)
 	} else if s.FirewallMode != "" {
-		env.set("TS_DEBUG_FIREWALL_MODE", s.FirewallMode)
+		env.set(envFirewallMode, s.FirewallMode)
 	}
 }
 

@@ -39,7 +39,7 @@ func (s Set) Objects(plan Plan) Part {
 	metrics := s.metrics(plan.ServiceMonitors)
 	return Part{
 		Objects:  slices.Concat(s.secretsAndAccess(plan), s.pods(plan), metrics.Objects),
-		Warnings: metrics.Warnings,
+		Warnings: slices.Concat(metrics.Warnings, s.oldImage(plan)),
 		Due:      plan.Identities.Due,
 	}
 }
