@@ -16,11 +16,14 @@ spec:
         resources: [services]
         operations: [CREATE, UPDATE]
   matchConditions:
-    - name: external-name
-      expression: object.spec.?type.orValue("") == "ExternalName"
-    # The edit that takes a Service off its group still has the old target on it.
-    - name: has-group
-      expression: object.metadata.?annotations[?"tailscale.com/proxy-group"].orValue("") != ""
+    # The edit that takes a Service off its proxies still has the old target on it.
+    - name: is-egress
+      expression: >-
+        object.metadata.?annotations[?"tailscale.com/proxy-group"].orValue("") != ""
+        ? object.spec.?type.orValue("") == "ExternalName"
+        : object.metadata.?labels[?"tailsyncer.dev/ungrouped"].hasValue() &&
+          ["tailnet-fqdn", "tailnet-ip", "ts-tailnet-target-ip"].exists(key,
+            object.metadata.?annotations[?("tailscale.com/" + key)].orValue("") != "")
     - name: has-target
       expression: object.metadata.?annotations[?"tailsyncer.dev/external-name"].orValue("") != ""
   mutations:
@@ -28,6 +31,15 @@ spec:
       jsonPatch:
         expression: >-
           [JSONPatch{op: "add", path: "/spec/externalName", value: object.metadata.annotations["tailsyncer.dev/external-name"]}]
+    # One with no group may be of any type, as under the stock operator.
+    - patchType: JSONPatch
+      jsonPatch:
+        expression: >-
+          object.spec.?type.orValue("") == "ExternalName" ? [] :
+          [JSONPatch{op: "add", path: "/spec/type", value: "ExternalName"}] +
+          ["selector", "clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy", "externalTrafficPolicy",
+            "allocateLoadBalancerNodePorts", "loadBalancerClass", "loadBalancerSourceRanges", "healthCheckNodePort"]
+          .filter(field, field in object.spec).map(field, JSONPatch{op: "remove", path: "/spec/" + field})
 ---
 apiVersion: admissionregistration.k8s.io/v1beta1
 kind: MutatingAdmissionPolicyBinding

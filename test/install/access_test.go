@@ -81,4 +81,24 @@ func (s *site) testEgressPolicy(t *testing.T) {
 	if got := s.kubectl(t, "patch", "service", "first", "--dry-run=server", "--output=json", "--patch", annotated); strings.Contains(got, `"externalName"`) {
 		t.Errorf("a ClusterIP Service got an externalName: %s", got)
 	}
+	s.testEgressPolicyWithNoGroup(t)
+}
+
+// The dry runs have the label and the annotation that the hooks would add.
+func (s *site) testEgressPolicyWithNoGroup(t *testing.T) {
+	for _, test := range []struct{ label, annotation, spec, want string }{
+		{"ungrouped", "tailnet-fqdn", `{"type":"ExternalName","externalName":"placeholder"}`, "ExternalName proxy  "},
+		{"ungrouped", "tailnet-ip", `{"selector":{"app":"old"}}`, "ExternalName proxy  "},
+		{"ungrouped", "ts-tailnet-target-ip", `{"type":"LoadBalancer","loadBalancerClass":"other"}`, "ExternalName proxy  "},
+		{"ungrouped", "hostname", `{"type":"ExternalName","externalName":"mine"}`, "ExternalName mine  "},
+		{"other", "tailnet-ip", `{"type":"ExternalName","externalName":"mine"}`, "ExternalName mine  "},
+	} {
+		patch := fmt.Sprintf(`{"metadata":{"labels":{"tailsyncer.dev/%s":"true"},
+			"annotations":{"tailscale.com/%s":"a","tailsyncer.dev/external-name":"proxy"}},"spec":%s}`, test.label, test.annotation, test.spec)
+		got := s.kubectl(t, "patch", "service", "first", "--dry-run=server", "--patch", patch,
+			"--output=jsonpath={.spec.type} {.spec.externalName} {.spec.clusterIP} {.spec.selector}")
+		if got != test.want {
+			t.Errorf("%v: got %q", test, got)
+		}
+	}
 }
