@@ -24,6 +24,8 @@ spec:
       automountServiceAccountToken: false
       # The variables for a Service called tailsyncer would look like settings.
       enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
       securityContext:
         runAsGroup: 65532
         runAsNonRoot: true

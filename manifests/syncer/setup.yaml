@@ -62,6 +62,8 @@ spec:
     spec:
       serviceAccountName: tailsyncer-setup
       restartPolicy: OnFailure
+      nodeSelector:
+        kubernetes.io/os: linux
       securityContext:
         runAsGroup: 65532
         runAsNonRoot: true

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,6 +15,19 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
+
+const otherMetacontroller = `
+apiVersion: v1
+kind: Namespace
+metadata: {name: metacontroller}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: metacontroller, namespace: metacontroller}
+spec:
+  selector: {matchLabels: {app: other}}
+  template: {metadata: {labels: {app: other}}, spec: {containers: [{name: other, image: other}]}}
+`
 
 func TestOneChartOnAnEmptyCluster(t *testing.T) {
 	t.Parallel()
@@ -52,6 +66,13 @@ func TestOneChartOnAnEmptyCluster(t *testing.T) {
 		manifest := output(t, os.DevNull, "helm", templateArgs("--include-crds", recipeValues(t, "argocd"))...)
 		cluster.Must(t, os.WriteFile(file, []byte(manifest), 0o600))
 		s.kubectl(t, "diff", "--server-side", "--field-manager=argocd-controller", "--filename="+file)
+	})
+	step("a second Metacontroller is refused", func(t *testing.T) {
+		cluster.Must(t, s.Apply(t.Context(), otherMetacontroller))
+		message, err := execute(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "--namespace=tailsyncer", "--dry-run=server", recipeValues(t, "flux"))
+		if err == nil || !strings.Contains(message, "two would both act") {
+			t.Errorf("got %v, %.300s", err, message)
+		}
 	})
 	step("the leader is killed", func(t *testing.T) {
 		first, killed := leader(), time.Now()

@@ -98,13 +98,15 @@ func TestValuesThatWork(t *testing.T) {
 		`{global: {imageRegistry: mirror.test/a}, image: {repository: mirror.test/a/syncer}}`:       `"image":"mirror.test/a/syncer:`,
 		`{global: {imageRegistry: mirror.test}, settings: {proxy-image: "ghcr.io/a/tailscale:v2"}}`: `"--proxy-image=mirror.test/a/tailscale:v2"`,
 		`{global: {imagePullSecrets: [a, {name: b}]}, imagePullSecrets: [{name: a}]}`:               `"imagePullSecrets":[{"name":"a"},{"name":"b"}]`,
-		`global: {priorityClassName: high, somebodyElses: 1}`:                                       `"priorityClassName":"high"`,
-		`settings: {max-claims-per-namespace: 20261225}`:                                            `"--max-claims-per-namespace=20261225"`,
-		`settings: {log-level: " Debug\n", drain-timeout: 0}`:                                       `"--drain-timeout=0","--log-level=Debug"`,
-		`settings: {max-body-size: 1G, max-bytes-in-flight: 1Gi}`:                                   `"--max-body-size=1G"`,
-		`extraEnv: [{name: GOMEMLIMIT, value: 1GiB}]`:                                               `"value":"true"},{"name":"GOMEMLIMIT","value":"1GiB"}]`,
-		`oauth: {volume: {csi: {driver: vault}}}`:                                                   `{"name":"oauth","csi":{"driver":"vault"}}`,
-		`containerSecurityContext: {readOnlyRootFilesystem: false}`:                                 `"readOnlyRootFilesystem":false,"allowPrivilegeEscalation":false`,
+		`nodeSelector: {}`:                                          `"nodeSelector":{"kubernetes.io/os":"linux"}`,
+		`global: {nodeSelector: {pool: system}}`:                    `"nodeSelector":{"pool":"system"}`,
+		`global: {priorityClassName: high, somebodyElses: 1}`:       `"priorityClassName":"high"`,
+		`settings: {max-claims-per-namespace: 20261225}`:            `"--max-claims-per-namespace=20261225"`,
+		`settings: {log-level: " Debug\n", drain-timeout: 0}`:       `"--drain-timeout=0","--log-level=Debug"`,
+		`settings: {max-body-size: 1G, max-bytes-in-flight: 1Gi}`:   `"--max-body-size=1G"`,
+		`extraEnv: [{name: GOMEMLIMIT, value: 1GiB}]`:               `"value":"true"},{"name":"GOMEMLIMIT","value":"1GiB"}]`,
+		`oauth: {volume: {csi: {driver: vault}}}`:                   `{"name":"oauth","csi":{"driver":"vault"}}`,
+		`containerSecurityContext: {readOnlyRootFilesystem: false}`: `"readOnlyRootFilesystem":false,"allowPrivilegeEscalation":false`,
 	} {
 		wantIn(t, values, syncerPod(t, helmTemplate(t, valuesFile(t, values))), want)
 	}

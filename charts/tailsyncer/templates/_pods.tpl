@@ -7,6 +7,7 @@
 {{- range $field := list "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
   {{- $_ := set $fields $field (coalesce (index $own $field) (index $values $field) (index $global $field)) }}
 {{- end }}
+{{- $_ := set $fields "nodeSelector" ($fields.nodeSelector | default (dict "kubernetes.io/os" "linux")) }}
 {{- range concat ($values.imagePullSecrets | default list) ($global.imagePullSecrets | default list) }}
   {{- $secret := kindIs "string" . | ternary (dict "name" .) . }}
   {{- $_ := set $fields "imagePullSecrets" (append $fields.imagePullSecrets $secret | uniq) }}
