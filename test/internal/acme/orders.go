@@ -25,12 +25,12 @@ func (a *Authority) Issued(name string) int {
 	return a.issued[name]
 }
 
-// Age decides whether a name's certificates are issued with only ten days left
-// of ninety, which makes them due for renewal.
-func (a *Authority) Age(name string, aged bool) {
+// AgeNext has a name's next certificate issued with only ten days left of
+// ninety, which makes it due for renewal.
+func (a *Authority) AgeNext(name string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.aged[name] = aged
+	a.aged[name] = true
 }
 
 // following sees each order as it is placed and as it is finalized.
@@ -63,6 +63,7 @@ func (a *Authority) finalize(order *core.Order) {
 	start := time.Now().Add(-time.Hour)
 	if a.aged[name] {
 		start = start.Add(-80 * day)
+		delete(a.aged, name)
 	}
 	order.NotBefore, order.NotAfter = start.Format(time.RFC3339), start.Add(90*day).Format(time.RFC3339)
 }

@@ -44,6 +44,9 @@ const corefile = `.:53 {
 }`
 
 func (n *Node) startControlPlane(ctx context.Context) error {
+	if err := writeFiles(scratch, map[string]string{"audit.yaml": auditPolicy}); err != nil {
+		return err
+	}
 	plane, err := cluster.StartControlPlane(ctx, cluster.ControlPlaneOptions{
 		Dir:         n.Dir,
 		BindAddress: address.String(),
@@ -57,6 +60,8 @@ func (n *Node) startControlPlane(ctx context.Context) error {
 			"--advertise-address=" + address.String(),
 			"--endpoint-reconciler-type=lease",
 			"--service-cluster-ip-range=" + cluster.ServiceRangeIPv4,
+			"--audit-policy-file=" + filepath.Join(scratch, "audit.yaml"),
+			"--audit-log-path=" + filepath.Join(n.Dir, auditLog),
 		},
 	})
 	if err != nil {

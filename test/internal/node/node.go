@@ -69,9 +69,6 @@ func start(ctx context.Context, dir string) (*Node, error) {
 }
 
 func require() error {
-	if _, err := os.Stat(filepath.Join(metacontrollerSource(), "deploy", "helm")); err != nil {
-		return fmt.Errorf("the chart of Metacontroller, from a clone at %s or METACONTROLLER_SOURCE, is %w", metacontrollerSource(), cluster.ErrMissing)
-	}
 	return cluster.RequirePrograms(
 		"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kube-proxy", "coredns",
 		"containerd", "containerd-shim-runc-v2", "ctr", "runc", "host-local", "busybox",

@@ -8,8 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
 const containerdSocket = scratch + "/containerd.sock"
@@ -77,4 +82,12 @@ func (n *Node) process(program string, arguments ...string) *cluster.Process {
 // ctr is containerd's client.
 func ctr(ctx context.Context, arguments ...string) *exec.Cmd {
 	return exec.CommandContext(ctx, "ctr", append([]string{"--address=" + containerdSocket, "--namespace=k8s.io"}, arguments...)...)
+}
+
+// Crash kills a Pod's container without warning. The kubelet then starts it again.
+func (n *Node) Crash(t testing.TB, pod *corev1.Pod) {
+	t.Helper()
+	id := strings.TrimPrefix(pod.Status.ContainerStatuses[0].ContainerID, "containerd://")
+	_, err := output(ctr(t.Context(), "tasks", "kill", "--signal=SIGKILL", id))
+	world.Must(t, err)
 }

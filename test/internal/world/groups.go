@@ -77,9 +77,10 @@ func (w *World) CheckNoRestarts(t testing.TB, group string) {
 	}
 }
 
-// Pods returns a group's Pods, sorted by name.
-func (w *World) Pods(group string) []*corev1.Pod {
-	pods, _ := w.proxies.List(labels.SelectorFromSet(labels.Set{names.LabelParent: group})) // A cache has no errors.
+// Pods returns the Pods of groups, sorted by name.
+func (w *World) Pods(groups ...string) []*corev1.Pod {
+	pods, _ := w.proxies.List(labels.Everything()) // A cache has no errors.
+	pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return !slices.Contains(groups, pod.Labels[names.LabelParent]) })
 	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
 	return pods
 }

@@ -3,6 +3,7 @@ package world
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -60,6 +61,22 @@ func (w *World) Fetch(ctx context.Context, from Origin, method, url, body string
 		err = StatusError(response.StatusCode)
 	}
 	return response.Header, answer, err
+}
+
+// ServedCertificate returns the certificate that the tailnet's client is shown for a name, if it is valid.
+func (w *World) ServedCertificate(ctx context.Context, name string) (*x509.Certificate, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	connection, err := w.FromTailnet(ctx, "tcp", name+":443")
+	if err != nil {
+		return nil, err
+	}
+	session := tls.Client(connection, &tls.Config{RootCAs: w.Authority.Roots, ServerName: name})
+	defer session.Close()
+	if err := session.HandshakeContext(ctx); err != nil {
+		return nil, err
+	}
+	return session.ConnectionState().PeerCertificates[0], nil
 }
 
 // Echo returns a backend's account of one request.

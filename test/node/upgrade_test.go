@@ -1,0 +1,95 @@
+//go:build node && linux
+
+package node
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/node"
+	"github.com/tailsyncer/tailsyncer/test/internal/world"
+)
+
+// release is a checkout of the last release, which `make e2e-node` makes.
+var release = cluster.RepoPath("bin", "node", "release")
+
+// installRelease follows the release's own manual, with a tag of its own for the image.
+func installRelease(t *testing.T, n *node.Node) {
+	t.Helper()
+	retag := strings.NewReplacer("v0.1.0", "release").Replace
+	n.LoadArchive(t, retag(documentedImage), filepath.Join(release, "dist", "image.tar"))
+	for _, phrase := range []string{"helm install metacontroller", "helm install tailsyncer", "--from-literal=client_id"} {
+		n.ShellIn(t, release, retag(n.Commands(t, filepath.Join(release, installPage), phrase)))
+	}
+	awaitControllers(t, n)
+}
+
+// upgrade replaces the release with this checkout.
+func upgrade(t *testing.T, n *node.Node) {
+	t.Helper()
+	n.LoadArchive(t, documentedImage, cluster.RepoPath("dist", "image.tar"))
+	n.Shell(t, `
+helm upgrade metacontroller `+node.MetacontrollerChart(t)+` -n metacontroller -f manifests/metacontroller/values.yaml
+helm upgrade tailsyncer charts/tailsyncer -n tailsyncer --reset-then-reuse-values --set image.tag=v0.1.0
+kubectl -n metacontroller rollout status statefulset/metacontroller
+kubectl -n tailsyncer rollout status deployment/tailsyncer`)
+}
+
+// lasting is what an upgrade must leave alone.
+type lasting struct {
+	Containers, Certificate string
+	KeysMinted              int
+	Services                []embedded.Service
+	Devices                 []embedded.Device
+}
+
+func observeLasting(t *testing.T, n *node.Node) lasting {
+	t.Helper()
+	n.AwaitRest(t, 10*time.Second)
+	return lasting{
+		Containers:  containers(n, "kept", "egress"),
+		Certificate: n.Certificate(t, "kept-web"),
+		KeysMinted:  n.Tailnet.KeysMinted(),
+		Services:    n.Tailnet.Services(),
+		Devices:     n.Tailnet.Devices(),
+	}
+}
+
+func TestUpgradeFromTheRelease(t *testing.T) {
+	node.MetacontrollerChart(t)
+	node.Run(t, func(n *node.Node) {
+		installRelease(t, n)
+		stopRefreshing := keepRefreshing(t, n, "kept", "egress")
+		n.TailnetHost(t, "archive")
+		n.Egress(t, "default", "archive", "egress", "tailscale.com/tailnet-fqdn: "+n.FQDN("archive"))
+		n.ApplyGroup(t, "egress", "egress", 1, "first")
+		n.UseGroup(t, "kept", "ingress", 2)
+		stopIngress := n.ServeBothKinds(t, "kept")
+		archive := "http://" + world.ClusterName("default", "archive")
+		n.AwaitEcho(t, node.FromCluster, archive, "archive")
+		stopEgress := n.KeepAsking(t, node.FromCluster, archive, 0)
+		stopRefreshing()
+
+		before := observeLasting(t, n)
+		upgrade(t, n)
+		// Metacontroller may take this long to find a new kind, and to start the controllers that use it.
+		n.AwaitRest(t, 45*time.Second)
+		n.Shell(t, "syncer doctor")
+		if diff := cmp.Diff(before, observeLasting(t, n)); diff != "" {
+			t.Errorf("the upgrade changed (-before +after):\n%s", diff)
+		}
+
+		n.UseNamespace(t, "later")
+		n.Ingress(t, "later", "kept")
+		n.AwaitEcho(t, n.FromTailnet, "https://"+n.FQDN("later"), "app")
+		stopIngress()
+		stopEgress()
+		world.Must(t, world.Equal(containers(n, "kept", "egress"), before.Containers))
+	})
+}
