@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/letsencrypt/pebble/v2/acme"
 	"github.com/letsencrypt/pebble/v2/core"
 )
 
@@ -33,13 +34,16 @@ func (a *Authority) AgeNext(name string) {
 	a.aged[name] = true
 }
 
-// following sees each order as it is placed and as it is finalized.
+// following sees each order as it is placed, polled and finalized.
 func (a *Authority) following(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if order := a.store.GetOrderByID(strings.TrimPrefix(r.URL.Path, "/finalize-order/")); order != nil {
 			// Tailscale's client polls the order at this address, which Let's Encrypt gives and Pebble does not.
 			w.Header().Set("Location", "https://"+r.Host+"/my-order/"+order.ID)
 			a.finalize(order)
+		}
+		if order := a.store.GetOrderByID(strings.TrimPrefix(r.URL.Path, "/my-order/")); order != nil {
+			awaitProgress(order)
 		}
 		next.ServeHTTP(w, r)
 		if order := a.store.GetOrderByID(path.Base(w.Header().Get("Location"))); order != nil && r.URL.Path == "/order-plz" {
@@ -48,6 +52,17 @@ func (a *Authority) following(next http.Handler) http.Handler {
 			a.orders[order.Identifiers[0].Value]++
 		}
 	})
+}
+
+// awaitProgress holds a poll until there is news. Pebble needs only milliseconds,
+// and a client that asks too early sleeps for a second, which would swamp a measurement.
+func awaitProgress(order *core.Order) {
+	for range 200 {
+		if status, _ := order.GetStatus(); status != acme.StatusPending && status != acme.StatusProcessing {
+			return
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
 }
 
 func (a *Authority) finalize(order *core.Order) {
