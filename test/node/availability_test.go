@@ -5,6 +5,9 @@ package node
 import (
 	"strings"
 	"testing"
+	"time"
+
+	"tailscale.com/kube/kubetypes"
 
 	"github.com/tailsyncer/tailsyncer/test/internal/node"
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
@@ -17,6 +20,7 @@ func TestAvailability(t *testing.T) {
 			"rollout":        testRollout,
 			"egress rollout": testEgressRollout,
 			"killed Pod":     testKilledPod,
+			"control outage": testControlOutage,
 		}.run(t, n, "under load")
 	})
 }
@@ -65,4 +69,27 @@ func testKilledPod(t *testing.T, n *node.Node) {
 	}
 	stop()
 	world.Must(t, world.Equal(n.Authority.Orders(n.FQDN("killed-web")), 1))
+}
+
+// A proxy that can't log in asks for a new auth key, although its own is good. It
+// then waits for one until the kubelet restarts it.
+func testControlOutage(t *testing.T, n *node.Node) {
+	n.ApplyGroup(t, "cut-off", "ingress", 1, "first")
+	n.UseNamespace(t, "cut-off")
+	n.Ingress(t, "cut-off", "cut-off")
+	url := "https://" + n.FQDN("cut-off")
+	n.AwaitEcho(t, n.FromTailnet, url, "app")
+	state := func(key string) string { return string(n.Secret(t, "cut-off-0").Data[key]) }
+	device := state(kubetypes.KeyDeviceID)
+
+	reconnect := n.Control.CutOff("cut-off-0")
+	n.Crash(t, n.Pods("cut-off")[0])
+	world.Eventually(t, "the proxy asks for a key", func() error { return world.Equal(state(kubetypes.KeyReissueAuthkey) != "", true) })
+	reconnect()
+	returned := time.Now()
+
+	n.AwaitReplicas(t, "cut-off", 1)
+	n.AwaitEcho(t, n.FromTailnet, url, "app")
+	t.Logf("the name was served %s after the control server's return", time.Since(returned).Round(time.Second))
+	world.Must(t, world.Equal(state(kubetypes.KeyDeviceID), device))
 }
