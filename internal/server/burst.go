@@ -2,19 +2,24 @@ package server
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 )
 
 const (
-	// A burst is under way while burstCalls small calls have ended within
-	// burstWindow. One change to one hostname makes fewer.
+	// A burst is under way while burstCalls small calls about hostnames have ended
+	// within burstWindow. One change to one hostname makes fewer.
 	burstCalls  = 24
 	burstWindow = time.Second
+	// lull without such a call ends a burst: what is left waits for the held answers.
+	lull = 150 * time.Millisecond
 	// largeRequest tells the calls that carry every hostname from the rest.
 	largeRequest = 256 << 10
-	// holdPerMiB makes the hold several times what Metacontroller spends on the call.
-	holdPerMiB = 600 * time.Millisecond
+	// holdPerMiB makes the hold about ten times what Metacontroller spends on the call.
+	holdPerMiB = time.Second
 	// longestHold is well inside the webhook timeout.
 	longestHold = 10 * time.Second
 )
@@ -35,12 +40,14 @@ type bursts struct {
 
 // hold notes a small call. It keeps a large one until the burst, its own bound or
 // the context ends.
-func (b *bursts) hold(ctx context.Context, requestBytes int) {
-	if requestBytes < largeRequest {
-		b.note()
+func (b *bursts) hold(ctx context.Context, call *Call) {
+	if call.RequestBytes < largeRequest {
+		if aboutHostnames(call.Controller) {
+			b.note()
+		}
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, min(holdPerMiB*time.Duration(requestBytes)>>20, longestHold))
+	ctx, cancel := context.WithTimeout(ctx, min(holdPerMiB*time.Duration(call.RequestBytes)>>20, longestHold))
 	defer cancel()
 	for left := b.remaining(); left > 0 && ctx.Err() == nil; left = b.remaining() {
 		select {
@@ -48,6 +55,13 @@ func (b *bursts) hold(ctx context.Context, requestBytes int) {
 		case <-time.After(left):
 		}
 	}
+}
+
+// aboutHostnames leaves out the calls about Pods, of which a single change makes several for each replica.
+func aboutHostnames(route string) bool {
+	return slices.ContainsFunc([]*kinds.Kind{kinds.Ingress, kinds.Service, kinds.VIPService}, func(kind *kinds.Kind) bool {
+		return kind.Controllers[0].Route == route
+	})
 }
 
 func (b *bursts) note() {
@@ -61,5 +75,6 @@ func (b *bursts) note() {
 func (b *bursts) remaining() time.Duration {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	return time.Until(b.ended[b.oldest].Add(burstWindow))
+	newest := (b.oldest + burstCalls - 1) % burstCalls
+	return min(time.Until(b.ended[b.oldest].Add(burstWindow)), time.Until(b.ended[newest].Add(lull)))
 }

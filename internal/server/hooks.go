@@ -106,7 +106,7 @@ func (s *Server) answer(r *http.Request, call *Call) ([]byte, *refusal) {
 	defer cancel()
 	answer, refused := s.readAndRun(ctx, r, call)
 	if refused == nil {
-		s.bursts.hold(ctx, call.RequestBytes)
+		s.bursts.hold(ctx, call)
 	}
 	return answer, refused
 }
