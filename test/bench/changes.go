@@ -7,9 +7,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -33,6 +35,17 @@ func inTurn(actions ...action) action {
 			}
 		}
 		return nil
+	}
+}
+
+// together ends when all of the actions have.
+func together(actions ...action) action {
+	return func(ctx context.Context) error {
+		group, ctx := errgroup.WithContext(ctx)
+		for _, act := range actions {
+			group.Go(func() error { return act(ctx) })
+		}
+		return group.Wait()
 	}
 }
 
@@ -68,6 +81,14 @@ func (r *rig) addIngress(ctx context.Context) (action, error) {
 	return inTurn(create, ready.reaching(1)), nil
 }
 
+// trackServeConfig counts one while the group's serve config has a text.
+func (r *rig) trackServeConfig(ctx context.Context, text []byte) *tally {
+	return r.track(ctx, kube.ConfigMaps, cluster.ProxyNamespace, groupName+"-ingress-config", func(object *unstructured.Unstructured) bool {
+		files, err := kube.Decode[corev1.ConfigMap](object)
+		return err == nil && bytes.Contains(files.BinaryData[ingressconfig.ServeFile], text)
+	})
+}
+
 // changeBackend moves the first Ingress to another Service, and runs until the
 // group's serve config has that Service's port.
 func (r *rig) changeBackend(ctx context.Context) (action, error) {
@@ -78,15 +99,13 @@ func (r *rig) changeBackend(ctx context.Context) (action, error) {
 	if err := r.create(ctx, kube.Services, manifest); err != nil {
 		return nil, err
 	}
-	configured := r.track(ctx, kube.ConfigMaps, cluster.ProxyNamespace, groupName+"-ingress-config", func(object *unstructured.Unstructured) bool {
-		files, err := kube.Decode[corev1.ConfigMap](object)
-		return err == nil && bytes.Contains(files.BinaryData[ingressconfig.ServeFile], fmt.Appendf(nil, ":%d/", port))
-	})
+	configured := r.trackServeConfig(ctx, fmt.Appendf(nil, ":%d/", port))
 	patch := fmt.Sprintf(`{"spec":{"defaultBackend":{"service":{"name":%q,"port":{"number":%d}}}}}`, name, port)
 	return inTurn(r.patching(kube.Ingresses, appNamespace(0), app(0), patch), configured.reaching(1)), nil
 }
 
-// deleteIngress runs until the newest Ingress and its Tailscale Service are gone.
+// deleteIngress runs until the newest Ingress and its Tailscale Service are gone. Its
+// laps end when the first replica is told to stop advertising it, and when it leaves the serve config.
 func (r *rig) deleteIngress(ctx context.Context) (action, error) {
 	if len(r.present) < 2 {
 		return nil, errors.New("there is no Ingress to spare: use a larger size, or measure add as well")
@@ -94,6 +113,15 @@ func (r *rig) deleteIngress(ctx context.Context) (action, error) {
 	i := r.present[len(r.present)-1]
 	r.present = r.present[:len(r.present)-1]
 	remaining := r.track(ctx, kube.Ingresses, appNamespace(i), app(i), exists)
+	service := fmt.Appendf(nil, "%q", names.TailscaleService(app(i)))
+	advertised := r.track(ctx, kube.Secrets, cluster.ProxyNamespace, replica.Name(groupName, 0)+"-config", func(object *unstructured.Unstructured) bool {
+		config, err := kube.Decode[corev1.Secret](object)
+		return err == nil && slices.ContainsFunc(slices.Collect(maps.Values(config.Data)), func(file []byte) bool { return bytes.Contains(file, service) })
+	})
+	served := r.trackServeConfig(ctx, service)
+	if advertised.count() != 1 || served.count() != 1 {
+		return nil, fmt.Errorf("%s is not in the proxies' config", app(i))
+	}
 	released := func(ctx context.Context) error {
 		return cluster.Eventually(ctx, time.Hour, func() error {
 			if _, found := r.tailnet.Service(names.TailscaleService(app(i))); found {
@@ -102,7 +130,11 @@ func (r *rig) deleteIngress(ctx context.Context) (action, error) {
 			return nil
 		})
 	}
-	return inTurn(r.deleting(kube.Ingresses, appNamespace(i), app(i)), remaining.reaching(0), released), nil
+	return inTurn(r.deleting(kube.Ingresses, appNamespace(i), app(i)), together(
+		inTurn(advertised.reaching(0), r.lap("unadvertised")),
+		inTurn(served.reaching(0), r.lap("unserved")),
+		inTurn(remaining.reaching(0), released, r.lap("released")),
+	)), nil
 }
 
 // restartProxy runs until a deleted Pod's successor advertises every name, and a

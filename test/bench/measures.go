@@ -79,6 +79,8 @@ type sample struct {
 	calls, ownCalls int
 	// capped says that time ran out first.
 	capped bool
+	// laps are the times to points on the way, by name.
+	laps map[string]time.Duration
 }
 
 // action is what the clock runs for.
@@ -89,12 +91,25 @@ func (r *rig) time(ctx context.Context, limit time.Duration, act action) (sample
 	defer cancel()
 	newest := names.TailscaleService(app(r.created - 1))
 	start, cpu, calls, ownCalls := time.Now(), r.cpu(), r.tailnet.Calls(), r.calls.about(newest)
+	r.laps.Clear()
 	err := act(limited)
 	cost := sample{took: time.Since(start), cpu: r.cpu() - cpu, calls: r.tailnet.Calls() - calls, ownCalls: r.calls.about(newest) - ownCalls}
+	cost.laps = map[string]time.Duration{}
+	for name, at := range r.laps.Range {
+		cost.laps[name.(string)] = at.(time.Time).Sub(start)
+	}
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		cost.capped, err = true, nil
 	}
 	return cost, err
+}
+
+// lap notes that the action under way has come to a point.
+func (r *rig) lap(name string) action {
+	return func(context.Context) error {
+		r.laps.Store(name, time.Now())
+		return nil
+	}
 }
 
 func (r *rig) measureApply(ctx context.Context) error {
@@ -162,20 +177,26 @@ func (r *rig) measureChange(ctx context.Context, name string, prepare preparatio
 	const patience = 20 * time.Second
 	var samples []sample
 	for start := time.Now(); len(samples) < r.repeats; {
+		cpu := r.cpu()
 		cost, err := r.sampleChange(ctx, prepare)
 		if err != nil {
 			return err
 		}
-		samples = append(samples, cost)
-		if r.awaitQuiet(ctx); cost.capped || time.Since(start) > patience {
+		r.awaitQuiet(ctx)
+		cost.cpu = r.cpu() - cpu // The work goes on after the change has arrived.
+		if samples = append(samples, cost); cost.capped || time.Since(start) > patience {
 			break
 		}
 	}
 	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.took, b.took) })
 	median := samples[len(samples)/2]
-	return r.record(median.capped, len(samples), map[string]float64{
-		name: median.took.Seconds(), name + "-calls": float64(median.calls), name + "-own-calls": float64(median.ownCalls),
-	})
+	figures := map[string]float64{
+		name: median.took.Seconds(), name + "-cpu": median.cpu.Seconds(), name + "-calls": float64(median.calls), name + "-own-calls": float64(median.ownCalls),
+	}
+	for lap, took := range median.laps {
+		figures[name+"-"+lap] = took.Seconds()
+	}
+	return r.record(median.capped, len(samples), figures)
 }
 
 func (r *rig) sampleChange(ctx context.Context, prepare preparation) (sample, error) {

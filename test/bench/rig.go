@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log"
 	"slices"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -44,6 +45,8 @@ type rig struct {
 	present        []int
 	created        int
 	backendChanges int
+	// laps holds the time of each lap of the action under way.
+	laps sync.Map
 	// churning says that the system will never be idle again.
 	churning bool
 }
