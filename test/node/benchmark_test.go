@@ -96,6 +96,9 @@ spec: {type: ingress, replicas: 2, proxyClass: %[1]s}
 	stopRefreshing()
 
 	if *unrelated > 0 {
+		// Metacontroller looks through all Services for related ones only once one of them is ours.
+		n.UseNamespace(b, "translated")
+		n.LoadBalancer(b, "translated", benchGroup).AwaitStatus(b, "hostname:"+n.FQDN("translated"))
 		addUnrelated(b, n, *unrelated)
 		time.Sleep(*idleFor)
 	}
