@@ -88,7 +88,7 @@ var (
 	WaitingForProxies = define("WaitingForProxies", Row{
 		Severity: Progress, Stage: Proxies, Quiet: 2 * time.Minute,
 		Meaning: "No replica has applied the new config yet.",
-		Advice:  "Allow the kubelet two minutes to refresh the config, then read `kubectl logs -n {proxies} {pod}`.",
+		Advice:  "This takes seconds. If it lasts, read `kubectl logs -n {proxies} {pod}`.",
 	})
 	Serving = define("Serving", Row{
 		Severity: Normal, Stage: TailscaleService,
