@@ -30,6 +30,8 @@ type API interface {
 
 	Device(ctx context.Context, id string) (*Device, error)
 	Devices(ctx context.Context) ([]Device, error)
+	// DeviceRoutes returns the routes that a device advertises, and those that it may carry.
+	DeviceRoutes(ctx context.Context, id string) (advertised, approved []string, err error)
 	SetDeviceTags(ctx context.Context, id string, tags []string) error
 	DeleteDevice(ctx context.Context, id string) error
 

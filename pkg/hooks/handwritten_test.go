@@ -38,6 +38,8 @@ func TestEveryControllerHasAMinimalRequest(t *testing.T) {
 		"binder-sync":      {`"phase":"Bound"`, `"fqdn":"web.example.ts.net"`},
 		"vipservice-sync":  {`"kind":"Secret"`, `"addresses":["100.96.0.1"`},
 		"proxygroup-sync":  {`"kind":"StatefulSet"`, `"AuthKey":"tskey-auth-`},
+		"connector-sync":   {`"clusterIP":"None"`, `"AdvertiseRoutes":["10.96.0.0/12"]`},
+		"peerrelay-sync":   {`"type":"LoadBalancer"`, `"RelayServerPort":41641`},
 		"pod-sync":         {`"kind":"ConfigWatch"`, `"secret":"edge-0-config"`, "!config-version"},
 		"configwatch-sync": {`"version":"42"`},
 		"proxyclass-sync":  {`"type":"ProxyClassReady","status":"True"`},

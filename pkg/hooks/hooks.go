@@ -2,7 +2,8 @@
 // [New], and pass each request's bytes to [Hooks.Call].
 //
 // The hooks hold no Kubernetes credentials. A request has all that they know of
-// the cluster, and their only outside calls go to the Tailscale API.
+// the cluster, and their only outside calls go to the Tailscale API and, for the
+// name of a PeerRelay's load balancer, to DNS.
 //
 // Requests carry private keys, answers carry auth keys, and whoever may call the
 // hooks can mint keys and delete Tailscale Services. Authenticate every caller,
@@ -13,6 +14,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net"
 	"slices"
 	"strings"
 	"time"
@@ -24,8 +26,10 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/connector"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ingress"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/metrics"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/peerrelay"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyclass"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxygroup"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/refresh"
@@ -72,13 +76,18 @@ func New(options Options) (*Hooks, error) {
 	}
 
 	env := environment{settings: settings.Settings(options.Settings), api: api, now: options.Now, log: options.Log}
+	count := func(controller webhook.Controller) webhook.Controller { return controller }
 	if options.Metrics != nil {
 		if err := observed.Register(options.Metrics, api.Health); err != nil {
 			return nil, err
 		}
-		env.observe = observed.ObserveInventory
+		env.observe, count = observed.ObserveInventory, observed.Counting
 	}
-	return &Hooks{controllers: newControllers(env)}, nil
+	controllers := newControllers(env)
+	for route, controller := range controllers {
+		controllers[route] = count(controller)
+	}
+	return &Hooks{controllers: controllers}, nil
 }
 
 // environment is what the controllers are built from.
@@ -98,6 +107,8 @@ func newControllers(env environment) map[string]webhook.Controller {
 		binder.New(env.settings, env.now, env.api.Health, env.observe),
 		vipservice.New(env.settings, env.api, env.now, env.log),
 		proxygroup.New(env.settings, env.api, env.now, env.log),
+		connector.New(env.settings, env.api, env.now, env.log),
+		peerrelay.New(env.settings, env.api, net.DefaultResolver.LookupNetIP, env.now, env.log),
 		proxyclass.New(env.settings, env.now),
 		refresh.NewPod(env.settings.Namespace),
 		refresh.NewWatch(),

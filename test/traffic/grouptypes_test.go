@@ -3,12 +3,7 @@
 package traffic
 
 import (
-	"errors"
-	"fmt"
-	"strings"
 	"testing"
-
-	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
 func TestAPIServerSeesTheCallersIdentity(t *testing.T) {
@@ -30,13 +25,4 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tailscal
 subjects: [{kind: ServiceAccount, namespace: tailscale, name: kube-apiserver-auth-proxy}]
 `)
 	w.CheckAPIServerProxy(t, "kubernetes", "kubernetes-"+hostnameSuffix)
-}
-
-func TestPeerRelayListensOnItsPort(t *testing.T) {
-	t.Parallel()
-	w.UseGroup(t, "relay", "peer-relay", 1).AwaitStatus(t, "reason:ProxyGroupReady")
-	world.Eventually(t, "UDP port 7777 is bound", func() error {
-		sockets, err := node.ReadProc(w.Pods("relay")[0], "net/udp")
-		return errors.Join(err, world.Equal(strings.Contains(sockets, fmt.Sprintf(":%04X ", 7777)), true))
-	})
 }

@@ -38,6 +38,18 @@ var (
 		HoldsHostnames: true,
 		ParentType:     "svc", StockFinalizers: []string{names.StockServiceFinalizer},
 	})
+	Connector = define(Kind{
+		Name: "Connector", Plural: "connectors", ShortNames: []string{"cn"}, GroupVersion: stock, Role: Custom,
+		Controllers: []Controller{{Route: "connector", Style: Composite, Finalizes: true}},
+		Summary:     v1alpha1.ConditionReady, RunsPods: true,
+		ParentType: "connector", StockFinalizers: []string{names.StockFinalizer},
+	})
+	PeerRelay = define(Kind{
+		Name: "PeerRelay", Plural: "peerrelays", ShortNames: []string{"pr"}, GroupVersion: stock, Role: Custom,
+		Controllers: []Controller{{Route: "peerrelay", Style: Composite, Finalizes: true}},
+		Summary:     v1alpha1.ConditionReady, RunsPods: true,
+		ParentType: "peerrelay", StockFinalizers: []string{names.StockFinalizer},
+	})
 	Binder = define(Kind{
 		Name: "Binder", Plural: "binders", GroupVersion: own, Role: Custom,
 		Controllers: []Controller{{Route: "binder", Style: Composite}},
@@ -73,9 +85,7 @@ var Pod = define(Kind{
 
 // The kinds that only the stock operator acts on.
 var (
-	Connector = define(Kind{Name: "Connector", Plural: "connectors", GroupVersion: stock, Role: Unserved, RunsPods: true})
 	DNSConfig = define(Kind{Name: "DNSConfig", Plural: "dnsconfigs", GroupVersion: stock, Role: Unserved, RunsPods: true})
-	PeerRelay = define(Kind{Name: "PeerRelay", Plural: "peerrelays", GroupVersion: stock, Role: Unserved, RunsPods: true})
 	Recorder  = define(Kind{Name: "Recorder", Plural: "recorders", GroupVersion: stock, Role: Unserved, RunsPods: true})
 	Tailnet   = define(Kind{Name: "Tailnet", Plural: "tailnets", GroupVersion: stock, Role: Unserved})
 )

@@ -18,7 +18,9 @@ import (
 
 // sameRules maps our CEL rules to the stock ones that they restate.
 var sameRules = map[string]string{
-	"self.enable || !has(self.serviceMonitor) || !self.serviceMonitor.enable": "!(has(self.serviceMonitor) && self.serviceMonitor.enable  && !self.enable)",
+	"self.enable || !has(self.serviceMonitor) || !self.serviceMonitor.enable":                       "!(has(self.serviceMonitor) && self.serviceMonitor.enable  && !self.enable)",
+	"has(self.subnetRouter) || (has(self.exitNode) && self.exitNode) || has(self.appConnector)":     "has(self.subnetRouter) || (has(self.exitNode) && self.exitNode == true) || has(self.appConnector)",
+	"!has(self.appConnector) || !(has(self.subnetRouter) || (has(self.exitNode) && self.exitNode))": "!((has(self.subnetRouter) || (has(self.exitNode)  && self.exitNode == true)) && has(self.appConnector))",
 }
 
 func TestSchemasAcceptWhatTheStockOnesAccept(t *testing.T) {
@@ -29,6 +31,8 @@ func TestSchemasAcceptWhatTheStockOnesAccept(t *testing.T) {
 	stockCRDs := os.DirFS(filepath.Join(strings.TrimSpace(string(module)), "cmd/k8s-operator/deploy/crds"))
 
 	for ourFile, stockFile := range map[string]string{
+		"crds/tailscale.com_connectors.yaml":           "tailscale.com_connectors.yaml",
+		"crds/tailscale.com_peerrelays.yaml":           "tailscale.com_peerrelays.yaml",
 		"crds/tailscale.com_proxygroups.yaml":          "tailscale.com_proxygroups.yaml",
 		"crds/tailscale.com_proxyclasses.yaml":         "tailscale.com_proxyclasses.yaml",
 		"crds/tailscale.com_proxygrouppolicies.yaml":   "tailscale.com_proxygrouppolicies.yaml",

@@ -28,6 +28,9 @@ func (e *examination) checkControllers(ctx context.Context, found *notes) error 
 	if err != nil {
 		return err
 	}
+	wanted = slices.DeleteFunc(wanted, func(want *kube.Controller) bool {
+		return e.syncer.BesideStock() && want.Annotations[names.AnnotationNotBesideStock] != ""
+	})
 	for _, want := range wanted {
 		resource := kube.CompositeControllers
 		if kinds.Style(want.Kind) == kinds.Decorator {

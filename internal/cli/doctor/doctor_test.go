@@ -17,6 +17,7 @@ import (
 	clienttesting "k8s.io/client-go/testing"
 	"sigs.k8s.io/yaml"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/doctor"
@@ -93,6 +94,9 @@ func newCluster(t *testing.T, manifest string) *fake.FakeDynamicClient {
 	} {
 		listKinds[resource] = "List"
 	}
+	for _, kind := range kinds.All() {
+		listKinds[kind.StockResource()] = "List"
+	}
 	return fake.NewSimpleDynamicClientWithCustomListKinds(runtime.NewScheme(), listKinds, objects...)
 }
 
@@ -153,9 +157,9 @@ func TestFaultsInTheCluster(t *testing.T) {
 		{"name: metacontroller}}", "name: other}}", "✗ Metacontroller: no StatefulSet or Deployment"},
 		{"readyReplicas: 2", "readyReplicas: 0", "✗ Syncer: Deployment tailsyncer/tailsyncer has no ready replica"},
 		{"name: exposures.tailsyncer.dev", "name: other", "✗ CRDs: exposures.tailsyncer.dev is not installed"},
-		{" identities:\n", " other:\n", "✗ CRDs: proxygroups.tailscale.com drops the field .status.identities"},
+		{" identities:\n", " other:\n", "✗ CRDs: connectors.tailscale.com drops the field .status.identities"},
 		{"name: tailsyncer-service\n", "name: other\n", "✗ Controllers: DecoratorController tailsyncer-service is not installed"},
-		{"resource: poddisruptionbudgets", "resource: other", "✗ Controllers: CompositeController tailsyncer-proxygroup does not list poddisruptionbudgets"},
+		{"resource: poddisruptionbudgets", "resource: other", "✗ Controllers: CompositeController tailsyncer-connector does not list poddisruptionbudgets"},
 		{"token: dA==, ", "", "✗ Controllers: Secret tailsyncer/tailsyncer-hook is missing, or lacks token"},
 		{"operatorID: us}", `operatorID: us, conditions: [{type: TailscaleAPIReady, status: "False", reason: TailscaleCredentialsRejected}]}`, "✗ Binder: TailscaleCredentialsRejected"},
 		{"metadata: {name: shop}}", "metadata: {name: shop}, status: {duplicates: [copy]}}", "✗ Co-owners: the cluster whose kube-system has the UID copy"},

@@ -75,10 +75,11 @@ type config struct {
 	advertise    []string
 	acceptRoutes bool
 	// routes and appConnector are nil if the config leaves them as they are.
-	routes       []netip.Prefix
-	appConnector *ipn.AppConnectorPrefs
-	healthCheck  bool
-	issuer       bool
+	routes         []netip.Prefix
+	appConnector   *ipn.AppConnectorPrefs
+	relayEndpoints []netip.AddrPort
+	healthCheck    bool
+	issuer         bool
 	// service is the Tailscale Service that a k8s-proxy answers to.
 	service tailcfg.ServiceName
 }
@@ -114,15 +115,16 @@ func (p *proxy) parseConfig(folder files) (config, error) {
 		return config{}, crashf("%s: a serve config cannot be set unless Locked is false", p.configFile)
 	}
 	return config{
-		stateSecret:  p.env["TS_KUBE_SECRET"],
-		authKey:      value(parsed.AuthKey),
-		hostname:     value(parsed.Hostname),
-		advertise:    parsed.AdvertiseServices,
-		acceptRoutes: parsed.AcceptRoutes.EqualBool(true),
-		routes:       parsed.AdvertiseRoutes,
-		appConnector: parsed.AppConnector,
-		healthCheck:  p.enabled("TS_ENABLE_HEALTH_CHECK", false),
-		issuer:       p.enabled("TS_EXPERIMENTAL_CERT_SHARE", false) && strings.HasSuffix(p.env["POD_NAME"], "-0"),
+		stateSecret:    p.env["TS_KUBE_SECRET"],
+		authKey:        value(parsed.AuthKey),
+		hostname:       value(parsed.Hostname),
+		advertise:      parsed.AdvertiseServices,
+		acceptRoutes:   parsed.AcceptRoutes.EqualBool(true),
+		routes:         parsed.AdvertiseRoutes,
+		appConnector:   parsed.AppConnector,
+		relayEndpoints: parsed.RelayServerStaticEndpoints,
+		healthCheck:    p.enabled("TS_ENABLE_HEALTH_CHECK", false),
+		issuer:         p.enabled("TS_EXPERIMENTAL_CERT_SHARE", false) && strings.HasSuffix(p.env["POD_NAME"], "-0"),
 	}, nil
 }
 

@@ -137,12 +137,13 @@ func (p *proxy) advertise(services []string) {
 	routes, appConnector := p.routing()
 	p.sim.tailnet.AdvertiseRoutes(p.session.nodeID, routes)
 	p.state.setJSON(p.session.prefsKey(), &ipn.Prefs{
-		AdvertiseRoutes:   routes,
-		AppConnector:      appConnector,
-		WantRunning:       true,
-		RouteAll:          p.config.acceptRoutes,
-		Hostname:          p.config.hostname,
-		AdvertiseServices: services,
+		RelayServerStaticEndpoints: p.config.relayEndpoints,
+		AdvertiseRoutes:            routes,
+		AppConnector:               appConnector,
+		WantRunning:                true,
+		RouteAll:                   p.config.acceptRoutes,
+		Hostname:                   p.config.hostname,
+		AdvertiseServices:          services,
 		Persist: &persist.Persist{
 			NodeID:      tailcfg.StableNodeID(p.session.nodeID),
 			UserProfile: tailcfg.UserProfile{LoginName: p.session.fqdn},

@@ -26,3 +26,8 @@ type Routing struct {
 
 // Routing returns what the replica's preferences offer. They outlive its Pod.
 func (r *Replica) Routing() Routing { return parse[Routing](r.state[r.profile()]) }
+
+// RelayEndpoints returns where the replica's preferences say that its relay can be reached.
+func (r *Replica) RelayEndpoints() []netip.AddrPort {
+	return parse[struct{ RelayServerStaticEndpoints []netip.AddrPort }](r.state[r.profile()]).RelayServerStaticEndpoints
+}

@@ -48,3 +48,13 @@ apiVersion: tailsyncer.dev/v1alpha1
 kind: ConfigWatch
 metadata: {name: ingress-0, namespace: tailscale}
 spec: {secret: ingress-0-config, configMap: ingress-ingress-config}
+---
+apiVersion: tailscale.com/v1alpha1
+kind: Connector
+metadata: {name: exit}
+spec: {exitNode: true, proxyClass: static}
+---
+apiVersion: tailscale.com/v1alpha1
+kind: PeerRelay
+metadata: {name: relay}
+spec: {proxyClass: static}

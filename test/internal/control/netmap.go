@@ -37,6 +37,7 @@ func (s *Server) netmap(request *tailcfg.MapRequest) (*tailcfg.MapResponse, <-ch
 func (s *Server) describe(entry *tailcfg.Node) {
 	node := s.nodes[entry.Key]
 	node.describe(entry)
+	s.describeRoutes(entry, node)
 	for _, service := range s.offeredBy(node) {
 		if service.primary == node {
 			entry.PrimaryRoutes = append(entry.PrimaryRoutes, hostRoutes(service.addresses)...)

@@ -14,6 +14,11 @@ import (
 	"tailscale.com/types/logger"
 )
 
+const region = 1
+
+// STUNPort returns the UDP port at which nodes learn their addresses.
+func (s *Server) STUNPort() int { return s.protocol.DERPMap.Regions[region].Nodes[0].STUNPort }
+
 // startRelay runs the tailnet's one DERP region.
 func startRelay(ctx context.Context, address netip.Addr) (*tailcfg.DERPMap, error) {
 	stun := stunserver.New(ctx)
@@ -30,7 +35,6 @@ func startRelay(ctx context.Context, address netip.Addr) (*tailcfg.DERPMap, erro
 	context.AfterFunc(ctx, func() { _ = relay.Close() })
 	serveUntilDone(ctx, listener, derpserver.Handler(relay))
 
-	const region = 1
 	return &tailcfg.DERPMap{Regions: map[int]*tailcfg.DERPRegion{region: {
 		RegionID:   region,
 		RegionCode: "local",

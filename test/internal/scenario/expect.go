@@ -110,10 +110,7 @@ var readyPatterns = map[string]string{
 	"Ingress": `[{status: {loadBalancer: {ingress: !not null}}}]`,
 	"Service": `[{status: {conditions: {TailscaleIngressSvcConfigured: {status: True, message: !regexp '^(1/1|2/2|3/3|4/4|5/5) '}}}},
 		{status: {conditions: {TailscaleEgressSvcReady: {reason: ReadyToRouteTraffic}}}}]`,
-	"ProxyClass": `[{status: {conditions: {ProxyClassReady: {status: True}}}}]`,
-	"ProxyGroup": `[{status: {conditions: {Ready: {status: True}}}}]`,
-	"VIPService": `[{status: {conditions: {Ready: {status: True}}}}]`,
-	"Pod":        `[{metadata: {deletionTimestamp: null}, status: {conditions: {Ready: {status: True}}}}]`,
+	"Pod": `[{metadata: {deletionTimestamp: null}, status: {conditions: {Ready: {status: True}}}}]`,
 }
 
 func (r *run) checkReady(s *step) error {
@@ -133,8 +130,12 @@ func (r *run) checkReady(s *step) error {
 }
 
 func (r *run) matchReady(target ref, item *unstructured.Unstructured) error {
+	text := readyPatterns[target.kind.name]
+	if summary := summaryOf(target.kind.name); summary != "" {
+		text = "[{status: {conditions: {" + summary + ": {status: True}}}}]"
+	}
 	var patterns []yaml.Node
-	if err := yaml.Unmarshal([]byte(strings.ReplaceAll(readyPatterns[target.kind.name], "\t", " ")), &patterns); err != nil || len(patterns) == 0 {
+	if err := yaml.Unmarshal([]byte(strings.ReplaceAll(text, "\t", " ")), &patterns); err != nil || len(patterns) == 0 {
 		return mistakef("a %s is never ready or unready", target.kind.name)
 	}
 	for _, pattern := range patterns {

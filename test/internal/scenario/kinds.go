@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	table "github.com/tailsyncer/tailsyncer/internal/api/kinds"
 )
 
 // kind is a sort of object that scenarios can name.
@@ -14,18 +16,7 @@ type kind struct {
 	namespaced                 bool
 }
 
-var kinds = []kind{
-	{"networking.k8s.io/v1", "Ingress", "ingresses", true},
-	{"v1", "Service", "services", true},
-	{"tailscale.com/v1alpha1", "ProxyGroup", "proxygroups", false},
-	{"tailscale.com/v1alpha1", "ProxyClass", "proxyclasses", false},
-	{"tailscale.com/v1alpha1", "ProxyGroupPolicy", "proxygrouppolicies", true},
-	{"tailsyncer.dev/v1alpha1", "Binder", "binders", false},
-	{"tailsyncer.dev/v1alpha1", "ConfigWatch", "configwatches", true},
-	{"tailsyncer.dev/v1alpha1", "EgressRoute", "egressroutes", false},
-	{"tailsyncer.dev/v1alpha1", "Exposure", "exposures", true},
-	{"tailsyncer.dev/v1alpha1", "ExposurePolicy", "exposurepolicies", false},
-	{"tailsyncer.dev/v1alpha1", "VIPService", "vipservices", false},
+var kinds = append(servedKinds(), []kind{
 	{"apps/v1", "StatefulSet", "statefulsets", true},
 	{"discovery.k8s.io/v1", "EndpointSlice", "endpointslices", true},
 	{"networking.k8s.io/v1", "IngressClass", "ingressclasses", false},
@@ -39,6 +30,29 @@ var kinds = []kind{
 	{"v1", "Pod", "pods", true},
 	{"v1", "Secret", "secrets", true},
 	{"v1", "ServiceAccount", "serviceaccounts", true},
+}...)
+
+func servedKinds() (served []kind) {
+	for _, k := range table.WithRole(table.Annotated, table.Custom, table.Record) {
+		served = append(served, kind{k.GroupVersion.String(), k.Name, k.Plural, k.Namespaced})
+	}
+	return served
+}
+
+// summarized names the kinds that tell by one condition whether they work.
+func summarized() (found []string) {
+	for _, k := range table.Where(func(k *table.Kind) bool { return k.Summary != "" }) {
+		found = append(found, k.Name)
+	}
+	return found
+}
+
+// summaryOf returns that condition of a kind, or "".
+func summaryOf(name string) string {
+	if k := table.Find(name); k != nil {
+		return k.Summary
+	}
+	return ""
 }
 
 // findKind takes a kind's name or its resource's, in any case.

@@ -22,7 +22,7 @@ var problemLine = regexp.MustCompile(`^[A-Z][A-Za-z]+: \S`)
 // checkStatusRules holds every status to the rules that all kinds share.
 func (r *run) checkStatusRules() error {
 	var errs []error
-	for _, name := range []string{"ProxyGroup", "ProxyClass", "VIPService", "Ingress", "Service"} {
+	for _, name := range append(summarized(), "Ingress", "Service") {
 		found, err := r.find(ref{kind: mustKind(name)})
 		errs = append(errs, err)
 		for _, item := range found {
@@ -63,7 +63,7 @@ func checkConditionsCurrent(item *unstructured.Unstructured) error {
 }
 
 func checkReadyCondition(item *unstructured.Unstructured) error {
-	if kind := item.GetKind(); kind != "ProxyGroup" && kind != "VIPService" {
+	if summaryOf(item.GetKind()) != v1alpha1.ConditionReady {
 		return nil
 	}
 	list := conditions(item)

@@ -16,19 +16,20 @@ import (
 )
 
 var tailnetCommands = map[string]command{
-	"tailnet put":           {"HOSTNAME [BODY]", (*run).putService},
-	"tailnet delete":        {"HOSTNAME", (*run).deleteService},
-	"tailnet join":          {"HOSTNAME OPERATOR [BODY]", (*run).join},
-	"tailnet leave":         {"HOSTNAME OPERATOR", (*run).leave},
-	"tailnet add-device":    {"HOSTNAME [TAG...]", (*run).addDevice},
-	"tailnet delete-device": {"HOSTNAME", (*run).deleteDevice},
-	"tailnet expire-keys":   {"", always(func(r *run, _ *step) { r.Tailnet().ExpireKeys() })},
-	"tailnet allow-tags":    {"[TAG...]", always(func(r *run, s *step) { r.Tailnet().SetAllowedTags(s.args) })},
-	"tailnet https on":      {"", always(func(r *run, _ *step) { r.Tailnet().SetHTTPS(true) })},
-	"tailnet https off":     {"", always(func(r *run, _ *step) { r.Tailnet().SetHTTPS(false) })},
-	"tailnet approval":      {"HOSTNAME [LEVEL...]", (*run).setApproval},
-	"tailnet fail":          {"FAULT [OPERATION...] --once", (*run).fail},
-	"tailnet recover":       {"", always(func(r *run, _ *step) { r.Tailnet().Inject(nil) })},
+	"tailnet put":            {"HOSTNAME [BODY]", (*run).putService},
+	"tailnet delete":         {"HOSTNAME", (*run).deleteService},
+	"tailnet join":           {"HOSTNAME OPERATOR [BODY]", (*run).join},
+	"tailnet leave":          {"HOSTNAME OPERATOR", (*run).leave},
+	"tailnet add-device":     {"HOSTNAME [TAG...]", (*run).addDevice},
+	"tailnet delete-device":  {"HOSTNAME", (*run).deleteDevice},
+	"tailnet approve-routes": {"HOSTNAME [ROUTE...]", (*run).approveRoutes},
+	"tailnet expire-keys":    {"", always(func(r *run, _ *step) { r.Tailnet().ExpireKeys() })},
+	"tailnet allow-tags":     {"[TAG...]", always(func(r *run, s *step) { r.Tailnet().SetAllowedTags(s.args) })},
+	"tailnet https on":       {"", always(func(r *run, _ *step) { r.Tailnet().SetHTTPS(true) })},
+	"tailnet https off":      {"", always(func(r *run, _ *step) { r.Tailnet().SetHTTPS(false) })},
+	"tailnet approval":       {"HOSTNAME [LEVEL...]", (*run).setApproval},
+	"tailnet fail":           {"FAULT [OPERATION...] --once", (*run).fail},
+	"tailnet recover":        {"", always(func(r *run, _ *step) { r.Tailnet().Inject(nil) })},
 }
 
 // always is for a command that cannot fail.
@@ -145,6 +146,16 @@ func (r *run) deleteDevice(s *step) error {
 	for _, device := range r.Tailnet().Devices() {
 		if strings.HasPrefix(device.Name, s.args[0]+".") {
 			r.Tailnet().DeleteDevice(device.NodeID)
+			return nil
+		}
+	}
+	return fmt.Errorf("there is no device %s", s.args[0])
+}
+
+func (r *run) approveRoutes(s *step) error {
+	for _, device := range r.Tailnet().Devices() {
+		if strings.HasPrefix(device.Name, s.args[0]+".") {
+			r.Tailnet().ApproveRoutes(device.NodeID, s.args[1:])
 			return nil
 		}
 	}

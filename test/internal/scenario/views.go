@@ -36,7 +36,7 @@ func (r *run) tailnetView() object {
 	}
 	for _, device := range tailnet.Devices() {
 		name, _, _ := strings.Cut(device.Name, ".")
-		devices[name] = object{"id": device.NodeID, "name": device.Name, "addresses": device.Addresses, "tags": device.Tags}
+		devices[name] = object{"id": device.NodeID, "name": device.Name, "addresses": device.Addresses, "tags": device.Tags, "routes": device.AdvertisedRoutes}
 	}
 	issued := map[string]int{}
 	for fqdn, count := range r.Sim().Issued() {
@@ -122,7 +122,7 @@ func identify(item unstructured.Unstructured) string {
 // describe sums the world up, to explain a failure.
 func (r *run) describe() string {
 	var text strings.Builder
-	for _, name := range []string{"ProxyGroup", "Ingress", "Service", "VIPService", "EgressRoute"} {
+	for _, name := range append(summarized(), "Ingress", "Service", "EgressRoute") {
 		found, _ := r.find(ref{kind: mustKind(name)}) // What can't be read is left out.
 		for _, item := range found[:min(len(found), 10)] {
 			fmt.Fprintln(&text, identify(item))

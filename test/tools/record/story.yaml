@@ -55,3 +55,18 @@ spec:
   type: LoadBalancer
   loadBalancerClass: tailscale
   ports: [{name: sql, port: 5432}]
+---
+apiVersion: tailscale.com/v1alpha1
+kind: Connector
+metadata:
+  name: router
+spec:
+  subnetRouter:
+    advertiseRoutes: [10.96.0.0/12]
+---
+apiVersion: tailscale.com/v1alpha1
+kind: PeerRelay
+metadata:
+  name: relay
+spec:
+  replicas: 1

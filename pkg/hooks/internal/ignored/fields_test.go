@@ -23,6 +23,8 @@ func TestEveryFieldIsInTheTableOnce(t *testing.T) {
 		reflect.TypeFor[corev1.ServiceSpec]():       serviceFields.paths(),
 		reflect.TypeFor[tailscale.ProxyGroupSpec](): groupFields.paths(),
 		reflect.TypeFor[tailscale.ProxyClassSpec](): classFields.paths(),
+		reflect.TypeFor[tailscale.ConnectorSpec]():  connectorFields.paths(),
+		reflect.TypeFor[tailscale.PeerRelaySpec]():  relayFields.paths(),
 	} {
 		slices.Sort(listed)
 		if diff := cmp.Diff(slices.Sorted(slices.Values(leaves(spec, "", listed))), listed); diff != "" {

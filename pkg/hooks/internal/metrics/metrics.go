@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
@@ -15,6 +16,7 @@ type Metrics struct {
 	apiCalls    *prometheus.CounterVec
 	apiDuration *prometheus.HistogramVec
 	inventory   *inventory
+	objects     *objects
 }
 
 // New returns the metrics of hooks that have done nothing yet.
@@ -30,13 +32,14 @@ func New(now func() time.Time) *Metrics {
 			Buckets: []float64{0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 15, 20},
 		}, []string{"operation"}),
 		inventory: &inventory{now: now},
+		objects:   &objects{now: now, seen: map[types.UID]sighting{}},
 	}
 }
 
 // Register adds the collectors to a registry.
 func (m *Metrics) Register(registry prometheus.Registerer, health func() tailnet.Health) error {
 	return errors.Join(registry.Register(m.apiCalls), registry.Register(m.apiDuration),
-		registry.Register(m.inventory), registry.Register(apiHealth{health, m.inventory.now}))
+		registry.Register(m.inventory), registry.Register(m.objects), registry.Register(apiHealth{health, m.inventory.now}))
 }
 
 // ObserveAPI counts a call to the Tailscale API.

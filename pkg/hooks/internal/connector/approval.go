@@ -1,0 +1,152 @@
+package connector
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
+)
+
+const (
+	// patience bounds the calls of one sync, since a change of routes waits behind them.
+	patience = 2 * time.Second
+	// firstPause outlasts a stale status. The pause after an answer that leaves a
+	// route unapproved grows from it to longestPause.
+	firstPause   = 2 * time.Second
+	longestPause = time.Minute
+	// routesNamed is how many routes a message lists.
+	routesNamed = 5
+)
+
+// approvals asks the API which routes the devices may carry. What it remembers
+// only saves calls.
+type approvals struct {
+	// interval is the pause after an answer that approves every route.
+	interval time.Duration
+
+	mutex   sync.Mutex
+	answers map[question]answer
+}
+
+// question is about one device while it advertises one list of routes.
+type question struct{ device, routes string }
+
+type answer struct {
+	approved, unapproved []string
+	// firstAsked paces the next call, which is due at expires.
+	firstAsked, asked, expires time.Time
+}
+
+func newApprovals(interval time.Duration) *approvals {
+	return &approvals{interval: interval, answers: map[question]answer{}}
+}
+
+// check returns the devices with their approvals, and what to say of them.
+// Earlier are those of the last status, which stand while the API cannot be asked.
+func (a *approvals) check(ctx context.Context, api tailnet.API, set proxyset.Set, devices []device, earlier []tailscale.ConnectorDevice) ([]tailscale.ConnectorDevice, proxyset.Part) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var entries []tailscale.ConnectorDevice
+	var part proxyset.Part
+	for _, device := range devices {
+		if len(device.AdvertisedRoutes) > 0 {
+			answer := a.ask(ctx, api, device, recorded(device, earlier), set.Now)
+			device.ApprovedRoutes, device.UnapprovedRoutes = answer.approved, answer.unapproved
+			part = part.DueBy(answer.expires)
+		}
+		entries = append(entries, device.ConnectorDevice)
+	}
+	part.Conditions, part.Warnings = report(entries)
+	return entries, part
+}
+
+// recorded returns what the last status says of the routes that a device advertises now.
+func recorded(device device, earlier []tailscale.ConnectorDevice) answer {
+	for _, entry := range earlier {
+		if entry.Hostname == device.Hostname && slices.Equal(entry.TailnetIPs, device.TailnetIPs) {
+			return sortOut(device.AdvertisedRoutes, entry.UnapprovedRoutes, entry.ApprovedRoutes)
+		}
+	}
+	return answer{}
+}
+
+// sortOut passes no verdict on a route that the tailnet has not heard of yet.
+func sortOut(routes, heardOf, approved []string) (sorted answer) {
+	for _, route := range routes {
+		if slices.Contains(approved, route) {
+			sorted.approved = append(sorted.approved, route)
+		} else if slices.Contains(heardOf, route) {
+			sorted.unapproved = append(sorted.unapproved, route)
+		}
+	}
+	return sorted
+}
+
+func (a *approvals) ask(ctx context.Context, api tailnet.API, device device, recorded answer, now time.Time) answer {
+	key := question{device.id, strings.Join(device.AdvertisedRoutes, ",")}
+	a.mutex.Lock()
+	maps.DeleteFunc(a.answers, func(_ question, old answer) bool { return now.Sub(old.expires) > a.interval })
+	last := a.answers[key]
+	a.mutex.Unlock()
+
+	// A status that disagrees may come from another syncer, which asked later.
+	agreed := slices.Equal(last.approved, recorded.approved) && slices.Equal(last.unapproved, recorded.unapproved)
+	if now.Before(last.expires) && (agreed || now.Sub(last.asked) < firstPause) {
+		return last
+	}
+
+	next := recorded
+	if heardOf, approved, err := api.DeviceRoutes(ctx, device.id); err == nil {
+		next = sortOut(device.AdvertisedRoutes, heardOf, approved)
+	}
+	next.firstAsked, next.asked = cmp.Or(last.firstAsked, now), now
+	next.expires = now.Add(min(max(now.Sub(next.firstAsked), firstPause), longestPause))
+	if len(next.approved) == len(device.AdvertisedRoutes) {
+		next.expires = now.Add(a.interval)
+	}
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.answers[key] = next
+	return next
+}
+
+// report gives no condition while no device advertises a route of the spec.
+func report(devices []tailscale.ConnectorDevice) ([]metav1.Condition, []*v1alpha1.Problem) {
+	var found []metav1.Condition
+	for _, device := range devices {
+		switch {
+		case len(device.UnapprovedRoutes) > 0:
+			problem := v1alpha1.Problemf(reasons.RoutesNotApproved,
+				"the tailnet has not approved %s for %s; approve them in the admin console, or add autoApprovers to its policy",
+				some(device.UnapprovedRoutes), device.Hostname)
+			return []metav1.Condition{conditions.False(tailscale.ConditionRoutesApproved, problem)}, []*v1alpha1.Problem{problem}
+		case len(device.ApprovedRoutes) < len(device.AdvertisedRoutes):
+			found = []metav1.Condition{{
+				Type: tailscale.ConditionRoutesApproved, Status: metav1.ConditionUnknown, Reason: reasons.RouteApprovalUnknown,
+				Message: "the Tailscale API has not said whether the routes of " + device.Hostname + " are approved",
+			}}
+		case found == nil && len(device.ApprovedRoutes) > 0:
+			found = []metav1.Condition{conditions.True(tailscale.ConditionRoutesApproved, reasons.RoutesApproved, "every advertised route is approved")}
+		}
+	}
+	return found, nil
+}
+
+func some(routes []string) string {
+	if len(routes) > routesNamed {
+		return strings.Join(routes[:routesNamed], ", ") + " and more"
+	}
+	return strings.Join(routes, ", ")
+}

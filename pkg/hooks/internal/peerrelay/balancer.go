@@ -1,0 +1,100 @@
+package peerrelay
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
+)
+
+const (
+	labelReplica = "tailscale.com/peer-relay-replica"
+
+	aws = "service.beta.kubernetes.io/aws-load-balancer-"
+)
+
+// balancer returns the LoadBalancer Service of one replica.
+func balancer(set proxyset.Set, spec tailscale.PeerRelaySpec, ordinal int) *corev1.Service {
+	name := replica.Name(set.Name, ordinal)
+	// A replica may run in any zone, so its load balancer has to reach them all.
+	defaults := map[string]string{aws + "attributes": "load_balancing.cross_zone.enabled=true"}
+	service := &corev1.Service{
+		TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"),
+		ObjectMeta: metav1.ObjectMeta{
+			Name:        name,
+			Namespace:   set.Namespace,
+			Labels:      labels.Merge(set.Labels, labels.Set{labelReplica: strconv.Itoa(ordinal)}),
+			Annotations: labels.Merge(labels.Merge(defaults, spec.Service.Annotations), fixedAnnotations(set, spec, ordinal)),
+		},
+		Spec: corev1.ServiceSpec{
+			Type:     corev1.ServiceTypeLoadBalancer,
+			Selector: map[string]string{appsv1.StatefulSetPodNameLabel: name},
+			Ports:    []corev1.ServicePort{{Name: "peerrelay", Protocol: corev1.ProtocolUDP, Port: port, TargetPort: intstr.FromInt32(port)}},
+		},
+	}
+	if current := set.Children.Services.Get(set.Namespace, name); current != nil {
+		// A cloud's admission webhook may have set this, and it can never be dropped.
+		service.Spec.LoadBalancerClass = current.Spec.LoadBalancerClass
+	}
+	return service
+}
+
+// fixedAnnotations make a load balancer public, and have it check health over
+// HTTP, as it cannot over UDP. Other clouds need no telling.
+func fixedAnnotations(set proxyset.Set, spec tailscale.PeerRelaySpec, ordinal int) map[string]string {
+	fixed := map[string]string{
+		"service.beta.kubernetes.io/azure-load-balancer-internal": "false",
+
+		aws + "type":                 "external",
+		aws + "scheme":               "internet-facing",
+		aws + "nlb-target-type":      "ip",
+		aws + "ip-address-type":      "ipv4",
+		aws + "healthcheck-protocol": "http",
+		aws + "healthcheck-path":     "/healthz",
+		aws + "healthcheck-port":     strconv.Itoa(int(cmp.Or(set.HealthPort(), workload.DefaultLocalPort))),
+	}
+	if spec.AWS != nil && ordinal < len(spec.AWS.ElasticIPs) {
+		address := spec.AWS.ElasticIPs[ordinal]
+		fixed[aws+"eip-allocations"], fixed[aws+"subnets"] = address.AllocationID, address.SubnetID
+	}
+	return fixed
+}
+
+// overruled warns of each of the spec's annotations that a fixed one replaces.
+func overruled(set proxyset.Set, spec tailscale.PeerRelaySpec) []*v1alpha1.Problem {
+	var warnings []*v1alpha1.Problem
+	fixed := fixedAnnotations(set, spec, 0)
+	for _, key := range slices.Sorted(maps.Keys(fixed)) {
+		if asked, found := spec.Service.Annotations[key]; found && asked != fixed[key] {
+			warnings = append(warnings, v1alpha1.Problemf(reasons.FieldIgnored,
+				"%s in spec.service.annotations is ignored, because the relay needs %q there; remove it", key, fixed[key]))
+		}
+	}
+	return warnings
+}
+
+// checkAnnotations keeps the API server from refusing every load balancer.
+func checkAnnotations(spec tailscale.PeerRelaySpec) error {
+	for _, key := range slices.Sorted(maps.Keys(spec.Service.Annotations)) {
+		if errs := validation.ValidateAnnotations(map[string]string{key: ""}, field.NewPath("spec", "service", "annotations")); len(errs) > 0 {
+			return errs[0]
+		}
+	}
+	return nil
+}

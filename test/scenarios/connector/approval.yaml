@@ -1,0 +1,34 @@
+# Status tells advertised routes from approved ones, and keeps what it knows through an outage.
+- only offline
+
+- apply:
+    kind: Connector
+    metadata: {name: router}
+    spec: {hostname: router, subnetRouter: {advertiseRoutes: [10.0.0.0/16, 10.1.0.0/16]}}
+- expect problem connector/router RoutesApproved
+
+- tailnet approve-routes router 10.0.0.0/16
+- wait drift
+- expect connector/router:
+    status:
+      conditions: {Ready: {status: "True", message: !contains not approved 10.1.0.0/16}, RoutesApproved: {status: "False"}}
+      devices: [{advertisedRoutes: [10.0.0.0/16, 10.1.0.0/16], approvedRoutes: [10.0.0.0/16], unapprovedRoutes: [10.1.0.0/16]}]
+- expect events connector/router:
+    - {type: Warning, reason: RoutesNotApproved}
+
+- tailnet fail down
+- snapshot
+- restart
+- wait 30m
+- expect unchanged connector/router
+
+# A route that is new during an outage is advertised, with no verdict.
+- patch connector/router:
+    spec: {subnetRouter: {advertiseRoutes: [10.0.0.0/16, 10.2.0.0/16]}}
+- expect connector/router:
+    status:
+      conditions: {Ready: {status: "True"}, RoutesApproved: {status: Unknown}}
+      devices: [{advertisedRoutes: [10.0.0.0/16, 10.2.0.0/16], approvedRoutes: [10.0.0.0/16], unapprovedRoutes: null}]
+- tailnet recover
+- wait 2m
+- expect problem connector/router RoutesApproved
