@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -31,6 +32,8 @@ func (e *examination) checkStock(ctx context.Context, found *notes) error {
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
+	// These may be the stock operator's for good. Where we serve them, they say NotTakenOver.
+	facts.held = slices.DeleteFunc(facts.held, stockoperator.Held.Standalone)
 	if e.syncer.BesideStock() {
 		facts.judgeBeside(found)
 	} else {

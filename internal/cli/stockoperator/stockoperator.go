@@ -5,6 +5,7 @@ package stockoperator
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -12,10 +13,11 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 )
 
-// dnsRecordsFinalizer is on the Services that the stock operator makes for egress.
+// dnsRecordsFinalizer is on the Services from which the stock operator makes DNS records.
 const dnsRecordsFinalizer = "tailscale.com/dns-records-reconciler"
 
 // IsFinalizer reports whether a finalizer is one of the stock operator's.
@@ -28,8 +30,8 @@ func IsFinalizer(finalizer string) bool {
 type Installation struct {
 	// Running names its Deployments that have replicas, and its Pods.
 	Running []string
-	// StateSecret holds its own tailnet identity, if a Deployment names one.
-	StateSecret string
+	// Deployment is nil if it has none.
+	Deployment *appsv1.Deployment
 }
 
 // Find looks for the stock operator in every namespace.
@@ -40,11 +42,10 @@ func Find(ctx context.Context, client dynamic.Interface) (Installation, error) {
 		return found, err
 	}
 	for _, deployment := range deployments {
-		container := operatorContainer(&deployment.Spec.Template.Spec)
-		if container == nil {
+		if operatorContainer(&deployment.Spec.Template.Spec) == nil {
 			continue
 		}
-		found.StateSecret = variable(container, "OPERATOR_SECRET")
+		found.Deployment = deployment
 		if replicas := deployment.Spec.Replicas; replicas == nil || *replicas > 0 {
 			found.Running = append(found.Running, kube.Describe("Deployment", deployment))
 		}
@@ -60,22 +61,49 @@ func Find(ctx context.Context, client dynamic.Interface) (Installation, error) {
 	return found, err
 }
 
+// Setting returns the value that the Deployment gives a variable, or "".
+func (i Installation) Setting(name string) string { return i.variable(name).Value }
+
+func (i Installation) variable(name string) corev1.EnvVar {
+	if i.Deployment == nil {
+		return corev1.EnvVar{}
+	}
+	return variable(operatorContainer(&i.Deployment.Spec.Template.Spec), name)
+}
+
+// APIServerProxy returns the mode in which the operator itself serves the Kubernetes
+// API to the tailnet, and the variable that says so, or "" if it does not. A value
+// that comes from a Secret or a ConfigMap counts as on.
+func (i Installation) APIServerProxy() (mode tailscale.APIServerMode, variable string) {
+	for _, name := range []string{"APISERVER_PROXY", "AUTH_PROXY"} {
+		setting := i.variable(name)
+		switch on, _ := strconv.ParseBool(setting.Value); {
+		case setting.Value == string(tailscale.ModeNoAuth):
+			return tailscale.ModeNoAuth, name
+		case on || setting.ValueFrom != nil:
+			return tailscale.ModeAuth, name
+		}
+	}
+	return "", ""
+}
+
 // operatorContainer goes by a variable too, as the image may be a mirror's.
 func operatorContainer(pod *corev1.PodSpec) *corev1.Container {
 	for i := range pod.Containers {
 		container := &pod.Containers[i]
-		if strings.Contains(container.Image, "tailscale/k8s-operator") || variable(container, "OPERATOR_INITIAL_TAGS") != "" {
+		if strings.Contains(container.Image, "tailscale/k8s-operator") || variable(container, "OPERATOR_INITIAL_TAGS").Value != "" {
 			return container
 		}
 	}
 	return nil
 }
 
-func variable(container *corev1.Container, name string) string {
-	for _, variable := range container.Env {
+// variable returns the last of a name, as that is the one that counts.
+func variable(container *corev1.Container, name string) corev1.EnvVar {
+	for _, variable := range slices.Backward(container.Env) {
 		if variable.Name == name {
-			return variable.Value
+			return variable
 		}
 	}
-	return ""
+	return corev1.EnvVar{}
 }

@@ -11,34 +11,15 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"tailscale.com/kube/kubetypes"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 )
 
-// childrenOf goes by labels, as Metacontroller takes the owner reference off an
-// object that lacks its own label.
-func (s *survey) childrenOf(group *tailscale.ProxyGroup) []managedObject {
-	var children []managedObject
-	for _, object := range s.managed {
-		isChild := object.label(names.LabelParentType) == kinds.ProxyGroup.ParentType && object.label(names.LabelParent) == group.Name
-		isMetrics := object.label("ts_proxy_type") == "proxygroup" && object.label("ts_proxy_parent_name") == group.Name
-		// An EndpointSlice only has its Service's labels.
-		if (isChild || isMetrics) && !isCertificate(object) && object.resource != kube.EndpointSlices {
-			children = append(children, object)
-		}
-	}
-	return children
-}
-
-func (s *survey) adoptChildren(fieldManager string) []step {
+func adoptAll(parent owner, children []managedObject, fieldManager string) []step {
 	var steps []step
-	for _, group := range s.groups {
-		for _, child := range s.childrenOf(group) {
-			if child.label(names.LabelControllerUID) != string(group.UID) {
-				steps = append(steps, adopt(group, child, fieldManager))
-			}
+	for _, child := range children {
+		if child.label(names.LabelControllerUID) != string(parent.GetUID()) {
+			steps = append(steps, adopt(parent, child, fieldManager))
 		}
 	}
 	return steps
@@ -46,21 +27,23 @@ func (s *survey) adoptChildren(fieldManager string) []step {
 
 // adopt makes a child look as if Metacontroller had written it. Otherwise the
 // fields that only the stock operator sets would stay in it for good.
-func adopt(group *tailscale.ProxyGroup, child managedObject, fieldManager string) step {
-	adoption := step{description: fmt.Sprintf("label %s for ProxyGroup %s", child, group.Name)}
+func adopt(parent owner, child managedObject, fieldManager string) step {
+	adoption := step{description: fmt.Sprintf("label %s for %s", child, parent)}
 	edit := metadata{
-		Labels:          map[string]*string{names.LabelControllerUID: new(string(group.UID))},
-		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(group, proxyGroups.GroupVersion().WithKind(kinds.ProxyGroup.Name))},
+		Labels:          map[string]*string{names.LabelControllerUID: new(string(parent.GetUID()))},
+		OwnerReferences: []metav1.OwnerReference{parent.reference()},
+		Finalizers:      withoutStockFinalizers(child.GetFinalizers()),
 	}
 
-	// Whatever Metacontroller owned of a state Secret's data, it would delete.
-	if child.label(names.LabelSecretType) != kubetypes.LabelSecretTypeState {
+	// Whatever Metacontroller owned of another Secret's data, it would delete: a
+	// proxy's state, or the config that a standalone proxy reads until it is replaced.
+	if child.resource != kube.Secrets || child.label(names.LabelSecretType) == kubetypes.LabelSecretTypeConfig {
 		var err error
 		if edit.ManagedFields, err = handOverFields(child.Unstructured, fieldManager); err != nil {
 			adoption.blocker = fmt.Sprintf("the managedFields of %s can't be read: %v", child, err)
 		}
 	}
-	if child.resource == kube.StatefulSets {
+	if child.runsPods() {
 		edit.Annotations = map[string]*string{names.AnnotationLastApplied: new(lastApplied(child.Unstructured))}
 	}
 	adoption.change = patchMetadata(child.resource, child, edit)
@@ -70,24 +53,34 @@ func adopt(group *tailscale.ProxyGroup, child managedObject, fieldManager string
 // handOverFields is for server-side apply. The stock operator's manager is named
 // after its binary, so it is known here by a label that only it sets.
 func handOverFields(object *unstructured.Unstructured, fieldManager string) ([]metav1.ManagedFieldsEntry, error) {
-	stockLabel := fieldpath.NewSet(fieldpath.MakePathOrDie("metadata", "labels", names.LabelManaged))
+	// The library moves only the fields of updates, and a PeerRelay's objects are applied.
+	entries := object.GetManagedFields()
+	for i, entry := range entries {
+		if entry.Manager == "peerrelay-reconciler" {
+			entries[i].Operation = metav1.ManagedFieldsOperationUpdate
+		}
+	}
 	managers := sets.New[string]()
-	for _, entry := range csaupgrade.FindFieldsOwners(object.GetManagedFields(), metav1.ManagedFieldsOperationUpdate, stockLabel) {
-		managers.Insert(entry.Manager)
+	for _, label := range []string{names.LabelManaged, labelManagedBy} {
+		field := fieldpath.NewSet(fieldpath.MakePathOrDie("metadata", "labels", label))
+		for _, entry := range csaupgrade.FindFieldsOwners(entries, metav1.ManagedFieldsOperationUpdate, field) {
+			managers.Insert(entry.Manager)
+		}
 	}
 	upgraded := object.DeepCopy()
+	upgraded.SetManagedFields(entries)
 	err := csaupgrade.UpgradeManagedFields(upgraded, managers, fieldManager)
 	return upgraded.GetManagedFields(), err
 }
 
 // lastApplied is for the default apply, which removes only what it last applied.
-func lastApplied(statefulSet *unstructured.Unstructured) string {
+func lastApplied(workload *unstructured.Unstructured) string {
 	var applied struct {
 		Spec struct {
 			Template any `json:"template"`
 		} `json:"spec"`
 	}
-	applied.Spec.Template, _, _ = unstructured.NestedFieldNoCopy(statefulSet.Object, "spec", "template")
+	applied.Spec.Template, _, _ = unstructured.NestedFieldNoCopy(workload.Object, "spec", "template")
 	text, _ := json.Marshal(applied) // It was decoded from JSON.
 	return string(text)
 }

@@ -21,8 +21,9 @@ type change struct {
 
 // patch is a JSON merge patch, in which null removes a key.
 type patch struct {
-	Metadata metadata `json:"metadata"`
-	Spec     any      `json:"spec,omitempty"`
+	Metadata metadata          `json:"metadata"`
+	Spec     any               `json:"spec,omitempty"`
+	Data     map[string][]byte `json:"data,omitempty"`
 }
 
 type metadata struct {

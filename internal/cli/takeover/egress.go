@@ -14,6 +14,8 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/cli/stockoperator"
 )
 
+const labelServiceType = "tailscale.com/svc-type"
+
 // stockEgress is a ClusterIP Service that the stock operator put behind a user's egress Service.
 type stockEgress struct {
 	// name is the namespace/name of the user's Service.
@@ -25,7 +27,7 @@ type stockEgress struct {
 }
 
 func isStockEgress(object managedObject) bool {
-	return object.label("tailscale.com/svc-type") == "egress" && !object.adopted()
+	return object.label(labelServiceType) == "egress" && !object.adopted()
 }
 
 func (s *survey) stockEgresses(drop []string) []stockEgress {

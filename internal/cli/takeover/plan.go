@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/cli/stockoperator"
 )
 
@@ -30,15 +30,22 @@ type step struct {
 
 // plan returns the stages that have steps left.
 func plan(s *survey, options Options) []stage {
+	moves := s.repointEgress(options.Drop)
 	return slices.DeleteFunc([]stage{
+		{title: "Keep what must outlive the stock chart", steps: s.keepShared()},
 		{title: "Carry over the operator ID", steps: s.carryOperatorID()},
-		{title: "Label the stock objects for adoption", steps: slices.Concat(s.adoptChildren(options.FieldManager), s.offerCertificates())},
+		{title: "Hand over the Tailnets", steps: s.handOver(kinds.Tailnet)},
+		{title: "Label the stock objects for adoption", steps: slices.Concat(s.labelChildren(options.FieldManager), s.offerCertificates())},
 		{title: "Start the groups, with their configs frozen", steps: s.freezeGroups()},
 		{title: "Claim every name that is served", steps: slices.Concat(s.bindCertificates(), s.awaitNames(options.Drop), s.carryEgressPorts(options.Drop))},
 		{title: "Let the groups rebuild their configs", steps: s.releaseGroups()},
-		{title: "Point egress Services at their new addresses", steps: s.repointEgress(options.Drop), settle: options.DNSDelay},
-		{title: "Clear the stock finalizers", steps: s.clearFinalizers()},
-		{title: "Remove what is no longer used", steps: slices.Concat(s.removeCertificateRoles(), s.removeEgressServices(), s.withdrawCertificates())},
+		{title: "Hand over the other proxies", steps: s.handOver(plainKinds()...)},
+		{title: "Point egress Services and DNS at the new addresses", steps: slices.Concat(moves, s.handOverDNS(moves)), settle: options.DNSDelay},
+		// These come late, so that an object deleted meanwhile still has its name
+		// released by one operator or the other.
+		{title: "Clear the stock finalizers", steps: s.handOver(kinds.Where(func(kind *kinds.Kind) bool { return !kind.RunsPods && kind != kinds.Tailnet })...)},
+		{title: "Remove what is no longer used", steps: slices.Concat(s.removeCertificateRoles(), s.removeEgressServices(), s.withdrawCertificates(), s.removePolicies())},
+		{title: "Wait until no proxy needs the stock chart", steps: s.awaitOwnAccounts()},
 	}, func(stage stage) bool { return len(stage.steps) == 0 })
 }
 
@@ -92,19 +99,11 @@ func (s *survey) releaseGroups() []step {
 	return steps
 }
 
-// clearFinalizers comes late, so that an object deleted meanwhile still has
-// its name released by one operator or the other.
-func (s *survey) clearFinalizers() []step {
-	var steps []step
-	for _, held := range s.held {
-		if held.Resource != proxyGroups {
-			steps = append(steps, step{
-				description: fmt.Sprintf("remove %s from %s", strings.Join(held.Stock, " and "), kube.Describe(held.Kind, held)),
-				change:      patchMetadata(held.Resource, held, metadata{Finalizers: &held.Others}),
-			})
-		}
+func clearFinalizers(held stockoperator.Held) step {
+	return step{
+		description: fmt.Sprintf("remove %s from %s", strings.Join(held.Stock, " and "), held),
+		change:      patchMetadata(held.Kind.StockResource(), held, metadata{Finalizers: &held.Others}),
 	}
-	return steps
 }
 
 func withoutStockFinalizers(finalizers []string) *[]string {

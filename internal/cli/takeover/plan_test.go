@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -109,10 +110,10 @@ func TestOnlyTheStockOperatorsFieldsAreHandedOver(t *testing.T) {
 	const secret = `{apiVersion: v1, kind: Secret, metadata: {name: s, labels: {tailscale.com/secret-type: TYPE}, managedFields: [
   {manager: operator, operation: Update, apiVersion: v1, fieldsType: FieldsV1, fieldsV1: {"f:metadata": {"f:labels": {"f:tailscale.com/managed": {}}}}},
   {manager: someone, operation: Update, apiVersion: v1, fieldsType: FieldsV1, fieldsV1: {"f:data": {"f:theirs": {}}}}]}}`
-	for secretType, want := range map[string][]string{"config": {"metacontroller Apply", "someone Update"}, "state": nil} {
+	for secretType, want := range map[string][]string{"config": {"metacontroller Apply", "someone Update"}, "state": nil, "null": nil} {
 		var got []string
 		child := managed(t, strings.Replace(secret, "TYPE", secretType, 1))
-		for _, entry := range adopt(frozenGroup(t).groups[0], child, "metacontroller").change.patch.Metadata.ManagedFields {
+		for _, entry := range adopt(owner{kinds.ProxyGroup, frozenGroup(t).groups[0]}, child, "metacontroller").change.patch.Metadata.ManagedFields {
 			got = append(got, entry.Manager+" "+string(entry.Operation))
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
@@ -151,11 +152,11 @@ func TestWhatKeepsATakeoverFromStarting(t *testing.T) {
 		t.Fatal(err)
 	}
 	for want, spoil := range map[string]func(*survey){
-		"still runs":        func(s *survey) { s.stock.Running = []string{"Pod tailscale/operator-x"} },
-		"not installed":     func(s *survey) { s.installed = false },
-		"--operator-id":     func(s *survey) { s.operatorID = "" },
-		"spec.tailnet":      func(s *survey) { s.groups[0].Spec.Tailnet = "other" },
-		"--proxy-namespace": func(s *survey) { s.groups[0].Status.Devices = []tailscale.Device{{}} },
+		"still runs":              func(s *survey) { s.stock.Running = []string{"Pod tailscale/operator-x"} },
+		"not installed":           func(s *survey) { s.installed = false },
+		"--operator-id":           func(s *survey) { s.operatorID = "" },
+		"does not serve Tailnets": func(s *survey) { s.groups[0].Spec.Tailnet = "other" },
+		"--proxy-namespace":       func(s *survey) { s.groups[0].Status.Devices = []tailscale.Device{{}} },
 	} {
 		s := frozenGroup(t)
 		spoil(s)

@@ -1,4 +1,4 @@
-// Package takeover hands the stock operator's ProxyGroups to tailsyncer in place.
+// Package takeover hands what the stock operator runs to tailsyncer in place.
 //
 // It keeps no record of its own. Each round surveys the cluster, plans what is
 // left, and works on the first stage that has steps, so a run that was cut
@@ -60,6 +60,7 @@ func (t *Takeover) DryRun(ctx context.Context) error {
 	if len(stages) == 0 {
 		t.printf("There is nothing to take over.\n")
 	}
+	t.printLeft(found)
 	return found.checkStart(t.Options)
 }
 
@@ -79,7 +80,7 @@ func (t *Takeover) Run(ctx context.Context) error {
 		}
 		stages := plan(found, t.Options)
 		if len(stages) == 0 {
-			t.printf("Done: nothing is left to take over.\n")
+			t.printDone(found)
 			return nil
 		}
 		if last, err = t.work(ctx, stages[0], last); err != nil {
@@ -137,8 +138,26 @@ func (p progress) explain(ctx context.Context, err error) error {
 }
 
 func (t *Takeover) printWarnings(found *survey) {
-	for _, object := range found.unreplaced {
-		t.printf("Warning: tailsyncer does not replace %s. It keeps running, but nothing will update or clean it up.\n", object)
+	for _, warning := range found.warnings {
+		t.printf("Warning: %s\n", warning)
+	}
+}
+
+func (t *Takeover) printDone(found *survey) {
+	if len(found.left) == 0 {
+		t.printf("Done: nothing is left to take over.\n")
+		return
+	}
+	t.printLeft(found)
+	t.printf("Done with all the rest.\n")
+}
+
+func (t *Takeover) printLeft(found *survey) {
+	if len(found.left) > 0 {
+		t.printf("These can't be taken over. Their Pods keep running, but nothing will update them or clean them up.\n")
+	}
+	for _, left := range found.left {
+		t.printf("  %s\n", left)
 	}
 }
 
