@@ -25,6 +25,8 @@ type Options struct {
 	Namespace string
 	// Tailnet is the MagicDNS suffix.
 	Tailnet string
+	// EgressPolicy says that admission sets spec.externalName of egress Services.
+	EgressPolicy bool
 }
 
 // cluster is an engine, and what is known of how its objects got there.
