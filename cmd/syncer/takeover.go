@@ -13,13 +13,14 @@ import (
 func newTakeoverCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "takeover",
-		Short: "Take over the stock operator's ProxyGroups in place",
-		Long: `Takeover hands the stock operator's ProxyGroups, and the Ingresses and Services
-that use them, to tailsyncer. Devices, addresses and certificates stay the same.
-Stop the stock operator and install tailsyncer first.
+		Short: "Take over from the stock operator in place",
+		Long: `Takeover hands all that the stock operator runs to tailsyncer, and lists what it
+can't. Devices, addresses and certificates stay the same. Read a dry run, then
+stop the stock operator and install tailsyncer.
 
 Each group's config stays frozen until every name in it has its VIPService. If
-the command is interrupted or times out, run it again.`,
+the command is interrupted or times out, run it again. Once it is done, the stock
+chart can be uninstalled.`,
 		Example: `  syncer takeover --dry-run
   kubectl -n tailscale scale deployment/operator --replicas=0
   syncer takeover`,
@@ -32,7 +33,7 @@ the command is interrupted or times out, run it again.`,
 	flags.BoolVar(&dryRun, "dry-run", dryRun, "print the steps, and change nothing")
 	flags.Var(&flagValue[string]{&options.Namespace, dnsLabel}, "proxy-namespace", "namespace of the stock operator and its proxies")
 	flags.Var(&flagValue[string]{&options.OperatorID, identifier}, "operator-id", "the stock operator's ID, if its state Secret is gone")
-	flags.StringSliceVar(&options.Drop, "drop", nil, "hostnames, and egress Services as namespace/name, to give up instead of waiting for")
+	flags.StringSliceVar(&options.Drop, "drop", nil, "hostnames, and egress Services or objects with no group as namespace/name, to give up instead of waiting for")
 	flags.Var(&flagValue[string]{&options.FieldManager, identifier}, "field-manager", "Metacontroller's --apply-strategy-ssa-field-manager")
 	flags.Var(&flagValue[time.Duration]{&options.DNSDelay, durationFrom(0)}, "dns-delay", "how long an egress Service's old address outlives its name; at least the cluster's DNS TTL")
 	flags.Var(&flagValue[time.Duration]{&timeout, durationFrom(time.Second)}, "timeout", "how long to keep at it")

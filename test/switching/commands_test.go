@@ -75,7 +75,7 @@ spec:
 }
 
 func (w *world) checkDoctor() {
-	w.patch(kube.Deployments, "metacontroller", "metacontroller", `{"status":{"replicas":1,"readyReplicas":1}}`, "status")
+	w.patch(kube.Deployments, "metacontroller", "metacontroller", `{"status":{"replicas":2,"readyReplicas":2}}`, "status")
 	w.patch(kube.Deployments, "tailsyncer", "tailsyncer", `{"status":{"replicas":2,"readyReplicas":2}}`, "status")
 	doctor := []string{"doctor", "--login-server=" + w.stock.LoginServer}
 	versions, writes := w.awaitRest(), w.tailnet.Writes()

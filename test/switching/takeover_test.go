@@ -6,6 +6,8 @@ import (
 	"bufio"
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -26,7 +28,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
-	"github.com/tailsyncer/tailsyncer/test/internal/stock"
 )
 
 const stockEgressReady = "TailscaleEgressSvcReady"
@@ -41,6 +42,8 @@ func TestTakeoverAndBack(t *testing.T) {
 	before := w.identity()
 	w.takeOver(cluster.ServerSideApply)
 	w.checkCommands()
+	w.uninstallStockChart()
+	w.checkIdentity("after uninstalling the stock chart", before)
 
 	w.goBack()
 	w.checkIdentity("after going back", before)
@@ -53,27 +56,17 @@ func TestTakeoverAndBack(t *testing.T) {
 func TestTakeoverUnderDefaultApply(t *testing.T) {
 	w := servedByStock(t)
 	w.takeOver(cluster.DefaultApply)
-
-	w.remove(kube.Ingresses, "shop", "web")
-	if _, found := w.tailnet.Service("svc:shop-web"); found {
-		t.Error("a name that was taken over was not released")
-	}
-	w.remove(stockGroups, "", "egress")
-	for _, device := range w.tailnet.Devices() {
-		if strings.HasPrefix(device.Hostname, "egress-") {
-			t.Errorf("device %s outlived its group", device.Hostname)
-		}
-	}
+	w.deleteEverything()
 }
 
 func servedByStock(t *testing.T) *world {
 	t.Helper()
 	w := newWorld(t)
-	w.ok(w.plane.ApplyFiles(t.Context(), "testdata/stock.yaml"))
-	w.awaitGroups(tailscale.ConditionGroupReady, reasons.GroupReady)
-	w.applyApps("shop", "")
-	w.awaitApps("shop", stockEgressReady)
+	w.installStockChart("apiServerProxyConfig.mode=true")
+	w.applyEverything()
+	w.storeCertificate()
 	w.awaitRest()
+	w.heldByStock = len(must(stockoperator.FindHeld(w.Context(), w.plane.Client))(t))
 	return w
 }
 
@@ -95,7 +88,7 @@ func (w *world) takeOver(apply cluster.ApplyStrategy) {
 	w.checkRefusal()
 
 	w.ok(w.stock.Scale(w.Context(), 0))
-	w.install("manifests", apply)
+	w.install("manifests", apply, ownSettings...)
 	w.awaitGroups(v1alpha1.ConditionReady, reasons.NotTakenOver)
 	w.checkIdentity("between installing and taking over", before)
 
@@ -111,8 +104,7 @@ func (w *world) takeOver(apply cluster.ApplyStrategy) {
 	w.Log(w.mustRun("syncer", "takeover", "--dns-delay=0s", "--timeout="+patience.String()))
 
 	w.awaitRollout()
-	w.awaitGroups(tailscale.ConditionGroupReady, reasons.GroupReady)
-	w.awaitApps("shop", stockEgressReady)
+	w.awaitEverything()
 	settled := w.awaitRest()
 	finishGuard()
 	w.checkIdentity("after the takeover", before)
@@ -148,6 +140,11 @@ func (w *world) interruptTakeoverAt(line string) {
 
 func (w *world) checkRefusal() {
 	w.Helper()
+	advice := w.mustFail("cuts off everyone who connects that way", "syncer", "takeover")
+	w.ok(os.WriteFile(filepath.Join(w.plane.Dir, "advised.yaml"), regexp.MustCompile(`(?s) +apiVersion.*mode: auth`).Find([]byte(advice)), 0o600))
+	w.expect(w.mustRun("kubectl", "create", "--dry-run=server", "-f", filepath.Join(w.plane.Dir, "advised.yaml")), "proxygroup.tailscale.com/kube-api created")
+	w.installStockChart("apiServerProxyConfig.mode=false")
+
 	versions := w.versions()
 	w.mustFail("the stock operator still runs (Deployment tailscale/operator)", "syncer", "takeover")
 	plan := w.mustFail("tailsyncer is not installed", "syncer", "takeover", "--dry-run")
@@ -193,12 +190,14 @@ func (w *world) awaitRollout() {
 // identity is all that a switch must keep.
 type identity struct {
 	Devices, Services, Certificates map[string]string
-	Issued                          map[string]int
-	KeysMinted                      int
+	// Cluster has what else users rely on: addresses, and Pods that hold recordings.
+	Cluster    map[string]string
+	Issued     map[string]int
+	KeysMinted int
 }
 
 func (w *world) identity() identity {
-	found := identity{map[string]string{}, map[string]string{}, map[string]string{}, w.kubelet.Issued(), w.tailnet.KeysMinted()}
+	found := identity{map[string]string{}, map[string]string{}, map[string]string{}, w.lastingValues(), w.kubelet.Issued(), w.tailnet.KeysMinted()}
 	for _, device := range w.tailnet.Devices() {
 		found.Devices[device.Name] = fmt.Sprint(device.NodeID, device.Addresses, device.Tags)
 	}
@@ -249,18 +248,18 @@ func (w *world) goBack() {
 	_, script, _ := strings.Cut(section, "```sh\n")
 	script, _, _ = strings.Cut(script, "```")
 	w.mustRun("sh", "-euc", script)
-	w.ok(w.plane.ApplyFiles(w.Context(), must(stock.CRDs(w.Context()))(w.T)))
+	w.installStockChart()
+	w.ok(w.stock.Reconnect(w.Context()))
 	w.ok(w.stock.Scale(w.Context(), 1))
 
 	w.eventually("waiting for the stock operator to resume", func() error {
-		const want = 8 // Three groups, the class, two Ingresses and two Services.
-		if held := must(stockoperator.FindHeld(w.Context(), w.plane.Client))(w.T); len(held) != want {
+		if held := must(stockoperator.FindHeld(w.Context(), w.plane.Client))(w.T); len(held) != w.heldByStock {
 			return fmt.Errorf("it holds only %v", held)
 		}
 		return nil
 	})
 	w.awaitRest()
 	w.awaitRollout()
-	w.awaitApps("shop", stockEgressReady)
+	w.awaitEverything()
 	w.ok(w.kubelet.Crashes())
 }

@@ -5,6 +5,7 @@ package switching
 import (
 	"errors"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"slices"
@@ -39,6 +40,12 @@ type world struct {
 	kubelet        *cluster.Kubelet
 	stock          *stock.Operator
 	metacontroller *cluster.Metacontroller
+	// heldByStock counts the objects that had its finalizers before the switch.
+	heldByStock int
+	// stockChart is the folder of its Helm chart.
+	stockChart string
+	// otherLogin is for a Tailnet. It leads to the same tailnet, as the simulated proxies know only one.
+	otherLogin string
 }
 
 func must[T any](value T, err error) func(*testing.T) T {
@@ -51,12 +58,18 @@ func must[T any](value T, err error) func(*testing.T) T {
 
 func newWorld(t *testing.T, crds ...string) *world {
 	t.Helper()
-	cluster.Must(t, cluster.RequirePrograms("kubectl"))
+	cluster.Must(t, cluster.RequirePrograms("kubectl", "helm"))
 	must(stock.Binary())(t)
 	w := &world{T: t, tailnet: embedded.New(embedded.Options{})}
 	crds = append(crds, must(stock.CRDs(t.Context()))(t), must(cluster.MetacontrollerCRDs())(t))
-	w.plane = cluster.NewControlPlane(t, cluster.ControlPlaneOptions{CRDs: crds})
+	w.plane = cluster.NewControlPlane(t, cluster.ControlPlaneOptions{CRDs: crds, Controllers: []string{"endpointslice-controller"}})
 	w.stock = must(stock.Start(t.Context(), w.plane, w.tailnet))(t)
+	w.stockChart = must(stock.Chart(t.Context(), w.plane.Dir))(t)
+	other := httptest.NewServer(w.tailnet)
+	t.Cleanup(other.Close)
+	w.otherLogin = other.URL
+	// The EndpointSlice controller passes over the Pods of a Node that does not exist.
+	w.ok(w.plane.Apply(t.Context(), "{apiVersion: v1, kind: Node, metadata: {name: simulated}}"))
 	// Pods sit out minReadySeconds, because that is what keeps a name up through the rollout.
 	w.kubelet = cluster.StartKubelet(w.plane.Client, w.tailnet, sim.Options{})
 	t.Cleanup(func() {
@@ -172,20 +185,22 @@ func list[T any](w *world, resource schema.GroupVersionResource, namespace, sele
 // awaitApps waits until the statuses of a namespace's apps say that they work.
 func (w *world) awaitApps(namespace, egressCondition string) {
 	w.Helper()
-	w.eventually("waiting for the apps in "+namespace, func() error {
-		for _, ingress := range list[networkingv1.Ingress](w, kube.Ingresses, namespace, "") {
-			if !servesHTTPS(ingress) {
-				return fmt.Errorf("ingress %s is not ready: %v", ingress.Name, ingress.Annotations)
-			}
+	w.eventually("waiting for the apps in "+namespace, func() error { return w.checkApps(namespace, egressCondition) })
+}
+
+func (w *world) checkApps(namespace, egressCondition string) error {
+	for _, ingress := range list[networkingv1.Ingress](w, kube.Ingresses, namespace, "") {
+		if !servesHTTPS(ingress) {
+			return fmt.Errorf("ingress %s is not ready: %v", ingress.Name, ingress.Annotations)
 		}
-		if db := get[corev1.Service](w, kube.Services, namespace, "db"); len(db.Status.LoadBalancer.Ingress) == 0 {
-			return fmt.Errorf("db has no address: %v", db.Status.Conditions)
-		}
-		if remote := get[corev1.Service](w, kube.Services, namespace, "remote"); !meta.IsStatusConditionTrue(remote.Status.Conditions, egressCondition) {
-			return fmt.Errorf("remote is not ready: %v", remote.Status.Conditions)
-		}
-		return nil
-	})
+	}
+	if db := get[corev1.Service](w, kube.Services, namespace, "db"); len(db.Status.LoadBalancer.Ingress) == 0 {
+		return fmt.Errorf("db has no address: %v", db.Status.Conditions)
+	}
+	if remote := get[corev1.Service](w, kube.Services, namespace, "remote"); !meta.IsStatusConditionTrue(remote.Status.Conditions, egressCondition) {
+		return fmt.Errorf("remote is not ready: %v", remote.Status.Conditions)
+	}
+	return nil
 }
 
 func servesHTTPS(ingress *networkingv1.Ingress) bool {
@@ -197,10 +212,14 @@ func servesHTTPS(ingress *networkingv1.Ingress) bool {
 // versions returns the resourceVersion of everything that either operator writes.
 func (w *world) versions() map[string]string {
 	versions := map[string]string{}
-	for _, resource := range []schema.GroupVersionResource{
-		kube.Ingresses, kube.Services, kube.EndpointSlices, kube.Secrets, kube.ConfigMaps, kube.StatefulSets, kube.Roles, kube.RoleBindings,
+	resources := []schema.GroupVersionResource{
+		kube.Ingresses, kube.Services, kube.EndpointSlices, kube.Secrets, kube.ConfigMaps, kube.StatefulSets, kube.Deployments, kube.Roles, kube.RoleBindings,
 		stockGroups, ownGroups,
-	} {
+	}
+	for kind := range stockConditions {
+		resources = append(resources, kind.StockResource())
+	}
+	for _, resource := range resources {
 		for _, object := range list[metav1.PartialObjectMetadata](w, resource, "", "") {
 			versions[kube.Describe(resource.GroupResource().String(), object)] = object.ResourceVersion
 		}

@@ -39,6 +39,9 @@ func (s *survey) checkStart(options Options) error {
 			refuse("ProxyGroup %s has no objects in namespace %s: give its namespace with --proxy-namespace", group.Name, options.Namespace)
 		}
 	}
+	if records := s.recordsAtRisk(); len(records) > 0 {
+		refuse("the DNSConfig would lose %s: run tailsyncer with --ungrouped=dedicated, or give each object to --drop as namespace/name", strings.Join(records, ", "))
+	}
 	if stock := s.stock.Deployment; stock != nil && len(s.managed) == 0 && len(s.held) > 0 && stock.Namespace != options.Namespace {
 		refuse("the stock operator is in namespace %s, and has no objects in %s: give --proxy-namespace", stock.Namespace, options.Namespace)
 	}
@@ -52,6 +55,9 @@ func (s *survey) settingsToCarry() string {
 	var flags []string
 	if s.namespace != defaults.Namespace {
 		flags = append(flags, "--operator-namespace="+s.namespace)
+	}
+	if len(s.standalones()) > 0 {
+		flags = append(flags, "--ungrouped=dedicated")
 	}
 	for _, setting := range []struct{ variable, flag, usual string }{
 		{"OPERATOR_INGRESS_CLASS_NAME", "ingress-class", defaults.IngressClass},

@@ -51,9 +51,10 @@ type survey struct {
 	controllers map[string]*kube.Controller
 	binder      *v1alpha1.Binder
 	// groups are those that are not yet wholly ours.
-	groups   []*tailscale.ProxyGroup
-	services map[string]*v1alpha1.VIPService
-	routes   map[string]*v1alpha1.EgressRoute
+	groups    []*tailscale.ProxyGroup
+	services  map[string]*v1alpha1.VIPService
+	routes    map[string]*v1alpha1.EgressRoute
+	dedicated map[string]*v1alpha1.DedicatedProxy
 	// users holds the Services of all namespaces by namespace/name.
 	users map[string]*corev1.Service
 
@@ -101,11 +102,13 @@ func (s *survey) readOurs(ctx context.Context, client dynamic.Interface, _ Optio
 	binder, binderErr := kube.Get[v1alpha1.Binder](ctx, client, v1alpha1.Binders, "", v1alpha1.BinderName)
 	services, servicesErr := kube.List[v1alpha1.VIPService](ctx, client, v1alpha1.VIPServices, "", "")
 	routes, routesErr := kube.List[v1alpha1.EgressRoute](ctx, client, v1alpha1.EgressRoutes, "", "")
+	dedicated, dedicatedErr := kube.List[v1alpha1.DedicatedProxy](ctx, client, v1alpha1.DedicatedProxies, "", "")
 
+	s.dedicated = kube.ByName(dedicated)
 	s.controllers = kube.ByName(slices.Concat(composites, decorators))
 	s.installed = binder != nil && s.serves(kinds.ProxyGroup)
 	s.binder, s.services, s.routes = cmp.Or(binder, &v1alpha1.Binder{}), kube.ByName(services), kube.ByName(routes)
-	return cmp.Or(compositesErr, decoratorsErr, binderErr, servicesErr, routesErr)
+	return cmp.Or(compositesErr, decoratorsErr, binderErr, servicesErr, routesErr, dedicatedErr)
 }
 
 func (s *survey) readGroups(ctx context.Context, client dynamic.Interface, _ Options) error {

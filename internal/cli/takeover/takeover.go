@@ -25,8 +25,8 @@ type Options struct {
 	OperatorID string
 	// FieldManager is the name under which Metacontroller applies.
 	FieldManager string
-	// Drop lists the hostnames, and egress Services as namespace/name, that need
-	// not be carried over.
+	// Drop lists what need not be carried over: hostnames, and as namespace/name
+	// egress Services and objects that name no group.
 	Drop []string
 	// DNSDelay is how long a Pod may go on using an address that it has looked up.
 	DNSDelay time.Duration

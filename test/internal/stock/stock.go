@@ -170,6 +170,12 @@ func (o *Operator) publishState(ctx context.Context) error {
 	}})
 }
 
+// Reconnect gives a stopped operator a token of its ServiceAccount, which has been made anew.
+func (o *Operator) Reconnect(ctx context.Context) (err error) {
+	o.Env, err = o.environment(ctx)
+	return err
+}
+
 // Scale sets the Deployment's replicas to 0 or 1, and does what a kubelet would.
 func (o *Operator) Scale(ctx context.Context, replicas int) error {
 	_, err := o.plane.Client.Resource(kube.Deployments).Namespace(cluster.ProxyNamespace).Patch(ctx, name,

@@ -6,14 +6,16 @@ metadata:
   namespace: metacontroller
   labels: {app.kubernetes.io/name: metacontroller}
 spec:
+  replicas: 2
   selector: {matchLabels: {app: metacontroller}}
   template:
     metadata: {labels: {app: metacontroller}}
     spec:
+      topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway}]
       containers:
         - name: metacontroller
           image: metacontroller:v4.17.2
-          args: [--apply-strategy=server-side-apply, --client-go-qps=200, --client-go-burst=400, --workers=20]
+          args: [--apply-strategy=server-side-apply, --client-go-qps=200, --client-go-burst=400, --workers=20, --leader-election]
 ---
 apiVersion: v1
 kind: Secret
