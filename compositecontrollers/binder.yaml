@@ -15,9 +15,11 @@ spec:
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: egressroutes
       updateStrategy: {method: InPlace}
-    # Never returned: an Exposure that lost its owner is adopted, and so deleted.
+    # Never returned: one of these two that lost its owner is adopted, and so deleted.
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: exposures
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: configwatches
     # TLS Secrets that lost their VIPService are adopted, and kept for a time.
     - apiVersion: v1
       resource: secrets

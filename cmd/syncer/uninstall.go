@@ -29,9 +29,11 @@ unless you give it another. If it is interrupted or times out, run it again.`,
 		Args:    cobra.NoArgs,
 	}
 	confirmed, timeout := false, 15*time.Minute
+	var lost []string
 	flags := command.Flags()
 	cluster, installation := bindKubeconfig(flags), bindDoctorOptions(command)
 	flags.BoolVar(&confirmed, "yes", false, "do it; otherwise only print what would go")
+	flags.StringSliceVar(&lost, "lost-clusters", nil, "IDs of clusters that are gone for good, and so need not be waited for")
 	flags.Var(&flagValue[time.Duration]{&timeout, durationFrom(time.Second)}, "timeout", "how long to keep at it")
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
@@ -41,7 +43,7 @@ unless you give it another. If it is interrupted or times out, run it again.`,
 		}
 		ctx, cancel := context.WithTimeout(command.Context(), timeout)
 		defer cancel()
-		run, err := prepareUninstall(ctx, client, installation())
+		run, err := prepareUninstall(ctx, client, installation(), lost)
 		if err != nil {
 			return err
 		}
@@ -53,7 +55,7 @@ unless you give it another. If it is interrupted or times out, run it again.`,
 	return command
 }
 
-func prepareUninstall(ctx context.Context, client dynamic.Interface, options doctor.Options) (*uninstall.Uninstall, error) {
+func prepareUninstall(ctx context.Context, client dynamic.Interface, options doctor.Options, lostClusters []string) (*uninstall.Uninstall, error) {
 	installed, credentials, err := doctor.Installed(ctx, client, options)
 	if err != nil {
 		return nil, err
@@ -61,6 +63,7 @@ func prepareUninstall(ctx context.Context, client dynamic.Interface, options doc
 	if installed, err = uninstall.Locate(ctx, client, installed); err != nil {
 		return nil, err
 	}
+	installed.LostClusters = lostClusters
 	local, err := hooks.New(hooks.Options{Settings: hooks.Settings(installed), API: hooks.API{Credentials: func() (hooks.Credentials, error) {
 		grant, err := credentials()
 		return hooks.Credentials(grant), err

@@ -96,7 +96,9 @@ func TestRestoringAndThenUninstallingInTheWrongOrder(t *testing.T) {
 		return
 	}
 
-	restored := terminal{t, cluster.New(t, cluster.Options{Tailnet: tailnet}), folder}
+	lost, err := os.ReadFile(filepath.Join(folder, "backup", "cluster-uid.txt"))
+	cluster.Must(t, err)
+	restored := terminal{t, cluster.New(t, cluster.Options{Tailnet: tailnet, Syncer: cluster.SyncerOptions{Args: []string{"--lost-clusters=" + string(lost)}}}), folder}
 	restored.follow("backup.md", "kubectl create")
 	restored.serveShop()
 	if diff := cmp.Diff(before, append(identities(tailnet), restored.run(certificate))); diff != "" {

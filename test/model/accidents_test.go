@@ -14,7 +14,7 @@ import (
 const longestRetention = 8 * 24 * time.Hour
 
 func (c *cluster) haveAccident() {
-	pick(c.world, []func(){c.deleteRecords, c.deleteRecords, c.changePolicy, c.applyAgain})()
+	pick(c.world, []func(){c.deleteRecords, c.deleteRecords, c.changePolicy, c.applyAgain, c.restore, c.orphanGroup, c.cutOff})()
 }
 
 // deleteRecords deletes one of our own records, or all of a kind.
@@ -78,10 +78,10 @@ func (c *cluster) replace() {
 // restore replaces the cluster with a copy under new UIDs, made in any order. A
 // backup leaves out what is being deleted, so it is taken of a cluster at rest.
 func (c *cluster) restore() {
-	c.flush()
-	if c.start(); !c.hurry() || len(c.Failures()) > 0 || c.checkFinalizers() != nil {
+	if c.defaultApply || !c.comeToRest() {
 		return
 	}
+	defer c.keepsDevices()()
 	c.log("restore the cluster from a backup")
 	c.Stop()
 	backup := c.ownObjects()
@@ -105,6 +105,72 @@ func (c *cluster) restore() {
 		c.must(err)
 	}
 	c.restored = true
+	c.start()
+	c.proceed()
+	c.comeToRest()
+}
+
+// orphanGroup deletes a group with --cascade=orphan, and applies it again.
+func (c *cluster) orphanGroup() {
+	if c.defaultApply || !c.comeToRest() || len(c.list("ProxyGroup")) == 0 {
+		return
+	}
+	group := pick(c.world, c.list("ProxyGroup"))
+	replicas := len(c.replicas(group.Name))
+	defer c.keepsDevices()()
+	c.delete(group.Key(), metav1.DeletePropagationOrphan)
+	c.proceed()
+	if c.comeToRest(); c.server.Get(group.Key()) != nil {
+		c.must(c.errorf("%s does not go", group.Key()))
+	}
+	c.putGroup(group.Name, replicas)
+	c.proceed()
+	c.comeToRest()
+}
+
+// cutOff restarts a proxy while it cannot reach the control server.
+func (c *cluster) cutOff() {
+	if !c.comeToRest() || len(c.list("Pod")) == 0 {
+		return
+	}
+	pod := pick(c.world, c.list("Pod"))
+	defer c.keepsDevices()()
+	c.log("%s loses the control server for 20s", pod.Name)
+	c.Sim().CutOff(pod.Name, true)
+	c.delete(pod.Key(), metav1.DeletePropagationBackground)
+	c.proceed()
+	c.comeToRest()
+	c.clock.Skip(20 * time.Second)
+	c.hurry()
+	c.Sim().CutOff(pod.Name, false)
+	c.hurry()
+}
+
+// comeToRest ends the cluster's own faults. It reports whether all its work then gets done.
+func (c *cluster) comeToRest() bool {
+	if c.flush(); c.Metacontroller() == nil {
+		c.start()
+	}
+	c.log("come to rest")
+	return c.hurry() && len(c.Failures()) == 0 && c.checkFinalizers() == nil
+}
+
+// keepsDevices returns a check that each replica is still the device that it is now.
+func (c *cluster) keepsDevices() (check func()) {
+	before := map[string][]replica{}
+	for _, group := range c.list("ProxyGroup") {
+		before[group.Name] = c.replicas(group.Name)
+	}
+	return func() {
+		for group, replicas := range before {
+			for i, now := range c.replicas(group) {
+				was := replicas[i].deviceID
+				if _, exists := c.tailnet.Device(was); was != "" && (!exists || now.deviceID != was) {
+					c.must(c.errorf("%s lost its device %s", now.name, was))
+				}
+			}
+		}
+	}
 }
 
 // ownObjects returns what a backup holds, but for the objects of others.

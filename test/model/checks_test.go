@@ -19,6 +19,11 @@ const slowestTimer = 20 * time.Minute
 func (w *world) converge() {
 	w.pass(0)
 	w.pass(slowestTimer)
+	// A restored cluster releases nothing until the original has had its time to answer.
+	if slices.ContainsFunc(w.clusters, func(c *cluster) bool { return c.restored }) {
+		w.pass(2 * slowestTimer)
+		w.pass(time.Minute)
+	}
 	w.outlastRetention()
 	for range 5 {
 		writes := w.tailnet.Writes()

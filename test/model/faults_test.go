@@ -24,7 +24,6 @@ func (c *cluster) restart() {
 	case "syncer":
 		c.log("restart the syncer")
 		c.must(c.StartSyncer())
-		c.devices.noteRestart()
 	case "both":
 		c.start()
 	default:

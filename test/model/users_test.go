@@ -197,7 +197,7 @@ func (c *cluster) putGroup(name string, replicas int) {
 	c.apply(c.key("ProxyGroup", "", name), `{"spec": {"type": %q, "replicas": %d}}`, groupTypes[name], replicas)
 }
 
-// deleteGroup never orphans, which is a request to leave the proxies behind.
+// deleteGroup leaves orphaning to orphanGroup, since by itself that is a request to leave the proxies behind.
 func (c *cluster) deleteGroup() {
 	if groups := c.list("ProxyGroup"); len(groups) > 0 {
 		propagation := pick(c.world, propagations[:2])

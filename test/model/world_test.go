@@ -50,11 +50,12 @@ type cluster struct {
 	// lagging names the kinds whose caches are behind.
 	lagging      []string
 	certificates *certificateWatch
-	devices      *deviceWatch
 	// tornDown says that a group was deleted in the foreground.
 	tornDown bool
 	// restored says that the cluster came from a backup.
 	restored bool
+	// defaultApply cannot take orphans back without an administrator.
+	defaultApply bool
 }
 
 type openSync struct {
@@ -103,8 +104,8 @@ func (w *world) build() {
 		}
 		running, err := engine.New(options)
 		w.must(err)
-		c := &cluster{Engine: running, world: w, name: name, server: running.Server(), claims: map[slot]claim{}, earned: map[slot]earning{}}
-		c.certificates, c.devices = watchCertificates(c), watchDevices(c)
+		c := &cluster{Engine: running, world: w, name: name, defaultApply: options.DefaultApply, server: running.Server(), claims: map[slot]claim{}, earned: map[slot]earning{}}
+		c.certificates = watchCertificates(c)
 		c.install()
 		w.clusters = append(w.clusters, c)
 	}
@@ -165,7 +166,7 @@ func (w *world) oneIn(n int) bool { return w.dice.IntN(n) == 0 }
 func (w *world) between(least, most int) int { return least + w.dice.IntN(most-least+1) }
 
 // tally shows that a run was not idle.
-type tally struct{ histories, steps, writes, calls, failedCalls, served, shared, unknowable int }
+type tally struct{ histories, steps, writes, calls, failedCalls, served, shared int }
 
 func (t *tally) add(w *world, steps int) {
 	t.histories++
@@ -174,7 +175,6 @@ func (t *tally) add(w *world, steps int) {
 	t.failedCalls += w.failedCalls
 	for _, c := range w.clusters {
 		t.writes += c.server.Revision()
-		t.unknowable += len(c.devices.unknowable())
 	}
 	for _, service := range w.tailnet.Services() {
 		east, west := w.clusters[0].owns(service), w.clusters[1].owns(service)
@@ -189,6 +189,6 @@ func (t *tally) add(w *world, steps int) {
 
 func (t tally) String() string {
 	return fmt.Sprintf("%d histories, %d steps, %d cluster writes, %d Tailscale API calls of which %d were made to fail; "+
-		"they ended with %d Tailscale Services, %d of them shared by both clusters; %d unrecorded devices were leaked by the known limit",
-		t.histories, t.steps, t.writes, t.calls, t.failedCalls, t.served, t.shared, t.unknowable)
+		"they ended with %d Tailscale Services, %d of them shared by both clusters",
+		t.histories, t.steps, t.writes, t.calls, t.failedCalls, t.served, t.shared)
 }

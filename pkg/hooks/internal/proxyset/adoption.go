@@ -27,9 +27,10 @@ const (
 // isOrphan reports whether an object was the child of an earlier parent of this
 // name: one that was deleted with --cascade=orphan, or that a backup has.
 // The stock operator's objects have no controller's label, and wait for a takeover.
+// A TLS Secret may have the set's labels, but is the binder's to hand on.
 func (s Set) isOrphan(object metav1.Object) bool {
 	has := labels.Set(object.GetLabels())
-	if former := has[names.LabelControllerUID]; former == "" || former == string(s.Parent.GetUID()) ||
+	if former := has[names.LabelControllerUID]; former == "" || former == string(s.Parent.GetUID()) || has.Has(names.LabelBinder) ||
 		metav1.GetControllerOfNoCopy(object) != nil || object.GetDeletionTimestamp() != nil {
 		return false
 	}

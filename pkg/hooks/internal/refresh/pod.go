@@ -51,9 +51,13 @@ func annotate(pod *corev1.Pod, observed webhook.Set[v1alpha1.ConfigWatch]) webho
 		return webhook.Response{}
 	}
 	watch := &v1alpha1.ConfigWatch{
-		TypeMeta:   webhook.TypeMeta(v1alpha1.GroupVersion, "ConfigWatch"),
-		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: names.ConfigWatch(pod.Name, pod.UID)},
-		Spec:       v1alpha1.ConfigWatchSpec{Secret: secret, ConfigMap: configMap},
+		TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "ConfigWatch"),
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: pod.Namespace, Name: names.ConfigWatch(pod.Name, pod.UID),
+			// The Binder adopts and deletes one that a restore has left with no Pod.
+			Labels: map[string]string{names.LabelBinder: v1alpha1.BinderName},
+		},
+		Spec: v1alpha1.ConfigWatchSpec{Secret: secret, ConfigMap: configMap},
 	}
 	response := webhook.Response{Children: []metav1.Object{watch}}
 	if current := observed.Get(watch.Namespace, watch.Name); current != nil && current.Status.Version != "" {
