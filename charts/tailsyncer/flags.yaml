@@ -33,12 +33,14 @@ k8s-proxy-image: {variable: K8S_PROXY_IMAGE, type: image, default: "tailscale/k8
 firewall-mode: {variable: PROXY_FIREWALL_MODE, type: string, default: "", pattern: '(?i)^(auto|iptables|nftables)$', want: "want one of auto, iptables, nftables"}
 default-proxy-class: {variable: PROXY_DEFAULT_CLASS, type: name, default: "", pattern: '(?i)^(\.*([a-z0-9]([a-z0-9-]*[a-z0-9])?\.*)+)$', want: "want labels of letters, digits and inner dashes, joined by dots"}
 proxy-tags: {variable: PROXY_TAGS, type: tags, default: "tag:k8s", pattern: '(?i)^(([, ]*tag:[a-z][a-z0-9-]*)+[, ]*)$', want: "tags must start with 'tag:'"}
+ungrouped: {variable: TAILSYNCER_UNGROUPED, type: string, default: "ignore", pattern: '(?i)^(ignore|dedicated|group)$', want: "want one of ignore, dedicated, group"}
 ingress-class: {variable: OPERATOR_INGRESS_CLASS_NAME, type: name, default: "tailscale", pattern: '(?i)^(\.*([a-z0-9]([a-z0-9-]*[a-z0-9])?\.*)+)$', want: "want labels of letters, digits and inner dashes, joined by dots"}
 default-load-balancer: {variable: OPERATOR_DEFAULT_LOAD_BALANCER, type: bool, default: "false", pattern: '(?i)^(true|false|t|f|1|0)$', want: "want true or false"}
 allow-external-name-backends: {variable: TAILSYNCER_ALLOW_EXTERNAL_NAME_BACKENDS, type: bool, default: "false", pattern: '(?i)^(true|false|t|f|1|0)$', want: "want true or false"}
 exclusive: {variable: TAILSYNCER_EXCLUSIVE, type: bool, default: "false", pattern: '(?i)^(true|false|t|f|1|0)$', want: "want true or false"}
 hostname-suffix: {variable: TAILSYNCER_HOSTNAME_SUFFIX, type: name, default: "", pattern: '(?i)^(\.*[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.*)$', want: "want up to 63 letters, digits and inner dashes"}
 max-claims-per-namespace: {variable: TAILSYNCER_MAX_CLAIMS_PER_NAMESPACE, type: int, default: "2000", pattern: '(?i)^(0*[1-9]\d*)$', want: "want a whole number, at least 1"}
+max-dedicated-per-namespace: {variable: TAILSYNCER_MAX_DEDICATED_PER_NAMESPACE, type: int, default: "100", pattern: '(?i)^(\d+)$', want: "want a whole number, at least 0"}
 max-retention: {variable: TAILSYNCER_MAX_RETENTION, type: duration, default: "30d", pattern: '(?i)^(0|\d+d|([\d.]+(h|m|s|ms|us|ns))+)$', want: "want a duration such as 90s, 10m or 7d, at least 0s"}
 address-retention: {variable: TAILSYNCER_ADDRESS_RETENTION, type: duration, default: "3d", pattern: '(?i)^(0|\d+d|([\d.]+(h|m|s|ms|us|ns))+)$', want: "want a duration such as 90s, 10m or 7d, at least 0s"}
 certificate-retention: {variable: TAILSYNCER_CERTIFICATE_RETENTION, type: duration, default: "7d", pattern: '(?i)^(0|\d+d|([\d.]+(h|m|s|ms|us|ns))+)$', want: "want a duration such as 90s, 10m or 7d, at least 0s"}

@@ -50,6 +50,8 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		"TAILSYNCER_EXCLUSIVE":                    "true",
 		"TAILSYNCER_HOSTNAME_SUFFIX":              "EU",
 		"TAILSYNCER_MAX_CLAIMS_PER_NAMESPACE":     "7",
+		"TAILSYNCER_MAX_DEDICATED_PER_NAMESPACE":  "3",
+		"TAILSYNCER_UNGROUPED":                    " Dedicated ",
 		"TAILSYNCER_MAX_RETENTION":                "2d",
 		"TAILSYNCER_ADDRESS_RETENTION":            "5h",
 		"TAILSYNCER_CERTIFICATE_RETENTION":        "0",
@@ -64,7 +66,7 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		ProxyImage: "registry.example:5000/tailscale:V1", K8sProxyImage: "k8s-proxy@sha256:abc",
 		FirewallMode: "nftables", DefaultProxyClass: "prod", DefaultTags: []string{"tag:Web", "tag:k8s"},
 		IngressClass: "ts", DefaultLoadBalancer: true, AllowExternalNameBackends: true, Exclusive: true, HostnameSuffix: "eu",
-		MaxClaimsPerNamespace: 7, MaxRetention: 48 * time.Hour, AddressRetention: 5 * time.Hour, DrainTimeout: 90 * time.Second, DriftInterval: time.Hour,
+		MaxClaimsPerNamespace: 7, MaxDedicatedPerNamespace: 3, Ungrouped: "dedicated", MaxRetention: 48 * time.Hour, AddressRetention: 5 * time.Hour, DrainTimeout: 90 * time.Second, DriftInterval: time.Hour,
 	}
 	options, err := parseServeFlags("--dev")
 	if err != nil {

@@ -24,9 +24,11 @@ func bindSettings(flags *pflag.FlagSet) *settings.Settings {
 	bind(flags, &s.ProxyImage, "proxy-image", imageName, "image of the proxies")
 	bind(flags, &s.K8sProxyImage, "k8s-proxy-image", imageName, "image of kube-apiserver proxies")
 	bind(flags, &s.FirewallMode, "firewall-mode", optional(oneOf("auto", "iptables", "nftables")), "firewall of the proxies: auto, iptables or nftables")
-	bind(flags, &s.DefaultProxyClass, "default-proxy-class", optional(dnsName), "ProxyClass of groups that name none")
+	bind(flags, &s.DefaultProxyClass, "default-proxy-class", optional(dnsName), "ProxyClass of groups and dedicated proxies that name none")
 	bind(flags, &s.DefaultTags, "proxy-tags", tagList, "tags of devices and Tailscale Services that set none, separated by commas")
 
+	bind(flags, &s.Ungrouped, "ungrouped", oneOf(settings.UngroupedIgnore, settings.UngroupedDedicated, settings.UngroupedGroup),
+		"Ingresses and Services that name no ProxyGroup: ignore them, give each a dedicated proxy, or use the default group")
 	bind(flags, &s.IngressClass, "ingress-class", dnsName, "IngressClass to serve")
 	bind(flags, &s.DefaultLoadBalancer, "default-load-balancer", onOrOff, "also serve LoadBalancer Services that have no class")
 	bind(flags, &s.AllowExternalNameBackends, "allow-external-name-backends", onOrOff, "let an Ingress use an ExternalName Service, and so point the proxies at any host")
@@ -34,6 +36,7 @@ func bindSettings(flags *pflag.FlagSet) *settings.Settings {
 	bind(flags, &s.HostnameSuffix, "hostname-suffix", optional(dnsLabel), "added, after a dash, to hostnames that nobody chose")
 
 	bind(flags, &s.MaxClaimsPerNamespace, "max-claims-per-namespace", atLeast(1), "most hostnames and egress Services that one namespace may have")
+	bind(flags, &s.MaxDedicatedPerNamespace, "max-dedicated-per-namespace", atLeast(0), "most dedicated proxies that one namespace may have")
 	bind(flags, &s.MaxRetention, "max-retention", durationFrom(0), "longest time that a released hostname may be kept")
 	bind(flags, &s.AddressRetention, "address-retention", durationFrom(0), "how long a hostname keeps its address after losing its claim through no act of its holder")
 	bind(flags, &s.CertificateRetention, "certificate-retention", durationFrom(0), "how long the certificate of a released hostname is kept for its namespace")

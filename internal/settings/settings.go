@@ -29,38 +29,42 @@ type Settings struct {
 	LogLevel          string
 	DefaultTags       []string
 
+	Ungrouped                 string
 	IngressClass              string
 	DefaultLoadBalancer       bool
 	AllowExternalNameBackends bool
 	Exclusive                 bool
 	HostnameSuffix            string
 
-	MaxClaimsPerNamespace int
-	MaxRetention          time.Duration
-	AddressRetention      time.Duration
-	CertificateRetention  time.Duration
-	DrainTimeout          time.Duration
-	DriftInterval         time.Duration
+	MaxClaimsPerNamespace    int
+	MaxDedicatedPerNamespace int
+	MaxRetention             time.Duration
+	AddressRetention         time.Duration
+	CertificateRetention     time.Duration
+	DrainTimeout             time.Duration
+	DriftInterval            time.Duration
 }
 
 // Default returns the settings of an installation that sets none.
 func Default() Settings {
 	return Settings{
-		Namespace:             "tailscale",
-		APIGroup:              StockAPIGroup,
-		ClusterDomain:         "cluster.local",
-		LoginServer:           "https://controlplane.tailscale.com",
-		ProxyImage:            "tailscale/tailscale:" + ProxyVersion,
-		K8sProxyImage:         "tailscale/k8s-proxy:" + ProxyVersion,
-		LogLevel:              "info",
-		DefaultTags:           []string{"tag:k8s"},
-		IngressClass:          "tailscale",
-		MaxClaimsPerNamespace: 2000,
-		MaxRetention:          30 * 24 * time.Hour,
-		AddressRetention:      3 * 24 * time.Hour,
-		CertificateRetention:  7 * 24 * time.Hour,
-		DrainTimeout:          2 * time.Minute,
-		DriftInterval:         10 * time.Minute,
+		Namespace:                "tailscale",
+		APIGroup:                 StockAPIGroup,
+		ClusterDomain:            "cluster.local",
+		LoginServer:              "https://controlplane.tailscale.com",
+		ProxyImage:               "tailscale/tailscale:" + ProxyVersion,
+		K8sProxyImage:            "tailscale/k8s-proxy:" + ProxyVersion,
+		LogLevel:                 "info",
+		DefaultTags:              []string{"tag:k8s"},
+		Ungrouped:                UngroupedIgnore,
+		IngressClass:             "tailscale",
+		MaxClaimsPerNamespace:    2000,
+		MaxDedicatedPerNamespace: 100,
+		MaxRetention:             30 * 24 * time.Hour,
+		AddressRetention:         3 * 24 * time.Hour,
+		CertificateRetention:     7 * 24 * time.Hour,
+		DrainTimeout:             2 * time.Minute,
+		DriftInterval:            10 * time.Minute,
 	}
 }
 

@@ -15,8 +15,8 @@ type Response struct {
 	Status any
 	// Children must have their TypeMeta set. A child left out is deleted.
 	Children []metav1.Object
-	// Annotations are set on a decorator's parent, or removed where nil.
-	Annotations map[string]*string
+	// Labels and Annotations are set on a decorator's parent, or removed where nil.
+	Labels, Annotations map[string]*string
 	// ResyncAfter asks for another call, whether or not anything changes.
 	ResyncAfter time.Duration
 	// Finalized drops the finalizer at once. Only a finalize hook is heard.
@@ -46,6 +46,7 @@ type compositeResponse struct {
 type decoratorResponse struct {
 	Status             any                `json:"status"`
 	Attachments        []metav1.Object    `json:"attachments"`
+	Labels             map[string]*string `json:"labels,omitempty"`
 	Annotations        map[string]*string `json:"annotations,omitempty"`
 	ResyncAfterSeconds float64            `json:"resyncAfterSeconds,omitempty"`
 	Finalized          bool               `json:"finalized,omitempty"`
@@ -56,7 +57,7 @@ func (r Response) wire(style Style) any {
 		r.Children = []metav1.Object{}
 	}
 	if style == Decorator {
-		return decoratorResponse{r.Status, r.Children, r.Annotations, r.ResyncAfter.Seconds(), r.Finalized}
+		return decoratorResponse{r.Status, r.Children, r.Labels, r.Annotations, r.ResyncAfter.Seconds(), r.Finalized}
 	}
 	return compositeResponse{r.Status, r.Children, r.ResyncAfter.Seconds(), r.Finalized}
 }

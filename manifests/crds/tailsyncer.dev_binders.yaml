@@ -235,6 +235,10 @@ spec:
                   - hostname
                   type: object
                 type: array
+              ungrouped:
+                description: Ungrouped is the syncer's --ungrouped, unless that is
+                  ignore.
+                type: string
             type: object
         required:
         - metadata

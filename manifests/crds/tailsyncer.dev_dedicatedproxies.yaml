@@ -321,13 +321,40 @@ spec:
                   - replica
                   type: object
                 type: array
+              logins:
+                description: Logins record a login that failed.
+                items:
+                  description: Login is the record of one auth key. It holds no secret.
+                  properties:
+                    hostname:
+                      description: Hostname is the name that the replica was told
+                        to take.
+                      type: string
+                    keyID:
+                      description: KeyID is the key's public ID.
+                      type: string
+                    replica:
+                      description: Replica is the ordinal of the replica that was
+                        given the key.
+                      type: integer
+                    tags:
+                      description: Tags are those that the key gives its device.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - hostname
+                  - keyID
+                  - replica
+                  type: object
+                type: array
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.
                 format: int64
                 type: integer
               podIPs:
-                description: PodIPs are the Pod's addresses while it is ready.
+                description: PodIPs are the Pod's addresses while it carries traffic.
                 items:
                   type: string
                 type: array

@@ -25,31 +25,41 @@ import (
 
 // exampleAnswers has what each request of examples/hooks must be answered with.
 var exampleAnswers = map[string][]string{
-	"ingress-customize":     {`"resource":"services"`, `"names":["backend"]`},
-	"ingress-sync":          {`"kind":"Exposure"`, `"hostname":"web.example.ts.net"`},
-	"ingress-finalize":      {`"attachments":[]`, `"finalized":true`},
-	"service-customize":     {`"resource":"vipservices"`},
-	"service-sync":          {`"kind":"Exposure"`, `"hostname":"db.example.ts.net"`},
-	"service-finalize":      {`"attachments":[]`, `"finalized":true`},
-	"binder-customize":      {`"resource":"exposures"`},
-	"binder-sync":           {`"kind":"VIPService"`, `"fqdn":"web.example.ts.net"`},
-	"vipservice-customize":  {`"names":["web.example.ts.net"]`},
-	"vipservice-sync":       {`"kind":"Secret"`, `"addresses":["100.96.0.1"`},
-	"vipservice-finalize":   {`"children":[]`, `"finalized":true`},
-	"proxygroup-customize":  {`"resource":"vipservices"`},
-	"proxygroup-sync":       {`"kind":"StatefulSet"`, `"web.example.ts.net"`},
-	"proxygroup-finalize":   {`"finalized":true`},
-	"connector-customize":   {`"tailscale.com/parent-resource-type":"connector"`},
-	"connector-sync":        {`"kind":"StatefulSet"`, `"reason":"ConnectorCreated"`, `"advertisedRoutes":["10.96.0.0/12"]`},
-	"connector-finalize":    {`"finalized":true`},
-	"peerrelay-customize":   {`"names":["peerrelay-relay-0"]`},
-	"peerrelay-sync":        {`"type":"LoadBalancer"`, `"reason":"EndpointsPending"`},
-	"peerrelay-finalize":    {`"finalized":true`},
-	"proxyclass-customize":  {`"relatedResources"`},
-	"pod-sync":              {`"kind":"ConfigWatch"`, `"tailsyncer.dev/config-version"`},
-	"configwatch-customize": {`"names":["ingress-0-config"]`, `"names":["ingress-ingress-config"]`},
-	"configwatch-sync":      {`"version"`},
-	"proxyclass-sync":       {`"type":"ProxyClassReady","status":"True"`},
+	"ingress-customize":          {`"resource":"services"`, `"names":["backend"]`},
+	"ingress-sync":               {`"kind":"Exposure"`, `"hostname":"web.example.ts.net"`},
+	"ingress-finalize":           {`"attachments":[]`, `"finalized":true`},
+	"service-customize":          {`"resource":"vipservices"`},
+	"service-sync":               {`"kind":"Exposure"`, `"hostname":"db.example.ts.net"`},
+	"service-finalize":           {`"attachments":[]`, `"finalized":true`},
+	"binder-customize":           {`"resource":"exposures"`},
+	"binder-sync":                {`"kind":"VIPService"`, `"fqdn":"web.example.ts.net"`},
+	"vipservice-customize":       {`"names":["web.example.ts.net"]`},
+	"vipservice-sync":            {`"kind":"Secret"`, `"addresses":["100.96.0.1"`},
+	"vipservice-finalize":        {`"children":[]`, `"finalized":true`},
+	"proxygroup-customize":       {`"resource":"vipservices"`},
+	"proxygroup-sync":            {`"kind":"StatefulSet"`, `"web.example.ts.net"`},
+	"proxygroup-finalize":        {`"finalized":true`},
+	"connector-customize":        {`"tailscale.com/parent-resource-type":"connector"`},
+	"connector-sync":             {`"kind":"StatefulSet"`, `"reason":"ConnectorCreated"`, `"advertisedRoutes":["10.96.0.0/12"]`},
+	"connector-finalize":         {`"finalized":true`},
+	"peerrelay-customize":        {`"names":["peerrelay-relay-0"]`},
+	"peerrelay-sync":             {`"type":"LoadBalancer"`, `"reason":"EndpointsPending"`},
+	"peerrelay-finalize":         {`"finalized":true`},
+	"proxyclass-customize":       {`"relatedResources"`},
+	"pod-sync":                   {`"kind":"ConfigWatch"`, `"tailsyncer.dev/config-version"`},
+	"configwatch-customize":      {`"names":["ingress-0-config"]`, `"names":["ingress-ingress-config"]`},
+	"configwatch-sync":           {`"version"`},
+	"proxyclass-sync":            {`"type":"ProxyClassReady","status":"True"`},
+	"marker-sync":                {`"labels":{"tailsyncer.dev/ungrouped":"true"}`},
+	"ungroupedingress-customize": {`"resource":"dedicatedproxies"`, `"names":["backend"]`},
+	"ungroupedingress-sync":      {`"funnel":true`, `"hostname":"blog.example.ts.net"`},
+	"ungroupedingress-finalize":  {`"attachments":[]`, `"finalized":true`},
+	"ungroupedservice-customize": {`"resource":"dedicatedproxies"`},
+	"ungroupedservice-sync":      {`"hostname":"default-ledger"`, `"reason":"ProxyCreated"`},
+	"ungroupedservice-finalize":  {`"attachments":[]`, `"finalized":true`},
+	"dedicatedproxy-customize":   {`"resource":"pods"`},
+	"dedicatedproxy-sync":        {`"kind":"StatefulSet"`, `"fqdn":"blog.example.ts.net"`},
+	"dedicatedproxy-finalize":    {`"children":[]`, `"finalized":true`},
 }
 
 func readExample(t testing.TB, name string) []byte {
@@ -64,8 +74,10 @@ func readExample(t testing.TB, name string) []byte {
 // callFresh calls the hook named <controller>-<operation> with empty caches.
 func callFresh(t *testing.T, api *embedded.Tailnet, name string, request []byte) ([]byte, error) {
 	t.Helper()
+	settings := hooks.DefaultSettings()
+	settings.Ungrouped = "dedicated"
 	all, err := hooks.New(hooks.Options{
-		Settings: hooks.DefaultSettings(), API: engine.API(api),
+		Settings: settings, API: engine.API(api),
 		Now: func() time.Time { return time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC) },
 	})
 	if err != nil {

@@ -33,16 +33,20 @@ func expectAnswer(t *testing.T, api *embedded.Tailnet, file string, texts ...str
 
 func TestEveryControllerHasAMinimalRequest(t *testing.T) {
 	answers := map[string][]string{
-		"ingress-sync":     {`"kind":"Exposure"`, `"host":"10.96.0.10"`, `"tailsyncer.dev/status":null`},
-		"service-sync":     {`"kind":"Exposure"`, `"hostname":"default-db"`},
-		"binder-sync":      {`"phase":"Bound"`, `"fqdn":"web.example.ts.net"`},
-		"vipservice-sync":  {`"kind":"Secret"`, `"addresses":["100.96.0.1"`},
-		"proxygroup-sync":  {`"kind":"StatefulSet"`, `"AuthKey":"tskey-auth-`},
-		"connector-sync":   {`"clusterIP":"None"`, `"AdvertiseRoutes":["10.96.0.0/12"]`},
-		"peerrelay-sync":   {`"type":"LoadBalancer"`, `"RelayServerPort":41641`},
-		"pod-sync":         {`"kind":"ConfigWatch"`, `"secret":"edge-0-config"`, "!config-version"},
-		"configwatch-sync": {`"version":"42"`},
-		"proxyclass-sync":  {`"type":"ProxyClassReady","status":"True"`},
+		"ingress-sync":          {`"kind":"Exposure"`, `"host":"10.96.0.10"`, `"tailsyncer.dev/status":null`},
+		"service-sync":          {`"kind":"Exposure"`, `"hostname":"default-db"`},
+		"binder-sync":           {`"phase":"Bound"`, `"fqdn":"web.example.ts.net"`},
+		"vipservice-sync":       {`"kind":"Secret"`, `"addresses":["100.96.0.1"`},
+		"proxygroup-sync":       {`"kind":"StatefulSet"`, `"AuthKey":"tskey-auth-`},
+		"connector-sync":        {`"clusterIP":"None"`, `"AdvertiseRoutes":["10.96.0.0/12"]`},
+		"peerrelay-sync":        {`"type":"LoadBalancer"`, `"RelayServerPort":41641`},
+		"pod-sync":              {`"kind":"ConfigWatch"`, `"secret":"edge-0-config"`, "!config-version"},
+		"configwatch-sync":      {`"version":"42"`},
+		"proxyclass-sync":       {`"type":"ProxyClassReady","status":"True"`},
+		"marker-sync":           {`"labels":{"tailsyncer.dev/ungrouped":"true"}`},
+		"ungroupedingress-sync": {`"device":`, `"funnel":true`, `"host":"10.96.0.10"`},
+		"ungroupedservice-sync": {`"device":`, `"tailnetFQDN":"db.example.ts.net"`},
+		"dedicatedproxy-sync":   {`"kind":"StatefulSet"`, `"AuthKey":"tskey-auth-`, `"value":"10.96.0.20"`},
 	}
 	for _, name := range shippedHooks(t) {
 		if !strings.HasSuffix(name, "-sync") {

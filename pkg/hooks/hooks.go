@@ -27,7 +27,9 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/connector"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/dedicated"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ingress"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/marker"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/metrics"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/peerrelay"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyclass"
@@ -104,6 +106,10 @@ func newControllers(env environment) map[string]webhook.Controller {
 	for _, controller := range []webhook.Controller{
 		ingress.New(env.settings, env.now),
 		service.New(env.settings, env.now),
+		marker.New(env.settings),
+		ingress.NewUngrouped(env.settings, env.now),
+		service.NewUngrouped(env.settings, env.now),
+		dedicated.New(env.settings, env.api, env.now, env.log),
 		binder.New(env.settings, env.now, env.api.Health, env.observe),
 		vipservice.New(env.settings, env.api, env.now, env.log),
 		proxygroup.New(env.settings, env.api, env.now, env.log),

@@ -37,13 +37,16 @@ type Settings struct {
 	K8sProxyImage string
 	// FirewallMode is auto, iptables, nftables or empty.
 	FirewallMode string
-	// DefaultProxyClass is the class of groups that name none.
+	// DefaultProxyClass is the class of groups and dedicated proxies that name none.
 	DefaultProxyClass string
 	// LogLevel is that of the API server's proxies.
 	LogLevel string
 	// DefaultTags go on devices and Tailscale Services that set none.
 	DefaultTags []string
 
+	// Ungrouped is what Ingresses and Services get that name no ProxyGroup: nothing
+	// (ignore), a proxy each (dedicated), or the default group (group).
+	Ungrouped string
 	// IngressClass is the class of the Ingresses to serve.
 	IngressClass string
 	// DefaultLoadBalancer also takes LoadBalancer Services that have no class.
@@ -57,6 +60,8 @@ type Settings struct {
 
 	// MaxClaimsPerNamespace bounds a namespace's hostnames and egress Services.
 	MaxClaimsPerNamespace int
+	// MaxDedicatedPerNamespace bounds its dedicated proxies.
+	MaxDedicatedPerNamespace int
 	// MaxRetention bounds how long a released hostname may be kept.
 	MaxRetention time.Duration
 	// AddressRetention is how long a hostname keeps its address after it lost its
@@ -96,9 +101,12 @@ func (s Settings) Validate() error {
 	need(slices.Contains([]string{"", "auto", "iptables", "nftables"}, s.FirewallMode), "FirewallMode", "auto, iptables, nftables or empty")
 	need(s.DefaultProxyClass == "" || isName(s.DefaultProxyClass), "DefaultProxyClass", "a DNS name or empty")
 	need(len(s.DefaultTags) > 0 && !slices.ContainsFunc(s.DefaultTags, notTag), "DefaultTags", "one or more tags, such as tag:k8s")
+	need(slices.Contains([]string{settings.UngroupedIgnore, settings.UngroupedDedicated, settings.UngroupedGroup}, s.Ungrouped), "Ungrouped", "ignore, dedicated or group")
+	need(s.APIGroup != settings.OwnAPIGroup || s.Ungrouped == settings.UngroupedIgnore, "Ungrouped", "ignore beside the stock operator, which serves those objects")
 	need(isName(s.IngressClass), "IngressClass", "a DNS name")
 	need(s.HostnameSuffix == "" || isLabel(s.HostnameSuffix), "HostnameSuffix", "a DNS label or empty")
 	need(s.MaxClaimsPerNamespace >= 1, "MaxClaimsPerNamespace", "at least 1")
+	need(s.MaxDedicatedPerNamespace >= 0, "MaxDedicatedPerNamespace", "zero or more")
 	need(s.MaxRetention >= 0, "MaxRetention", "zero or more")
 	need(s.AddressRetention >= 0, "AddressRetention", "zero or more")
 	need(s.CertificateRetention >= 0, "CertificateRetention", "zero or more")

@@ -52,12 +52,20 @@ func (s Service) Entry() (Entry, error) {
 	if err != nil {
 		return Entry{}, fmt.Errorf("service %q: %w", s.Name, err)
 	}
-	text, err := json.Marshal(config)
+	text, err := encode(config)
 	if err != nil {
 		return Entry{}, fmt.Errorf("service %q: %w", s.Name, err)
 	}
-	// containerboot expands this variable anywhere in the file, a user's path included.
-	return Entry{s.Name, bytes.ReplaceAll(text, []byte("${TS_CERT_DOMAIN}"), []byte(`\u0024{TS_CERT_DOMAIN}`))}, nil
+	return Entry{s.Name, text}, nil
+}
+
+// ownName is a variable for the proxy's MagicDNS name.
+const ownName = "${TS_CERT_DOMAIN}"
+
+// encode hides ownName from containerboot, which expands it anywhere in the file, a user's path included.
+func encode(config any) (json.RawMessage, error) {
+	text, err := json.Marshal(config)
+	return bytes.ReplaceAll(text, []byte(ownName), []byte(`\u0024`+ownName[1:])), err
 }
 
 func (s Service) config() (*ipn.ServiceConfig, error) {

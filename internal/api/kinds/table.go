@@ -12,6 +12,8 @@ import (
 
 var stock, own = tailscale.GroupVersion(settings.StockAPIGroup), v1alpha1.GroupVersion
 
+var marker = Controller{Route: "marker", Style: Decorator}
+
 // The kinds that users write.
 var (
 	ProxyGroup = define(Kind{
@@ -28,13 +30,13 @@ var (
 	})
 	Ingress = define(Kind{
 		Name: "Ingress", Plural: "ingresses", ShortNames: []string{"ing"}, GroupVersion: networkingv1.SchemeGroupVersion, Namespaced: true, Role: Annotated,
-		Controllers:    []Controller{{Route: "ingress", Style: Decorator, Finalizes: true}},
+		Controllers:    []Controller{{Route: "ingress", Style: Decorator, Finalizes: true}, {Route: "ungroupedingress", Style: Decorator, Finalizes: true}, marker},
 		HoldsHostnames: true,
 		ParentType:     "ingress", StockFinalizers: []string{names.StockIngressFinalizer},
 	})
 	Service = define(Kind{
 		Name: "Service", Plural: "services", ShortNames: []string{"svc"}, GroupVersion: corev1.SchemeGroupVersion, Namespaced: true, Role: Annotated,
-		Controllers:    []Controller{{Route: "service", Style: Decorator, Finalizes: true}},
+		Controllers:    []Controller{{Route: "service", Style: Decorator, Finalizes: true}, {Route: "ungroupedservice", Style: Decorator, Finalizes: true}, marker},
 		HoldsHostnames: true,
 		ParentType:     "svc", StockFinalizers: []string{names.StockServiceFinalizer},
 	})
@@ -68,7 +70,8 @@ var (
 	})
 	DedicatedProxy = define(Kind{
 		Name: "DedicatedProxy", Plural: "dedicatedproxies", GroupVersion: own, Role: Record,
-		Summary: v1alpha1.ConditionReady,
+		Controllers: []Controller{{Route: "dedicatedproxy", Style: Composite, Finalizes: true}},
+		Summary:     v1alpha1.ConditionReady,
 	})
 	VIPService = define(Kind{
 		Name: "VIPService", Plural: "vipservices", ShortNames: []string{"vip"}, GroupVersion: own, Role: Record,

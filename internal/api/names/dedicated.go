@@ -1,7 +1,5 @@
 package names
 
-import "strings"
-
 // Keys on the Ingresses and Services that name no group.
 const (
 	// LabelUngrouped marks those that are ours to serve. Their decorators select by it.
@@ -21,8 +19,10 @@ const AnnotationDefaultGroup = "tailsyncer.dev/default"
 const DedicatedProxyFinalizer = "metacontroller.io/compositecontroller-tailsyncer-dedicatedproxy"
 
 // DedicatedProxy names the DedicatedProxy of an Ingress or a Service, and its
-// StatefulSet and headless Service unless those were adopted. Users commit this
-// name in an egress Service, so it must never change.
+// StatefulSet and headless Service unless those were adopted.
 func DedicatedProxy(kind, namespace, name string) string {
-	return "ts-" + shorten(strings.ReplaceAll(name, ".", "-"), 38) + "-" + Digest(10, kind, namespace, name)
+	if kind == "Service" {
+		return Standalone("svc", namespace, name)
+	}
+	return Standalone("ingress", namespace, name)
 }

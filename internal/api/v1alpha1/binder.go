@@ -52,6 +52,8 @@ type BinderStatus struct {
 	OperatorID string `json:"operatorID,omitempty"`
 	// Conditions holds TailscaleAPIReady, once the API has failed for the first time.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// Ungrouped is the syncer's --ungrouped, unless that is ignore.
+	Ungrouped string `json:"ungrouped,omitempty"`
 	// FullNamespaces have as many claims as a namespace may.
 	FullNamespaces []string `json:"fullNamespaces,omitempty"`
 	// Restoring lists the VIPServices that someone else deleted. Each is the

@@ -105,10 +105,12 @@ type DedicatedProxyStatus struct {
 	FQDN string `json:"fqdn,omitempty"`
 	// Addresses are the device's on the tailnet.
 	Addresses []string `json:"addresses,omitempty"`
-	// PodIPs are the Pod's addresses while it is ready.
+	// PodIPs are the Pod's addresses while it carries traffic.
 	PodIPs []string `json:"podIPs,omitempty"`
 	// Identities record the device, so that it can be deleted when its Secret has gone.
 	Identities []tailscale.Identity `json:"identities,omitempty"`
+	// Logins record a login that failed.
+	Logins []tailscale.Login `json:"logins,omitempty"`
 	// HolderLeft says that the holder of a stopped proxy has given it up by its own act.
 	HolderLeft bool `json:"holderLeft,omitempty"`
 }

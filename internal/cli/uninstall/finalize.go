@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -37,6 +38,7 @@ type answer struct {
 	Status      any                            `json:"status"`
 	Children    []metav1.PartialObjectMetadata `json:"children"`
 	Attachments []metav1.PartialObjectMetadata `json:"attachments"`
+	Labels      map[string]*string             `json:"labels"`
 	Annotations map[string]*string             `json:"annotations"`
 	Finalized   bool                           `json:"finalized"`
 }
@@ -87,13 +89,17 @@ func shippedManifest(controller kinds.Controller) (manifest *kube.Controller, er
 }
 
 // newRequest shows the hook a parent whose deletion is meant: an Ingress or a Service
-// as if it were deleted, and a VIPService as if nothing wanted its name or its certificate.
+// as if it were deleted, a VIPService as if nothing wanted its name or its certificate,
+// and a DedicatedProxy as if the binder had stopped it.
 func newRequest(manifest *kube.Controller, p parent, children []child) *request {
 	shown, observed := p.DeepCopy(), section{}
 	shown.SetDeletionTimestamp(cmp.Or(p.GetDeletionTimestamp(), new(metav1.Now())))
 	if p.kind == kinds.VIPService {
 		_ = unstructured.SetNestedField(shown.Object, string(v1alpha1.PhaseRetained), "spec", "phase") // The CRD makes spec an object.
 		children = nil
+	}
+	if p.kind == kinds.DedicatedProxy {
+		_ = unstructured.SetNestedField(shown.Object, shown.GetDeletionTimestamp().UTC().Format(time.RFC3339), "spec", "stoppedAt")
 	}
 	for _, c := range children {
 		observed.add(c.Unstructured)
@@ -118,7 +124,7 @@ func (u *Uninstall) call(ctx context.Context, p parent, hook webhook.Operation, 
 	return answered, err
 }
 
-// update writes the status and the annotations, and drops the finalizer if the hook is done.
+// update writes the status, labels and annotations, and drops the finalizer if the hook is done.
 func update(ctx context.Context, p parent, answered answer) error {
 	if answered.Status != nil {
 		p.Object["status"] = answered.Status
@@ -128,18 +134,23 @@ func update(ctx context.Context, p parent, answered answer) error {
 		}
 		p.SetResourceVersion(updated.GetResourceVersion())
 	}
-	annotations := p.GetAnnotations()
-	for key, value := range answered.Annotations {
-		if delete(annotations, key); value != nil {
-			mak.Set(&annotations, key, *value)
-		}
-	}
-	p.SetAnnotations(annotations)
+	p.SetLabels(changed(p.GetLabels(), answered.Labels))
+	p.SetAnnotations(changed(p.GetAnnotations(), answered.Annotations))
 	if answered.Finalized {
 		p.SetFinalizers(slices.DeleteFunc(p.GetFinalizers(), func(finalizer string) bool { return finalizer == p.controller.Finalizer() }))
 	}
 	_, err := p.resource.Update(ctx, p.Unstructured, metav1.UpdateOptions{})
 	return err
+}
+
+// changed sets each key, or removes it where its value is nil.
+func changed(values map[string]string, changes map[string]*string) map[string]string {
+	for key, value := range changes {
+		if delete(values, key); value != nil {
+			mak.Set(&values, key, *value)
+		}
+	}
+	return values
 }
 
 func (u *Uninstall) deleteOmitted(ctx context.Context, children []child, wanted []metav1.PartialObjectMetadata) (err error) {

@@ -89,13 +89,13 @@ func ParseManifest(text []byte) (*Manifest, error) {
 	if parent := manifest.Spec.ParentResource; parent != nil {
 		manifest.Spec.Resources = []parentRule{*parent}
 	}
-	if len(manifest.Spec.Resources) != 1 || manifest.Spec.Hooks[webhook.Sync] == nil {
-		return nil, errors.New("a controller needs one parent resource and a sync hook")
+	if len(manifest.Spec.Resources) == 0 || manifest.Spec.Hooks[webhook.Sync] == nil {
+		return nil, errors.New("a controller needs a parent resource and a sync hook")
 	}
 	return manifest, nil
 }
 
-// controller is a manifest resolved against a server.
+// controller is a manifest and one of its parent resources, resolved against a server.
 type controller struct {
 	*Manifest
 	route     string
@@ -107,7 +107,7 @@ type controller struct {
 	byLabel, byAnnotation labels.Selector
 }
 
-func newController(manifest *Manifest, server *apiserver.Server) (*controller, error) {
+func newController(manifest *Manifest, rule parentRule, server *apiserver.Server) (*controller, error) {
 	c := &controller{
 		Manifest:  manifest,
 		finalizer: "metacontroller.io/" + strings.ToLower(string(manifest.Kind)) + "-" + manifest.Metadata.Name,
@@ -131,7 +131,6 @@ func newController(manifest *Manifest, server *apiserver.Server) (*controller, e
 		c.children, c.methods[resource] = append(c.children, resource), method
 	}
 
-	rule := manifest.Spec.Resources[0]
 	var errs [3]error
 	c.parent, errs[0] = rule.resolve(server)
 	c.byLabel, errs[1] = selectorOrAll(rule.LabelSelector)

@@ -51,13 +51,15 @@ func Start(options Options) (*Metacontroller, error) {
 		resyncAt: map[*controller]time.Time{}, applied: map[apiserver.Key]application{},
 	}
 	for _, manifest := range options.Manifests {
-		c, err := newController(manifest, options.Server)
-		if err != nil {
-			return nil, fmt.Errorf("%s %s: %w", manifest.Kind, manifest.Metadata.Name, err)
-		}
-		m.controllers = append(m.controllers, c)
-		if c.resyncPeriod() > 0 {
-			m.resyncAt[c] = options.Now().Add(c.resyncPeriod())
+		for _, rule := range manifest.Spec.Resources {
+			c, err := newController(manifest, rule, options.Server)
+			if err != nil {
+				return nil, fmt.Errorf("%s %s: %w", manifest.Kind, manifest.Metadata.Name, err)
+			}
+			m.controllers = append(m.controllers, c)
+			if c.resyncPeriod() > 0 {
+				m.resyncAt[c] = options.Now().Add(c.resyncPeriod())
+			}
 		}
 	}
 	for _, resource := range options.Server.Resources() {

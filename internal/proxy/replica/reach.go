@@ -15,24 +15,34 @@ import (
 // egress target, or returns nil. The proxy itself would install the rules and
 // report success.
 func (r *Replica) CannotReach(egress *v1alpha1.Egress) *v1alpha1.Problem {
+	if problem := r.CannotRoute(egress.IP); problem != nil {
+		return problem
+	}
+	if ipv4, ipv6 := r.PodIPs(); !r.Live() || ipv4+ipv6 == "" || r.Carries(egress, corev1.IPv4Protocol) || r.Carries(egress, corev1.IPv6Protocol) {
+		return nil
+	}
+	return v1alpha1.Problemf(reasons.FamilyNotCarried,
+		"the target can be reached over IPv6 only, which the proxies cannot carry in iptables mode; set TS_DEBUG_FIREWALL_MODE=nftables in the group's ProxyClass, or use IPv4")
+}
+
+// CannotRoute is the part of [Replica.CannotReach] that holds for a dedicated proxy
+// too, which translates a whole address.
+func (r *Replica) CannotRoute(targetIP string) *v1alpha1.Problem {
 	ipv4, ipv6 := r.PodIPs()
 	if !r.Live() || ipv4+ipv6 == "" {
 		return nil
 	}
-	target, _ := netip.ParseAddr(egress.IP) // A target that is a name has both families.
+	target, _ := netip.ParseAddr(targetIP) // A target that is a name has both families.
 	switch {
 	case behindSubnetRouter(target) && r.prefs().refusesRoutes:
 		return v1alpha1.Problemf(reasons.RoutesNotAccepted,
-			"%s is behind a subnet router, and the proxies do not accept routes; set spec.tailscale.acceptRoutes: true in the group's ProxyClass", target)
-	case r.Carries(egress, corev1.IPv4Protocol) || r.Carries(egress, corev1.IPv6Protocol):
-		return nil
-	case target.Is4():
+			"%s is behind a subnet router, and the proxies do not accept routes; set spec.tailscale.acceptRoutes: true in their ProxyClass", target)
+	case target.Is4() && ipv4 == "":
 		return v1alpha1.Problemf(reasons.FamilyNotCarried, "the proxies' Pods have no IPv4 address, so they cannot reach %s; give the host's name or IPv6 address", target)
-	case ipv6 == "":
+	case target.Is6() && ipv6 == "":
 		return v1alpha1.Problemf(reasons.FamilyNotCarried, "the proxies' Pods have no IPv6 address, so they cannot reach %s; give the host's name or IPv4 address", target)
 	default:
-		return v1alpha1.Problemf(reasons.FamilyNotCarried,
-			"the target can be reached over IPv6 only, which the proxies cannot carry in iptables mode; set TS_DEBUG_FIREWALL_MODE=nftables in the group's ProxyClass, or use IPv4")
+		return nil
 	}
 }
 

@@ -58,3 +58,11 @@ apiVersion: tailscale.com/v1alpha1
 kind: PeerRelay
 metadata: {name: relay}
 spec: {proxyClass: static}
+---
+apiVersion: tailsyncer.dev/v1alpha1
+kind: DedicatedProxy
+metadata: {name: stopped}
+spec:
+  holder: {kind: Ingress, namespace: default, name: app}
+  device: {proxyClass: static}
+  stoppedAt: "2026-01-01T00:00:00Z"

@@ -9,6 +9,7 @@ package control
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"net/netip"
@@ -38,6 +39,7 @@ type Server struct {
 	nodes      map[key.NodePublic]*node
 	services   map[tailcfg.ServiceName]*service
 	challenges map[string][]string
+	granted    tailcfg.PeerCapMap
 	// changed is closed, and replaced, whenever a netmap may have changed.
 	changed chan struct{}
 }
@@ -60,6 +62,7 @@ func Start(ctx context.Context, tailnet *embedded.Tailnet, address netip.Addr) (
 		nodes:      map[key.NodePublic]*node{},
 		services:   map[tailcfg.ServiceName]*service{},
 		challenges: map[string][]string{},
+		granted:    tailcfg.PeerCapMap{},
 		changed:    make(chan struct{}),
 	}
 	s.protocol = &testcontrol.Server{
@@ -75,10 +78,12 @@ func Start(ctx context.Context, tailnet *embedded.Tailnet, address netip.Addr) (
 	return s, nil
 }
 
-// Grant gives every node these application capabilities at every other.
+// Grant adds application capabilities that every node has at every other.
 func (s *Server) Grant(capabilities tailcfg.PeerCapMap) {
-	s.protocol.SetGlobalAppCaps(capabilities)
-	s.update(func() {})
+	s.update(func() {
+		maps.Copy(s.granted, capabilities)
+		s.protocol.SetGlobalAppCaps(maps.Clone(s.granted))
+	})
 }
 
 func (s *Server) publicHandler() http.Handler {

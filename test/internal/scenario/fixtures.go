@@ -27,6 +27,9 @@ var fixtureCommands = map[string]command{
 	"endpoints": {"NAME STATE [BODY]", (*run).endpoints},
 }
 
+// noGroup is the value of --group that leaves the annotation out.
+const noGroup = "none"
+
 const groupFixture = `
 kind: ProxyGroup
 spec: {type: %q, replicas: %s}`
@@ -116,7 +119,11 @@ func (r *run) fixture(s *step, template string, args ...any) error {
 		return err
 	}
 	namespace, name := splitName(s.args[0])
-	return r.applyMerged(json.RawMessage(base), object{"metadata": object{"namespace": namespace, "name": name}}, body)
+	metadata := object{"namespace": namespace, "name": name}
+	if s.options["group"] == noGroup {
+		metadata["annotations"] = object{names.AnnotationProxyGroup: nil}
+	}
+	return r.applyMerged(json.RawMessage(base), object{"metadata": metadata}, body)
 }
 
 // applyMerged lays each layer over those before it as a merge patch.

@@ -117,7 +117,7 @@ func parseFlags(args []string) (settings.Settings, error) {
 	for name, target := range map[string]*string{
 		"cluster-domain": &s.ClusterDomain, "default-proxy-class": &s.DefaultProxyClass, "firewall-mode": &s.FirewallMode,
 		"hostname-suffix": &s.HostnameSuffix, "ingress-class": &s.IngressClass, "k8s-proxy-image": &s.K8sProxyImage,
-		"log-level": &s.LogLevel, "operator-id": &s.OperatorID, "proxy-image": &s.ProxyImage,
+		"log-level": &s.LogLevel, "operator-id": &s.OperatorID, "proxy-image": &s.ProxyImage, "ungrouped": &s.Ungrouped,
 	} {
 		flags.StringVar(target, name, *target, "")
 	}
@@ -133,6 +133,7 @@ func parseFlags(args []string) (settings.Settings, error) {
 		flags.DurationVar(target, name, *target, "")
 	}
 	flags.IntVar(&s.MaxClaimsPerNamespace, "max-claims-per-namespace", s.MaxClaimsPerNamespace, "")
+	flags.IntVar(&s.MaxDedicatedPerNamespace, "max-dedicated-per-namespace", s.MaxDedicatedPerNamespace, "")
 	flags.StringSliceVar(&s.DefaultTags, "proxy-tags", s.DefaultTags, "")
 	flags.StringSliceVar(&s.LostClusters, "lost-clusters", nil, "")
 	err := flags.Parse(args)

@@ -34,6 +34,11 @@ func (o Origin) Over(family string) Origin {
 	}
 }
 
+// To connects to one address, whatever is asked for.
+func (o Origin) To(address string) Origin {
+	return func(ctx context.Context, network, _ string) (net.Conn, error) { return o(ctx, network, address) }
+}
+
 // StatusError is an answer that is not a success.
 type StatusError int
 

@@ -31,7 +31,7 @@ func run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	tape := &tape{}
-	stack, err := cluster.Start(ctx, cluster.Options{Syncer: cluster.SyncerOptions{Tap: tape.record}})
+	stack, err := cluster.Start(ctx, cluster.Options{Syncer: cluster.SyncerOptions{Tap: tape.record, Args: []string{"--ungrouped=dedicated"}}})
 	if err != nil {
 		return err
 	}

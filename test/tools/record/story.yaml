@@ -70,3 +70,24 @@ metadata:
   name: relay
 spec:
   replicas: 1
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: blog
+  annotations:
+    tailscale.com/funnel: "true"
+spec:
+  ingressClassName: tailscale
+  tls: [{hosts: [blog]}]
+  defaultBackend:
+    service: {name: backend, port: {name: http}}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: ledger
+  annotations:
+    tailscale.com/expose: "true"
+spec:
+  ports: [{name: sql, port: 5432}]

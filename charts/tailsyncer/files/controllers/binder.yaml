@@ -15,6 +15,9 @@ spec:
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: egressroutes
       updateStrategy: {method: InPlace}
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: dedicatedproxies
+      updateStrategy: {method: InPlace}
     # Never returned: one of these two that lost its owner is adopted, and so deleted.
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: exposures

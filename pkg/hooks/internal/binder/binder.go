@@ -2,9 +2,10 @@
 //
 // It is the one hook that sees every claim, so every question that involves
 // more than one is decided here: conflicts, policies, caps and config sizes.
-// It answers with a VIPService for each hostname and an EgressRoute for each
-// egress Service, and it drains a name before dropping it. It also keeps what
-// has lost its claim for a time: addresses, certificates and the operator ID.
+// It answers with a VIPService for each hostname, an EgressRoute for each
+// egress Service and a DedicatedProxy for each device, and it drains a name before
+// dropping it. It also keeps what has lost its claim for a time: addresses, devices,
+// certificates and the operator ID.
 package binder
 
 import (
@@ -25,8 +26,9 @@ import (
 )
 
 type children struct {
-	VIPServices  webhook.Set[v1alpha1.VIPService]  `json:"VIPService.tailsyncer.dev/v1alpha1"`
-	EgressRoutes webhook.Set[v1alpha1.EgressRoute] `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
+	VIPServices      webhook.Set[v1alpha1.VIPService]     `json:"VIPService.tailsyncer.dev/v1alpha1"`
+	EgressRoutes     webhook.Set[v1alpha1.EgressRoute]    `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
+	DedicatedProxies webhook.Set[v1alpha1.DedicatedProxy] `json:"DedicatedProxy.tailsyncer.dev/v1alpha1"`
 	// Secrets are the TLS Secrets that have lost their VIPService.
 	Secrets    webhook.Set[corev1.Secret]    `json:"Secret.v1"`
 	ConfigMaps webhook.Set[corev1.ConfigMap] `json:"ConfigMap.v1"`
@@ -42,9 +44,10 @@ type related struct {
 	Pods          webhook.Set[corev1.Pod]                 `json:"Pod.v1"`
 	Namespaces    webhook.Set[corev1.Namespace]           `json:"Namespace.v1"`
 	ConfigMaps    webhook.Set[corev1.ConfigMap]           `json:"ConfigMap.v1"`
-	// VIPServices and EgressRoutes are those of earlier Binders.
-	VIPServices  webhook.Set[v1alpha1.VIPService]  `json:"VIPService.tailsyncer.dev/v1alpha1"`
-	EgressRoutes webhook.Set[v1alpha1.EgressRoute] `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
+	// These are the children of earlier Binders.
+	DedicatedProxies webhook.Set[v1alpha1.DedicatedProxy] `json:"DedicatedProxy.tailsyncer.dev/v1alpha1"`
+	VIPServices      webhook.Set[v1alpha1.VIPService]     `json:"VIPService.tailsyncer.dev/v1alpha1"`
+	EgressRoutes     webhook.Set[v1alpha1.EgressRoute]    `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
 }
 
 type request = webhook.Request[v1alpha1.Binder, children, related]
@@ -77,7 +80,7 @@ func New(settings settings.Settings, now func() time.Time, health func() tailnet
 
 func (b binder) customize(parent *v1alpha1.Binder) []webhook.Rule {
 	core := corev1.SchemeGroupVersion
-	return []webhook.Rule{
+	rules := []webhook.Rule{
 		webhook.All(v1alpha1.Exposures),
 		webhook.All(tailscale.ProxyGroups(b.settings.APIGroup)),
 		webhook.All(tailscale.ProxyGroupPolicies),
@@ -93,6 +96,10 @@ func (b binder) customize(parent *v1alpha1.Binder) []webhook.Rule {
 			names.LabelSecretType: kubetypes.LabelSecretTypeState,
 		}).In(b.settings.Namespace),
 	}
+	if b.settings.ServesUngrouped() {
+		rules = append(rules, ofEarlierBinders(v1alpha1.DedicatedProxies, parent))
+	}
+	return rules
 }
 
 // planner holds what one sync observed, and the response that it builds.
@@ -105,6 +112,7 @@ type planner struct {
 	groups     groups
 	rules      policy.Rules
 	budget     *budget
+	moves      moves
 	// retained counts the names that each namespace keeps past their claims.
 	retained map[string]int
 
@@ -119,12 +127,13 @@ func (b binder) sync(_ context.Context, request *request) webhook.Response {
 	observed := request.Children
 	observed.VIPServices = withEarlier(observed.VIPServices, request.Related.VIPServices)
 	observed.EgressRoutes = withEarlier(observed.EgressRoutes, request.Related.EgressRoutes)
+	observed.DedicatedProxies = withEarlier(observed.DedicatedProxies, request.Related.DedicatedProxies)
 	observed.ConfigMaps = withEarlier(observed.ConfigMaps, request.Related.ConfigMaps)
 	if b.observe != nil {
 		b.observe(Inventory{observed.VIPServices, observed.EgressRoutes, proxyGroups})
 	}
 
-	claims := gatherClaims(request.Related.Exposures)
+	devices, claims := splitDevices(gatherClaims(request.Related.Exposures))
 	claims, fullNamespaces := capNamespaces(claims, observed, b.settings.MaxClaimsPerNamespace)
 	p := &planner{
 		settings: b.settings,
@@ -140,14 +149,16 @@ func (b binder) sync(_ context.Context, request *request) webhook.Response {
 	var records []metav1.Object
 	p.operatorID, records = p.chooseOperatorID(request.Parent)
 	restoring := p.restorations(request.Parent.Status.Restoring)
+	p.moves, claims = p.planMoves(devices, p.withDefaultGroups(claims))
 	p.bindHostnames(claims, restoring)
 	p.bindEgress(claims)
+	p.bindDevices(devices)
 	p.response.Children = append(p.response.Children, p.keepCertificates()...)
 	if request.Manages(corev1.SchemeGroupVersion.WithResource("configmaps")) {
 		p.response.Children = append(p.response.Children, records...)
 	}
 	p.response.Status = v1alpha1.BinderStatus{
-		OperatorID: p.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring,
+		OperatorID: p.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring, Ungrouped: ungroupedMode(b.settings),
 		Conditions: apiConditions(request.Parent, b.health(), p.now),
 	}
 	return p.response

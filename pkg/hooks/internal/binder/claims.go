@@ -24,8 +24,7 @@ func gatherClaims(exposures webhook.Set[v1alpha1.Exposure]) []*claim {
 	claims := make([]*claim, 0, len(exposures))
 	for _, exposure := range exposures {
 		owner := metav1.GetControllerOfNoCopy(exposure)
-		if owner == nil || owner.Kind == "Binder" || exposure.DeletionTimestamp != nil ||
-			(exposure.Spec.Offer == nil) == (exposure.Spec.Egress == nil) {
+		if owner == nil || owner.Kind == "Binder" || exposure.DeletionTimestamp != nil || !asksForOneThing(&exposure.Spec) {
 			continue
 		}
 		claims = append(claims, &claim{
@@ -36,6 +35,13 @@ func gatherClaims(exposures webhook.Set[v1alpha1.Exposure]) []*claim {
 	}
 	slices.SortFunc(claims, byAge)
 	return claims
+}
+
+func asksForOneThing(spec *v1alpha1.ExposureSpec) bool {
+	if spec.Device != nil {
+		return spec.Offer == nil && spec.Egress == nil
+	}
+	return (spec.Offer == nil) != (spec.Egress == nil)
 }
 
 func byAge(a, b *claim) int {

@@ -86,7 +86,7 @@ func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
 		spec, report.Problem = p.boundSpec(&spec, holder)
 	case spec.Phase != v1alpha1.PhaseUnbound:
 		var keep bool
-		if spec, keep = p.drain(entry.current); !keep {
+		if spec, keep = p.drain(entry.current); !keep || p.moves.releases(&spec) {
 			return nil
 		}
 	case len(refused.bySource) == 0:

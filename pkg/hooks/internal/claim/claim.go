@@ -29,17 +29,18 @@ type Attachments struct {
 // claims returns the Exposures that ask for something, which a fence (see awaitFence) does not.
 func (a Attachments) claims() []*v1alpha1.Exposure {
 	return slices.DeleteFunc(a.Exposures.Sorted(), func(exposure *v1alpha1.Exposure) bool {
-		return exposure.Spec.Offer == nil && exposure.Spec.Egress == nil
+		return exposure.Spec.Offer == nil && exposure.Spec.Egress == nil && exposure.Spec.Device == nil
 	})
 }
 
 // Related are the objects that show what became of a source's claims.
 type Related struct {
-	VIPServices  webhook.Set[v1alpha1.VIPService]  `json:"VIPService.tailsyncer.dev/v1alpha1"`
-	EgressRoutes webhook.Set[v1alpha1.EgressRoute] `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
-	Binders      webhook.Set[v1alpha1.Binder]      `json:"Binder.tailsyncer.dev/v1alpha1"`
-	StockGroups  webhook.Set[struct{}]             `json:"ProxyGroup.tailscale.com/v1alpha1"`
-	OwnGroups    webhook.Set[struct{}]             `json:"ProxyGroup.tailsyncer.dev/v1alpha1"`
+	VIPServices      webhook.Set[v1alpha1.VIPService]     `json:"VIPService.tailsyncer.dev/v1alpha1"`
+	EgressRoutes     webhook.Set[v1alpha1.EgressRoute]    `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
+	DedicatedProxies webhook.Set[v1alpha1.DedicatedProxy] `json:"DedicatedProxy.tailsyncer.dev/v1alpha1"`
+	Binders          webhook.Set[v1alpha1.Binder]         `json:"Binder.tailsyncer.dev/v1alpha1"`
+	StockGroups      webhook.Set[struct{}]                `json:"ProxyGroup.tailscale.com/v1alpha1"`
+	OwnGroups        webhook.Set[struct{}]                `json:"ProxyGroup.tailsyncer.dev/v1alpha1"`
 }
 
 // Rules selects the Related objects that are the same for every source.
@@ -55,7 +56,8 @@ func Rules(config settings.Settings) []webhook.Rule {
 type Desired struct {
 	Offers []v1alpha1.Offer
 	Egress *v1alpha1.Egress
-	// Backends are the Services that an Ingress names.
+	Device *v1alpha1.Device
+	// Backends are the Services that the claims lead to.
 	Backends []*corev1.Service
 	// Invalid says that the object cannot be understood. Its last good claims stay.
 	Invalid *v1alpha1.Problem
@@ -69,6 +71,10 @@ type Source struct {
 	Now      time.Time
 	Kind     schema.GroupVersionKind
 	Object   *metav1.ObjectMeta
+	// Asks says that the object is of our class, or annotated for the tailnet.
+	Asks bool
+	// Ungrouped says that the call is from the decorator of the objects that name no group.
+	Ungrouped bool
 	Attachments
 	Related
 	// WithEvents says that the controller may attach Events.
@@ -100,7 +106,7 @@ func (s *Source) Touched() bool {
 // AwaitsTakeover reports whether the object's status is still the stock operator's to keep.
 func (s *Source) AwaitsTakeover() bool {
 	return slices.ContainsFunc(s.Object.Finalizers, func(finalizer string) bool {
-		return finalizer == names.StockIngressFinalizer || finalizer == names.StockServiceFinalizer
+		return finalizer == names.StockIngressFinalizer || finalizer == names.StockServiceFinalizer || (s.Ungrouped && finalizer == names.StockFinalizer)
 	})
 }
 
@@ -109,7 +115,7 @@ func (s *Source) Claim(desired Desired) *Result {
 	specs, earlier := s.specs(desired), s.claims()
 	result := &Result{source: s, Invalid: cmp.Or(desired.Invalid, s.badGroupName(), tooLarge(specs))}
 	if result.Invalid != nil {
-		specs = kept(earlier, desired.Backends)
+		specs = kept(earlier, desired)
 	}
 	result.Warn(result.Invalid)
 	result.Warn(desired.Warnings...)
@@ -126,8 +132,8 @@ func (s *Source) Claim(desired Desired) *Result {
 }
 
 func (s *Source) specs(desired Desired) []v1alpha1.ExposureSpec {
-	base := v1alpha1.ExposureSpec{ProxyGroup: s.Group(), Since: s.Object.CreationTimestamp, Egress: desired.Egress}
-	if desired.Egress != nil {
+	base := v1alpha1.ExposureSpec{ProxyGroup: s.Group(), Since: s.Object.CreationTimestamp, Egress: desired.Egress, Device: desired.Device}
+	if desired.Egress != nil || desired.Device != nil {
 		return []v1alpha1.ExposureSpec{base}
 	}
 	specs := make([]v1alpha1.ExposureSpec, len(desired.Offers))
@@ -139,7 +145,7 @@ func (s *Source) specs(desired Desired) []v1alpha1.ExposureSpec {
 }
 
 func (s *Source) badGroupName() *v1alpha1.Problem {
-	if len(validation.IsDNS1123Subdomain(s.Group())) == 0 {
+	if s.Ungrouped || len(validation.IsDNS1123Subdomain(s.Group())) == 0 {
 		return nil
 	}
 	return v1alpha1.Problemf(reasons.GroupNotFound,
@@ -163,7 +169,7 @@ func (s *Source) exposure(spec v1alpha1.ExposureSpec) *v1alpha1.Exposure {
 		TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "Exposure"),
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: s.Object.Namespace,
-			Name:      names.Exposure(s.Object.Name, s.Object.UID, hostname),
+			Name:      s.exposureName(hostname),
 			Labels:    map[string]string{names.LabelBinder: v1alpha1.BinderName},
 		},
 		Spec: spec,

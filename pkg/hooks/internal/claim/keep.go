@@ -12,22 +12,30 @@ import (
 
 // kept returns the last good claims of an invalid source. Their offers are marked,
 // so that the vipservice hook takes over watching their backends' cluster IPs.
-func kept(earlier []*v1alpha1.Exposure, backends []*corev1.Service) []v1alpha1.ExposureSpec {
-	specs := make([]v1alpha1.ExposureSpec, len(earlier))
-	for i, exposure := range earlier {
-		specs[i] = exposure.Spec
-		if exposure.Spec.Offer == nil {
-			continue
+func kept(earlier []*v1alpha1.Exposure, desired Desired) []v1alpha1.ExposureSpec {
+	var specs []v1alpha1.ExposureSpec
+	for _, exposure := range earlier {
+		spec := exposure.Spec
+		switch {
+		case spec.Offer != nil:
+			spec.Offer = keptOffer(*spec.Offer, desired.Backends)
+		case spec.Device != nil:
+			if spec.Device = keptDevice(spec.Device, desired); spec.Device == nil {
+				continue
+			}
 		}
-		offer := *exposure.Spec.Offer
-		if offer.Web != nil && !offer.Kept {
-			offer.Web = new(*offer.Web)
-			offer.Web.Routes = withServiceNames(offer.Web.Routes, backends)
-		}
-		offer.Kept = true
-		specs[i].Offer = &offer
+		specs = append(specs, spec)
 	}
 	return specs
+}
+
+func keptOffer(offer v1alpha1.Offer, backends []*corev1.Service) *v1alpha1.Offer {
+	if offer.Web != nil && !offer.Kept {
+		offer.Web = new(*offer.Web)
+		offer.Web.Routes = withServiceNames(offer.Web.Routes, backends)
+	}
+	offer.Kept = true
+	return &offer
 }
 
 // withServiceNames completes routes that an older release stored without their

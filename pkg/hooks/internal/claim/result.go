@@ -71,6 +71,7 @@ func (r *Result) add(status *Status) {
 		next.shown = append(next.shown, status.Report.Warning)
 		next.shown = append(next.shown, tailnetWarnings(status.VIPService, ReadAnnotations(r.source.Object.Annotations))...)
 	}
+	next.shown = append(next.shown, proxyWarnings(status.Proxy)...)
 	r.Warn(slices.Concat(next.withheld, next.shown)...)
 	r.Claims, r.made = append(r.Claims, status), append(r.made, next)
 }
@@ -104,7 +105,8 @@ func (r *Result) waitFor(status *Status, grace time.Duration) bool {
 func (r *Result) Response() webhook.Response {
 	response, problems := r.response, worst(r.problems)
 	response.Children = r.exposures(problems)
-	response.Annotations = map[string]*string{names.AnnotationStatus: nil, names.AnnotationExternalName: nil, names.AnnotationFence: nil}
+	response.Annotations = map[string]*string{names.AnnotationStatus: nil, names.AnnotationExternalName: nil, r.source.fenceKey(): nil}
+	response.Labels = r.source.Labels()
 	if len(problems) == 0 {
 		return response
 	}

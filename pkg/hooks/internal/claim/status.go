@@ -20,6 +20,8 @@ type Status struct {
 	Report v1alpha1.Report
 	// Route is the answer to an egress claim.
 	Route *v1alpha1.EgressRoute
+	// Proxy is the answer to a claim of a device.
+	Proxy *v1alpha1.DedicatedProxy
 	// Unanswered says that the binder has neither bound nor refused the claim.
 	Unanswered bool
 	// Problem is why the claim is not served as asked, and since is when it began.
@@ -40,9 +42,12 @@ func (s *Source) status(exposure *v1alpha1.Exposure) *Status {
 	if observed := s.Exposures.Get(exposure.Namespace, exposure.Name); observed != nil {
 		status.since = observed.CreationTimestamp.Time
 	}
-	if exposure.Spec.Offer == nil {
+	switch {
+	case exposure.Spec.Device != nil:
+		status.readProxy(s.proxy())
+	case exposure.Spec.Offer == nil:
 		status.readRoute(s.EgressRoutes[names.EgressService(s.Object.Namespace, s.Object.Name)], s.Object)
-	} else {
+	default:
 		status.readVIPService(s.VIPServices[exposure.Spec.Offer.Hostname], s.Object)
 	}
 	return status

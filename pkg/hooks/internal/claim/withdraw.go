@@ -4,9 +4,6 @@ import (
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
@@ -23,25 +20,41 @@ const (
 func (s *Source) Withdraw() webhook.Response {
 	result := &Result{source: s}
 	done := len(s.claims()) == 0
-	for _, service := range s.VIPServices.Sorted() {
-		if service.Spec.Holder.UID == s.Object.UID && service.Spec.InUse() {
-			done = false
-			result.Warn(releaseProblem(service))
-		}
-	}
-	for _, route := range s.EgressRoutes {
-		done = done && route.Spec.Holder.UID != s.Object.UID
+	if !s.HandedOver() {
+		held, problems := s.holdings()
+		done = done && !held
+		result.Warn(problems...)
 	}
 
 	response := result.Response()
+	if s.HandedOver() {
+		response.Annotations = map[string]*string{s.fenceKey(): nil}
+	}
 	response.Finalized = done
-	if done && s.Object.DeletionTimestamp == nil && !metav1.HasAnnotation(*s.Object, names.AnnotationProxyGroup) {
+	if done && s.Object.DeletionTimestamp == nil && !s.selected() {
 		s.awaitFence(&response)
 	}
 	return response
 }
 
-// awaitFence keeps the finalizer of a source that lost its annotation. Without
+// holdings reports whether the object still has something to let go of, and what is in the way.
+func (s *Source) holdings() (held bool, problems []*v1alpha1.Problem) {
+	for _, service := range s.VIPServices.Sorted() {
+		if service.Spec.Holder.UID == s.Object.UID && service.Spec.InUse() {
+			held, problems = true, append(problems, releaseProblem(service))
+		}
+	}
+	for _, route := range s.EgressRoutes {
+		held = held || route.Spec.Holder.UID == s.Object.UID
+	}
+	// The device of an object that still asks for one is kept without it.
+	if proxy := s.proxy(); proxy != nil && (s.Object.DeletionTimestamp != nil || !s.Asks) {
+		held, problems = true, append(problems, deletionProblem(proxy))
+	}
+	return held, problems
+}
+
+// awaitFence keeps the finalizer of a source that lost its annotation or label. Without
 // the finalizer no hook is called for the source again, and Metacontroller's
 // cache of Exposures may lag, so a claim that it hides would stay for good.
 // To rule that out:
@@ -52,7 +65,7 @@ func (s *Source) Withdraw() webhook.Response {
 // The fence is returned only together with a change to names.AnnotationFence, so
 // that a call on a stale source meets a conflict and creates none.
 func (s *Source) awaitFence(response *webhook.Response) {
-	mark := s.Object.Annotations[names.AnnotationFence]
+	mark := s.Object.Annotations[s.fenceKey()]
 	if mark == fencePassed && len(s.Exposures) == 0 {
 		return
 	}
@@ -66,19 +79,19 @@ func (s *Source) awaitFence(response *webhook.Response) {
 		mark = s.Now.UTC().Format(time.RFC3339) + " " + s.Object.ResourceVersion
 		response.Children = append(response.Children, s.fence(mark))
 	}
-	response.Annotations[names.AnnotationFence] = &mark
+	response.Annotations[s.fenceKey()] = &mark
 	response.Finalized = false
 	response.ResyncWithin(fenceTimeout)
 }
 
 func (s *Source) fence(mark string) *v1alpha1.Exposure {
 	fence := s.exposure(v1alpha1.ExposureSpec{Since: s.Object.CreationTimestamp})
-	fence.Name = names.Exposure(s.Object.Name, s.Object.UID, mark)
+	fence.Name = s.exposureName(mark)
 	return fence
 }
 
 // Wrote reports whether a load balancer hostname in the object's status is one of ours.
 func (s *Source) Wrote(fqdn string) bool {
 	hostname, _, _ := strings.Cut(fqdn, ".")
-	return hostname != "" && s.Exposures.Get(s.Object.Namespace, names.Exposure(s.Object.Name, s.Object.UID, hostname)) != nil
+	return s.IsOurDevice(fqdn) || (hostname != "" && s.Exposures.Get(s.Object.Namespace, s.exposureName(hostname)) != nil)
 }

@@ -22,9 +22,16 @@ const (
 	onIngress place = "an Ingress"
 	onExposed place = "an exposed Service"
 	onEgress  place = "an egress Service"
-	onGroup   place = "a ProxyGroup"
-	onClass   place = "a ProxyClass"
+	// These three name no group, and have a proxy of their own.
+	onOwnIngress place = "an Ingress with a dedicated proxy"
+	onOwnExposed place = "an exposed Service with a dedicated proxy"
+	onOwnEgress  place = "an egress Service with a dedicated proxy"
+	onGroup      place = "a ProxyGroup"
+	onClass      place = "a ProxyClass"
 )
+
+// withGroup has what each place with a dedicated proxy becomes if the object names a group.
+var withGroup = map[place]place{onOwnIngress: onIngress, onOwnExposed: onExposed, onOwnEgress: onEgress}
 
 // annotation says where one takes effect, and what to do anywhere else.
 type annotation struct {
@@ -35,31 +42,32 @@ type annotation struct {
 // annotations are those that users write.
 var annotations = map[string]annotation{
 	names.AnnotationProxyGroup:    {on: []place{onIngress, onExposed, onEgress}},
-	names.AnnotationTags:          {on: []place{onIngress, onExposed}, instead: "the devices' tags are the ProxyGroup's spec.tags"},
+	names.AnnotationTags:          {on: []place{onIngress, onExposed, onOwnIngress, onOwnExposed, onOwnEgress}, instead: "the devices' tags are the ProxyGroup's spec.tags"},
 	names.AnnotationExclusive:     {on: []place{onIngress, onExposed}},
 	names.AnnotationRetain:        {on: []place{onIngress, onExposed}},
 	names.AnnotationHTTPEndpoint:  {on: []place{onIngress}},
-	names.AnnotationHTTPRedirect:  {on: []place{onIngress}},
+	names.AnnotationHTTPRedirect:  {on: []place{onIngress, onOwnIngress}},
 	names.AnnotationHTTPOnly:      {on: []place{onIngress}},
 	names.AnnotationFailover:      {on: []place{onIngress}},
-	names.AnnotationExpose:        {on: []place{onExposed}},
-	names.AnnotationHostname:      {on: []place{onExposed}, instead: "an Ingress is named in spec.tls, and a group's devices by its spec.hostnamePrefix"},
+	names.AnnotationExpose:        {on: []place{onExposed, onOwnExposed}},
+	names.AnnotationHostname:      {on: []place{onExposed, onOwnExposed, onOwnEgress}, instead: "an Ingress is named in spec.tls, and a group's devices by its spec.hostnamePrefix"},
 	names.AnnotationTCPForward:    {on: []place{onExposed}},
 	names.AnnotationProxyProtocol: {on: []place{onExposed}},
 	names.AnnotationTerminateTLS:  {on: []place{onExposed}},
-	names.AnnotationTailnetFQDN:   {on: []place{onEgress}},
-	names.AnnotationTailnetIP:     {on: []place{onEgress}},
+	names.AnnotationTailnetFQDN:   {on: []place{onEgress, onOwnEgress}},
+	names.AnnotationTailnetIP:     {on: []place{onEgress, onOwnEgress}},
 	names.AnnotationUserspace:     {on: []place{onGroup}},
+	names.AnnotationDefaultGroup:  {on: []place{onGroup}},
 
-	names.AnnotationFunnel:               {instead: "ProxyGroups cannot use Funnel, so the name is on the tailnet only"},
-	names.AnnotationForwardVia:           {instead: "use an egress Service to reach the name from the cluster"},
-	"tailscale.com/proxy-class":          {instead: "the class of the proxies is the ProxyGroup's spec.proxyClass"},
-	"tailscale.com/ts-tailnet-target-ip": {instead: "use " + names.AnnotationTailnetIP + " on an egress Service"},
+	names.AnnotationFunnel:       {on: []place{onOwnIngress}, instead: "only an Ingress that names no ProxyGroup can use Funnel, so the name is on the tailnet only"},
+	names.AnnotationForwardVia:   {on: []place{onOwnIngress}, instead: "use an egress Service to reach the name from the cluster"},
+	names.KeyProxyClass:          {on: []place{onOwnIngress, onOwnExposed, onOwnEgress}, instead: "the class of the proxies is the ProxyGroup's spec.proxyClass"},
+	names.AnnotationOldTailnetIP: {on: []place{onOwnEgress}, instead: "use " + names.AnnotationTailnetIP + " on an egress Service"},
 }
 
 // written are the annotations that tailsyncer or the stock operator writes.
 var written = []string{
-	names.AnnotationStatus, names.AnnotationExternalName, names.AnnotationFence, names.AnnotationTakingOver, names.AnnotationKeptUntil,
+	names.AnnotationStatus, names.AnnotationExternalName, names.AnnotationFence, names.AnnotationUngroupedFence, names.AnnotationTakingOver, names.AnnotationKeptUntil,
 	"tailscale.com/magic-dnsname",
 }
 
@@ -72,6 +80,9 @@ func inMetadata(object *metav1.ObjectMeta, where place) []*v1alpha1.Problem {
 		problems = append(problems, checkAnnotation(key, object.Annotations[key], where))
 	}
 	for _, key := range slices.Sorted(maps.Keys(object.Labels)) {
+		if key == names.KeyProxyClass && withGroup[where] != "" {
+			continue
+		}
 		if known, found := annotations[key]; found && !metav1.HasAnnotation(*object, key) && asksForSomething(object.Labels[key]) {
 			advice := "remove it"
 			if slices.Contains(known.on, where) {
@@ -94,6 +105,8 @@ func checkAnnotation(key, value string, where place) *v1alpha1.Problem {
 		return v1alpha1.Problemf(reasons.UnknownAnnotation, "annotation %s is unknown, and has no effect; the nearest is %s", key, nearest(key))
 	case !asksForSomething(value):
 		return nil
+	case found && known.instead == "" && slices.Contains(known.on, withGroup[where]):
+		return v1alpha1.Problemf(reasons.UnsupportedAnnotation, "annotation %s has no effect on %s: name a ProxyGroup, or remove it", key, where)
 	case found:
 		return v1alpha1.Problemf(reasons.UnsupportedAnnotation, "annotation %s has no effect on %s: %s", key, where, cmp.Or(known.instead, "remove it"))
 	default:

@@ -29,6 +29,22 @@ func InEgress(egress *corev1.Service) []*v1alpha1.Problem {
 	return slices.Concat(inMetadata(&egress.ObjectMeta, onEgress), serviceFields.check(service{ServiceSpec: &egress.Spec, egress: true}))
 }
 
+// InDedicatedIngress is [InIngress] for one that has a proxy of its own.
+func InDedicatedIngress(ingress *networkingv1.Ingress) []*v1alpha1.Problem {
+	return slices.Concat(inMetadata(&ingress.ObjectMeta, onOwnIngress), ingressFields.check(&ingress.Spec))
+}
+
+// InDedicatedExposed is [InExposed] for a Service that has a proxy of its own.
+func InDedicatedExposed(exposed *corev1.Service, ourLoadBalancer bool) []*v1alpha1.Problem {
+	spec := service{ServiceSpec: &exposed.Spec, ourLoadBalancer: ourLoadBalancer}
+	return slices.Concat(inMetadata(&exposed.ObjectMeta, onOwnExposed), serviceFields.check(spec))
+}
+
+// InDedicatedEgress is [InEgress] for a Service that has a proxy of its own.
+func InDedicatedEgress(egress *corev1.Service) []*v1alpha1.Problem {
+	return slices.Concat(inMetadata(&egress.ObjectMeta, onOwnEgress), serviceFields.check(service{ServiceSpec: &egress.Spec, egress: true}))
+}
+
 // InGroup returns the warnings for a ProxyGroup.
 func InGroup(group *tailscale.ProxyGroup) []*v1alpha1.Problem {
 	return slices.Concat(inMetadata(&group.ObjectMeta, onGroup), groupFields.check(&group.Spec))

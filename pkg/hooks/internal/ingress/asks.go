@@ -5,6 +5,7 @@ import (
 
 	networkingv1 "k8s.io/api/networking/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 )
@@ -13,7 +14,7 @@ import (
 // gives no usable hostname does, as it keeps its last good claims.
 func AsksFor(ingress *networkingv1.Ingress, hostname string, related claim.Related, config settings.Settings) bool {
 	source := claim.Source{Settings: config, Object: &ingress.ObjectMeta, Related: related}
-	if ingress.DeletionTimestamp != nil || !(controller{settings: config}).ourClass(ingress) || !source.NamesOurGroup() {
+	if ingress.DeletionTimestamp != nil || !asks.Ingress(ingress, config) || !source.WantsGroup(needsDevice(ingress)) {
 		return false
 	}
 	hostnames := possibleHostnames(ingress, config)

@@ -25,6 +25,8 @@ type resolver struct {
 	namespace string
 	services  webhook.Set[corev1.Service]
 	settings  settings.Settings
+	// noLookups is set for a dedicated proxy, which watches no EndpointSlices.
+	noLookups bool
 }
 
 // resolve returns the route to a backend, without its path, and its Service.
@@ -48,10 +50,13 @@ func (r resolver) resolve(backend *networkingv1.IngressBackend) (v1alpha1.Route,
 	case service.Spec.ClusterIP == corev1.ClusterIPNone:
 		// The name leads straight to the Pods, so the port must be theirs.
 		route.Host = names.ServiceDNS(service.Name, service.Namespace, r.settings.ClusterDomain)
-		if port.TargetPort.Type == intstr.String {
-			route.Number, route.Lookup = 0, service.Name+"/"+port.Name
-		} else {
+		switch {
+		case port.TargetPort.Type != intstr.String:
 			route.Number = cmp.Or(port.TargetPort.IntVal, port.Port)
+		case r.noLookups:
+			err = fmt.Errorf("the headless Service %q has a named targetPort, which only a ProxyGroup can follow; give its number", service.Name)
+		default:
+			route.Number, route.Lookup = 0, service.Name+"/"+port.Name
 		}
 	case service.Spec.ClusterIP == "":
 		err = fmt.Errorf("the Service %q has no cluster IP", service.Name)

@@ -52,12 +52,7 @@ type mention struct{ field, value string }
 // the default name. An Ingress that has the default name keeps it beside its
 // rules' hosts for as long as it has something to serve there.
 func mentions(ingress *networkingv1.Ingress, fallback defaultName) []mention {
-	var found []mention
-	for i, tls := range ingress.Spec.TLS {
-		for j, value := range tls.Hosts {
-			found = append(found, mention{fmt.Sprintf("spec.tls[%d].hosts[%d]", i, j), value})
-		}
-	}
+	found := tlsMentions(ingress)
 	if len(found) > 0 {
 		return found
 	}
@@ -68,9 +63,23 @@ func mentions(ingress *networkingv1.Ingress, fallback defaultName) []mention {
 		}
 	}
 	if len(found) == 0 || (fallback.held && (ingress.Spec.DefaultBackend != nil || len(pathsFor(ingress, "")) > 0)) {
-		found = append(found, mention{"spec.tls is not set, and the default", fallback.hostname})
+		found = append(found, defaultMention(fallback.hostname))
 	}
 	return found
+}
+
+func tlsMentions(ingress *networkingv1.Ingress) []mention {
+	var found []mention
+	for i, tls := range ingress.Spec.TLS {
+		for j, value := range tls.Hosts {
+			found = append(found, mention{fmt.Sprintf("spec.tls[%d].hosts[%d]", i, j), value})
+		}
+	}
+	return found
+}
+
+func defaultMention(hostname string) mention {
+	return mention{"spec.tls is not set, and the default", hostname}
 }
 
 // defaultName is the hostname of an Ingress that gives none.
@@ -86,8 +95,8 @@ func defaultHostname(ingress *networkingv1.Ingress, config settings.Settings) st
 }
 
 // readHosts returns the usable hosts by name, and a problem for each of the others.
-func readHosts(ingress *networkingv1.Ingress, fallback defaultName) (hosts []host, problems []*v1alpha1.Problem) {
-	for _, given := range mentions(ingress, fallback) {
+func readHosts(mentioned []mention) (hosts []host, problems []*v1alpha1.Problem) {
+	for _, given := range mentioned {
 		name, _, _ := strings.Cut(names.Normalize(given.value), ".")
 		if err := claim.CheckHostname(name); err != nil {
 			problems = append(problems, v1alpha1.Problemf(reasons.InvalidIngress, "%s: %v; give another in spec.tls", given.field, err))
@@ -108,7 +117,7 @@ func readHosts(ingress *networkingv1.Ingress, fallback defaultName) (hosts []hos
 
 // possibleHostnames returns the names that the Ingress may have with this spec.
 func possibleHostnames(ingress *networkingv1.Ingress, config settings.Settings) []string {
-	hosts, _ := readHosts(ingress, defaultName{defaultHostname(ingress, config), true})
+	hosts, _ := readHosts(mentions(ingress, defaultName{defaultHostname(ingress, config), true}))
 	hostnames := make([]string, len(hosts))
 	for i, host := range hosts {
 		hostnames[i] = host.name

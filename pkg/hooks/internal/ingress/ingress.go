@@ -1,5 +1,5 @@
-// Package ingress makes a claim for each host of an Ingress, and reports the
-// served ones in its status.
+// Package ingress makes a claim for each host of an Ingress, or for its dedicated
+// proxy, and reports the served ones in its status.
 package ingress
 
 import (
@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/utils/ptr"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
@@ -34,49 +34,68 @@ type controller struct {
 	settings  settings.Settings
 	now       func() time.Time
 	unwritten *claim.Unwritten
+	// ungrouped is set in the controller of the Ingresses that name no group.
+	ungrouped bool
 }
 
-// New returns the ingress controller.
+// New returns the controller of the Ingresses that name a group.
 func New(settings settings.Settings, now func() time.Time) webhook.Controller {
-	c := controller{settings, now, &claim.Unwritten{}}
+	return controller{settings: settings, now: now, unwritten: &claim.Unwritten{}}.hooks("ingress")
+}
+
+// NewUngrouped returns the controller of those that name none.
+func NewUngrouped(settings settings.Settings, now func() time.Time) webhook.Controller {
+	return controller{settings: settings, now: now, unwritten: &claim.Unwritten{}, ungrouped: true}.hooks("ungroupedingress")
+}
+
+func (c controller) hooks(name string) webhook.Controller {
 	return webhook.Hooks[networkingv1.Ingress, claim.Attachments, related]{
-		Name:      "ingress",
+		Name:      name,
 		Style:     webhook.Decorator,
 		Parent:    kind,
 		Customize: c.customize,
 		Sync:      c.sync,
-		Finalize:  c.withdraw,
+		Finalize:  c.finalize,
 	}
 }
 
 func (c controller) customize(ingress *networkingv1.Ingress) []webhook.Rule {
-	if !c.ourClass(ingress) {
-		return nil
+	var rules []webhook.Rule
+	if c.ungrouped {
+		rules = append(rules, claim.DeviceRule(kind.Kind, &ingress.ObjectMeta))
 	}
-	// Metacontroller matches a name several times faster than a label. But once
-	// the spec has been edited, the Ingress may hold names that it no longer gives.
-	claimed := webhook.WithLabel(v1alpha1.VIPServices, names.SourceLabel(ingress.UID))
-	if ingress.Generation == 1 {
-		claimed = webhook.Named(v1alpha1.VIPServices, possibleHostnames(ingress, c.settings)...)
+	if !asks.Ingress(ingress, c.settings) {
+		return rules
 	}
-	return append([]webhook.Rule{
-		claimed,
+	if !c.ungrouped || c.settings.Ungrouped == settings.UngroupedGroup {
+		rules = append(rules, c.hostnameRule(ingress))
+	}
+	return slices.Concat(rules, []webhook.Rule{
 		webhook.Named(corev1.SchemeGroupVersion.WithResource("services"), backendNames(ingress)...).In(ingress.Namespace),
 		webhook.Named(networkingv1.SchemeGroupVersion.WithResource("ingressclasses"), c.settings.IngressClass),
-	}, claim.Rules(c.settings)...)
+	}, claim.Rules(c.settings))
 }
 
-func (c controller) ourClass(ingress *networkingv1.Ingress) bool {
-	return ptr.Deref(ingress.Spec.IngressClassName, "") == c.settings.IngressClass
+// hostnameRule selects the Ingress's VIPServices. Metacontroller matches a name several times faster
+// than a label. But once the spec has been edited, the Ingress may hold names that it no longer gives.
+func (c controller) hostnameRule(ingress *networkingv1.Ingress) webhook.Rule {
+	if ingress.Generation == 1 {
+		return webhook.Named(v1alpha1.VIPServices, possibleHostnames(ingress, c.settings)...)
+	}
+	return webhook.WithLabel(v1alpha1.VIPServices, names.SourceLabel(ingress.UID))
 }
 
-func (c controller) sync(ctx context.Context, request *request) webhook.Response {
+func (c controller) sync(_ context.Context, request *request) webhook.Response {
 	ingress, source := request.Parent, c.source(request)
-	if !c.ourClass(ingress) || !source.NamesOurGroup() {
-		return c.withdraw(ctx, request)
+	if !source.InCharge() {
+		return withdraw(ingress, source)
 	}
 
-	desired := readOffers(ingress, request.Related.Services, source)
+	read := readOffers
+	if source.WantsDevice(needsDevice(ingress)) {
+		read = readDevice
+	}
+	desired := read(ingress, request.Related.Services, source)
 	if problem := checkClass(request.Related.Classes[c.settings.IngressClass], c.settings.IngressClass); problem != nil {
 		desired.Invalid = problem
 	}
@@ -84,6 +103,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 
 	var entries []networkingv1.IngressLoadBalancerIngress
 	for _, status := range result.Claims {
+		entries = append(entries, deviceEntries(status)...)
 		if ports := servedPorts(status); len(ports) > 0 {
 			entries = append(entries, networkingv1.IngressLoadBalancerIngress{Hostname: status.VIPService.Spec.FQDN, Ports: ports})
 		}
@@ -95,14 +115,23 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	return response
 }
 
+// finalize is also called for an Ingress that has lost only the marker's label, as
+// to kubectl replace. The answer puts that back.
+func (c controller) finalize(ctx context.Context, request *request) webhook.Response {
+	if c.ungrouped {
+		return c.sync(ctx, request)
+	}
+	return withdraw(request.Parent, c.source(request))
+}
+
 // withdraw takes back our claims and our entries in the status, and nothing else:
 // the Ingress may be another controller's by now, or may never have been ours.
-func (c controller) withdraw(_ context.Context, request *request) webhook.Response {
-	source := c.source(request)
+func withdraw(ingress *networkingv1.Ingress, source *claim.Source) webhook.Response {
 	response := source.Withdraw()
-	others := slices.DeleteFunc(slices.Clone(request.Parent.Status.LoadBalancer.Ingress),
-		func(entry networkingv1.IngressLoadBalancerIngress) bool { return source.Wrote(entry.Hostname) })
-	response.Status = changedStatus(request.Parent, others)
+	if !source.HandedOver() {
+		response.Status = changedStatus(ingress, slices.DeleteFunc(slices.Clone(ingress.Status.LoadBalancer.Ingress),
+			func(entry networkingv1.IngressLoadBalancerIngress) bool { return source.Wrote(entry.Hostname) }))
+	}
 	return response
 }
 
@@ -112,6 +141,8 @@ func (c controller) source(request *request) *claim.Source {
 		Now:         c.now(),
 		Kind:        kind,
 		Object:      &request.Parent.ObjectMeta,
+		Asks:        asks.Ingress(request.Parent, c.settings),
+		Ungrouped:   c.ungrouped,
 		Attachments: request.Children,
 		Related:     request.Related.Related,
 		Unwritten:   c.unwritten,

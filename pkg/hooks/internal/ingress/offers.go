@@ -28,12 +28,12 @@ func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 	}
 
 	fallback := defaultHostname(ingress, config)
-	hosts, hostProblems := readHosts(ingress, defaultName{fallback, source.Has(fallback)})
+	hosts, hostProblems := readHosts(mentions(ingress, defaultName{fallback, source.Has(fallback)}))
 	if len(hosts) == 0 {
 		desired.Invalid = hostProblems[0]
 		return desired
 	}
-	rules, ruleProblems := readRules(ingress, hosts, resolver{ingress.Namespace, services, config})
+	rules, ruleProblems := readRules(ingress, hosts, resolver{namespace: ingress.Namespace, services: services, settings: config})
 	desired.Warnings = slices.Concat(hostProblems, ruleProblems, desired.Warnings)
 
 	for _, host := range hosts {
@@ -49,18 +49,27 @@ func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 	return desired
 }
 
+// switches reads the stock operator's annotations that one value turns on.
+type switches struct {
+	annotations *claim.Annotations
+	warnings    []*v1alpha1.Problem
+}
+
+// on takes any other value for off, as the stock operator does, and warns of an unusual one.
+func (s *switches) on(key, value string, off ...string) bool {
+	got := s.annotations.Get(key)
+	if got != "" && got != value && !slices.Contains(off, got) {
+		s.warnings = append(s.warnings, v1alpha1.Problemf(reasons.UnsupportedAnnotation,
+			"annotation %s: %.100q has no effect; the value that turns it on is %q", key, got, value))
+	}
+	return got == value
+}
+
 // readPorts returns what ports 80 and 443 do.
 func readPorts(annotations *claim.Annotations) (web v1alpha1.Web, warnings []*v1alpha1.Problem) {
-	// The stock operator takes any other value for off, so it is no error.
-	on := func(key, value string, off ...string) bool {
-		got := annotations.Get(key)
-		if got != "" && got != value && !slices.Contains(off, got) {
-			warnings = append(warnings, v1alpha1.Problemf(reasons.UnsupportedAnnotation,
-				"annotation %s: %.100q has no effect; the value that turns it on is %q", key, got, value))
-		}
-		return got == value
-	}
-	serve, redirect := on(names.AnnotationHTTPEndpoint, "enabled", "disabled", "false"), on(names.AnnotationHTTPRedirect, "true", "false")
+	switches := &switches{annotations: annotations}
+	serve, redirect := switches.on(names.AnnotationHTTPEndpoint, "enabled", "disabled", "false"), switches.on(names.AnnotationHTTPRedirect, "true", "false")
+	warnings = switches.warnings
 
 	web.HTTPS = !annotations.Bool(names.AnnotationHTTPOnly, false)
 	switch {

@@ -47,7 +47,7 @@ func (s Set) WithClass(class tailscale.ProxyClassSpec) Set {
 
 func (s Set) checkClass(name string, class *tailscale.ProxyClass, check func(tailscale.ProxyClassSpec) error) *v1alpha1.Problem {
 	if class == nil {
-		return v1alpha1.Problemf(reasons.ClassNotFound, "ProxyClass %q does not exist; create it, or name another in spec.proxyClass", name)
+		return v1alpha1.Problemf(reasons.ClassNotFound, "ProxyClass %q does not exist; create it, or name another", name)
 	}
 	ready := meta.FindStatusCondition(class.Status.Conditions, tailscale.ConditionClassReady)
 	if ready == nil || ready.ObservedGeneration != class.Generation {

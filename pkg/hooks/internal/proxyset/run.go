@@ -52,6 +52,8 @@ type Result struct {
 	Conditions []metav1.Condition
 	Identities []tailscale.Identity
 	Logins     []tailscale.Login
+	// Warnings are those of every step, for a parent that passes them on.
+	Warnings []*v1alpha1.Problem
 }
 
 // Sync runs a set's proxies.
@@ -107,7 +109,11 @@ func (r Runner) refuse(set Set, job Job, problem *v1alpha1.Problem) Result {
 
 func (s Set) result(job Job, identities identity.Outcome, parts ...Part) Result {
 	response, conditions := s.Answer(job.Summary, parts...)
-	return Result{Response: response, Conditions: conditions, Identities: identities.Identities, Logins: identities.Logins}
+	result := Result{Response: response, Conditions: conditions, Identities: identities.Identities, Logins: identities.Logins}
+	for _, part := range parts {
+		result.Warnings = append(result.Warnings, part.Warnings...)
+	}
+	return result
 }
 
 // usablePart returns a class less what the set cannot honour, and a warning for each such field.

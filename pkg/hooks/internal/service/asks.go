@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
@@ -15,8 +15,7 @@ import (
 // one does, as it keeps its last good claim.
 func AsksFor(service *corev1.Service, hostname string, related claim.Related, config settings.Settings) bool {
 	c, source := controller{settings: config}, claim.Source{Settings: config, Object: &service.ObjectMeta, Related: related}
-	exposed := c.isLoadBalancer(service) || names.Normalize(service.Annotations[names.AnnotationExpose]) == "true"
-	if service.DeletionTimestamp != nil || !source.NamesOurGroup() || isEgress(service) || !exposed {
+	if service.DeletionTimestamp != nil || !source.WantsGroup(c.needsDevice(service)) || asks.Egress(service) || !asks.Exposed(service, c.settings) {
 		return false
 	}
 	desired := c.readExposed(service)

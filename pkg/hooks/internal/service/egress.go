@@ -23,11 +23,6 @@ import (
 
 var magicDNSName = regexp.MustCompile(`^[a-z0-9-]{1,63}\.[a-z0-9-]{1,63}\.ts\.net$`)
 
-func isEgress(service *corev1.Service) bool {
-	return metav1.HasAnnotation(service.ObjectMeta, names.AnnotationTailnetFQDN) ||
-		metav1.HasAnnotation(service.ObjectMeta, names.AnnotationTailnetIP)
-}
-
 func (c controller) syncEgress(service *corev1.Service, source *claim.Source) webhook.Response {
 	result := source.Claim(readEgress(service))
 	status := &claim.Status{Problem: result.Invalid}
@@ -38,8 +33,8 @@ func (c controller) syncEgress(service *corev1.Service, source *claim.Source) we
 	// A hook cannot write its parent's spec. The user, or an admission policy, does.
 	target := names.ServiceDNS(names.EgressService(service.Namespace, service.Name), c.settings.Namespace, c.settings.ClusterDomain)
 	var mismatch *v1alpha1.Problem
-	if service.Spec.Type == corev1.ServiceTypeExternalName && names.Normalize(service.Spec.ExternalName) != target {
-		mismatch = v1alpha1.Problemf(reasons.ExternalNameMismatch, "set spec.externalName to %s", target)
+	if service.Spec.Type == corev1.ServiceTypeExternalName {
+		mismatch = checkExternalName(service, target)
 	}
 	result.Warn(mismatch)
 
@@ -54,20 +49,33 @@ func (c controller) syncEgress(service *corev1.Service, source *claim.Source) we
 	return response
 }
 
-func readEgress(service *corev1.Service) claim.Desired {
-	annotations := claim.ReadAnnotations(service.Annotations)
-	egress := &v1alpha1.Egress{FQDN: annotations.Get(names.AnnotationTailnetFQDN), IP: annotations.Get(names.AnnotationTailnetIP)}
-	switch address, err := netip.ParseAddr(egress.IP); {
-	case egress.FQDN != "" && egress.IP != "":
-		annotations.Reject(names.AnnotationTailnetIP, "cannot be set together with %s", names.AnnotationTailnetFQDN)
-	case egress.IP != "" && (err != nil || address.Zone() != ""):
-		annotations.Reject(names.AnnotationTailnetIP, "must be an IP address")
-	case egress.IP != "":
-		egress.IP = address.Unmap().String()
-	case !magicDNSName.MatchString(egress.FQDN):
+func checkExternalName(service *corev1.Service, target string) *v1alpha1.Problem {
+	if names.Normalize(service.Spec.ExternalName) == target {
+		return nil
+	}
+	return v1alpha1.Problemf(reasons.ExternalNameMismatch, "set spec.externalName to %s", target)
+}
+
+// readTarget returns the tailnet host's name, or the address that is under a key.
+func readTarget(annotations *claim.Annotations, addressKey string) (fqdn, ip string) {
+	fqdn, ip = annotations.Get(names.AnnotationTailnetFQDN), annotations.Get(addressKey)
+	switch address, err := netip.ParseAddr(ip); {
+	case fqdn != "" && ip != "":
+		annotations.Reject(addressKey, "cannot be set together with %s", names.AnnotationTailnetFQDN)
+	case ip != "" && (err != nil || address.Zone() != ""):
+		annotations.Reject(addressKey, "must be an IP address")
+	case ip != "":
+		ip = address.Unmap().String()
+	case !magicDNSName.MatchString(fqdn):
 		annotations.Reject(names.AnnotationTailnetFQDN, "must be a full MagicDNS name, such as db.example.ts.net")
 	}
+	return fqdn, ip
+}
 
+func readEgress(service *corev1.Service) claim.Desired {
+	annotations := claim.ReadAnnotations(service.Annotations)
+	egress := &v1alpha1.Egress{}
+	egress.FQDN, egress.IP = readTarget(annotations, names.AnnotationTailnetIP)
 	for _, port := range sortedPorts(service) {
 		egress.Ports = append(egress.Ports, v1alpha1.EgressPort{PortName: port.Name, Number: port.Port, Protocol: port.Protocol})
 	}
@@ -102,7 +110,7 @@ func bound(status *claim.Status) bool {
 		return false
 	}
 	asked, got := status.Exposure.Spec, status.Route.Spec
-	return asked.ProxyGroup == got.ProxyGroup && asked.Egress.FQDN == got.Egress.FQDN && asked.Egress.IP == got.Egress.IP &&
+	return cmp.Or(asked.ProxyGroup, got.ProxyGroup) == got.ProxyGroup && asked.Egress.FQDN == got.Egress.FQDN && asked.Egress.IP == got.Egress.IP &&
 		slices.EqualFunc(asked.Egress.Ports, got.Egress.Ports, func(a, b v1alpha1.EgressPort) bool {
 			b.ProxyPort = 0
 			return a == b

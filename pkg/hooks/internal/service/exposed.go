@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilnet "k8s.io/utils/net"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -20,19 +21,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 )
-
-const loadBalancerClass = "tailscale"
-
-// isLoadBalancer reports whether the Service's load balancer status is ours to write.
-func (c controller) isLoadBalancer(service *corev1.Service) bool {
-	if service.Spec.Type != corev1.ServiceTypeLoadBalancer {
-		return false
-	}
-	if class := service.Spec.LoadBalancerClass; class != nil {
-		return *class == loadBalancerClass
-	}
-	return c.settings.DefaultLoadBalancer
-}
 
 func (c controller) syncExposed(service *corev1.Service, source *claim.Source) webhook.Response {
 	desired := c.readExposed(service)
@@ -46,7 +34,7 @@ func (c controller) syncExposed(service *corev1.Service, source *claim.Source) w
 	}
 
 	entries := foreignEntries(service, source)
-	if c.isLoadBalancer(service) {
+	if asks.LoadBalancer(service, c.settings) {
 		if entries = loadBalancerEntries(status); entries == nil && source.AwaitsTakeover() {
 			entries = service.Status.LoadBalancer.Ingress
 		}
@@ -67,17 +55,24 @@ func (c controller) readExposed(service *corev1.Service) claim.Desired {
 	offer := annotations.Offer(c.settings)
 	offer.NeedsEndpoints = []string{service.Name}
 	offer.Stream = readStream(service, annotations)
-	offer.Hostname = cmp.Or(annotations.Get(names.AnnotationHostname), c.settings.DefaultHostname(service.Namespace+"-"+service.Name))
+	offer.Hostname = c.hostname(service, annotations)
 
-	desired := claim.Desired{
+	return claim.Desired{
 		Offers:   []v1alpha1.Offer{offer},
-		Invalid:  annotations.Problem(reasons.InvalidService),
-		Warnings: ignored.InExposed(service, c.isLoadBalancer(service)),
+		Invalid:  cmp.Or(checkHostname(offer.Hostname, reasons.InvalidService), annotations.Problem(reasons.InvalidService)),
+		Warnings: ignored.InExposed(service, asks.LoadBalancer(service, c.settings)),
 	}
-	if err := claim.CheckHostname(offer.Hostname); err != nil {
-		desired.Invalid = v1alpha1.Problemf(reasons.InvalidService, "%v; give another in the annotation %s", err, names.AnnotationHostname)
+}
+
+func (c controller) hostname(service *corev1.Service, annotations *claim.Annotations) string {
+	return cmp.Or(annotations.Get(names.AnnotationHostname), c.settings.DefaultHostname(service.Namespace+"-"+service.Name))
+}
+
+func checkHostname(hostname, reason string) *v1alpha1.Problem {
+	if err := claim.CheckHostname(hostname); err != nil {
+		return v1alpha1.Problemf(reason, "%v; give another in the annotation %s", err, names.AnnotationHostname)
 	}
-	return desired
+	return nil
 }
 
 func readStream(service *corev1.Service, annotations *claim.Annotations) *v1alpha1.Stream {

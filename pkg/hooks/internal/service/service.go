@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
@@ -28,51 +29,76 @@ type controller struct {
 	now       func() time.Time
 	unwritten *claim.Unwritten
 	types     conditionTypes
+	// ungrouped is set in the controller of the Services that name no group.
+	ungrouped bool
 }
 
-// New returns the service controller.
+// New returns the controller of the Services that name a group.
 func New(settings settings.Settings, now func() time.Time) webhook.Controller {
-	c := controller{settings, now, &claim.Unwritten{}, newConditionTypes(settings)}
+	return controller{settings: settings, now: now}.hooks("service")
+}
+
+// NewUngrouped returns the controller of those that name none.
+func NewUngrouped(settings settings.Settings, now func() time.Time) webhook.Controller {
+	return controller{settings: settings, now: now, ungrouped: true}.hooks("ungroupedservice")
+}
+
+func (c controller) hooks(name string) webhook.Controller {
+	c.unwritten, c.types = &claim.Unwritten{}, newConditionTypes(c.settings)
 	return webhook.Hooks[corev1.Service, claim.Attachments, claim.Related]{
-		Name:      "service",
+		Name:      name,
 		Style:     webhook.Decorator,
 		Parent:    kind,
 		Customize: c.customize,
 		Sync:      c.sync,
-		Finalize:  c.withdraw,
+		Finalize:  c.finalize,
 	}
 }
 
 // customize depends on identity alone: a Service has no generation, so its rules
 // are not asked for again when it changes.
 func (c controller) customize(service *corev1.Service) []webhook.Rule {
-	return append([]webhook.Rule{
-		webhook.WithLabel(v1alpha1.VIPServices, names.SourceLabel(service.UID)),
-		webhook.Named(v1alpha1.EgressRoutes, names.EgressService(service.Namespace, service.Name)),
-	}, claim.Rules(c.settings)...)
+	var rules []webhook.Rule
+	if c.ungrouped {
+		rules = append(rules, claim.DeviceRule(kind.Kind, &service.ObjectMeta))
+	}
+	if !c.ungrouped || c.settings.Ungrouped == settings.UngroupedGroup {
+		rules = append(rules,
+			webhook.WithLabel(v1alpha1.VIPServices, names.SourceLabel(service.UID)),
+			webhook.Named(v1alpha1.EgressRoutes, names.EgressService(service.Namespace, service.Name)))
+	}
+	return append(rules, claim.Rules(c.settings)...)
 }
 
-func (c controller) sync(ctx context.Context, request *request) webhook.Response {
+func (c controller) sync(_ context.Context, request *request) webhook.Response {
 	service, source := request.Parent, c.source(request)
 	switch {
-	case !source.NamesOurGroup():
-		return c.withdraw(ctx, request)
-	case isEgress(service):
+	case !source.InCharge():
+		return c.withdraw(service, source)
+	case source.WantsDevice(c.needsDevice(service)):
+		return c.syncDevice(service, source)
+	case asks.Egress(service):
 		return c.syncEgress(service, source)
-	case c.isLoadBalancer(service) || names.Normalize(service.Annotations[names.AnnotationExpose]) == "true":
-		return c.syncExposed(service, source)
 	default:
-		return c.withdraw(ctx, request)
+		return c.syncExposed(service, source)
 	}
+}
+
+// finalize is also called for a Service that has lost only the marker's label, as
+// to kubectl replace. The answer puts that back.
+func (c controller) finalize(ctx context.Context, request *request) webhook.Response {
+	if c.ungrouped {
+		return c.sync(ctx, request)
+	}
+	return c.withdraw(request.Parent, c.source(request))
 }
 
 // withdraw takes back our claim and our part of the status, and nothing else:
 // the Service may be another controller's by now, or may never have been ours.
-func (c controller) withdraw(_ context.Context, request *request) webhook.Response {
-	source := c.source(request)
+func (c controller) withdraw(service *corev1.Service, source *claim.Source) webhook.Response {
 	response := source.Withdraw()
-	if source.Touched() {
-		response.Status = c.changedStatus(request.Parent, foreignEntries(request.Parent, source))
+	if source.Touched() && !source.HandedOver() {
+		response.Status = c.changedStatus(service, foreignEntries(service, source))
 	}
 	return response
 }
@@ -83,6 +109,8 @@ func (c controller) source(request *request) *claim.Source {
 		Now:         c.now(),
 		Kind:        kind,
 		Object:      &request.Parent.ObjectMeta,
+		Asks:        asks.Service(request.Parent, c.settings),
+		Ungrouped:   c.ungrouped,
 		Attachments: request.Children,
 		Related:     request.Related,
 		Unwritten:   c.unwritten,
@@ -93,7 +121,9 @@ func (c controller) source(request *request) *claim.Source {
 // foreignEntries returns the load balancer entries that we did not write.
 func foreignEntries(service *corev1.Service, source *claim.Source) []corev1.LoadBalancerIngress {
 	return slices.DeleteFunc(slices.Clone(service.Status.LoadBalancer.Ingress),
-		func(entry corev1.LoadBalancerIngress) bool { return source.Wrote(entry.Hostname) })
+		func(entry corev1.LoadBalancerIngress) bool {
+			return source.Wrote(entry.Hostname) || source.IsOurDevice(entry.IP)
+		})
 }
 
 // changedStatus returns the status with these load balancer entries, and with

@@ -1,0 +1,116 @@
+// Package dedicated is the controller of DedicatedProxies. It runs one proxy on
+// the shared core, for an Ingress or a Service that names no group.
+package dedicated
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/rs/zerolog"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
+)
+
+type related struct {
+	proxyset.Related
+	// Ingresses has the holder of a proxy that is stopped or deleted, unless that is among the Services.
+	Ingresses webhook.Set[networkingv1.Ingress] `json:"Ingress.networking.k8s.io/v1"`
+}
+
+type request = webhook.Request[v1alpha1.DedicatedProxy, proxyset.Children, related]
+
+type controller struct {
+	settings settings.Settings
+	api      tailnet.API
+	runner   proxyset.Runner
+	now      func() time.Time
+}
+
+// New returns the controller.
+func New(settings settings.Settings, api tailnet.API, now func() time.Time, log zerolog.Logger) webhook.Controller {
+	c := controller{settings: settings, api: api, runner: proxyset.NewRunner(now, log), now: now}
+	return webhook.Hooks[v1alpha1.DedicatedProxy, proxyset.Children, related]{
+		Name:      "dedicatedproxy",
+		Style:     webhook.Composite,
+		Parent:    kind,
+		Customize: c.customize,
+		Sync:      c.sync,
+		Finalize:  c.finalize,
+	}
+}
+
+var kind = v1alpha1.GroupVersion.WithKind(kinds.DedicatedProxy.Name)
+
+func (c controller) customize(proxy *v1alpha1.DedicatedProxy) []webhook.Rule {
+	rules := proxyset.StandaloneRules(specOf(proxy, c.settings))
+	if class := c.className(proxy); class != "" {
+		rules = append(rules, webhook.Named(tailscale.ProxyClasses(c.settings.APIGroup), class))
+	}
+	return append(rules, c.holderRules(proxy)...)
+}
+
+func (c controller) className(proxy *v1alpha1.DedicatedProxy) string {
+	return cmp.Or(deviceOf(proxy).ProxyClass, c.settings.DefaultProxyClass)
+}
+
+func (c controller) observe(request *request) (proxyset.Set, proxyset.Job) {
+	proxy := request.Parent
+	set := proxyset.ObserveStandalone(specOf(proxy, c.settings), request.Children, request.Related.Related, c.now())
+	return set, proxyset.Job{
+		API:             c.api,
+		Summary:         proxyset.Summary{Types: []string{v1alpha1.ConditionReady}, Reason: reasons.ProxyCreated},
+		Refusal:         cmp.Or(set.NotTakenOver(), whyStopped(proxy)),
+		Class:           c.className(proxy),
+		ServiceMonitors: request.Manages(workload.ServiceMonitors),
+		Carry: func(set proxyset.Set, _ identity.Outcome) (proxyset.Plan, proxyset.Part) {
+			return c.plan(deviceOf(proxy)), report(deviceOf(proxy), set.Known[0])
+		},
+	}
+}
+
+func (c controller) plan(device *v1alpha1.Device) proxyset.Plan {
+	return proxyset.Plan{Config: func(proxyset.Replica) proxyconfig.Replica {
+		return proxyconfig.Replica{LoginServer: c.settings.LoginServer, Routing: &proxyconfig.Routing{}, ServeConfig: ingressconfig.DeviceFile(device)}
+	}}
+}
+
+func (c controller) sync(ctx context.Context, request *request) webhook.Response {
+	proxy := request.Parent
+	set, job := c.observe(request)
+	result := c.runner.Sync(ctx, set, job)
+	status := statusOf(proxy, set, result)
+	if !proxy.Spec.Runs() {
+		stopPod(result.Response.Children)
+		status.HolderLeft = proxy.Spec.StoppedAt != nil && c.holderLeft(request)
+	}
+	result.Response.Status = status
+	return result.Response
+}
+
+// finalize deletes the device of a proxy that the binder has stopped and dropped.
+// Any other deletion is an accident, and the binder will make the proxy again.
+func (c controller) finalize(ctx context.Context, request *request) webhook.Response {
+	proxy := request.Parent
+	set, job := c.observe(request)
+	if proxy.Spec.Runs() && !c.holderLeft(request) {
+		if response, kept := leaveState(proxy, set); kept {
+			return response
+		}
+	}
+	result := c.runner.Finalize(ctx, set, job)
+	result.Response.Status = statusOf(proxy, set, result)
+	return result.Response
+}

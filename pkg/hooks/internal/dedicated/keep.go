@@ -1,0 +1,78 @@
+package dedicated
+
+import (
+	"cmp"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/asks"
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
+)
+
+func whyStopped(proxy *v1alpha1.DedicatedProxy) *v1alpha1.Problem {
+	if proxy.Spec.Runs() {
+		return nil
+	}
+	return cmp.Or(proxy.Spec.Problem,
+		v1alpha1.Problemf(reasons.ProxyStopped, "%s no longer claims this proxy; its device is kept for a time, unless that was meant", proxy.Spec.Holder))
+}
+
+// stopPod scales the StatefulSet among some children to nothing. The Secrets stay, and so does the device.
+func stopPod(children []metav1.Object) {
+	for _, child := range children {
+		if set, ok := child.(*appsv1.StatefulSet); ok {
+			set.Spec.Replicas = new(int32(0))
+		}
+	}
+}
+
+// holderRules select the holder of a proxy that is stopped or deleted. Both raise
+// the generation, so the rule costs a running proxy nothing.
+func (c controller) holderRules(proxy *v1alpha1.DedicatedProxy) []webhook.Rule {
+	if proxy.Spec.StoppedAt == nil && proxy.DeletionTimestamp == nil {
+		return nil
+	}
+	holder := proxy.Spec.Holder
+	return []webhook.Rule{webhook.Named(holderKind(holder).Resource(c.settings.APIGroup), holder.Name).In(holder.Namespace)}
+}
+
+// holderLeft reports whether the holder has been deleted, or asks nothing of the
+// tailnet any more. The binder sees only that a claim has gone, which may be an
+// accident. An object that replaces the holder under its name counts as the holder.
+func (c controller) holderLeft(request *request) bool {
+	holder := request.Parent.Spec.Holder
+	if holderKind(holder) == kinds.Ingress {
+		if object := request.Related.Ingresses.Get(holder.Namespace, holder.Name); object != nil {
+			return object.DeletionTimestamp != nil || !asks.Ingress(object, c.settings)
+		}
+	} else if object := request.Related.Services.Get(holder.Namespace, holder.Name); object != nil {
+		return object.DeletionTimestamp != nil || !asks.Service(object, c.settings)
+	}
+	return !request.Parent.Spec.Restored
+}
+
+// leaveState lets a proxy go, and leaves its state Secret for the next one to adopt:
+//  1. Give the Secret the proxy's anchor, which saves it from the garbage collector.
+//  2. Wait to see that, and drop the finalizer.
+//
+// It reports false if there is no Secret to leave, as after a deletion in the foreground.
+func leaveState(proxy *v1alpha1.DedicatedProxy, set proxyset.Set) (response webhook.Response, kept bool) {
+	state, cluster := set.StateSecret(0), v1alpha1.AnchorOf(proxy)
+	observed := set.Children.Secrets.Get(state.Namespace, state.Name)
+	if observed == nil || observed.DeletionTimestamp != nil || cluster == "" || set.Abandoned() {
+		return response, false
+	}
+	state.OwnerReferences = v1alpha1.Owners(cluster, *metav1.NewControllerRef(proxy, kind))
+	response = webhook.Response{Status: proxy.Status, Children: []metav1.Object{state}, Finalized: v1alpha1.AnchorOf(observed) == cluster}
+	for _, child := range set.KeepAll() {
+		if child.GetName() != state.Name {
+			response.Children = append(response.Children, child)
+		}
+	}
+	return response, true
+}

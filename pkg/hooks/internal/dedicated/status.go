@@ -1,0 +1,64 @@
+package dedicated
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
+)
+
+// report says what keeps a proxy that is up from carrying traffic, or from doing so as asked.
+func report(device *v1alpha1.Device, r proxyset.Replica) proxyset.Part {
+	part := proxyset.Part{Problem: whyNoTraffic(device, r)}
+	// After a rename, the old name stays until the control server has answered.
+	if given, _, _ := strings.Cut(r.FQDN(), "."); r.Live() && strings.HasPrefix(given, device.Hostname+"-") {
+		part.Warnings = append(part.Warnings, v1alpha1.Problemf(reasons.HostnameDiffers,
+			"the device asked for the name %q, and the tailnet calls it %q; another device or a Tailscale Service may have that name", device.Hostname, given))
+	}
+	return part
+}
+
+func whyNoTraffic(device *v1alpha1.Device, r proxyset.Replica) *v1alpha1.Problem {
+	switch {
+	case device.EgressTarget() != "":
+		return r.CannotRoute(device.TailnetIP)
+	case device.Web == nil:
+		return nil
+	case r.HTTPSDisabled():
+		return v1alpha1.Problemf(reasons.HTTPSNotEnabled,
+			"HTTPS is off on the tailnet, so the proxy serves nothing; turn on HTTPS Certificates on the DNS page of the admin console")
+	case !slices.ContainsFunc(device.Web.Routes, func(route v1alpha1.Route) bool { return route.Host != "" }):
+		return v1alpha1.Problemf(reasons.InvalidBackend, "no path has a backend that can be used, so every request gets an error")
+	case r.HTTPSEndpoint() == "":
+		return v1alpha1.Problemf(reasons.ProxyPending, "%s has not applied its serve config yet", r.Name)
+	default:
+		return nil
+	}
+}
+
+func statusOf(proxy *v1alpha1.DedicatedProxy, set proxyset.Set, result proxyset.Result) v1alpha1.DedicatedProxyStatus {
+	status := v1alpha1.DedicatedProxyStatus{
+		Conditions: result.Conditions, Identities: result.Identities, Logins: result.Logins,
+		// A Pod that starts clears these in its state for a moment, and they are still the device's.
+		FQDN: proxy.Status.FQDN, Addresses: proxy.Status.Addresses,
+	}
+	for _, warning := range result.Warnings {
+		status.Warnings = append(status.Warnings, *warning)
+	}
+	if set.Children.Services.Get(set.Namespace, set.Name) != nil {
+		status.Service = set.Name
+	}
+	if len(set.Known) == 0 || set.Known[0].FQDN() == "" {
+		return status
+	}
+
+	r := set.Known[0]
+	status.FQDN, status.Addresses = r.FQDN(), r.TailnetIPs()
+	if proxy.Spec.Runs() && set.Up() == 1 && whyNoTraffic(proxy.Spec.Device, r) == nil {
+		ipv4, ipv6 := r.PodIPs()
+		status.PodIPs = slices.DeleteFunc([]string{ipv4, ipv6}, func(address string) bool { return address == "" })
+	}
+	return status
+}

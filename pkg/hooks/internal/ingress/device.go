@@ -1,0 +1,85 @@
+package ingress
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
+)
+
+// needsDevice reports whether an Ingress asks for what no group can do.
+func needsDevice(ingress *networkingv1.Ingress) bool {
+	annotations := claim.ReadAnnotations(ingress.Annotations)
+	return annotations.Get(names.AnnotationFunnel) == "true" || annotations.Get(names.AnnotationForwardVia) == "true"
+}
+
+// readDevice returns the dedicated proxy that an Ingress asks for.
+func readDevice(ingress *networkingv1.Ingress, services webhook.Set[corev1.Service], source *claim.Source) claim.Desired {
+	config := source.Settings
+	annotations := claim.ReadAnnotations(ingress.Annotations)
+	device := annotations.Device(ingress.Labels, config)
+	device.Web = &v1alpha1.Web{HTTPS: true}
+	switches := &switches{annotations: annotations}
+	device.Funnel = switches.on(names.AnnotationFunnel, "true", "false")
+	device.ForwardClusterTraffic = switches.on(names.AnnotationForwardVia, "true", "false")
+	if switches.on(names.AnnotationHTTPRedirect, "true", "false") {
+		device.Web.HTTP = v1alpha1.HTTPRedirect
+	}
+	desired := claim.Desired{Device: device, Invalid: annotations.Problem(reasons.InvalidIngress), Backends: services.Sorted()}
+
+	given, others := deviceMentions(ingress, config)
+	hosts, hostProblems := readHosts([]mention{given})
+	if len(hosts) == 0 {
+		desired.Invalid = hostProblems[0]
+		return desired
+	}
+	rules, ruleProblems := readRules(ingress, hosts, resolver{namespace: ingress.Namespace, services: services, settings: config, noLookups: true})
+	served, tableProblems := tableFor(hosts[0], rules)
+	device.Hostname, device.Web.Routes = hosts[0].name, served.routes()
+	desired.Warnings = slices.Concat(furtherHosts(hosts[0], others), ruleProblems, tableProblems, switches.warnings, ignored.InDedicatedIngress(ingress))
+	return desired
+}
+
+// deviceMentions returns the one host that a device has, which is the stock
+// operator's choice, and the others under spec.tls.
+func deviceMentions(ingress *networkingv1.Ingress, config settings.Settings) (given mention, others []mention) {
+	all := tlsMentions(ingress)
+	if len(all) == 0 || len(ingress.Spec.TLS[0].Hosts) == 0 {
+		return defaultMention(defaultHostname(ingress, config)), all
+	}
+	return all[0], all[1:]
+}
+
+func furtherHosts(served host, others []mention) []*v1alpha1.Problem {
+	var problems []*v1alpha1.Problem
+	for _, other := range others {
+		if !served.is(other.value) {
+			problems = append(problems, v1alpha1.Problemf(reasons.FieldIgnored,
+				"%s is ignored: a dedicated proxy has one name, %q; give %.100q an Ingress of its own, or name a ProxyGroup", other.field, served.name, other.value))
+		}
+	}
+	return problems
+}
+
+// deviceEntries returns the load balancer status of an Ingress that has a dedicated proxy.
+func deviceEntries(status *claim.Status) []networkingv1.IngressLoadBalancerIngress {
+	if !status.Carried() || status.Proxy.Spec.Device.Web == nil {
+		return nil
+	}
+	entry := networkingv1.IngressLoadBalancerIngress{
+		Hostname: status.Proxy.Status.FQDN,
+		Ports:    []networkingv1.IngressPortStatus{{Port: 443, Protocol: corev1.ProtocolTCP}},
+	}
+	if status.Proxy.Spec.Device.Web.HTTP != "" {
+		entry.Ports = append(entry.Ports, networkingv1.IngressPortStatus{Port: 80, Protocol: corev1.ProtocolTCP})
+	}
+	return []networkingv1.IngressLoadBalancerIngress{entry}
+}
