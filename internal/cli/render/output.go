@@ -55,6 +55,9 @@ func (r *Result) text() []byte {
 	table(&out, "EGRESS SERVICE\tTARGET\tPORTS\tGROUP\tEXTERNAL NAME", r.Egress, func(e Egress) [][]string {
 		return [][]string{{e.Service, e.Target, strings.Join(e.Ports, ","), e.Group, e.ExternalName}}
 	})
+	table(&out, "ROUTER\tDEVICES\tOFFERS\tSTATUS", r.Routers, func(router Router) [][]string {
+		return [][]string{{router.Object, strings.Join(router.Devices, ","), strings.Join(router.Offers, ", "), router.Status}}
+	})
 	for _, problem := range r.Problems {
 		fmt.Fprintln(&out, printable(problem.String()))
 	}

@@ -71,5 +71,8 @@ func Render(ctx context.Context, read input.Input, options Options) (*Result, er
 	if err := c.Advance(ctx, patience); err != nil {
 		return nil, err
 	}
+	if err := c.supplyBalancers(ctx); err != nil {
+		return nil, err
+	}
 	return c.result(skipped)
 }

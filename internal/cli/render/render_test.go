@@ -80,6 +80,7 @@ func TestProblems(t *testing.T) {
 		"unrelated Secret": {[]string{group, "{apiVersion: v1, kind: Secret, metadata: {name: x, namespace: tailscale}, data: {a: encrypted!}}"}, ""},
 		"needed name":      {[]string{group, "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: web, namespace: tailscale}}"}, "error ProxyGroup web NameCollision"},
 		"exit node":        {[]string{"{apiVersion: tailscale.com/v1alpha1, kind: Connector, metadata: {name: exit}, spec: {exitNode: true}}"}, ""},
+		"relay":            {[]string{"{apiVersion: tailscale.com/v1alpha1, kind: PeerRelay, metadata: {name: relay}, spec: {}}"}, ""},
 		"host bits": {
 			[]string{"{apiVersion: tailscale.com/v1alpha1, kind: Connector, metadata: {name: lan}, spec: {subnetRouter: {advertiseRoutes: [10.0.0.1/8]}}}"},
 			"error Connector lan ConnectorInvalid",

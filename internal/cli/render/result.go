@@ -26,6 +26,7 @@ type Result struct {
 	Groups   []Group   `json:"groups"`
 	Names    []Name    `json:"names"`
 	Egress   []Egress  `json:"egress"`
+	Routers  []Router  `json:"routers"`
 	Tailnet  Tailnet   `json:"tailnet"`
 	// Objects are the input's and those that were made for them.
 	Objects []apiserver.Fields `json:"objects"`
@@ -99,11 +100,12 @@ func (c *cluster) result(skipped int) (*Result, error) {
 	groups, groupErr := all[tailscale.ProxyGroup](c, kinds.ProxyGroup.Name)
 	services, serviceErr := all[v1alpha1.VIPService](c, kinds.VIPService.Name)
 	routes, routeErr := all[v1alpha1.EgressRoute](c, kinds.EgressRoute.Name)
-	if err := errors.Join(groupErr, serviceErr, routeErr, c.findProblems(services)); err != nil {
+	routers, routerErr := c.routers()
+	if err := errors.Join(routerErr, groupErr, serviceErr, routeErr, c.findProblems(services)); err != nil {
 		return nil, err
 	}
 
-	result := &Result{Problems: c.problems, Objects: c.objects(), Skipped: skipped, Egress: c.egress(routes)}
+	result := &Result{Problems: c.problems, Objects: c.objects(), Skipped: skipped, Routers: routers, Egress: c.egress(routes)}
 	for _, group := range groups {
 		result.Groups = append(result.Groups, groupOf(group))
 	}
