@@ -17,6 +17,11 @@ func (w *world) checkDevices() (err error) {
 		delete(unexplained, device.NodeID)
 	}
 	for _, c := range w.clusters {
+		ids, setsErr := c.checkSets()
+		err = errors.Join(err, setsErr)
+		for _, id := range ids {
+			delete(unexplained, id)
+		}
 		for _, group := range c.list("ProxyGroup") {
 			for _, replica := range c.replicas(group.Name) {
 				if unexplained[replica.deviceID] == "" {

@@ -8,7 +8,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
-var cachedKinds = []string{"VIPService", "Exposure", "Secret", "ProxyGroup", "Ingress", "Service", "Pod", "Binder", "ConfigMap", "EgressRoute", "StatefulSet"}
+var cachedKinds = []string{"VIPService", "Exposure", "Secret", "ProxyGroup", "Ingress", "Service", "Pod", "Binder", "ConfigMap", "EgressRoute", "StatefulSet", "Connector"}
 
 func (c *cluster) lag() {
 	if running := c.Metacontroller(); running != nil {

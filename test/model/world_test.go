@@ -130,6 +130,7 @@ var actions = slices.Concat(
 	weighted(3, (*cluster).deleteClaim),
 	weighted(3, (*cluster).changeGroup),
 	weighted(1, (*cluster).deleteGroup),
+	weighted(3, (*cluster).changeSet),
 	weighted(2, (*cluster).meddle),
 	weighted(4, (*cluster).haveAccident),
 	weighted(2, (*cluster).lag),
