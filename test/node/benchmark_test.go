@@ -51,7 +51,7 @@ func BenchmarkTimeToTraffic(b *testing.B) {
 		install func(testing.TB, *node.Node)
 	}{{ours, install}, {theirs, installStock}} {
 		b.Run(operator.name, func(b *testing.B) {
-			node.Run(b, func(n *node.Node) {
+			node.RunForStock(b, func(n *node.Node) {
 				operator.install(b, n)
 				saveSamples(b, n, measure(b, n, prepare(b, n)))
 			})

@@ -60,6 +60,8 @@ func (n *Node) startControlPlane(ctx context.Context) error {
 			"--advertise-address=" + address.String(),
 			"--endpoint-reconciler-type=lease",
 			"--service-cluster-ip-range=" + cluster.ServiceRangeIPv4,
+			// An etcd before 3.4.31 can't tell a quiet cache that it is current. A new watch then times out, and k8s-proxy exits.
+			"--watch-cache-sizes=secrets#0",
 			"--audit-policy-file=" + filepath.Join(scratch, "audit.yaml"),
 			"--audit-log-path=" + filepath.Join(n.Dir, auditLog),
 		},

@@ -45,15 +45,14 @@ type Node struct {
 func Dir(t testing.TB) string { return cluster.RepoPath(".cache", "node", t.Name()) }
 
 // start stops no process, because all of them end with the PID namespace.
-func start(ctx context.Context, dir string) (*Node, error) {
+func start(ctx context.Context, dir, suffix string) (*Node, error) {
 	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o755)); err != nil {
 		return nil, err
 	}
 	if err := isolate(dir); err != nil {
 		return nil, fmt.Errorf("isolating the node: %w", err)
 	}
-	// The stock operator takes the suffix from a login name, which the control server ends in this.
-	tailnet := embedded.New(embedded.Options{Suffix: "example.net", ClientID: cluster.ClientID, ClientSecret: cluster.ClientSecret})
+	tailnet := embedded.New(embedded.Options{Suffix: suffix, ClientID: cluster.ClientID, ClientSecret: cluster.ClientSecret})
 	w, err := world.Start(ctx, tailnet, address, dir)
 	if err != nil {
 		return nil, err

@@ -22,6 +22,18 @@ import (
 // does before and after Run is done by both processes.
 func Run(t testing.TB, body func(*Node)) {
 	t.Helper()
+	run(t, "example.ts.net", body)
+}
+
+// RunForStock is [Run] on a tailnet that suits the stock operator too. That takes
+// the suffix from a login name, which the control server ends in example.net.
+func RunForStock(t testing.TB, body func(*Node)) {
+	t.Helper()
+	run(t, "example.net", body)
+}
+
+func run(t testing.TB, suffix string, body func(*Node)) {
+	t.Helper()
 	if !netns.Inside() {
 		cluster.Must(t, require())
 		runInside(t)
@@ -30,7 +42,7 @@ func Run(t testing.TB, body func(*Node)) {
 	if err := netns.Enter(); err != nil {
 		t.Fatal(err)
 	}
-	n, err := start(t.Context(), Dir(t))
+	n, err := start(t.Context(), Dir(t), suffix)
 	if err != nil {
 		t.Fatal(err)
 	}
