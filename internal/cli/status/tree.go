@@ -73,6 +73,8 @@ func (f *facts) placeProblems(root *Node, s *subject) {
 	for _, problem := range s.problems() {
 		stage := reasons.Of(problem.Reason).Stage
 		switch place := onlyLink(root, string(stage)); {
+		case problem.Reason == reasons.ClaimNotWritten || problem.Reason == reasons.ClaimNotAnswered:
+			root.fail(problem) // The links below show what was asked for earlier.
 		case stage == reasons.Source && len(root.Children) > 0:
 			root.warn(problem)
 		case stage != reasons.Source && !f.bindingsHidden && len(root.Children) > 0:
@@ -172,6 +174,8 @@ func tailscaleServiceNode(service *v1alpha1.VIPService) *Node {
 		return node.fail(status.Failure)
 	case len(status.Addresses) == 0:
 		return node.failf(reasons.Pending, "it is not registered yet")
+	case readyProblem(service, reasons.NoUsableRoute) != nil:
+		return node.fail(readyProblem(service, reasons.NoUsableRoute))
 	case status.NoEndpoints:
 		return node.failf(reasons.NoReadyEndpoints, "it is withheld, as %s has no ready endpoint",
 			strings.Join(service.Spec.Offer.NeedsEndpoints, ", "))
@@ -202,6 +206,10 @@ func readyProblem(service *v1alpha1.VIPService, reason string) *v1alpha1.Problem
 func certificateNode(service *v1alpha1.VIPService, now time.Time) *Node {
 	node, certificate := newNode(kindCertificate, cmp.Or(service.Spec.FQDN, service.Name)), service.Status.Certificate
 	switch {
+	case readyProblem(service, reasons.SecretTaken) != nil:
+		return node.fail(readyProblem(service, reasons.SecretTaken))
+	case readyProblem(service, reasons.SecretNotWritten) != nil:
+		return node.fail(readyProblem(service, reasons.SecretNotWritten))
 	case certificate == nil && len(service.Status.Addresses) == 0:
 		return node.unknown(notReached)
 	case certificate == nil:

@@ -55,7 +55,8 @@ func whyNotBound(spec *v1alpha1.VIPServiceSpec, report v1alpha1.Report) *v1alpha
 func noEndpoints(spec *v1alpha1.VIPServiceSpec) *v1alpha1.Problem {
 	services := watchedServices(&spec.Offer)
 	if len(services) == 0 {
-		return v1alpha1.Problemf(reasons.NoReadyEndpoints, "no path has a usable backend, so the name is not advertised")
+		return v1alpha1.Problemf(reasons.NoUsableRoute,
+			"no path of hostname %q has a usable backend, so it is not advertised; give it a rule or a default backend whose Service exists", spec.Offer.Hostname)
 	}
 	return v1alpha1.Problemf(reasons.NoReadyEndpoints,
 		"Service %s has no ready endpoint, so the name is not advertised; check its selector and its Pods", strings.Join(services, ", "))

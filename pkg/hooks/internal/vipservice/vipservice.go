@@ -4,6 +4,7 @@
 package vipservice
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"time"
@@ -97,6 +98,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	if deadline := certificateDeadline(&status); deadline.After(c.now()) {
 		response.ResyncWithin(deadline.Sub(c.now()))
 	}
+	secretProblem = cmp.Or(secretProblem, c.awaitSecret(request, secret, status.CertificateWantedSince, &response))
 
 	ready := conditions.True(v1alpha1.ConditionReady, reasons.Serving, "")
 	if problem := whyNotReady(service, &status, secretProblem, c.now()); problem != nil {
