@@ -56,11 +56,15 @@ func New(settings settings.Settings, api tailnet.API, now func() time.Time, log 
 func (c controller) customize(service *v1alpha1.VIPService) []webhook.Rule {
 	spec := &service.Spec
 	if service.DeletionTimestamp != nil || spec.Phase != v1alpha1.PhaseBound {
-		return append(c.holderRules(service), clusterRule)
+		return append(c.holderRules(service), clusterRule, backendRule(spec))
 	}
 
 	slices := discoveryv1.SchemeGroupVersion.WithResource("endpointslices")
-	rules := []webhook.Rule{clusterRule, webhook.WithLabelIn(slices, discoveryv1.LabelServiceName, watchedServices(&spec.Offer)...).In(spec.Holder.Namespace)}
+	rules := []webhook.Rule{
+		clusterRule,
+		backendRule(spec),
+		webhook.WithLabelIn(slices, discoveryv1.LabelServiceName, watchedServices(&spec.Offer)...).In(spec.Holder.Namespace),
+	}
 	if wantsCertificate(spec) {
 		// Someone else's Secret may have the name, and an apply would take it over.
 		rules = append(rules, webhook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), spec.FQDN).In(c.settings.Namespace))
@@ -72,6 +76,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	var response webhook.Response
 	service := request.Parent
 	status := v1alpha1.VIPServiceStatus{Owner: service.Spec.Holder.String(), Registration: service.Status.Registration}
+	status.ChangedBackends = changedBackends(&service.Spec, request.Related.Services)
 
 	if service.Spec.Phase == v1alpha1.PhaseBound {
 		status.NoEndpoints, status.Lookups = observeBackends(&service.Spec, request.Related.EndpointSlices)
