@@ -51,14 +51,18 @@ func (r *Result) Warn(problems ...*v1alpha1.Problem) {
 
 func (r *Result) add(status *Status) {
 	next := made{exposure: status.Exposure}
-	unwritten, left := r.source.checkWritten(status.Exposure)
+	unwritten, left := r.source.checkWritten(status)
 	if left > 0 {
 		r.response.ResyncWithin(left)
 	}
 	if unwritten != nil && status.Unanswered {
 		status.Problem = unwritten
 	}
-	next.withheld = append(next.withheld, unwritten)
+	if unwritten != nil && unwritten.Reason == reasons.ClaimNotWritten {
+		next.withheld = append(next.withheld, unwritten)
+	} else {
+		next.shown = append(next.shown, unwritten)
+	}
 
 	switch problem := status.Problem; {
 	case problem == nil || problem == unwritten || r.waitFor(status, reasons.Of(problem.Reason).Quiet):

@@ -2,6 +2,7 @@ package claim
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -14,11 +15,16 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
-// writeGrace is how long an Exposure may differ from the hook's answer.
-const writeGrace = 30 * time.Second
+const (
+	// writeGrace is how long an Exposure may differ from the hook's answer.
+	writeGrace = 30 * time.Second
+	// answerGrace is how long the binder's answer may differ from the Exposure.
+	// The binder is slow to answer while many names change.
+	answerGrace = 2 * time.Minute
+)
 
-// Unwritten remembers since when each Exposure has differed from the hook's
-// answer. Every change begins that way, so keeping the time on the source would
+// Unwritten remembers since when each claim has been held up on its way to the
+// proxies. Every change begins that way, so keeping the time on the source would
 // cost each change two writes. Forgetting it only delays a report, and one that
 // was made stays. The zero value is ready for use.
 type Unwritten struct {
@@ -34,7 +40,7 @@ type difference struct {
 }
 
 // over reports whether a difference may have ended unseen, in a call to another replica.
-func (d difference) over(now time.Time) bool { return now.Sub(d.last) > 4*writeGrace }
+func (d difference) over(now time.Time) bool { return now.Sub(d.last) > 2*answerGrace }
 
 func (u *Unwritten) since(name, version string, now time.Time) time.Time {
 	u.mutex.Lock()
@@ -58,24 +64,72 @@ func (u *Unwritten) forget(name string) {
 	delete(u.byName, name)
 }
 
-// checkWritten compares an Exposure with the one observed, since Metacontroller
-// never tells a hook that a child was refused. It returns the problem of a lasting
-// difference, or how long a new one has left.
-func (s *Source) checkWritten(wanted *v1alpha1.Exposure) (problem *v1alpha1.Problem, left time.Duration) {
-	observed, step, version := s.Exposures.Get(wanted.Namespace, wanted.Name), "created", ""
-	if observed != nil {
-		if equality.Semantic.DeepEqual(observed.Spec, wanted.Spec) {
-			s.Unwritten.forget(wanted.Name)
-			return nil, 0
-		}
-		step, version = "updated", observed.ResourceVersion
+// checkWritten compares a claim with what has been stored for it, since
+// Metacontroller never tells a hook that a child was refused. It returns the
+// problem of a lasting difference, or how long a new one has left.
+func (s *Source) checkWritten(status *Status) (problem *v1alpha1.Problem, left time.Duration) {
+	wanted := status.Exposure
+	grace, version := writeGrace, ""
+	switch observed := s.Exposures.Get(wanted.Namespace, wanted.Name); {
+	case observed == nil:
+		problem = notWritten(wanted, "created")
+	case !equality.Semantic.DeepEqual(observed.Spec, wanted.Spec):
+		problem, version = notWritten(wanted, "updated"), observed.ResourceVersion
+	case status.Unanswered || status.outdated():
+		problem, grace, version = s.notAnswered(wanted), answerGrace, "answer to "+observed.ResourceVersion
+	default:
+		s.Unwritten.forget(wanted.Name)
+		return nil, 0
 	}
 
-	problem = v1alpha1.Problemf(reasons.ClaimNotWritten,
-		"Exposure %s has not been %s; a quota or an admission policy may be refusing it, as this object's SyncError Events would say", wanted.Name, step)
-	left = s.Unwritten.since(wanted.Name, version, s.Now).Add(writeGrace).Sub(s.Now)
+	left = s.Unwritten.since(wanted.Name, version, s.Now).Add(grace).Sub(s.Now)
 	if left > 0 && !strings.Contains(s.Object.Annotations[names.AnnotationStatus], problem.String()) {
 		return nil, left
 	}
 	return problem, 0
+}
+
+func notWritten(exposure *v1alpha1.Exposure, step string) *v1alpha1.Problem {
+	return v1alpha1.Problemf(reasons.ClaimNotWritten,
+		"Exposure %s has not been %s; a quota or an admission policy may be refusing it, as this object's SyncError Events would say", exposure.Name, step)
+}
+
+func (s *Source) notAnswered(exposure *v1alpha1.Exposure) *v1alpha1.Problem {
+	record := "EgressRoute " + names.EgressService(s.Object.Namespace, s.Object.Name)
+	if offer := exposure.Spec.Offer; offer != nil {
+		record = "VIPService " + offer.Hostname
+	}
+	return v1alpha1.Problemf(reasons.ClaimNotAnswered,
+		"%s has not been written as this object asks; the binder may be down, or an admission policy may be refusing it; ask an administrator to run: syncer doctor", record)
+}
+
+// outdated reports whether the binder's answer is to an earlier form of the claim, and does not say why.
+func (s *Status) outdated() bool {
+	asked := s.Exposure.Spec
+	switch {
+	case s.Route != nil:
+		return s.Route.Spec.Problem == nil && !s.RoutedAsAsked()
+	case s.VIPService == nil || s.Report.Problem != nil:
+		return false
+	}
+	offer := s.VIPService.Spec.Offer
+	if offer.Stream != nil && asked.Offer.Stream != nil {
+		// A userspace group forwards, whatever was asked.
+		offer.Stream = new(*offer.Stream)
+		offer.Stream.Forward = offer.Stream.Forward && asked.Offer.Stream.Forward
+	}
+	return s.VIPService.Spec.ProxyGroup != asked.ProxyGroup || !equality.Semantic.DeepEqual(&offer, asked.Offer)
+}
+
+// RoutedAsAsked reports whether the route is what an egress claim asks for now.
+func (s *Status) RoutedAsAsked() bool {
+	if s.Route == nil || s.Route.Spec.Egress == nil {
+		return false
+	}
+	asked, got := s.Exposure.Spec, s.Route.Spec
+	return asked.ProxyGroup == got.ProxyGroup && asked.Egress.FQDN == got.Egress.FQDN && asked.Egress.IP == got.Egress.IP &&
+		slices.EqualFunc(asked.Egress.Ports, got.Egress.Ports, func(a, b v1alpha1.EgressPort) bool {
+			b.ProxyPort = 0
+			return a == b
+		})
 }
