@@ -79,7 +79,7 @@ func TestRepositories(t *testing.T) {
 		"backend from a release": {repository{"app.yaml": ingress, "release.yaml": release}, []string{served, "note app.yaml Ingress default/app"}},
 		"release in another namespace": {
 			repository{"app.yaml": ingress, "release.yaml": edit(release, "spec: {", "spec: {targetNamespace: other, ")},
-			[]string{"error app.yaml Ingress default/app InvalidIngressBackend", "warning app.yaml Ingress default/app NoReadyEndpoints"},
+			[]string{"error app.yaml Ingress default/app InvalidIngressBackend", "error app.yaml Ingress default/app NoUsableRoute"},
 		},
 		"backend from a remote resource": {
 			repository{"app/app.yaml": ingress, "app/kustomization.yaml": "namespace: shop\nresources: [app.yaml, 'https://example.com/install.yaml']"},

@@ -8,20 +8,16 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 // writeGrace is how long a Secret may take to appear.
 const writeGrace = 30 * time.Second
 
 // awaitSecret reports a Secret that has been asked for since a time, and is still
-// not there. Metacontroller never tells a hook that a child was refused.
-func (c controller) awaitSecret(request *request, wanted *corev1.Secret, since *metav1.Time, response *webhook.Response) *v1alpha1.Problem {
-	if wanted == nil || since == nil || request.Children.Secrets.Get(wanted.Namespace, wanted.Name) != nil {
-		return nil
-	}
-	if left := since.Add(writeGrace).Sub(c.now()); left > 0 {
-		response.ResyncWithin(left)
+// not there. Metacontroller never tells a hook that a child was refused. It does
+// call again, so this needs no timer.
+func (c controller) awaitSecret(request *request, wanted *corev1.Secret, since *metav1.Time) *v1alpha1.Problem {
+	if wanted == nil || since == nil || c.now().Sub(since.Time) < writeGrace || request.Children.Secrets.Get(wanted.Namespace, wanted.Name) != nil {
 		return nil
 	}
 	return v1alpha1.Problemf(reasons.SecretNotWritten,

@@ -103,7 +103,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	if deadline := certificateDeadline(&status); deadline.After(c.now()) {
 		response.ResyncWithin(deadline.Sub(c.now()))
 	}
-	secretProblem = cmp.Or(secretProblem, c.awaitSecret(request, secret, status.CertificateWantedSince, &response))
+	secretProblem = cmp.Or(secretProblem, c.awaitSecret(request, secret, status.CertificateWantedSince))
 
 	ready := conditions.True(v1alpha1.ConditionReady, reasons.Serving, "")
 	if problem := whyNotReady(service, &status, secretProblem, c.now()); problem != nil {
