@@ -294,6 +294,11 @@ spec:
                   stream:
                     description: Stream passes connections to a Service.
                     properties:
+                      certificateSecret:
+                        description: |-
+                          CertificateSecret names a Secret, in the claim's namespace, that gets the
+                          name's certificate and key, for a backend that ends TLS itself.
+                        type: string
                       clusterIPs:
                         description: ClusterIPs are the Service's addresses, the primary
                           one first.

@@ -74,7 +74,7 @@ func webPorts(fqdn string, https bool, mode HTTPMode, routes []Route) (*ipn.Serv
 	config := &ipn.ServiceConfig{TCP: map[uint16]*ipn.TCPPortHandler{}, Web: map[ipn.HostPort]*ipn.WebServerConfig{}}
 	listen := func(port uint16, handlers map[string]*ipn.HTTPHandler) {
 		config.TCP[port] = &ipn.TCPPortHandler{HTTPS: port == httpsPort, HTTP: port == httpPort}
-		config.Web[ipn.HostPort(fqdn+":"+strconv.Itoa(int(port)))] = &ipn.WebServerConfig{Handlers: handlers}
+		config.Web[hostPort(fqdn, port)] = &ipn.WebServerConfig{Handlers: handlers}
 	}
 	if https {
 		listen(httpsPort, proxies)
@@ -89,6 +89,10 @@ func webPorts(fqdn string, https bool, mode HTTPMode, routes []Route) (*ipn.Serv
 		return nil, fmt.Errorf("there is no HTTPMode %d", mode)
 	}
 	return config, nil
+}
+
+func hostPort(fqdn string, port uint16) ipn.HostPort {
+	return ipn.HostPort(fqdn + ":" + strconv.Itoa(int(port)))
 }
 
 func redirects(proxies map[string]*ipn.HTTPHandler) map[string]*ipn.HTTPHandler {

@@ -34,6 +34,9 @@ type Service struct {
 	Routes []Route
 	// Forwards use the other ports.
 	Forwards []Forward
+	// Certificate has the proxy get and renew the certificate of FQDN although no
+	// port of its own uses it. With this, the Service needs no port.
+	Certificate bool
 }
 
 // Entry is one Service's part of the file. The zero Entry holds nothing.
@@ -89,7 +92,11 @@ func (s Service) config() (*ipn.ServiceConfig, error) {
 		}
 		config.TCP[port] = forward.handler(s.FQDN)
 	}
-	if len(config.TCP) == 0 {
+	if s.Certificate && !s.HTTPS {
+		// The issuer goes by these keys. Only an entry under TCP would open the port.
+		config.Web[hostPort(s.FQDN, httpsPort)] = &ipn.WebServerConfig{}
+	}
+	if len(config.TCP) == 0 && !s.Certificate {
 		return nil, errors.New("it has no port; set HTTPS, HTTP or Forwards")
 	}
 	return config, nil

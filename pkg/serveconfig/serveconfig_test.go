@@ -58,3 +58,10 @@ func TestAFileOfNothing(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestACertificateOpensNoPort(t *testing.T) {
+	entry, err := serveconfig.Service{Name: "svc:db", FQDN: "db.example.ts.net", Certificate: true}.Entry()
+	if got := string(entry.JSON()); err != nil || got != `{"Web":{"db.example.ts.net:443":{"Handlers":null}}}` {
+		t.Errorf("got %s, %v", got, err)
+	}
+}

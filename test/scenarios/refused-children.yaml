@@ -21,9 +21,11 @@
 - expect events ingress/web: [{type: Warning, reason: ClaimNotAnswered}]
 - expect exposure: [{conditions: [{reason: ClaimNotAnswered}]}, {conditions: [{reason: ClaimNotAnswered}]}]
 
+- allow egressroute
+- wait 3m
+- expect ready service/db
 - deny secret
 - allow vipservice
-- allow egressroute
 - wait 3m
 - expect problem ingress/web CertificateSecretNotWritten tailscale/web.example.ts.net
 - allow secret

@@ -23,6 +23,7 @@ const (
 	AnnotationTCPForward    = "tailsyncer.dev/tcp-forward"
 	AnnotationProxyProtocol = "tailsyncer.dev/proxy-protocol"
 	AnnotationTerminateTLS  = "tailsyncer.dev/terminate-tls"
+	AnnotationCertificate   = "tailsyncer.dev/certificate-secret"
 )
 
 // Annotations on ProxyGroups.

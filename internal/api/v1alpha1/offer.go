@@ -32,8 +32,19 @@ type Offer struct {
 	APIServer bool `json:"apiServer,omitempty"`
 }
 
-// NeedsCertificate reports whether the proxies terminate TLS for the name.
-func (o *Offer) NeedsCertificate() bool {
+// NeedsCertificate reports whether the proxies get a certificate for the name.
+func (o *Offer) NeedsCertificate() bool { return o.TerminatesTLS() || o.CertificateSecret() != "" }
+
+// CertificateSecret names the holder's copy of the certificate, if it wants one.
+func (o *Offer) CertificateSecret() string {
+	if o.Stream == nil {
+		return ""
+	}
+	return o.Stream.CertificateSecret
+}
+
+// TerminatesTLS reports whether the proxies themselves use the name's certificate.
+func (o *Offer) TerminatesTLS() bool {
 	switch {
 	case o.Web != nil:
 		return o.Web.HTTPS
@@ -99,6 +110,9 @@ type Stream struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2
 	ProxyProtocol int32 `json:"proxyProtocol,omitempty"`
+	// CertificateSecret names a Secret, in the claim's namespace, that gets the
+	// name's certificate and key, for a backend that ends TLS itself.
+	CertificateSecret string `json:"certificateSecret,omitempty"`
 }
 
 // TCPPorts returns the ports that can be forwarded.

@@ -158,6 +158,8 @@ type VIPServiceStatus struct {
 	ChangedBackends []Backend `json:"changedBackends,omitempty"`
 	// CertificateWantedSince is when the present wait for a certificate began.
 	CertificateWantedSince *metav1.Time `json:"certificateWantedSince,omitempty"`
+	// CopyWantedSince is set while the holder's Secret lacks the present certificate.
+	CopyWantedSince *metav1.Time `json:"copyWantedSince,omitempty"`
 	// Warnings are about the Tailscale Service, and do not keep the name from being served.
 	Warnings []Problem `json:"warnings,omitempty"`
 	// Conditions holds Ready.

@@ -15,7 +15,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/serveconfig"
 )
 
-// entry is one name's part of one of the two files, or of neither.
+// entry is one name's part of the two files.
 type entry struct {
 	serve       serveconfig.Entry
 	translation json.RawMessage
@@ -33,13 +33,18 @@ func newEntry(service *v1alpha1.VIPService, group Group) entry {
 
 	base := serveconfig.Service{Name: names.TailscaleService(service.Name), FQDN: spec.FQDN}
 	offer := spec.Offer.WithBackends(service.Status.ChangedBackends)
+	base.Certificate = withTLS && offer.CertificateSecret() != ""
 	switch web, stream := offer.Web, offer.Stream; {
 	case web != nil:
 		return serveEntry(withRoutes(base, web, service.Status.Lookups, withTLS))
 	case stream != nil && (stream.Forward || group.Userspace):
 		return serveEntry(withForwards(base, stream, withTLS))
 	case stream != nil:
-		return translationEntry(service.Status.Addresses, stream.ClusterIPs)
+		translated := translationEntry(service.Status.Addresses, stream.ClusterIPs)
+		if base.Certificate && translated.translation != nil {
+			translated.serve = serveEntry(base).serve
+		}
+		return translated
 	default:
 		return entry{}
 	}

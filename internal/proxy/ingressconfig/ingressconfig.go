@@ -102,7 +102,7 @@ func Advertise(service *v1alpha1.VIPService, group string) bool {
 	}
 	// Without a certificate, clients are better off with another cluster,
 	// unless there is a port 80 to answer on.
-	return !spec.Offer.NeedsCertificate() || service.CertificateState() == v1alpha1.CertificateIssued ||
+	return !spec.Offer.TerminatesTLS() || service.CertificateState() == v1alpha1.CertificateIssued ||
 		(spec.Offer.Web != nil && spec.Offer.Web.HTTP != "")
 }
 

@@ -57,7 +57,13 @@ func (r *Replica) Issues(hostname string) bool {
 	if !r.Live() {
 		return false
 	}
-	for _, handler := range parse[ipn.ServiceConfig](r.serving().Services[names.TailscaleService(hostname)]).TCP {
+	config := parse[ipn.ServiceConfig](r.serving().Services[names.TailscaleService(hostname)])
+	for address := range config.Web {
+		if strings.HasSuffix(string(address), ":443") {
+			return true
+		}
+	}
+	for _, handler := range config.TCP {
 		if handler != nil && (handler.HTTPS || handler.TerminateTLS != "") {
 			return true
 		}

@@ -144,6 +144,11 @@ spec:
                   stream:
                     description: Stream passes connections to a Service.
                     properties:
+                      certificateSecret:
+                        description: |-
+                          CertificateSecret names a Secret, in the claim's namespace, that gets the
+                          name's certificate and key, for a backend that ends TLS itself.
+                        type: string
                       clusterIPs:
                         description: ClusterIPs are the Service's addresses, the primary
                           one first.
@@ -423,6 +428,11 @@ spec:
                 - message
                 - reason
                 type: object
+              copyWantedSince:
+                description: CopyWantedSince is set while the holder's Secret lacks
+                  the present certificate.
+                format: date-time
+                type: string
               duplicates:
                 description: |-
                   Duplicates are the other clusters that run with this one's operator ID,

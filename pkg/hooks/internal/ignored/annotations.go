@@ -54,6 +54,7 @@ var annotations = map[string]annotation{
 	names.AnnotationTCPForward:    {on: []place{onExposed}},
 	names.AnnotationProxyProtocol: {on: []place{onExposed}},
 	names.AnnotationTerminateTLS:  {on: []place{onExposed}},
+	names.AnnotationCertificate:   {on: []place{onExposed}},
 	names.AnnotationTailnetFQDN:   {on: []place{onEgress, onOwnEgress}},
 	names.AnnotationTailnetIP:     {on: []place{onEgress, onOwnEgress}},
 	names.AnnotationUserspace:     {on: []place{onGroup}},
@@ -68,7 +69,7 @@ var annotations = map[string]annotation{
 // written are the annotations that tailsyncer or the stock operator writes.
 var written = []string{
 	names.AnnotationStatus, names.AnnotationExternalName, names.AnnotationFence, names.AnnotationUngroupedFence, names.AnnotationTakingOver, names.AnnotationKeptUntil,
-	"tailscale.com/magic-dnsname",
+	names.AnnotationConfigVersion, "tailscale.com/magic-dnsname",
 }
 
 // ownPrefix also takes a prefix that is nearly right, such as tailscale.io.

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilnet "k8s.io/utils/net"
@@ -88,6 +90,12 @@ func readStream(service *corev1.Service, annotations *claim.Annotations) *v1alph
 	case "":
 	default:
 		annotations.Reject(names.AnnotationProxyProtocol, `must be "1" or "2"`)
+	}
+
+	stream.CertificateSecret = annotations.Get(names.AnnotationCertificate)
+	// A Secret could be called so, but whoever writes these means a switch.
+	if name := stream.CertificateSecret; name == "true" || name == "false" || (name != "" && len(validation.IsDNS1123Subdomain(name)) > 0) {
+		annotations.Reject(names.AnnotationCertificate, "must be the name of the Secret to make, such as %s-tls", service.Name)
 	}
 
 	terminated := annotations.List(names.AnnotationTerminateTLS)

@@ -95,7 +95,7 @@ func (c controller) secret(service *v1alpha1.VIPService) *corev1.Secret {
 }
 
 func certificateState(service *v1alpha1.VIPService, secret *corev1.Secret) *v1alpha1.Certificate {
-	if secret != nil && len(secret.Data[corev1.TLSCertKey]) > 0 && len(secret.Data[corev1.TLSPrivateKeyKey]) > 0 {
+	if hasCertificate(secret) {
 		return &v1alpha1.Certificate{State: v1alpha1.CertificateIssued, NotAfter: notAfter(secret.Data[corev1.TLSCertKey])}
 	}
 
@@ -113,6 +113,10 @@ func certificateState(service *v1alpha1.VIPService, secret *corev1.Secret) *v1al
 		return &v1alpha1.Certificate{State: v1alpha1.CertificateRestarting}
 	}
 	return &v1alpha1.Certificate{State: v1alpha1.CertificatePending}
+}
+
+func hasCertificate(secret *corev1.Secret) bool {
+	return secret != nil && len(secret.Data[corev1.TLSCertKey]) > 0 && len(secret.Data[corev1.TLSPrivateKeyKey]) > 0
 }
 
 func notAfter(chain []byte) *metav1.Time {

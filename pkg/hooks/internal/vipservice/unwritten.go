@@ -1,6 +1,7 @@
 package vipservice
 
 import (
+	"bytes"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,13 +15,18 @@ import (
 const writeGrace = 30 * time.Second
 
 // awaitSecret reports a Secret that has been asked for since a time, and is still
-// not there. Metacontroller never tells a hook that a child was refused. It does
+// not there as asked. Metacontroller never tells a hook that a child was refused. It does
 // call again, so this needs no timer.
 func (c controller) awaitSecret(request *request, wanted *corev1.Secret, since *metav1.Time) *v1alpha1.Problem {
-	if wanted == nil || since == nil || c.now().Sub(since.Time) < writeGrace || request.Children.Secrets.Get(wanted.Namespace, wanted.Name) != nil {
+	if wanted == nil || since == nil || c.now().Sub(since.Time) < writeGrace || isWritten(request, wanted) {
 		return nil
 	}
 	return v1alpha1.Problemf(reasons.SecretNotWritten,
-		"Secret %s/%s has not been created; a quota or an admission policy may be refusing it, as the SyncError Events of VIPService %s would say",
+		"Secret %s/%s has not been written; a quota or an admission policy may be refusing it, as the SyncError Events of VIPService %s would say",
 		wanted.Namespace, wanted.Name, request.Parent.Name)
+}
+
+func isWritten(request *request, wanted *corev1.Secret) bool {
+	observed := request.Children.Secrets.Get(wanted.Namespace, wanted.Name)
+	return observed != nil && (wanted.Data == nil || bytes.Equal(observed.Data[corev1.TLSCertKey], wanted.Data[corev1.TLSCertKey]))
 }

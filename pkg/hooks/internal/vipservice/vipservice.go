@@ -67,7 +67,7 @@ func (c controller) customize(service *v1alpha1.VIPService) []webhook.Rule {
 	}
 	if wantsCertificate(spec) {
 		// Someone else's Secret may have the name, and an apply would take it over.
-		rules = append(rules, webhook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), spec.FQDN).In(c.settings.Namespace))
+		rules = append(rules, webhook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), spec.FQDN).In(c.settings.Namespace), copyRule(spec))
 	}
 	return rules
 }
@@ -104,6 +104,13 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 		response.ResyncWithin(deadline.Sub(c.now()))
 	}
 	secretProblem = cmp.Or(secretProblem, c.awaitSecret(request, secret, status.CertificateWantedSince))
+
+	copied, copyProblem := c.holderCopy(request)
+	if copied != nil {
+		response.Children = append(response.Children, copied)
+		status.CopyWantedSince = copyWantedSince(request, copied, c.now())
+	}
+	secretProblem = cmp.Or(secretProblem, copyProblem, c.awaitSecret(request, copied, status.CopyWantedSince))
 
 	ready := conditions.True(v1alpha1.ConditionReady, reasons.Serving, "")
 	if problem := whyNotReady(service, &status, secretProblem, c.now()); problem != nil {

@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"log"
 	"net"
@@ -17,12 +18,17 @@ import (
 )
 
 func main() {
-	go func() { log.Fatal(serveHTTP(8080)) }()
-	go func() { log.Fatal(serveHTTP(8081)) }()
+	certificate := flag.String("tls", "", "folder of a TLS Secret, with which to serve HTTPS on port 8443")
+	flag.Parse()
+	go func() { log.Fatal(serveHTTP(8080, "")) }()
+	go func() { log.Fatal(serveHTTP(8081, "")) }()
+	if *certificate != "" {
+		go func() { log.Fatal(serveHTTP(8443, *certificate)) }()
+	}
 	log.Fatal(serveUDP(8080))
 }
 
-func serveHTTP(port int) error {
+func serveHTTP(port int, certificate string) error {
 	hostname, err := os.Hostname()
 	if err != nil {
 		return err
@@ -35,6 +41,9 @@ func serveHTTP(port int) error {
 		client, _, _ := net.SplitHostPort(r.RemoteAddr)
 		_ = json.NewEncoder(w).Encode(echo.Reply{Server: hostname, Port: port, URI: r.RequestURI, Client: client})
 	})}
+	if certificate != "" {
+		return server.ServeTLS(listener, certificate+"/tls.crt", certificate+"/tls.key")
+	}
 	return server.Serve(&proxyproto.Listener{Listener: listener})
 }
 

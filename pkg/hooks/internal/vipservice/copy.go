@@ -1,0 +1,73 @@
+package vipservice
+
+import (
+	"cmp"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+)
+
+// copyRule selects whatever has the name that the holder wants for its copy.
+func copyRule(spec *v1alpha1.VIPServiceSpec) webhook.Rule {
+	var wanted []string
+	if name := spec.Offer.CertificateSecret(); name != "" {
+		wanted = append(wanted, name)
+	}
+	return webhook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), wanted...).In(spec.Holder.Namespace)
+}
+
+// holderCopy returns the Secret that gives the holder's backends the name's
+// certificate, or why there can be none. It is made only once there is a
+// certificate, so that a Pod which mounts it never starts without one.
+func (c controller) holderCopy(request *request) (*corev1.Secret, *v1alpha1.Problem) {
+	service, spec := request.Parent, &request.Parent.Spec
+	namespace, name := spec.Holder.Namespace, spec.Offer.CertificateSecret()
+	if name == "" || !spec.InUse() {
+		return nil, nil
+	}
+
+	namesake := request.Related.Secrets.Get(namespace, name)
+	if (namespace == c.settings.Namespace && name == spec.FQDN) || (namesake != nil && !isCopyOf(namesake, service)) {
+		return nil, v1alpha1.Problemf(reasons.SecretTaken,
+			"annotation %s: Secret %s/%s belongs to something else; delete it, or name another", names.AnnotationCertificate, namespace, name)
+	}
+	observed, source := request.Children.Secrets.Get(namespace, name), request.Children.Secrets.Get(c.settings.Namespace, spec.FQDN)
+	if !hasCertificate(source) {
+		source = observed // The last one serves while another is issued.
+	}
+	// A draining name's namespace may be on its way out, and would refuse a new Secret.
+	if !hasCertificate(source) || (observed == nil && spec.Phase != v1alpha1.PhaseBound) {
+		return nil, nil
+	}
+	return &corev1.Secret{
+		TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Secret"),
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: namespace, Name: name,
+			Labels: map[string]string{labelCopyOf: service.Name},
+		},
+		Type: corev1.SecretTypeTLS,
+		Data: map[string][]byte{corev1.TLSCertKey: source.Data[corev1.TLSCertKey], corev1.TLSPrivateKeyKey: source.Data[corev1.TLSPrivateKeyKey]},
+	}, nil
+}
+
+// labelCopyOf has the hostname whose certificate a Secret was given.
+const labelCopyOf = "tailsyncer.dev/certificate-of"
+
+// isCopyOf also knows a copy that came from a backup, or from an earlier VIPService.
+func isCopyOf(secret *corev1.Secret, service *v1alpha1.VIPService) bool {
+	return secret.Labels[labelCopyOf] == service.Name
+}
+
+// copyWantedSince returns since when the holder's copy has been missing or out of date.
+func copyWantedSince(request *request, wanted *corev1.Secret, now time.Time) *metav1.Time {
+	if isWritten(request, wanted) {
+		return nil
+	}
+	return cmp.Or(request.Parent.Status.CopyWantedSince, new(metav1.NewTime(now.Truncate(time.Second))))
+}
