@@ -91,12 +91,12 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	)
 }
 
-// refuse creates nothing, and leaves whatever exists as it is.
+// refuse creates nothing, and leaves whatever exists as it is, but for the backends' addresses.
 func (c controller) refuse(o observed, problem *v1alpha1.Problem) webhook.Response {
 	recorded := c.identities.Record(o.proxies.Identities())
 	status := tailscale.ProxyGroupStatus{Identities: recorded.Identities, Logins: recorded.Logins}
 	kept := proxyset.Part{Problem: problem, Objects: slices.Concat(
-		o.proxies.KeepAll(),
+		withCurrentBackends(o, o.proxies.KeepAll()),
 		proxyset.Keep(o.proxies.Namespace, o.Children.EndpointSlices.Sorted()...),
 		proxyset.Keep(o.proxies.Namespace, o.Children.Exposures.Sorted()...),
 	)}

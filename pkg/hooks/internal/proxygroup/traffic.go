@@ -32,7 +32,7 @@ type traffic struct {
 func planTraffic(o observed) traffic {
 	switch o.group.Spec.Type {
 	case tailscale.TypeIngress:
-		return planIngress(o)
+		return planIngress(o, o.group.Userspace())
 	case tailscale.TypeEgress:
 		return planEgress(o)
 	case tailscale.TypeKubeAPIServer:
@@ -54,11 +54,11 @@ func (t traffic) lagging(proxy *replica.Replica, peers []*replica.Replica) bool 
 	})
 }
 
-func planIngress(o observed) traffic {
+func planIngress(o observed, userspace bool) traffic {
 	current, services := currentConfig(o), o.Related.VIPServices.Sorted()
 	config := ingressconfig.Build(ingressconfig.Group{
 		Name:      o.group.Name,
-		Userspace: o.group.Userspace(),
+		Userspace: userspace,
 		Replicas:  o.proxies.States(),
 		Writable:  o.proxies.Writable(),
 		Budget:    ingressconfig.Budget(current != nil && webhook.AppliedByDefault(current)),
@@ -69,6 +69,25 @@ func planIngress(o observed) traffic {
 		certificates: config.CertificateSecrets,
 		services:     services,
 	}
+}
+
+// withCurrentBackends rebuilds the shared config among the kept children of a
+// running ingress group. A freed cluster IP may be another tenant's.
+func withCurrentBackends(o observed, kept []metav1.Object) []metav1.Object {
+	running := o.proxies.Running()
+	if o.group.Spec.Type != tailscale.TypeIngress || running == nil || stillStock(o.group) {
+		return kept
+	}
+	// The annotation that chooses the mode may be what is invalid.
+	userspace := slices.ContainsFunc(running.Spec.Template.Spec.Containers, func(container corev1.Container) bool {
+		return slices.Contains(container.Env, corev1.EnvVar{Name: "TS_USERSPACE", Value: "true"})
+	})
+	for i, child := range kept {
+		if _, isConfig := child.(*corev1.ConfigMap); isConfig && child.GetName() == o.proxies.SharedConfig {
+			kept[i] = planIngress(o, userspace).Objects[0]
+		}
+	}
+	return kept
 }
 
 func currentConfig(o observed) *corev1.ConfigMap {
