@@ -16,7 +16,7 @@ const writeGrace = 30 * time.Second
 
 // awaitSecret reports a Secret that has been asked for since a time, and is still
 // not there as asked. Metacontroller never tells a hook that a child was refused. It does
-// call again, so this needs no timer.
+// call again, so the first wait needs no timer.
 func (c controller) awaitSecret(request *request, wanted *corev1.Secret, since *metav1.Time) *v1alpha1.Problem {
 	if wanted == nil || since == nil || c.now().Sub(since.Time) < writeGrace || isWritten(request, wanted) {
 		return nil

@@ -111,6 +111,9 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 		status.CopyWantedSince = copyWantedSince(request, copied, c.now())
 	}
 	secretProblem = cmp.Or(secretProblem, copyProblem, c.awaitSecret(request, copied, status.CopyWantedSince))
+	if secretProblem != nil && secretProblem.Reason == reasons.SecretNotWritten {
+		response.ResyncWithin(writeGrace) // Metacontroller's own retries grow many minutes apart.
+	}
 
 	ready := conditions.True(v1alpha1.ConditionReady, reasons.Serving, "")
 	if problem := whyNotReady(service, &status, secretProblem, c.now()); problem != nil {
