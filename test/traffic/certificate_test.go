@@ -23,6 +23,7 @@ metadata:
     tailscale.com/hostname: own-tls
     tailsyncer.dev/certificate-secret: secure-tls
 spec:
+  ipFamilyPolicy: PreferDualStack
   selector: {app: secure}
   ports: [{name: https, port: 443, targetPort: 8443}, {name: udp, port: 443, targetPort: 8080, protocol: UDP}]
 ---
