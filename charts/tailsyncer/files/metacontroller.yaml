@@ -102,13 +102,13 @@ clusterRole:
       resources: [binders]
       verbs: [get, list, watch, update]
     - apiGroups: [tailsyncer.dev]
-      resources: [binders/status, binders/finalizers, vipservices/status, vipservices/finalizers, configwatches/status, configwatches/finalizers]
+      resources: [binders/status, binders/finalizers, vipservices/status, vipservices/finalizers, dedicatedproxies/status, dedicatedproxies/finalizers, configwatches/status, configwatches/finalizers]
       verbs: [update]
 
     # Children. These also cover all that a group's Role grants its proxies, so
     # neither escalate nor bind is needed.
     - apiGroups: [tailsyncer.dev]
-      resources: [exposures, vipservices, egressroutes, configwatches]
+      resources: [exposures, vipservices, egressroutes, dedicatedproxies, configwatches]
       verbs: [get, list, watch, create, update, patch, delete]
     - apiGroups: [""]
       resources: [configmaps, events, secrets, serviceaccounts, services]

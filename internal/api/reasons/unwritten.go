@@ -4,7 +4,7 @@ package reasons
 var (
 	ClaimNotAnswered = define("ClaimNotAnswered", Row{
 		Severity: Error, Stage: Source,
-		Meaning: "The claim's VIPService or EgressRoute has not been made or updated for 2 minutes. The binder may be down, or an admission policy may be refusing it.",
+		Meaning: "The claim's VIPService, EgressRoute or DedicatedProxy has not been made or updated for 2 minutes. The binder may be down, or an admission policy may be refusing it.",
 		Advice:  "Have an administrator run `syncer doctor`, and read the SyncError Events in `kubectl describe binder`.",
 	})
 	SecretNotWritten = define("CertificateSecretNotWritten", Row{

@@ -68,7 +68,7 @@ func TestProblems(t *testing.T) {
 	}{
 		"unrelated kinds":  {[]string{group, backend, ingress, "{apiVersion: apps/v1, kind: Deployment}", "{apiVersion: serving.knative.dev/v1, kind: Service}"}, ""},
 		"no group":         {[]string{backend, ingress}, "error Ingress default/app ProxyGroupNotFound"},
-		"no backend":       {[]string{group, ingress}, "error Ingress default/app InvalidIngressBackend; warning Ingress default/app NoReadyEndpoints"},
+		"no backend":       {[]string{group, ingress}, "error Ingress default/app InvalidIngressBackend; error Ingress default/app NoUsableRoute"},
 		"bad tag":          {[]string{group, backend, edit(ingress, "group: web", "group: web, tailscale.com/tags: k8s")}, "error Ingress default/app InvalidIngressConfiguration"},
 		"name taken":       {[]string{group, backend, ingress, edit(ingress, "{name: app, a", "{name: late, a")}, "error Ingress default/late HostnameTaken"},
 		"missing class":    {[]string{edit(group, "replicas", "proxyClass: gone, replicas")}, "error ProxyGroup web ProxyClassNotFound"},

@@ -98,6 +98,8 @@ func (s *Source) notAnswered(exposure *v1alpha1.Exposure) *v1alpha1.Problem {
 	record := "EgressRoute " + names.EgressService(s.Object.Namespace, s.Object.Name)
 	if offer := exposure.Spec.Offer; offer != nil {
 		record = "VIPService " + offer.Hostname
+	} else if exposure.Spec.Device != nil {
+		record = "the DedicatedProxy"
 	}
 	return v1alpha1.Problemf(reasons.ClaimNotAnswered,
 		"%s has not been written as this object asks; the binder may be down, or an admission policy may be refusing it; ask an administrator to run: syncer doctor", record)
@@ -109,6 +111,8 @@ func (s *Status) outdated() bool {
 	switch {
 	case s.Route != nil:
 		return s.Route.Spec.Problem == nil && !s.RoutedAsAsked()
+	case s.Proxy != nil:
+		return s.Proxy.Spec.Problem == nil && !equality.Semantic.DeepEqual(s.Proxy.Spec.Device, asked.Device)
 	case s.VIPService == nil || s.Report.Problem != nil:
 		return false
 	}
@@ -118,7 +122,7 @@ func (s *Status) outdated() bool {
 		offer.Stream = new(*offer.Stream)
 		offer.Stream.Forward = offer.Stream.Forward && asked.Offer.Stream.Forward
 	}
-	return s.VIPService.Spec.ProxyGroup != asked.ProxyGroup || !equality.Semantic.DeepEqual(&offer, asked.Offer)
+	return !inGroup(asked, s.VIPService.Spec.ProxyGroup) || !equality.Semantic.DeepEqual(&offer, asked.Offer)
 }
 
 // RoutedAsAsked reports whether the route is what an egress claim asks for now.
@@ -127,9 +131,14 @@ func (s *Status) RoutedAsAsked() bool {
 		return false
 	}
 	asked, got := s.Exposure.Spec, s.Route.Spec
-	return asked.ProxyGroup == got.ProxyGroup && asked.Egress.FQDN == got.Egress.FQDN && asked.Egress.IP == got.Egress.IP &&
+	return inGroup(asked, got.ProxyGroup) && asked.Egress.FQDN == got.Egress.FQDN && asked.Egress.IP == got.Egress.IP &&
 		slices.EqualFunc(asked.Egress.Ports, got.Egress.Ports, func(a, b v1alpha1.EgressPort) bool {
 			b.ProxyPort = 0
 			return a == b
 		})
+}
+
+// inGroup is true of any group for a claim that leaves the choice to the binder.
+func inGroup(asked v1alpha1.ExposureSpec, group string) bool {
+	return asked.ProxyGroup == "" || asked.ProxyGroup == group
 }

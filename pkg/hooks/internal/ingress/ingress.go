@@ -13,6 +13,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
@@ -157,7 +158,8 @@ func servedPorts(status *claim.Status) []networkingv1.IngressPortStatus {
 	}
 	var ports []networkingv1.IngressPortStatus
 	web := status.VIPService.Spec.Offer.Web
-	if web.HTTPS && status.VIPService.CertificateState() == v1alpha1.CertificateIssued {
+	expired := status.Problem != nil && status.Problem.Reason == reasons.CertificateExpired
+	if web.HTTPS && status.VIPService.CertificateState() == v1alpha1.CertificateIssued && !expired {
 		ports = append(ports, networkingv1.IngressPortStatus{Port: 443, Protocol: corev1.ProtocolTCP})
 	}
 	if web.HTTP != "" {

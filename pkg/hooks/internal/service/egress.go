@@ -104,21 +104,8 @@ func checkEgressSpec(service *corev1.Service) *v1alpha1.Problem {
 	return nil
 }
 
-// bound reports whether the route is what the claim asks for now.
-func bound(status *claim.Status) bool {
-	if status.Route == nil || status.Route.Spec.Egress == nil {
-		return false
-	}
-	asked, got := status.Exposure.Spec, status.Route.Spec
-	return cmp.Or(asked.ProxyGroup, got.ProxyGroup) == got.ProxyGroup && asked.Egress.FQDN == got.Egress.FQDN && asked.Egress.IP == got.Egress.IP &&
-		slices.EqualFunc(asked.Egress.Ports, got.Egress.Ports, func(a, b v1alpha1.EgressPort) bool {
-			b.ProxyPort = 0
-			return a == b
-		})
-}
-
 func routing(status *claim.Status) bool {
-	return bound(status) && status.Route.Spec.ReadyReplicas > 0
+	return status.RoutedAsAsked() && status.Route.Spec.ReadyReplicas > 0
 }
 
 func (c controller) egressValid(invalid *v1alpha1.Problem, status *claim.Status) metav1.Condition {
@@ -138,7 +125,7 @@ var awaitingRoute = &v1alpha1.Problem{Reason: reasons.Pending, Message: "the lat
 
 func (c controller) egressConfigured(status *claim.Status, mismatch *v1alpha1.Problem) metav1.Condition {
 	switch {
-	case !bound(status):
+	case !status.RoutedAsAsked():
 		return conditions.False(c.types.egressConfigured, cmp.Or(status.Problem, awaitingRoute))
 	case mismatch != nil:
 		return conditions.False(c.types.egressConfigured, mismatch)
@@ -160,7 +147,7 @@ func (c controller) egressReady(status *claim.Status, mismatch *v1alpha1.Problem
 		}
 		return conditions.False(c.types.egressReady, &v1alpha1.Problem{Reason: reason, Message: strings.Join(messages, "; ")})
 	}
-	if !bound(status) {
+	if !status.RoutedAsAsked() {
 		return notReady(reasons.EgressPending, cmp.Or(status.Problem, awaitingRoute), mismatch)
 	}
 

@@ -34,7 +34,7 @@ func whyNotReady(service *v1alpha1.VIPService, status *v1alpha1.VIPServiceStatus
 		return certificate
 	case !slices.Contains(report.ServedBy, spec.ProxyGroup):
 		return v1alpha1.Problemf(reasons.WaitingForProxies,
-			"waiting for a replica of %s to advertise the name; Pods see new config within a minute or two", spec.ProxyGroup)
+			"waiting for a replica of %s to advertise the name", spec.ProxyGroup)
 	default:
 		return hostsProblem(service, status)
 	}
