@@ -38,6 +38,11 @@ var (
 		Meaning: "The object has left its group. Its device starts once the Tailscale Service has given up the name.",
 		Advice:  "Wait for the name to drain. " + runDoctor,
 	})
+	NotServed = define("NotServed", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "The object asks for the tailnet and names no group, and neither tailsyncer nor the stock operator serves it.",
+		Advice:  "Name a ProxyGroup in the annotation tailscale.com/proxy-group, or have an administrator set --ungrouped to dedicated or group.",
+	})
 	HostnameDiffers = define("HostnameDiffers", Row{
 		Severity: Warning, Stage: Proxies,
 		Meaning: "The tailnet gave a dedicated proxy another name than it asked for, as it does when that one is in use.",

@@ -79,6 +79,7 @@ func Examine(ctx context.Context, client dynamic.Interface, options Options) []F
 		{"IngressClass", e.checkIngressClass},
 		{"Custom resources", e.checkObjects},
 		{"Claims", e.checkClaims},
+		{"Objects with no group", e.checkUngrouped},
 		{"Co-owners", e.checkCoOwners},
 		{"Stock operator", e.checkStock},
 		{"Credentials", e.checkCredentials},

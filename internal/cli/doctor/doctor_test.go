@@ -89,7 +89,7 @@ func newCluster(t *testing.T, manifest string) *fake.FakeDynamicClient {
 	}
 	listKinds := map[schema.GroupVersionResource]string{}
 	for _, resource := range []schema.GroupVersionResource{
-		kube.Deployments, kube.StatefulSets, kube.Pods, kube.Secrets, kube.Services, kube.Ingresses, v1alpha1.VIPServices, v1alpha1.Exposures,
+		kube.Deployments, kube.StatefulSets, kube.Pods, kube.Secrets, kube.Services, kube.Ingresses, v1alpha1.VIPServices, v1alpha1.Exposures, v1alpha1.DedicatedProxies,
 		tailscale.ProxyGroups("tailscale.com"), tailscale.ProxyClasses("tailscale.com"), tailscale.ProxyGroups("tailsyncer.dev"),
 	} {
 		listKinds[resource] = "List"
@@ -166,6 +166,7 @@ func TestFaultsInTheCluster(t *testing.T) {
 		{"status: {operatorID: us}", "status: {}", "✗ Binder: it has no current status"},
 		{`status: "True"}]`, `status: "False", reason: ProxyGroupInvalid, message: why}]`, "! Custom resources: ProxyGroup proxies: ProxyGroupInvalid: why\n  → Correct ProxyGroup proxies"},
 		{"controller: tailscale.com/ts-ingress", "controller: nginx", "✗ IngressClass: tailscale belongs to nginx"},
+		{"finalizers: []}}", "finalizers: []}, spec: {type: LoadBalancer, loadBalancerClass: tailscale}}", "! Objects with no group: Service shop/db names no ProxyGroup, and nothing serves it"},
 		{"finalizers: []", "finalizers: [tailscale.com/service-pg-finalizer]", "✗ Stock operator: its finalizers would block the deletion of Service shop/db\n"},
 		{"finalizers: []}}", "finalizers: []}}" + stockOperator, "✗ Stock operator: it runs (Deployment tailscale/operator)"},
 		{"{name: proxies}", "{name: proxies, annotations: {tailsyncer.dev/taking-over: x}}", "✗ Stock operator: ProxyGroup proxies is halfway taken over"},

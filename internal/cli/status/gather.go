@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,9 +30,11 @@ type facts struct {
 	claims         map[types.UID][]*v1alpha1.Exposure
 	services       map[string]*v1alpha1.VIPService
 	routes         map[string]*v1alpha1.EgressRoute
+	proxies        map[string]*v1alpha1.DedicatedProxy
 	groups         map[string]*groupFacts
 	claimsHidden   bool
 	bindingsHidden bool
+	proxiesHidden  bool
 }
 
 // Explain returns one tree for each object that the query chooses, and then one for each thing that is kept for a time.
@@ -39,6 +42,9 @@ func Explain(ctx context.Context, client dynamic.Interface, query Query, now tim
 	subjects, err := findSubjects(ctx, client, query)
 	if err != nil {
 		return nil, err
+	}
+	if markStock(ctx, client, subjects); query.Name == "" {
+		subjects = slices.DeleteFunc(subjects, func(s *subject) bool { return s.stock })
 	}
 	known, err := gather(ctx, client, query, subjects)
 	if err != nil {
@@ -84,7 +90,7 @@ func listSubjects[T any](ctx context.Context, client dynamic.Interface, resource
 	objects, err := kube.List[T](ctx, client, resource, query.Namespace, "")
 	var subjects []*subject
 	for _, object := range objects {
-		if s := convert(object); s.group != "" || s.seen() {
+		if s := convert(object); s.group != "" || s.seen() || s.asks {
 			subjects = append(subjects, s)
 		}
 	}
@@ -93,15 +99,8 @@ func listSubjects[T any](ctx context.Context, client dynamic.Interface, resource
 
 func gather(ctx context.Context, client dynamic.Interface, query Query, subjects []*subject) (*facts, error) {
 	known := &facts{claims: map[types.UID][]*v1alpha1.Exposure{}, groups: map[string]*groupFacts{}}
-	for _, subject := range subjects {
-		if subject.group == "" || known.groups[subject.group] != nil {
-			continue
-		}
-		group, err := gatherGroup(ctx, client, subject.group, query.ProxyNamespace)
-		if err != nil {
-			return nil, err
-		}
-		known.groups[subject.group] = group
+	if err := known.readGroups(ctx, client, subjects, query.ProxyNamespace); err != nil {
+		return nil, err
 	}
 
 	namespace, selector := query.Namespace, ""
@@ -111,7 +110,30 @@ func gather(ctx context.Context, client dynamic.Interface, query Query, subjects
 	if query.Name != "" {
 		selector = names.SourceLabel(subjects[0].UID)
 	}
-	return known, errors.Join(known.readClaims(ctx, client, namespace), known.readBindings(ctx, client, selector))
+	if err := errors.Join(known.readClaims(ctx, client, namespace), known.readBindings(ctx, client, selector)); err != nil {
+		return nil, err
+	}
+
+	for _, s := range subjects {
+		if s.ungrouped() {
+			s.group = cmp.Or(s.group, known.defaultGroup(s))
+		}
+	}
+	known.groups[""] = &groupFacts{name: "(the default)", hidden: known.bindingsHidden}
+	return known, known.readGroups(ctx, client, subjects, query.ProxyNamespace)
+}
+
+// readGroups reads the subjects' groups that are not known yet.
+func (f *facts) readGroups(ctx context.Context, client dynamic.Interface, subjects []*subject, namespace string) (err error) {
+	for _, s := range subjects {
+		if s.group == "" || f.groups[s.group] != nil {
+			continue
+		}
+		if f.groups[s.group], err = gatherGroup(ctx, client, s.group, namespace); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (f *facts) readClaims(ctx context.Context, client dynamic.Interface, namespace string) error {
@@ -127,8 +149,10 @@ func (f *facts) readClaims(ctx context.Context, client dynamic.Interface, namesp
 func (f *facts) readBindings(ctx context.Context, client dynamic.Interface, selector string) error {
 	services, servicesErr := kube.List[v1alpha1.VIPService](ctx, client, v1alpha1.VIPServices, "", selector)
 	routes, routesErr := kube.List[v1alpha1.EgressRoute](ctx, client, v1alpha1.EgressRoutes, "", selector)
-	f.services, f.routes = kube.ByName(services), kube.ByName(routes)
-	return errors.Join(hideIfForbidden(servicesErr, &f.bindingsHidden), hideIfForbidden(routesErr, &f.bindingsHidden))
+	proxies, proxiesErr := kube.List[v1alpha1.DedicatedProxy](ctx, client, v1alpha1.DedicatedProxies, "", "")
+	f.services, f.routes, f.proxies = kube.ByName(services), kube.ByName(routes), kube.ByName(proxies)
+	return errors.Join(hideIfForbidden(servicesErr, &f.bindingsHidden), hideIfForbidden(routesErr, &f.bindingsHidden),
+		hideIfForbidden(proxiesErr, &f.proxiesHidden))
 }
 
 // hideIfForbidden turns a refusal into a mark, and passes any other error on.

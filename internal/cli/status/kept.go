@@ -35,6 +35,12 @@ func keptNodes(ctx context.Context, client dynamic.Interface, query Query, known
 			nodes = append(nodes, keptNode("Kept route", name, route.Spec.Holder.String(), until, "egressroute "+name))
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(known.proxies)) {
+		if spec := &known.proxies[name].Spec; spec.StoppedAt != nil && spec.Device != nil && known.proxies[name].DeletionTimestamp == nil && query.chooses(spec.Holder) {
+			nodes = append(nodes, newNode("Kept device", spec.Device.Hostname).fine("for %s since %s, until --address-retention has passed\nTo release it now: kubectl delete dedicatedproxy %s",
+				spec.Holder, spec.StoppedAt.UTC().Format(time.RFC3339), name))
+		}
+	}
 
 	selector := labels.Set{names.LabelBinder: v1alpha1.BinderName, names.LabelSecretType: kubetypes.LabelSecretTypeCerts}
 	secrets, err := kube.List[corev1.Secret](ctx, client, kube.Secrets, query.ProxyNamespace, selector.String())

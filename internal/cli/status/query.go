@@ -12,7 +12,7 @@ import (
 // Query says what to explain.
 type Query struct {
 	// Kind and Name choose one object. Without them, every Ingress and Service
-	// that names a ProxyGroup is chosen.
+	// that asks for the tailnet is chosen.
 	Kind, Name string
 	// Namespace is empty for all namespaces.
 	Namespace string

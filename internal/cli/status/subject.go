@@ -8,9 +8,11 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 // subject is the object at the root of a tree, and what it shows by itself.
@@ -18,6 +20,8 @@ type subject struct {
 	metav1.ObjectMeta
 	kind  *kinds.Kind
 	group string
+	// asks says that the object asks for the tailnet, as far as the default settings tell.
+	asks bool
 	// published are the full names in its status.
 	published []string
 	// routed says that an egress Service is reported ready.
@@ -34,6 +38,7 @@ func newSubject(kind *kinds.Kind, meta metav1.ObjectMeta) *subject {
 
 func ingressSubject(ingress *networkingv1.Ingress) *subject {
 	s := newSubject(kinds.Ingress, ingress.ObjectMeta)
+	s.asks = asks.Ingress(ingress, settings.Default())
 	for _, entry := range ingress.Status.LoadBalancer.Ingress {
 		s.published = append(s.published, entry.Hostname)
 	}
@@ -42,12 +47,13 @@ func ingressSubject(ingress *networkingv1.Ingress) *subject {
 
 func serviceSubject(service *corev1.Service) *subject {
 	s := newSubject(kinds.Service, service.ObjectMeta)
+	s.asks = asks.Service(service, settings.Default())
 	for _, entry := range service.Status.LoadBalancer.Ingress {
 		s.published = append(s.published, entry.Hostname)
 	}
 	s.routed = slices.ContainsFunc(service.Status.Conditions, func(c metav1.Condition) bool {
 		return c.Status == metav1.ConditionTrue &&
-			(strings.HasSuffix(c.Type, "EgressSvcReady") || strings.HasSuffix(c.Type, "IngressSvcConfigured"))
+			(strings.HasSuffix(c.Type, "EgressSvcReady") || strings.HasSuffix(c.Type, "IngressSvcConfigured") || c.Type == "TailscaleProxyReady")
 	})
 	return s
 }

@@ -39,9 +39,11 @@ func (f *facts) rootNode(s *subject) *Node {
 		return group.node(loggedIn).add(f.claimNodes(s)...)
 	case s.kind.Role == kinds.Custom:
 		return summaryNode(root, s.summary)
-	case s.DeletionTimestamp != nil || s.group == "" && s.seen():
+	case s.DeletionTimestamp != nil || s.group == "" && s.seen() && !s.ungrouped():
 		return f.leavingNode(root, s)
-	case s.group == "":
+	case s.unserved() && !s.ungrouped():
+		return root.failf(reasons.NotServed, "it names no ProxyGroup, and nothing serves it")
+	case s.group == "" && !s.ungrouped():
 		return root.failf(reasons.NotExposed, "it has no %s annotation", names.AnnotationProxyGroup)
 	case !s.seen():
 		return root.failf(reasons.NotSeen, "Metacontroller has not picked it up")
@@ -109,6 +111,8 @@ func (f *facts) claimNodes(s *subject) []*Node {
 			nodes = append(nodes, f.offerNode(s, claim.Spec.Offer))
 		case claim.Spec.Egress != nil:
 			nodes = append(nodes, f.egressNode(s, claim.Spec.Egress))
+		case claim.Spec.Device != nil:
+			nodes = append(nodes, f.deviceNode(s, claim.Spec.Device))
 		}
 	}
 	return nodes
