@@ -13,6 +13,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/stockoperator"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
 )
 
 const notReached = "waits for the step above"
@@ -72,14 +73,17 @@ func (f *facts) leavingNode(root *Node, s *subject) *Node {
 // placeProblems puts the problems that the object shows onto the links they are
 // about. For a tenant, they are all there is to know about the hidden links.
 func (f *facts) placeProblems(root *Node, s *subject) {
-	for _, problem := range s.problems() {
-		stage := reasons.Of(problem.Reason).Stage
-		switch place := onlyLink(root, string(stage)); {
-		case problem.Reason == reasons.ClaimNotWritten || problem.Reason == reasons.ClaimNotAnswered:
-			root.fail(problem) // The links below show what was asked for earlier.
-		case stage == reasons.Source && len(root.Children) > 0:
+	linked := len(root.Children) > 0
+	// A node's state is that of its first problem.
+	stopping := slices.DeleteFunc(s.problems(), func(problem *v1alpha1.Problem) bool { return !stopsTraffic(problem) })
+	for _, problem := range append(stopping, slices.DeleteFunc(s.problems(), stopsTraffic)...) {
+		row := reasons.Of(problem.Reason)
+		switch place := onlyLink(root, string(row.Stage)); {
+		case stopsTraffic(problem):
+			root.fail(problem)
+		case linked && (row.Stage == reasons.Source || problem.Reason == reasons.FieldIgnored || problem.Reason == reasons.SharedHostname):
 			root.warn(problem)
-		case stage != reasons.Source && !f.bindingsHidden && len(root.Children) > 0:
+		case linked && !f.bindingsHidden:
 			// The link has told it at first hand.
 		case place != nil:
 			place.fail(problem)
@@ -87,6 +91,14 @@ func (f *facts) placeProblems(root *Node, s *subject) {
 			root.fail(problem)
 		}
 	}
+}
+
+// stopsTraffic reports whether a problem of the object itself keeps requests from
+// its backends. The links below it then show a consequence, or an earlier state.
+func stopsTraffic(problem *v1alpha1.Problem) bool {
+	return slices.Contains([]string{
+		reasons.InvalidBackend, reasons.HostCollision, reasons.PathTypeExact, reasons.PathPattern, reasons.ClaimNotWritten, reasons.ClaimNotAnswered,
+	}, problem.Reason)
 }
 
 // onlyLink returns the node of a kind if the tree has just one.
@@ -192,10 +204,20 @@ func tailscaleServiceNode(service *v1alpha1.VIPService) *Node {
 	case status.Conflict != nil:
 		return node.warn(status.Conflict)
 	case len(status.CoOwners) > 0:
-		return node.fine("%s, shared with %s", strings.Join(status.Addresses, ", "), strings.Join(status.CoOwners, ", "))
+		return node.fine("%s, shared with %s", addresses(service), strings.Join(status.CoOwners, ", "))
 	default:
-		return node.fine("%s", strings.Join(status.Addresses, ", "))
+		return node.fine("%s", addresses(service))
 	}
+}
+
+func addresses(service *v1alpha1.VIPService) string {
+	listed, working := slices.Clone(service.Status.Addresses), ingressconfig.WorkingAddresses(service)
+	for i, address := range listed {
+		if !slices.Contains(working, address) {
+			listed[i] += " (carries nothing without " + names.AnnotationTCPForward + " or a dual-stack Service)"
+		}
+	}
+	return strings.Join(listed, ", ")
 }
 
 // readyProblem returns why a name is not ready, if that is the reason.
