@@ -16,6 +16,8 @@ const (
 	// the last one cost a timeout or a login.
 	shortRest = time.Second
 	longRest  = 10 * time.Second
+	// routineRest is how long after a timeout routine calls leave the probing to others.
+	routineRest = 30 * time.Second
 )
 
 // breaker stops calls during an outage, so that they hold up no worker and make
@@ -45,14 +47,24 @@ type heldBackError struct {
 
 func (e *heldBackError) Unwrap() error { return e.error }
 
+type routineKey struct{}
+
+// Routine marks calls that nothing waits for. While the API hangs they are the last
+// to probe it, since Metacontroller tells an object of no change until its sync has ended.
+func Routine(ctx context.Context) context.Context { return context.WithValue(ctx, routineKey{}, true) }
+
 // admit lets a call through or says why not. Follow an admitted call with record.
-func (b *breaker) admit() (probe bool, err error) {
+func (b *breaker) admit(ctx context.Context) (probe bool, err error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if b.cause == nil {
 		return false, nil
 	}
-	if wait := b.probeAt.Sub(b.now()); b.probing || wait > 0 {
+	probeAt := b.probeAt
+	if ctx.Value(routineKey{}) != nil && errors.Is(b.cause, context.DeadlineExceeded) {
+		probeAt = b.health.At.Add(routineRest)
+	}
+	if wait := probeAt.Sub(b.now()); b.probing || wait > 0 {
 		return false, &heldBackError{b.cause, max(wait, shortRest)}
 	}
 	b.probing = true

@@ -52,6 +52,24 @@ func TestAHangingAPIHoldsHalfTheWorkersAndThenOne(t *testing.T) {
 	})
 }
 
+func TestRoutineCallsAreTheLastToProbeAHangingAPI(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		api := embedded.New(embedded.Options{})
+		client := api.Client()
+		api.Inject(embedded.Always(embedded.Hang, tailnet.OpGetService))
+		readAtOnce(t, client, 3)
+		time.Sleep(15 * time.Second)
+		_, err := client.Devices(tailnet.Routine(t.Context()))
+		if !tailnet.IsHeldBack(err) {
+			t.Fatalf("a routine call probed, and gave %v", err)
+		}
+		time.Sleep(tailnet.RetryAfter(err))
+		if _, err := client.Devices(tailnet.Routine(t.Context())); err != nil {
+			t.Errorf("with nothing else to probe: %v", err)
+		}
+	})
+}
+
 func TestABurstIsNotTurnedAway(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		api := embedded.New(embedded.Options{Latency: 400 * time.Millisecond})

@@ -24,7 +24,7 @@ func call[T any](ctx context.Context, c *Client, operation Operation, do func(co
 	if c.session.noticeRotation() {
 		c.breaker.probeNow()
 	}
-	probe, err := c.breaker.admit()
+	probe, err := c.breaker.admit(ctx)
 	if err != nil {
 		return value, err
 	}
