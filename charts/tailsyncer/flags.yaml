@@ -11,6 +11,7 @@ client-id-file: {variable: CLIENT_ID_FILE, type: file, default: "", pattern: '(?
 client-secret-file: {variable: CLIENT_SECRET_FILE, type: file, default: "", pattern: '(?i)^(.*)$', want: ""}
 client-id: {variable: CLIENT_ID, type: id, default: "", pattern: '(?i)^([[:graph:]]{1,253})$', want: "want up to 253 ASCII characters with no spaces"}
 identity-token-file: {variable: TAILSYNCER_IDENTITY_TOKEN_FILE, type: file, default: "/var/run/secrets/tailscale/serviceaccount/token", pattern: '(?i)^(.*)$', want: ""}
+tailnet-token-dir: {variable: TAILSYNCER_TAILNET_TOKEN_DIR, type: file, default: "/var/run/secrets/tailsyncer/tailnets", pattern: '(?i)^(.*)$', want: ""}
 allow-missing-credentials: {variable: TAILSYNCER_ALLOW_MISSING_CREDENTIALS, type: bool, default: "false", pattern: '(?i)^(true|false|t|f|1|0)$', want: "want true or false"}
 api-rate: {variable: TAILSYNCER_API_RATE, type: int, default: "50", pattern: '(?i)^(\d+)$', want: "want a whole number, at least 0"}
 api-burst: {variable: TAILSYNCER_API_BURST, type: int, default: "100", pattern: '(?i)^(0*[1-9]\d*)$', want: "want a whole number, at least 1"}
@@ -22,6 +23,7 @@ read-timeout: {variable: TAILSYNCER_READ_TIMEOUT, type: duration, default: "15s"
 hook-timeout: {variable: TAILSYNCER_HOOK_TIMEOUT, type: duration, default: "20s", pattern: '(?i)^(0*[1-9]\d*d|([\d.]+[hm])*[0.]*[1-9][\d.]*(h|m|s|ms)([\d.]+(m|s|ms))*)$', want: "want a duration such as 90s, 10m or 7d, at least 1ms"}
 shutdown-delay: {variable: TAILSYNCER_SHUTDOWN_DELAY, type: duration, default: "3s", pattern: '(?i)^(0|\d+d|([\d.]+(h|m|s|ms|us|ns))+)$', want: "want a duration such as 90s, 10m or 7d, at least 0s"}
 operator-namespace: {variable: OPERATOR_NAMESPACE, type: name, default: "tailscale", pattern: '(?i)^(\.*[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.*)$', want: "want up to 63 letters, digits and inner dashes"}
+credentials-namespace: {variable: TAILSYNCER_CREDENTIALS_NAMESPACE, type: name, default: "kube-system", pattern: '(?i)^(\.*[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.*)$', want: "want up to 63 letters, digits and inner dashes"}
 operator-id: {variable: TAILSYNCER_OPERATOR_ID, type: id, default: "", pattern: '(?i)^([[:graph:]]{1,253})$', want: "want up to 253 ASCII characters with no spaces"}
 lost-clusters: {variable: TAILSYNCER_LOST_CLUSTERS, type: ids, default: "", pattern: '(?i)^([ -~]*)$', want: ""}
 api-group: {variable: TAILSYNCER_API_GROUP, type: string, default: "tailscale.com", pattern: '(?i)^(tailscale\.com|tailsyncer\.dev)$', want: "want one of tailscale.com, tailsyncer.dev"}

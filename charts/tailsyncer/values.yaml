@@ -29,6 +29,8 @@ oauth:
   audience: ""
   # A volume with the files client_id and client_secret, in place of the Secret: {csi: ...}.
   volume: {}
+  # For each Tailnet that uses workload identity, its name and its audience.
+  tailnetAudiences: {}
 
 # Serve ProxyGroup and ProxyClass under tailsyncer.dev, and leave the
 # tailscale.com CRDs, the IngressClass and the proxies' namespace to the stock chart.

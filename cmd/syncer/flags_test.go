@@ -34,6 +34,7 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 	for variable, value := range map[string]string{
 		"OPERATOR_NAMESPACE":                      " Proxies\r\n",
 		"TAILSYNCER_OPERATOR_ID":                  "nAbC11CNTRL\n",
+		"TAILSYNCER_CREDENTIALS_NAMESPACE":        "Vault",
 		"TAILSYNCER_LOST_CLUSTERS":                " east, nXy22CNTRL,\n",
 		"TAILSYNCER_API_GROUP":                    "Tailsyncer.dev",
 		"TAILSYNCER_CLUSTER_DOMAIN":               "Corp.Internal.",
@@ -61,7 +62,7 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		t.Setenv(variable, value)
 	}
 	want := settings.Settings{
-		Namespace: "proxies", OperatorID: "nAbC11CNTRL", APIGroup: "tailsyncer.dev", ClusterDomain: "corp.internal",
+		Namespace: "proxies", CredentialsNamespace: "vault", OperatorID: "nAbC11CNTRL", APIGroup: "tailsyncer.dev", ClusterDomain: "corp.internal",
 		LoginServer: "https://control.example", LogLevel: "debug", LostClusters: []string{"east", "nXy22CNTRL"},
 		ProxyImage: "registry.example:5000/tailscale:V1", K8sProxyImage: "k8s-proxy@sha256:abc",
 		FirewallMode: "nftables", DefaultProxyClass: "prod", DefaultTags: []string{"tag:Web", "tag:k8s"},

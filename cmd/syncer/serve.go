@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/http/pprof"
@@ -118,6 +119,10 @@ func (o *serveOptions) api() (api hooks.API, inMemory http.Handler) {
 		api.Credentials = func() (hooks.Credentials, error) {
 			grant, err := read()
 			return hooks.Credentials(grant), err
+		}
+		api.TailnetToken = func(name string) (string, error) {
+			token, err := fs.ReadFile(os.DirFS(o.tailnetTokenDir), name)
+			return string(token), err
 		}
 	}
 	api.Rate, api.Burst, api.Timeout = float64(o.apiRate), o.apiBurst, o.apiTimeout

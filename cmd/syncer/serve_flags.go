@@ -36,6 +36,7 @@ type serveOptions struct {
 	shutdownDelay               time.Duration
 	clientIDFile, secretFile    string
 	clientID, identityTokenFile string
+	tailnetTokenDir             string
 	allowMissingCredentials     bool
 	apiRate, apiBurst           int
 	apiTimeout                  time.Duration
@@ -46,6 +47,7 @@ func bindServeOptions(flags *pflag.FlagSet) *serveOptions {
 		limits:            server.DefaultLimits(),
 		shutdownDelay:     3 * time.Second,
 		identityTokenFile: stockIdentityToken,
+		tailnetTokenDir:   "/var/run/secrets/tailsyncer/tailnets",
 		apiRate:           tailnet.DefaultRate,
 		apiBurst:          tailnet.DefaultBurst,
 		apiTimeout:        tailnet.DefaultTimeout,
@@ -64,8 +66,9 @@ func bindServeOptions(flags *pflag.FlagSet) *serveOptions {
 	bind(flags, &o.secretFile, "client-secret-file", filePath, "secret of the OAuth client; reloaded")
 	bind(flags, &o.clientID, "client-id", optional(identifier), "ID of a federated identity, which selects workload identity instead of OAuth")
 	bind(flags, &o.identityTokenFile, "identity-token-file", filePath, "JWT for workload identity; reloaded")
+	bind(flags, &o.tailnetTokenDir, "tailnet-token-dir", filePath, "folder with a JWT for each Tailnet that uses workload identity, named after it; reloaded")
 	bind(flags, &o.allowMissingCredentials, "allow-missing-credentials", onOrOff, "start even if those files cannot be read yet")
-	bind(flags, &o.apiRate, "api-rate", atLeast(0), "calls a second that each replica makes to the Tailscale API; 0 for no limit")
+	bind(flags, &o.apiRate, "api-rate", atLeast(0), "calls a second that each replica makes to each tailnet's API; 0 for no limit")
 	bind(flags, &o.apiBurst, "api-burst", atLeast(1), "calls that may go at once, above that rate")
 	bind(flags, &o.apiTimeout, "api-timeout", durationFrom(time.Millisecond), "deadline of one call to the Tailscale API")
 

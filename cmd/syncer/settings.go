@@ -14,6 +14,7 @@ import (
 func bindSettings(flags *pflag.FlagSet) *settings.Settings {
 	s := new(settings.Default())
 	bind(flags, &s.Namespace, "operator-namespace", dnsLabel, "namespace of the proxies and their Secrets")
+	bind(flags, &s.CredentialsNamespace, "credentials-namespace", dnsLabel, "namespace of the Tailnets' Secrets, and of the copies that are made of them")
 	bind(flags, &s.OperatorID, "operator-id", optional(identifier), "this cluster's ID among the owners of a Tailscale Service; if empty, the Binder's, or else the UID of kube-system")
 	bind(flags, &s.LostClusters, "lost-clusters", identifiers, "operator IDs of clusters that are gone for good, separated by commas; this one takes their place on the names that it claims")
 	bind(flags, &s.APIGroup, "api-group", oneOf(settings.StockAPIGroup, settings.OwnAPIGroup), "API group of ProxyGroup and ProxyClass: tailscale.com, or tailsyncer.dev beside the stock operator")

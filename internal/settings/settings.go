@@ -15,12 +15,13 @@ const (
 // Settings has the fields of the public hooks.Settings, which documents them. The
 // two convert to each other, so the compiler keeps them in step.
 type Settings struct {
-	Namespace     string
-	OperatorID    string
-	LostClusters  []string
-	APIGroup      string
-	ClusterDomain string
-	LoginServer   string
+	Namespace            string
+	CredentialsNamespace string
+	OperatorID           string
+	LostClusters         []string
+	APIGroup             string
+	ClusterDomain        string
+	LoginServer          string
 
 	ProxyImage        string
 	K8sProxyImage     string
@@ -49,6 +50,7 @@ type Settings struct {
 func Default() Settings {
 	return Settings{
 		Namespace:                "tailscale",
+		CredentialsNamespace:     "kube-system",
 		APIGroup:                 StockAPIGroup,
 		ClusterDomain:            "cluster.local",
 		LoginServer:              "https://controlplane.tailscale.com",

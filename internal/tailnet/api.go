@@ -27,6 +27,7 @@ type API interface {
 	CreateAuthKey(ctx context.Context, request KeyRequest) (AuthKey, error)
 	// Key describes an auth key, without its secret. A 404 proves nothing.
 	Key(ctx context.Context, id string) (*Key, error)
+	Keys(ctx context.Context) ([]Key, error)
 
 	Device(ctx context.Context, id string) (*Device, error)
 	Devices(ctx context.Context) ([]Device, error)

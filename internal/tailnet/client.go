@@ -132,6 +132,11 @@ func (c *Client) Key(ctx context.Context, id string) (*Key, error) {
 	}, id)
 }
 
+// Keys implements API.
+func (c *Client) Keys(ctx context.Context) ([]Key, error) {
+	return call(ctx, c, OpListKeys, func(ctx context.Context) ([]Key, error) { return c.library.Keys().List(ctx, false) })
+}
+
 // Device implements API.
 func (c *Client) Device(ctx context.Context, id string) (*Device, error) {
 	device, err := call(ctx, c, OpGetDevice, func(ctx context.Context) (*Device, error) {

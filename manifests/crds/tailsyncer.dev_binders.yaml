@@ -229,6 +229,9 @@ spec:
                       description: RetainSeconds is that of the holder's offer.
                       format: int64
                       type: integer
+                    tailnet:
+                      description: Tailnet is the VIPService's.
+                      type: string
                   required:
                   - fqdn
                   - holder

@@ -60,6 +60,8 @@ spec:
           env:
             - name: OPERATOR_NAMESPACE
               value: "tailscale"
+            - name: TAILSYNCER_CREDENTIALS_NAMESPACE
+              value: "tailsyncer"
             - name: OPERATOR_INGRESS_CLASS_NAME
               value: "tailscale"
             - name: CLIENT_ID_FILE

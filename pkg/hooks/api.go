@@ -7,14 +7,16 @@ import (
 	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/metrics"
 )
 
-// API says how to reach the Tailscale API. Only Credentials is required.
+// API says how to reach the Tailscale API. Only Credentials is required. Each
+// Tailnet resource has its own URL and credentials, and is limited by itself.
 type API struct {
 	// Credentials is called before each call of the API, so that a new client
 	// takes over at once. It should be cheap.
 	Credentials func() (Credentials, error)
+	// TailnetToken returns the JWT of a Tailnet whose Secret has an audience.
+	TailnetToken func(tailnet string) (string, error)
 	// URL has the API under /api/v2. It defaults to the login server.
 	URL string
 	// Transport sends the requests, in place of one of the hooks' own.
@@ -38,7 +40,7 @@ type Credentials struct {
 // Format keeps the secrets out of logs.
 func (c Credentials) Format(state fmt.State, verb rune) { tailnet.Grant(c).Format(state, verb) }
 
-func clientOptions(options Options, observed *metrics.Metrics) tailnet.Options {
+func clientOptions(options Options) tailnet.Options {
 	api := options.API
 	client := tailnet.Options{
 		BaseURL:   cmp.Or(api.URL, options.Settings.LoginServer),
@@ -47,8 +49,6 @@ func clientOptions(options Options, observed *metrics.Metrics) tailnet.Options {
 		Burst:     api.Burst,
 		Timeout:   api.Timeout,
 		UserAgent: api.UserAgent,
-		Now:       options.Now,
-		Observe:   observed.ObserveAPI,
 	}
 	if api.Credentials != nil {
 		client.Credentials = func() (tailnet.Grant, error) {

@@ -42,6 +42,7 @@ func TestEveryControllerHasAMinimalRequest(t *testing.T) {
 		"peerrelay-sync":        {`"type":"LoadBalancer"`, `"RelayServerPort":41641`},
 		"pod-sync":              {`"kind":"ConfigWatch"`, `"secret":"edge-0-config"`, "!config-version"},
 		"configwatch-sync":      {`"version":"42"`},
+		"tailnet-sync":          {`"name":"tailsyncer-tailnet-partner"`},
 		"proxyclass-sync":       {`"type":"ProxyClassReady","status":"True"`},
 		"marker-sync":           {`"labels":{"tailsyncer.dev/ungrouped":"true"}`},
 		"ungroupedingress-sync": {`"device":`, `"funnel":true`, `"host":"10.96.0.10"`},

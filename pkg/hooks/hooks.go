@@ -23,7 +23,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/connector"
@@ -36,6 +35,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxygroup"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/refresh"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/service"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/vipservice"
 )
 
@@ -47,7 +47,7 @@ var ErrBadRequest = webhook.ErrBadRequest
 type Options struct {
 	// Settings start from [DefaultSettings].
 	Settings Settings
-	// API reaches the default tailnet.
+	// API reaches the default tailnet, and those of Tailnet resources.
 	API API
 	// Now is the clock. It defaults to [time.Now].
 	Now func() time.Time
@@ -72,15 +72,18 @@ func New(options Options) (*Hooks, error) {
 		options.Now = time.Now
 	}
 	observed := metrics.New(options.Now)
-	api, err := tailnet.NewClient(clientOptions(options, observed))
+	directory, err := tailnets.NewDirectory(tailnets.Options{
+		Settings: settings.Settings(options.Settings), Client: clientOptions(options),
+		IdentityToken: options.API.TailnetToken, Observe: observed.ObserveAPI,
+	}, options.Now)
 	if err != nil {
 		return nil, err
 	}
 
-	env := environment{settings: settings.Settings(options.Settings), api: api, now: options.Now, log: options.Log}
+	env := environment{settings: settings.Settings(options.Settings), tailnets: directory, now: options.Now, log: options.Log}
 	count := func(controller webhook.Controller) webhook.Controller { return controller }
 	if options.Metrics != nil {
-		if err := observed.Register(options.Metrics, api.Health); err != nil {
+		if err := observed.Register(options.Metrics, directory.Health); err != nil {
 			return nil, err
 		}
 		env.observe, count = observed.ObserveInventory, observed.Counting
@@ -95,7 +98,7 @@ func New(options Options) (*Hooks, error) {
 // environment is what the controllers are built from.
 type environment struct {
 	settings settings.Settings
-	api      tailnet.API
+	tailnets *tailnets.Directory
 	now      func() time.Time
 	log      zerolog.Logger
 	observe  func(binder.Inventory)
@@ -109,15 +112,16 @@ func newControllers(env environment) map[string]webhook.Controller {
 		marker.New(env.settings),
 		ingress.NewUngrouped(env.settings, env.now),
 		service.NewUngrouped(env.settings, env.now),
-		dedicated.New(env.settings, env.api, env.now, env.log),
-		binder.New(env.settings, env.now, env.api.Health, env.observe),
-		vipservice.New(env.settings, env.api, env.now, env.log),
-		proxygroup.New(env.settings, env.api, env.now, env.log),
-		connector.New(env.settings, env.api, env.now, env.log),
-		peerrelay.New(env.settings, env.api, net.DefaultResolver.LookupNetIP, env.now, env.log),
+		dedicated.New(env.settings, env.tailnets.Find("", nil), env.now, env.log),
+		binder.New(env.settings, env.now, env.tailnets.DefaultHealth, env.observe),
+		vipservice.New(env.settings, env.tailnets, env.now, env.log),
+		proxygroup.New(env.settings, env.tailnets, env.now, env.log),
+		connector.New(env.settings, env.tailnets, env.now, env.log),
+		peerrelay.New(env.settings, env.tailnets, net.DefaultResolver.LookupNetIP, env.now, env.log),
 		proxyclass.New(env.settings, env.now),
 		refresh.NewPod(env.settings.Namespace),
 		refresh.NewWatch(),
+		tailnets.New(env.tailnets),
 	} {
 		byName[controller.Route()] = controller
 	}

@@ -18,6 +18,9 @@ import (
 type Settings struct {
 	// Namespace holds the proxies and their Secrets.
 	Namespace string
+	// CredentialsNamespace has the Secrets of Tailnets, and the copies that are made
+	// of them. It should not be Namespace, whose Secrets the proxies can read.
+	CredentialsNamespace string
 	// OperatorID stands for this cluster among the owners of a Tailscale Service.
 	// If it is empty, the Binder's is used, or else the UID of kube-system.
 	OperatorID string
@@ -92,6 +95,7 @@ func (s Settings) Validate() error {
 	server, err := url.Parse(s.LoginServer)
 
 	need(isLabel(s.Namespace), "Namespace", "a DNS label")
+	need(isLabel(s.CredentialsNamespace), "CredentialsNamespace", "a DNS label")
 	need(s.APIGroup == settings.StockAPIGroup || s.APIGroup == settings.OwnAPIGroup, "APIGroup", "tailscale.com or tailsyncer.dev")
 	need(!slices.Contains(s.LostClusters, ""), "LostClusters", "IDs that are not empty")
 	need(isName(s.ClusterDomain), "ClusterDomain", "a DNS name")

@@ -39,20 +39,20 @@ groups:
           description: Metacontroller gives up after 30. Check the latency of the Tailscale API, and the syncer's CPU.
 
       - alert: TailsyncerCredentialsRejected
-        expr: max(tailsyncer_api_failing{cause="credentials"}) == 1
+        expr: max by (tailnet) (tailsyncer_api_failing{cause="credentials"}) == 1
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: The syncer's Tailscale credentials are missing, wrong or revoked.
-          description: Served hostnames stay up, but none can be added or released. Put a new OAuth client in the syncer's Secret.
+          description: Served hostnames stay up, but none can be added or released. Put a new OAuth client in the syncer's Secret, or in that of the Tailnet in the label.
 
       - alert: TailsyncerAPIFailing
-        expr: max by (cause) (tailsyncer_api_failing{cause!="credentials"}) == 1
+        expr: max by (cause, tailnet) (tailsyncer_api_failing{cause!="credentials"}) == 1
         for: 10m
         labels: {severity: warning}
         annotations:
           summary: "The syncer cannot use the Tailscale API: {{ $labels.cause }}."
-          description: Served hostnames stay up, but none can be added or released. `kubectl describe binder` has the error.
+          description: Served hostnames stay up, but none can be added or released. `kubectl describe binder,tailnet` has the error.
 
       - alert: TailsyncerAPIErrors
         expr: |

@@ -1,6 +1,8 @@
 {{/* The flags that other objects of the chart depend on, and what to do in place of setting them. */}}
 {{- define "tailsyncer.fixedFlags" -}}
 operator-namespace: set proxies.namespace
+credentials-namespace: it is the release's namespace
+tailnet-token-dir: set oauth.tailnetAudiences
 ingress-class: set ingressClass.name
 api-group: set besideStock
 client-id: set oauth.clientId and oauth.audience

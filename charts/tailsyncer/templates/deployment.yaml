@@ -43,6 +43,8 @@ spec:
           env:
             - name: OPERATOR_NAMESPACE
               value: {{ .Values.proxies.namespace | quote }}
+            - name: TAILSYNCER_CREDENTIALS_NAMESPACE
+              value: {{ .Release.Namespace | quote }}
             - name: OPERATOR_INGRESS_CLASS_NAME
               value: {{ .Values.ingressClass.name | quote }}
             {{- if .Values.oauth.audience }}
@@ -84,6 +86,9 @@ spec:
             {{- else }}
             - {name: oauth, mountPath: /oauth, readOnly: true}
             {{- end }}
+            {{- if .Values.oauth.tailnetAudiences }}
+            - {name: tailnets, mountPath: /var/run/secrets/tailsyncer/tailnets, readOnly: true}
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -105,6 +110,14 @@ spec:
         # and Metacontroller backs off for as long as the hooks do not answer.
         - name: oauth
           secret: {secretName: {{ .Values.oauth.secretName | quote }}, optional: true}
+        {{- end }}
+        {{- with .Values.oauth.tailnetAudiences }}
+        - name: tailnets
+          projected:
+            sources:
+              {{- range $tailnet, $audience := . }}
+              - serviceAccountToken: {audience: {{ quote $audience }}, expirationSeconds: 3600, path: {{ quote $tailnet }}}
+              {{- end }}
         {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}

@@ -28,6 +28,12 @@ var (
 		Summary:         tailscale.ConditionClassReady,
 		StockFinalizers: []string{names.StockFinalizer},
 	})
+	Tailnet = define(Kind{
+		Name: "Tailnet", Plural: "tailnets", ShortNames: []string{"tn"}, GroupVersion: stock, Role: Custom,
+		Controllers:     []Controller{{Route: "tailnet", Style: Composite, Finalizes: true}},
+		Summary:         tailscale.ConditionTailnetReady,
+		StockFinalizers: []string{names.StockFinalizer},
+	})
 	Ingress = define(Kind{
 		Name: "Ingress", Plural: "ingresses", ShortNames: []string{"ing"}, GroupVersion: networkingv1.SchemeGroupVersion, Namespaced: true, Role: Annotated,
 		Controllers:    []Controller{{Route: "ingress", Style: Decorator, Finalizes: true}, {Route: "ungroupedingress", Style: Decorator, Finalizes: true}, marker},
@@ -90,5 +96,4 @@ var Pod = define(Kind{
 var (
 	DNSConfig = define(Kind{Name: "DNSConfig", Plural: "dnsconfigs", GroupVersion: stock, Role: Unserved, RunsPods: true})
 	Recorder  = define(Kind{Name: "Recorder", Plural: "recorders", GroupVersion: stock, Role: Unserved, RunsPods: true})
-	Tailnet   = define(Kind{Name: "Tailnet", Plural: "tailnets", GroupVersion: stock, Role: Unserved})
 )

@@ -71,6 +71,8 @@ const (
 	LabelBinderID = "tailsyncer.dev/binder-id"
 	// LabelSource has the UID of the Ingress or Service that made an Exposure.
 	LabelSource = "tailsyncer.dev/source"
+	// LabelTailnet names the Tailnet of a VIPService, or of a copy of credentials.
+	LabelTailnet = "tailsyncer.dev/tailnet"
 	// LabelAdopt marks an object of the stock operator that may be taken over.
 	LabelAdopt = "tailsyncer.dev/adopt"
 )

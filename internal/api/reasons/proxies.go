@@ -27,8 +27,8 @@ var (
 	})
 	GroupTailnetUnavailable = define("ProxyGroupTailnetUnavailable", Row{
 		Severity: Error, Stage: Proxies,
-		Meaning: "The group sets `spec.tailnet`, which is not supported.",
-		Advice:  "Create the group without spec.tailnet.",
+		Meaning: "The Tailnet in the group's `spec.tailnet` does not exist, or its credentials have never worked.",
+		Advice:  "Run `kubectl describe tailnet`.",
 	})
 	GroupDeleting = define("ProxyGroupDeleting", Row{
 		Severity: Progress, Stage: Proxies,

@@ -55,7 +55,7 @@ type ProxyGroupSpec struct {
 	ProxyClass string `json:"proxyClass,omitempty"`
 	// KubeAPIServer is read for type kube-apiserver only.
 	KubeAPIServer *KubeAPIServer `json:"kubeAPIServer,omitempty"`
-	// Tailnet is not supported: a group that sets it is refused.
+	// Tailnet names the Tailnet to join, in place of the syncer's own. It cannot be changed.
 	//
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="tailnet is immutable"
 	Tailnet string `json:"tailnet,omitempty"`

@@ -67,6 +67,8 @@ type Restoration struct {
 	Hostname string `json:"hostname"`
 	// FQDN is the full name.
 	FQDN string `json:"fqdn"`
+	// Tailnet is the VIPService's.
+	Tailnet string `json:"tailnet,omitempty"`
 	// Holder is the object that had the name.
 	Holder Source `json:"holder"`
 	// RetainSeconds is that of the holder's offer.

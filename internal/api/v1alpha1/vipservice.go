@@ -50,6 +50,8 @@ type VIPServiceSpec struct {
 	// FQDN is the full name. Nothing is made in the tailnet until it is known,
 	// which is when a replica of the group has logged in.
 	FQDN string `json:"fqdn,omitempty"`
+	// Tailnet names the Tailnet that has the name. It is empty for the default one.
+	Tailnet string `json:"tailnet,omitempty"`
 	// OperatorID stands for this cluster among the Tailscale Service's owners.
 	OperatorID string `json:"operatorID,omitempty"`
 	// WithdrawnAt is when the holder's claim went away.

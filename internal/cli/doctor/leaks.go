@@ -44,7 +44,7 @@ func judgeServices(services []tailnet.Service, records map[string]*v1alpha1.VIPS
 			continue
 		}
 		ours++
-		if records[names.Hostname(service.Name)] != nil {
+		if record := records[names.Hostname(service.Name)]; record != nil && record.Spec.Tailnet == "" {
 			continue
 		}
 		advice := "Delete it in the admin console, or claim the name again to keep its address."

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -24,6 +25,7 @@ func (c *cluster) supply() error {
 	return errors.Join(
 		c.ensure(c.resource("IngressClass").Key("", c.options.Settings.IngressClass), apiserver.Encode(class)),
 		c.ensure(c.resource("ServiceAccount").Key(c.options.Settings.Namespace, workload.AuthProxyServiceAccount), apiserver.Fields{}),
+		c.supplyCredentials(),
 		c.supplyNodes(),
 		c.supplyEndpoints(),
 	)
@@ -35,6 +37,19 @@ func (c *cluster) ensure(key apiserver.Key, fields apiserver.Fields) error {
 	}
 	c.supplied[key] = true
 	_, err := c.server.Apply(key, fieldManager, fields)
+	return err
+}
+
+// supplyCredentials gives each Tailnet a Secret. The content of the input's is never read.
+func (c *cluster) supplyCredentials() error {
+	namespace := c.options.Settings.CredentialsNamespace
+	secret := apiserver.Encode(&corev1.Secret{Data: map[string][]byte{"client_id": []byte("stand-in"), "client_secret": []byte("stand-in")}})
+	tailnets, err := all[tailscale.Tailnet](c, kinds.Tailnet.Name)
+	for _, tailnet := range tailnets {
+		// No Secret can have a name that is not valid, and the Tailnet is told that there is none.
+		_ = errors.Join(c.ensure(apiserver.Namespaces.Key("", namespace), apiserver.Fields{}),
+			c.ensure(c.resource("Secret").Key(namespace, strings.TrimSpace(tailnet.Spec.Credentials.SecretName)), secret))
+	}
 	return err
 }
 

@@ -51,6 +51,7 @@ func (t *Tailnet) routes() http.Handler {
 	route("GET", "/device/{name}", tailnet.OpGetDevice, t.getDevice)
 	route("DELETE", "/device/{name}", tailnet.OpDeleteDevice, t.deleteDevice)
 	route("POST", "/device/{name}/tags", tailnet.OpSetDeviceTags, t.setDeviceTags)
+	mux.HandleFunc(besidePath+"{name}/", t.serveBeside)
 	return mux
 }
 

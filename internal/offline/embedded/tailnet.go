@@ -71,6 +71,7 @@ type Tailnet struct {
 	injected chan struct{}
 	budget   budget
 	watchers map[int]func()
+	beside   map[string]*Tailnet
 }
 
 // New returns an empty tailnet.
@@ -90,6 +91,7 @@ func New(options Options) *Tailnet {
 		tokens:    map[string]time.Time{},
 		addresses: map[netip.Addr]bool{},
 		calls:     map[tailnet.Operation]int{},
+		beside:    map[string]*Tailnet{},
 		watchers:  map[int]func(){},
 	}
 	t.handler = t.routes()

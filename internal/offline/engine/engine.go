@@ -128,10 +128,14 @@ func (e *Engine) StartSyncer() (err error) {
 // API returns the way for the hooks to reach a tailnet in memory.
 func API(inMemory *embedded.Tailnet) hooks.API {
 	client := inMemory.ClientOptions()
-	return hooks.API{URL: client.BaseURL, Transport: client.Transport, Credentials: func() (hooks.Credentials, error) {
-		grant, err := client.Credentials()
-		return hooks.Credentials(grant), err
-	}}
+	return hooks.API{
+		URL: client.BaseURL, Transport: client.Transport,
+		Credentials: func() (hooks.Credentials, error) {
+			grant, err := client.Credentials()
+			return hooks.Credentials(grant), err
+		},
+		TailnetToken: func(string) (string, error) { return "header.claims.signature", nil },
+	}
 }
 
 // StopSyncer makes every hook call fail.

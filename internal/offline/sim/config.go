@@ -70,6 +70,7 @@ func (p *pod) inputs(ctx context.Context) (inputs, error) {
 // config is what either image takes from its own configuration.
 type config struct {
 	stateSecret  string
+	loginServer  string
 	authKey      string
 	hostname     string
 	advertise    []string
@@ -116,6 +117,7 @@ func (p *proxy) parseConfig(folder files) (config, error) {
 	}
 	return config{
 		stateSecret:    p.env["TS_KUBE_SECRET"],
+		loginServer:    value(parsed.ServerURL),
 		authKey:        value(parsed.AuthKey),
 		hostname:       value(parsed.Hostname),
 		advertise:      parsed.AdvertiseServices,
@@ -183,6 +185,7 @@ func parseK8sProxyConfig(text []byte) (config, error) {
 	parsed, apiServer := loaded.Parsed, value(loaded.Parsed.APIServerProxy)
 	return config{
 		stateSecret:  strings.TrimPrefix(value(parsed.State), "kube:"),
+		loginServer:  value(parsed.ServerURL),
 		authKey:      value(parsed.AuthKey),
 		hostname:     value(parsed.Hostname),
 		advertise:    parsed.AdvertiseServices,

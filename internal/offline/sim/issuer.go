@@ -53,7 +53,7 @@ func (p *proxy) issueCertificates(ctx context.Context) error {
 			pending = append(pending, name)
 		}
 	}
-	if len(pending) == 0 || p.sim.knobs.certificatesHeld || !p.sim.tailnet.HTTPS() {
+	if len(pending) == 0 || p.sim.knobs.certificatesHeld || !p.tailnet().HTTPS() {
 		return nil
 	}
 	rights, err := p.access(ctx)

@@ -11,6 +11,7 @@ import (
 	"tailscale.com/types/persist"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
@@ -36,12 +37,14 @@ func (s *session) suffix() string {
 	return suffix
 }
 
+func (p *proxy) tailnet() *embedded.Tailnet { return p.sim.tailnet.At(p.config.loginServer) }
+
 // connect returns nil once the proxy is logged in.
 func (p *proxy) connect() error {
 	if p.sim.knobs.reissuing[p.Name] {
 		delete(p.sim.knobs.reissuing, p.Name)
 		if p.session != nil {
-			p.sim.tailnet.ExpireDevice(p.session.nodeID)
+			p.tailnet().ExpireDevice(p.session.nodeID)
 		}
 		p.askForKey()
 	}
@@ -71,13 +74,13 @@ func (p *proxy) logIn() {
 	device, found := p.savedDevice()
 	if !found {
 		var err error
-		if device, err = p.sim.tailnet.Login(p.config.authKey, cmp.Or(p.config.hostname, p.Name)); err != nil {
+		if device, err = p.tailnet().Login(p.config.authKey, cmp.Or(p.config.hostname, p.Name)); err != nil {
 			p.askForKey()
 			return
 		}
 	}
 	p.session = &session{nodeID: device.NodeID, hostname: device.Hostname, fqdn: canonical(device.Name), profile: names.Digest(4, device.NodeID)}
-	p.sim.tailnet.SetConnected(device.NodeID, true)
+	p.tailnet().SetConnected(device.NodeID, true)
 	p.state.set(keyMachine, "privkey:"+names.Digest(64, "machine", device.NodeID))
 	p.state.setJSON(keyProfiles, map[string]ipn.LoginProfile{p.session.profile: {
 		ID:     ipn.ProfileID(p.session.profile),
@@ -96,7 +99,7 @@ func (p *proxy) rename() {
 		return
 	}
 	p.session.hostname = p.config.hostname
-	if device, found := p.sim.tailnet.RenameDevice(p.session.nodeID, p.config.hostname); found {
+	if device, found := p.tailnet().RenameDevice(p.session.nodeID, p.config.hostname); found {
 		p.session.fqdn = canonical(device.Name)
 		p.state.set(kubetypes.KeyDeviceFQDN, p.session.fqdn+".")
 	}
@@ -107,14 +110,14 @@ func (p *proxy) savedDevice() (tailnet.Device, bool) {
 	if json.Unmarshal(p.state.data[p.state.get(keyCurrentProfile)], &prefs) != nil || prefs.Persist == nil {
 		return tailnet.Device{}, false
 	}
-	device, found := p.sim.tailnet.Device(string(prefs.Persist.NodeID))
+	device, found := p.tailnet().Device(string(prefs.Persist.NodeID))
 	return device, found && device.Expires.IsZero()
 }
 
 // disconnect takes the device offline. The proxy may be nil.
 func (p *proxy) disconnect() {
 	if p != nil && p.session != nil {
-		p.sim.tailnet.SetConnected(p.session.nodeID, false)
+		p.tailnet().SetConnected(p.session.nodeID, false)
 	}
 }
 
@@ -135,7 +138,7 @@ func (p *proxy) forgetIdentity() {
 // advertise writes the prefs, which is where controllers see what is advertised.
 func (p *proxy) advertise(services []string) {
 	routes, appConnector := p.routing()
-	p.sim.tailnet.AdvertiseRoutes(p.session.nodeID, routes)
+	p.tailnet().AdvertiseRoutes(p.session.nodeID, routes)
 	p.state.setJSON(p.session.prefsKey(), &ipn.Prefs{
 		RelayServerStaticEndpoints: p.config.relayEndpoints,
 		AdvertiseRoutes:            routes,

@@ -51,7 +51,7 @@ func (p *proxy) serve(config *ipn.ServeConfig) error {
 func (p *proxy) reportHTTPS() {
 	switch {
 	case p.serving == nil || p.isK8sProxy():
-	case !p.sim.tailnet.HTTPS():
+	case !p.tailnet().HTTPS():
 		p.state.set(kubetypes.KeyHTTPSEndpoint, kubetypes.ValueNoHTTPS)
 	default:
 		p.state.set(kubetypes.KeyHTTPSEndpoint, p.session.fqdn)

@@ -92,6 +92,7 @@ func file(name string, config any) map[string][]byte {
 
 // Stored is what a config Secret records of a running replica.
 type Stored struct {
+	LoginServer      string
 	AuthKey          tailnet.Secret
 	Advertised       []string
 	StaticEndpoints  []netip.AddrPort
@@ -105,7 +106,7 @@ type Stored struct {
 func Read(files map[string][]byte) Stored {
 	// The two formats agree on the fields that they share.
 	var file struct {
-		AuthKey                    string
+		AuthKey, ServerURL         string
 		AdvertiseServices          []string
 		AdvertiseRoutes            []netip.Prefix
 		StaticEndpoints            []netip.AddrPort
@@ -117,6 +118,7 @@ func Read(files map[string][]byte) Stored {
 		return Stored{}
 	}
 	return Stored{
+		LoginServer:      file.ServerURL,
 		AuthKey:          tailnet.Secret(file.AuthKey),
 		Advertised:       file.AdvertiseServices,
 		StaticEndpoints:  slices.Concat(file.StaticEndpoints, file.RelayServerStaticEndpoints),

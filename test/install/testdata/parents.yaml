@@ -25,6 +25,11 @@ metadata: {name: deleted, deletionTimestamp: "2026-01-01T00:00:00Z"}
 spec: {phase: Bound, fqdn: deleted.example.ts.net}
 ---
 apiVersion: tailscale.com/v1alpha1
+kind: Tailnet
+metadata: {name: deleted, deletionTimestamp: "2026-01-01T00:00:00Z"}
+spec: {credentials: {secretName: oauth}}
+---
+apiVersion: tailscale.com/v1alpha1
 kind: ProxyClass
 metadata: {name: static}
 spec: {staticEndpoints: {nodePort: {ports: [{port: 30000}]}}}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 )
 
@@ -55,8 +56,10 @@ func (r *run) releaseKept() (err error) {
 
 // checkNothingLeft allows only what the scenario made itself and has not deleted, and what is kept.
 func (r *run) checkNothingLeft() error {
-	if err := r.checkTailnetEmpty(); err != nil {
-		return err
+	for _, tailnet := range r.Backend.Tailnet().All() {
+		if err := r.checkEmpty(tailnet); err != nil {
+			return err
+		}
 	}
 	for _, kind := range kinds {
 		if slices.Contains([]string{"Binder", "Event", "Namespace"}, kind.name) {
@@ -75,15 +78,15 @@ func (r *run) checkNothingLeft() error {
 	return nil
 }
 
-func (r *run) checkTailnetEmpty() error {
+func (r *run) checkEmpty(tailnet *embedded.Tailnet) error {
 	var errs []error
-	for _, service := range r.Tailnet().Services() {
+	for _, service := range tailnet.Services() {
 		owners, _ := vipsvc.Owners(service) // One with garbled owners is not ours.
 		if !r.foreign[service.Name] || slices.ContainsFunc(owners, func(owner string) bool { return !r.foreign[owner] }) {
 			errs = append(errs, fmt.Errorf("the Tailscale Service %s is left, with the owners %v", service.Name, owners))
 		}
 	}
-	for _, device := range r.Tailnet().Devices() {
+	for _, device := range tailnet.Devices() {
 		if !r.foreign[device.NodeID] {
 			errs = append(errs, fmt.Errorf("the device %s is left", device.Name))
 		}

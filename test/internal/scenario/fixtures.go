@@ -19,12 +19,13 @@ import (
 )
 
 var fixtureCommands = map[string]command{
-	"group":     {"NAME --type= --replicas= [BODY]", (*run).group},
-	"backend":   {"NAME [BODY]", (*run).backend},
-	"ingress":   {"NAME --group= --host= --backend= [BODY]", (*run).ingress},
-	"service":   {"NAME --group= --host= [BODY]", (*run).service},
-	"egress":    {"NAME --group= --fqdn= --ip= --committed [BODY]", (*run).egress},
-	"endpoints": {"NAME STATE [BODY]", (*run).endpoints},
+	"group":            {"NAME --type= --replicas= [BODY]", (*run).group},
+	"tailnet-resource": {"NAME", (*run).applyTailnet},
+	"backend":          {"NAME [BODY]", (*run).backend},
+	"ingress":          {"NAME --group= --host= --backend= [BODY]", (*run).ingress},
+	"service":          {"NAME --group= --host= [BODY]", (*run).service},
+	"egress":           {"NAME --group= --fqdn= --ip= --committed [BODY]", (*run).egress},
+	"endpoints":        {"NAME STATE [BODY]", (*run).endpoints},
 }
 
 // noGroup is the value of --group that leaves the annotation out.

@@ -38,6 +38,8 @@ func RunOffline(ctx context.Context, scenario *Scenario) error {
 
 func (*offline) Place() Place { return Offline }
 
+func (o *offline) LoginServer() string { return o.Tailnet().ClientOptions().BaseURL }
+
 func (o *offline) Eventually(ctx context.Context, check func() error) error {
 	if err := o.Settle(ctx); err != nil {
 		return err

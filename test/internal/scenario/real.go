@@ -127,6 +127,9 @@ func (b *Real) Client() dynamic.Interface { return b.stack.Client }
 // Tailnet implements Backend.
 func (b *Real) Tailnet() *embedded.Tailnet { return b.stack.Tailnet }
 
+// LoginServer implements Backend.
+func (b *Real) LoginServer() string { return b.stack.API.URL }
+
 // Sim implements Backend.
 func (b *Real) Sim() *sim.Sim { return b.stack.Kubelet.Sim }
 

@@ -40,6 +40,8 @@ type Backend interface {
 	Place() Place
 	Client() dynamic.Interface
 	Tailnet() *embedded.Tailnet
+	// LoginServer is the URL of that tailnet.
+	LoginServer() string
 	Sim() *sim.Sim
 
 	// Eventually lets the controllers work, and a little time pass, until check
@@ -68,6 +70,8 @@ type run struct {
 	Backend
 	ctx       context.Context
 	variables variables
+	// on names the tailnet that the steps are about. It is empty for the default one.
+	on string
 
 	// applied is what was last applied of each object, and created their order.
 	applied map[ref]object
@@ -115,7 +119,7 @@ func (r *run) prelude() error {
 	if err != nil {
 		return err
 	}
-	r.variables["us"] = string(system.GetUID())
+	r.variables["us"], r.variables["api"] = string(system.GetUID()), r.LoginServer()
 	return r.apply(object{
 		"kind":     "IngressClass",
 		"metadata": object{"name": "tailscale"},
@@ -125,7 +129,10 @@ func (r *run) prelude() error {
 
 func (r *run) epilogue() error {
 	r.Sim().Reset()
-	r.Tailnet().Inject(nil)
+	r.on = ""
+	for _, tailnet := range r.Tailnet().All() {
+		tailnet.Inject(nil)
+	}
 	if err := errors.Join(r.Start(r.ctx, Syncer), r.Start(r.ctx, Metacontroller)); err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 )
 
 var tailnetCommands = map[string]command{
+	"on":                     {"[TAILNET]", always((*run).switchTailnet)},
 	"tailnet put":            {"HOSTNAME [BODY]", (*run).putService},
 	"tailnet delete":         {"HOSTNAME", (*run).deleteService},
 	"tailnet join":           {"HOSTNAME OPERATOR [BODY]", (*run).join},

@@ -6,7 +6,7 @@
 
 - group elsewhere:
     spec: {tailnet: other}
-- expect problem proxygroup/elsewhere ProxyGroupTailnetUnavailable "spec.tailnet is not supported"
+- expect problem proxygroup/elsewhere ProxyGroupTailnetUnavailable "does not exist"
 
 - apply:
     kind: Secret

@@ -99,7 +99,8 @@ spec:
                   type: string
                 type: array
               tailnet:
-                description: 'Tailnet is not supported: a group that sets it is refused.'
+                description: Tailnet names the Tailnet to join, in place of the syncer's
+                  own. It cannot be changed.
                 type: string
                 x-kubernetes-validations:
                 - message: tailnet is immutable

@@ -273,6 +273,10 @@ spec:
                 description: Restored says that the VIPService came from a backup,
                   and its holder may be yet to come.
                 type: boolean
+              tailnet:
+                description: Tailnet names the Tailnet that has the name. It is empty
+                  for the default one.
+                type: string
               withdrawnAt:
                 description: WithdrawnAt is when the holder's claim went away.
                 format: date-time

@@ -18,6 +18,7 @@ func (p *planner) boundSpec(current *v1alpha1.VIPServiceSpec, holder *claim) (v1
 		Offer:      adapt(*holder.Offer, g),
 		ProxyGroup: holder.ProxyGroup,
 		FQDN:       g.fqdn(holder.Offer.Hostname, current.FQDN),
+		Tailnet:    g.tailnet(current.Tailnet),
 		OperatorID: cmp.Or(p.operatorID, current.OperatorID),
 	}
 	next.FormerGroups = p.formerGroups(current, &next, g)
@@ -65,7 +66,7 @@ func (p *planner) formerGroups(current, next *v1alpha1.VIPServiceSpec, to *group
 			continue
 		}
 		from, _ := p.groups.forOffer(name, &next.Offer)
-		if from == nil || p.rules.CheckOffer(next.Holder.Namespace, name, &next.Offer) != nil {
+		if from == nil || from.Spec.Tailnet != next.Tailnet || p.rules.CheckOffer(next.Holder.Namespace, name, &next.Offer) != nil {
 			continue
 		}
 		if to.serving(next.Offer.Hostname) == 0 || from.advertises(next.Offer.Hostname) {

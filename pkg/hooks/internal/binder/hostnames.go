@@ -71,8 +71,9 @@ func groupByHostname(claims []*claim, observed webhook.Set[v1alpha1.VIPService],
 func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
 	var report v1alpha1.Report
 	var refused refusals
+	moving := slices.ContainsFunc(entry.claims, func(c *claim) bool { return p.movesAway(&entry.current.Spec, c) })
 	eligible := slices.DeleteFunc(entry.claims, func(c *claim) bool {
-		problem := p.rules.CheckOffer(c.source.Namespace, c.ProxyGroup, c.Offer)
+		problem := cmp.Or(p.rules.CheckOffer(c.source.Namespace, c.ProxyGroup, c.Offer), p.checkTailnet(&entry.current.Spec, c))
 		if problem != nil {
 			refused.add(c, problem)
 		}
@@ -88,6 +89,9 @@ func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
 		var keep bool
 		if spec, keep = p.drain(entry.current); !keep || p.moves.releases(&spec) {
 			return nil
+		}
+		if moving {
+			spec.KeepSeconds = 0
 		}
 	case len(refused.bySource) == 0:
 		return nil
@@ -132,6 +136,9 @@ func (p *planner) vipService(hostname string, spec v1alpha1.VIPServiceSpec, repo
 	// Metacontroller would add this itself, at the cost of a read and a write.
 	service.Finalizers = []string{names.VIPServiceFinalizer}
 
+	if spec.Tailnet != "" {
+		service.Labels[names.LabelTailnet] = names.LabelValue(spec.Tailnet)
+	}
 	labelFor := func(source types.UID) { service.Labels[names.SourceLabel(source)] = "" }
 	for source := range report.Refused {
 		labelFor(source)
@@ -141,7 +148,7 @@ func (p *planner) vipService(hostname string, spec v1alpha1.VIPServiceSpec, repo
 	}
 	labelFor(spec.Holder.UID)
 	for _, name := range spec.Groups() {
-		if g, _ := p.groups.forOffer(name, &spec.Offer); g != nil && spec.FQDN != "" {
+		if g, _ := p.groups.forOffer(name, &spec.Offer); g != nil && g.Spec.Tailnet == spec.Tailnet && spec.FQDN != "" {
 			service.Labels[names.GroupLabel(name)] = ""
 		}
 	}

@@ -21,7 +21,7 @@ func (p *planner) restorations(earlier []v1alpha1.Restoration) []v1alpha1.Restor
 	for name, service := range p.observed.VIPServices {
 		if spec := &service.Spec; service.NeedsRestoring() {
 			list = append(list, v1alpha1.Restoration{
-				Hostname: name, FQDN: spec.FQDN, Holder: spec.Holder,
+				Hostname: name, FQDN: spec.FQDN, Tailnet: spec.Tailnet, Holder: spec.Holder,
 				RetainSeconds: spec.Offer.RetainSeconds, Restored: spec.Restored || p.owner.restored(service),
 			})
 		}
@@ -36,6 +36,7 @@ func fromRecord(record v1alpha1.Restoration) *v1alpha1.VIPService {
 		Phase:    v1alpha1.PhaseBound,
 		Holder:   record.Holder,
 		FQDN:     record.FQDN,
+		Tailnet:  record.Tailnet,
 		Offer:    v1alpha1.Offer{Hostname: record.Hostname, RetainSeconds: record.RetainSeconds},
 		Restored: record.Restored,
 	}}

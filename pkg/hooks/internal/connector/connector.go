@@ -18,27 +18,27 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
 
 type request = webhook.Request[tailscale.Connector, proxyset.Children, proxyset.Related]
 
 type controller struct {
 	settings  settings.Settings
-	api       tailnet.API
+	tailnets  *tailnets.Directory
 	runner    proxyset.Runner
 	approvals *approvals
 	now       func() time.Time
 }
 
 // New returns the controller.
-func New(settings settings.Settings, api tailnet.API, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings: settings, api: api, runner: proxyset.NewRunner(now, log), approvals: newApprovals(settings.DriftInterval), now: now}
+func New(settings settings.Settings, directory *tailnets.Directory, now func() time.Time, log zerolog.Logger) webhook.Controller {
+	c := controller{settings: settings, tailnets: directory, runner: proxyset.NewRunner(now, log), approvals: newApprovals(settings.DriftInterval), now: now}
 	return webhook.Hooks[tailscale.Connector, proxyset.Children, proxyset.Related]{
 		Name:      "connector",
 		Style:     webhook.Composite,
@@ -50,7 +50,8 @@ func New(settings settings.Settings, api tailnet.API, now func() time.Time, log 
 }
 
 func (c controller) customize(connector *tailscale.Connector) []webhook.Rule {
-	return append(proxyset.StandaloneRules(c.specOf(connector)), proxyset.ClassRule(c.settings.APIGroup, connector.Spec.ProxyClass))
+	return append(proxyset.StandaloneRules(c.specOf(connector)), proxyset.ClassRule(c.settings.APIGroup, connector.Spec.ProxyClass),
+		c.tailnets.Rule(connector.Spec.Tailnet))
 }
 
 func (c controller) specOf(connector *tailscale.Connector) proxyset.Spec {
@@ -72,7 +73,7 @@ func (c controller) specOf(connector *tailscale.Connector) proxyset.Spec {
 func (c controller) observe(request *request) (proxyset.Set, proxyset.Job) {
 	set := proxyset.ObserveStandalone(c.specOf(request.Parent), request.Children, request.Related, c.now())
 	return set, proxyset.Job{
-		API:             c.api,
+		Tailnet:         c.tailnets.Find(request.Parent.Spec.Tailnet, request.Related.Secrets),
 		Class:           request.Parent.Spec.ProxyClass,
 		ServiceMonitors: request.Manages(workload.ServiceMonitors),
 		Summary: proxyset.Summary{
@@ -90,18 +91,18 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	if err = cmp.Or(err, set.Check(), set.CheckHostnames()); err != nil {
 		job.Refusal = v1alpha1.Problemf(reasons.ConnectorInvalid, "%v", err)
 	}
-	job.Refusal = cmp.Or(set.NotTakenOver(), proxyset.RefuseTailnet(connector.Spec.Tailnet), job.Refusal)
+	job.Refusal = cmp.Or(set.NotTakenOver(), job.Refusal)
 
 	// A Connector that is refused runs on as its last status describes it.
 	status := connector.Status
 	job.Carry = func(set proxyset.Set, _ identity.Outcome) (proxyset.Plan, proxyset.Part) {
-		devices, part := c.approvals.check(ctx, job.API, set, devicesOf(set, offer), connector.Status.Devices)
+		devices, part := c.approvals.check(ctx, job.Tailnet.API, set, devicesOf(set, offer), connector.Status.Devices)
 		status = statusOf(connector.Spec, devices)
 		part.Problem = offer.awaited(set)
 		part.Warnings = append(part.Warnings, ignored.InConnector(connector)...)
 		return proxyset.Plan{
 			Config: func(r proxyset.Replica) proxyconfig.Replica {
-				return proxyconfig.Replica{LoginServer: c.settings.LoginServer, Routing: offer.configFor(r)}
+				return proxyconfig.Replica{LoginServer: job.Tailnet.LoginServer, Routing: offer.configFor(r)}
 			},
 			Lagging: func(r proxyset.Replica) bool { return !offer.madeBy(r) },
 		}, part

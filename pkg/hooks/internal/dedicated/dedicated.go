@@ -18,10 +18,10 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
 
 type related struct {
@@ -34,14 +34,14 @@ type request = webhook.Request[v1alpha1.DedicatedProxy, proxyset.Children, relat
 
 type controller struct {
 	settings settings.Settings
-	api      tailnet.API
+	tailnet  tailnets.Tailnet
 	runner   proxyset.Runner
 	now      func() time.Time
 }
 
 // New returns the controller.
-func New(settings settings.Settings, api tailnet.API, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings: settings, api: api, runner: proxyset.NewRunner(now, log), now: now}
+func New(settings settings.Settings, tailnet tailnets.Tailnet, now func() time.Time, log zerolog.Logger) webhook.Controller {
+	c := controller{settings: settings, tailnet: tailnet, runner: proxyset.NewRunner(now, log), now: now}
 	return webhook.Hooks[v1alpha1.DedicatedProxy, proxyset.Children, related]{
 		Name:      "dedicatedproxy",
 		Style:     webhook.Composite,
@@ -70,7 +70,7 @@ func (c controller) observe(request *request) (proxyset.Set, proxyset.Job) {
 	proxy := request.Parent
 	set := proxyset.ObserveStandalone(specOf(proxy, c.settings), request.Children, request.Related.Related, c.now())
 	return set, proxyset.Job{
-		API:             c.api,
+		Tailnet:         c.tailnet,
 		Summary:         proxyset.Summary{Types: []string{v1alpha1.ConditionReady}, Reason: reasons.ProxyCreated},
 		Refusal:         cmp.Or(set.NotTakenOver(), whyStopped(proxy)),
 		Class:           c.className(proxy),

@@ -107,8 +107,7 @@ func hasOtherTarget(port corev1.ServicePort) bool {
 }
 
 var groupFields = fields[*tailscale.ProxyGroupSpec]{
-	honoured: []string{"type", "replicas", "tags", "hostnamePrefix", "proxyClass"},
-	refused:  []string{"tailnet"},
+	honoured: []string{"type", "replicas", "tags", "hostnamePrefix", "proxyClass", "tailnet"},
 	warned: []warning[*tailscale.ProxyGroupSpec]{{
 		"kubeAPIServer.mode",
 		func(spec *tailscale.ProxyGroupSpec) bool { return strayAPIServer(spec).Mode != "" },

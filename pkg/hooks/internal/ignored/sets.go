@@ -15,15 +15,15 @@ const (
 var connectorFields = fields[*tailscale.ConnectorSpec]{
 	honoured: []string{
 		"subnetRouter.advertiseRoutes", "exitNode", "appConnector.routes", "replicas", "hostname", "hostnamePrefix", "tags", "proxyClass",
+		"tailnet",
 	},
-	refused: []string{"tailnet"},
 }
 
 var relayFields = fields[*tailscale.PeerRelaySpec]{
 	honoured: []string{
 		"replicas", "hostnamePrefix", "tags", "proxyClass", "service.annotations", "aws.elasticIPs.allocationID", "aws.elasticIPs.subnetID",
+		"tailnet",
 	},
-	refused: []string{"tailnet"},
 }
 
 // InConnector returns the warnings for a Connector.

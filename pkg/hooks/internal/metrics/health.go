@@ -9,11 +9,11 @@ import (
 )
 
 var apiFailing = prometheus.NewDesc("tailsyncer_api_failing",
-	"Whether calls to the Tailscale API are failing as a whole, by cause.", []string{"cause"}, nil)
+	"Whether calls to the Tailscale API are failing as a whole, by cause.", []string{"cause", "tailnet"}, nil)
 
-// apiHealth exports what a client has seen of the API.
+// apiHealth exports what has been seen of each tailnet's API.
 type apiHealth struct {
-	health func() tailnet.Health
+	health func() map[string]tailnet.Health
 	now    func() time.Time
 }
 
@@ -22,12 +22,13 @@ func (apiHealth) Describe(descriptions chan<- *prometheus.Desc) { descriptions <
 
 // Collect implements prometheus.Collector.
 func (a apiHealth) Collect(samples chan<- prometheus.Metric) {
-	health := a.health()
-	for _, cause := range tailnet.Causes {
-		value := 0.0
-		if health.Cause() == cause && health.Recent(a.now()) {
-			value = 1
+	for name, health := range a.health() {
+		for _, cause := range tailnet.Causes {
+			value := 0.0
+			if health.Cause() == cause && health.Recent(a.now()) {
+				value = 1
+			}
+			samples <- prometheus.MustNewConstMetric(apiFailing, prometheus.GaugeValue, value, string(cause), name)
 		}
-		samples <- prometheus.MustNewConstMetric(apiFailing, prometheus.GaugeValue, value, string(cause))
 	}
 }

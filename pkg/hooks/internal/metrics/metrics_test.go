@@ -51,7 +51,7 @@ var revoked = tailnet.Health{Err: &tailnet.Error{Status: http.StatusUnauthorized
 func expect(t *testing.T, m *Metrics, present, absent []string) {
 	t.Helper()
 	registry := prometheus.NewRegistry()
-	if err := m.Register(registry, func() tailnet.Health { return revoked }); err != nil {
+	if err := m.Register(registry, func() map[string]tailnet.Health { return map[string]tailnet.Health{"": {}, "partner": revoked} }); err != nil {
 		t.Fatal(err)
 	}
 	answer := httptest.NewRecorder()
@@ -97,9 +97,11 @@ func TestInventoryFollowsTheClusterAndGoesStale(t *testing.T) {
 
 func TestAPICallsAreCountedByResult(t *testing.T) {
 	m := New(time.Now)
-	m.ObserveAPI(tailnet.OpPutService, tailnet.ResultRefused, time.Second)
+	m.ObserveAPI("partner", tailnet.OpPutService, tailnet.ResultOK, time.Second)
+	m.ObserveAPI("", tailnet.OpPutService, tailnet.ResultRefused, time.Second)
 	expect(t, m, []string{
 		`api_calls_total{operation="put_service",result="refused"} 1`,
+		`api_calls_total{operation="put_service",result="ok",tailnet="partner"} 1`,
 		`api_duration_seconds_sum{operation="put_service"} 1`,
 	}, nil)
 }
@@ -107,7 +109,7 @@ func TestAPICallsAreCountedByResult(t *testing.T) {
 func TestAFailingAPIShowsItsCauseWhileThatIsRecent(t *testing.T) {
 	now := revoked.At
 	m := New(func() time.Time { return now })
-	expect(t, m, []string{`api_failing{cause="credentials"} 1`, `api_failing{cause="unavailable"} 0`}, nil)
+	expect(t, m, []string{`api_failing{cause="credentials",tailnet="partner"} 1`, `api_failing{cause="credentials",tailnet=""} 0`}, nil)
 	now = now.Add(time.Hour)
-	expect(t, m, []string{`api_failing{cause="credentials"} 0`}, nil)
+	expect(t, m, []string{`api_failing{cause="credentials",tailnet="partner"} 0`}, nil)
 }

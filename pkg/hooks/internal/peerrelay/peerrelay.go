@@ -21,12 +21,12 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
 
 const (
@@ -42,15 +42,15 @@ type request = webhook.Request[tailscale.PeerRelay, proxyset.Children, proxyset.
 
 type controller struct {
 	settings settings.Settings
-	api      tailnet.API
+	tailnets *tailnets.Directory
 	runner   proxyset.Runner
 	resolve  Resolver
 	now      func() time.Time
 }
 
 // New returns the controller.
-func New(settings settings.Settings, api tailnet.API, resolve Resolver, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings: settings, api: api, runner: proxyset.NewRunner(now, log), resolve: resolve, now: now}
+func New(settings settings.Settings, directory *tailnets.Directory, resolve Resolver, now func() time.Time, log zerolog.Logger) webhook.Controller {
+	c := controller{settings: settings, tailnets: directory, runner: proxyset.NewRunner(now, log), resolve: resolve, now: now}
 	return webhook.Hooks[tailscale.PeerRelay, proxyset.Children, proxyset.Related]{
 		Name:      "peerrelay",
 		Style:     webhook.Composite,
@@ -69,7 +69,8 @@ func (c controller) customize(relay *tailscale.PeerRelay) []webhook.Rule {
 	}
 	return append(proxyset.Rules(spec),
 		webhook.Named(proxyset.Services, balancers...).In(spec.Namespace),
-		proxyset.ClassRule(c.settings.APIGroup, relay.Spec.ProxyClass))
+		proxyset.ClassRule(c.settings.APIGroup, relay.Spec.ProxyClass),
+		c.tailnets.Rule(relay.Spec.Tailnet))
 }
 
 func (c controller) specOf(relay *tailscale.PeerRelay) proxyset.Spec {
@@ -102,7 +103,7 @@ func (c controller) specOf(relay *tailscale.PeerRelay) proxyset.Spec {
 func (c controller) observe(request *request) (proxyset.Set, proxyset.Job) {
 	set := proxyset.Observe(c.specOf(request.Parent), request.Children, request.Related, c.now())
 	return set, proxyset.Job{
-		API:             c.api,
+		Tailnet:         c.tailnets.Find(request.Parent.Spec.Tailnet, request.Related.Secrets),
 		Class:           request.Parent.Spec.ProxyClass,
 		ServiceMonitors: request.Manages(workload.ServiceMonitors),
 		Summary: proxyset.Summary{
@@ -119,7 +120,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	if err := cmp.Or(check(relay), checkAnnotations(relay.Spec), set.Check(), set.CheckHostnames()); err != nil {
 		job.Refusal = v1alpha1.Problemf(reasons.RelayInvalid, "%v", err)
 	}
-	job.Refusal = cmp.Or(set.NotTakenOver(), proxyset.RefuseTailnet(relay.Spec.Tailnet), job.Refusal)
+	job.Refusal = cmp.Or(set.NotTakenOver(), job.Refusal)
 
 	// A PeerRelay that is refused runs on as its last status describes it.
 	status := relay.Status
@@ -132,7 +133,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 			part.Objects = append(part.Objects, balancer(set, relay.Spec, r.Ordinal))
 		}
 		return proxyset.Plan{Config: func(r proxyset.Replica) proxyconfig.Replica {
-			return proxyconfig.Replica{LoginServer: c.settings.LoginServer, RelayPort: port, StaticEndpoints: found.of(r)}
+			return proxyconfig.Replica{LoginServer: job.Tailnet.LoginServer, RelayPort: port, StaticEndpoints: found.of(r)}
 		}}, part
 	}
 	result := c.runner.Sync(ctx, set, job)

@@ -19,9 +19,8 @@ func checkGroup(o observed) *v1alpha1.Problem {
 	if stillStock(o.group) {
 		return v1alpha1.Problemf(reasons.NotTakenOver, "the stock operator made this group; stop that operator and run `syncer takeover`")
 	}
-	if o.group.Spec.Tailnet != "" {
-		return v1alpha1.Problemf(reasons.GroupTailnetUnavailable,
-			"spec.tailnet is not supported, and the group would join the wrong tailnet; create it without that field to use the syncer's tailnet")
+	if o.tailnet.LoginServer == "" {
+		return o.tailnet.Problem
 	}
 	if err := cmp.Or(o.proxies.Check(), checkPrefix(o.group), checkUserspace(o.group)); err != nil {
 		return v1alpha1.Problemf(reasons.GroupInvalid, "%v", err)

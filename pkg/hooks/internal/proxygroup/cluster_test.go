@@ -16,6 +16,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxygroup"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
 
 var now = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
@@ -56,7 +57,12 @@ func newCluster(tb testing.TB, apiGroup string) *cluster {
 	c := &cluster{TB: tb, tailnet: embedded.New(embedded.Options{}), children: objects{}, related: objects{}}
 	options := settings.Default()
 	options.APIGroup = apiGroup
-	c.controller = proxygroup.New(options, c.tailnet.Client(), func() time.Time { return now }, zerolog.Nop())
+	clock := func() time.Time { return now }
+	directory, err := tailnets.NewDirectory(tailnets.Options{Settings: options, Client: c.tailnet.ClientOptions()}, clock)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	c.controller = proxygroup.New(options, directory, clock, zerolog.Nop())
 	c.group.TypeMeta = webhook.TypeMeta(tailscale.GroupVersion(apiGroup), "ProxyGroup")
 	c.group.ObjectMeta = metav1.ObjectMeta{Name: "edge", UID: "group-uid"}
 	c.group.Spec.Type = tailscale.TypeIngress

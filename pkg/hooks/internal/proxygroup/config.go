@@ -40,7 +40,7 @@ func configOf(o observed, r proxyset.Replica, endpoints staticEndpoints, traffic
 	if o.proxies.TakingOver {
 		advertised, service = r.Config.Advertised, r.Config.APIServerService
 	}
-	config := proxyconfig.Replica{LoginServer: o.settings.LoginServer, Advertised: advertised, StaticEndpoints: endpoints.byReplica[r.Ordinal]}
+	config := proxyconfig.Replica{LoginServer: o.tailnet.LoginServer, Advertised: advertised, StaticEndpoints: endpoints.byReplica[r.Ordinal]}
 	switch o.group.Spec.Type {
 	case tailscale.TypePeerRelay:
 		config.RelayPort = relayPort
@@ -65,6 +65,6 @@ func bootDigest(o observed, addresses []netip.Addr) string {
 	if static := o.proxies.Class.StaticEndpoints; static != nil {
 		ranges = static.NodePort.Ports
 	}
-	return names.Digest(16, string(o.group.APIServerMode()), o.settings.LoginServer, o.settings.LogLevel,
+	return names.Digest(16, string(o.group.APIServerMode()), o.tailnet.LoginServer, o.settings.LogLevel,
 		fmt.Sprint(o.proxies.Class.Metrics.Enable, addresses, ranges))
 }

@@ -15,25 +15,25 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
 type controller struct {
 	settings   settings.Settings
-	api        tailnet.API
+	tailnets   *tailnets.Directory
 	identities *identity.Manager
 	unapplied  *unapplied.Tracker
 	now        func() time.Time
 }
 
 // New returns the controller.
-func New(settings settings.Settings, api tailnet.API, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings: settings, api: api, identities: identity.NewManager(now, log), unapplied: new(unapplied.Tracker), now: now}
+func New(settings settings.Settings, directory *tailnets.Directory, now func() time.Time, log zerolog.Logger) webhook.Controller {
+	c := controller{settings: settings, tailnets: directory, identities: identity.NewManager(now, log), unapplied: new(unapplied.Tracker), now: now}
 	return webhook.Hooks[tailscale.ProxyGroup, children, related]{
 		Name:      "proxygroup",
 		Style:     webhook.Composite,
@@ -49,12 +49,26 @@ type observed struct {
 	*request
 	group    *tailscale.ProxyGroup
 	proxies  proxyset.Set
+	tailnet  tailnets.Tailnet
 	settings settings.Settings
 }
 
 func (c controller) observe(request *request) observed {
 	proxies := proxyset.Observe(specOf(request.Parent, c.settings), request.Children.Children, request.Related.Related, c.now())
-	return observed{request: request, group: request.Parent, proxies: proxies, settings: c.settings}
+	return observed{request: request, group: request.Parent, proxies: proxies, tailnet: c.tailnetOf(request, proxies), settings: c.settings}
+}
+
+// tailnetOf falls back on the login server that the proxies have, so that a group
+// that has lost its Tailnet still follows its backends.
+func (c controller) tailnetOf(request *request, proxies proxyset.Set) tailnets.Tailnet {
+	found := c.tailnets.Find(request.Parent.Spec.Tailnet, request.Related.Secrets)
+	if found.Problem != nil {
+		found.Problem = &v1alpha1.Problem{Reason: reasons.GroupTailnetUnavailable, Message: found.Problem.Message}
+		for _, r := range proxies.Known {
+			found.LoginServer = cmp.Or(found.LoginServer, r.Config.LoginServer)
+		}
+	}
+	return found
 }
 
 func (c controller) sync(ctx context.Context, request *request) webhook.Response {
@@ -72,13 +86,14 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 		return c.refuse(o, collision)
 	}
 
-	identities := c.identities.Reconcile(ctx, c.api, o.proxies.Identities()) // The only I/O.
+	identities := c.identities.Reconcile(ctx, o.tailnet.API, o.proxies.Identities()) // The only I/O.
 	endpoints := planEndpoints(o, class.NodeAddresses, identities.Identities)
 	traffic := planTraffic(o)
 	proxies := o.proxies.Objects(planProxies(o, identities, endpoints, traffic))
 	return answer(o, tailscale.ProxyGroupStatus{Identities: identities.Identities, Logins: identities.Logins, URL: traffic.url},
 		proxyset.Part{Problem: class.Problem, Warnings: ignored.InGroup(o.group)},
 		proxyset.Part{Problem: collision},
+		proxyset.Part{Problem: o.tailnet.Problem},
 		proxyset.Part{Problem: identities.KeyProblem},
 		endpoints.Part,
 		o.proxies.Refused(c.unapplied, traffic.Part, proxies),
@@ -116,7 +131,7 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 		return webhook.Response{Status: o.group.Status, Finalized: true}
 	}
 
-	identities := c.identities.Reconcile(ctx, c.api, o.proxies.Identities())
+	identities := c.identities.Reconcile(ctx, o.tailnet.API, o.proxies.Identities())
 	teardown := o.proxies.TearDown(identities, awaitRelease(o))
 	done := proxyset.Part{Problem: v1alpha1.Problemf(reasons.GroupDeleting, "nothing of the group is left on the tailnet")}
 	response := answer(o, tailscale.ProxyGroupStatus{Identities: identities.Identities, Logins: identities.Logins}, teardown, availability(o), done)

@@ -26,7 +26,7 @@ type related struct {
 
 func (c controller) customize(group *tailscale.ProxyGroup) []webhook.Rule {
 	spec := specOf(group, c.settings)
-	rules := proxyset.Rules(spec)
+	rules := append(proxyset.Rules(spec), c.tailnets.Rule(group.Spec.Tailnet))
 	if class := className(group, c.settings); class != "" {
 		// Other groups' NodePort Services show which ports are taken.
 		rules = append(rules,

@@ -10,8 +10,10 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
 
 func observeGroup(groupType tailscale.GroupType, edit func(*tailscale.ProxyGroup, *tailscale.ProxyClassSpec, *settings.Settings)) observed {
@@ -19,7 +21,11 @@ func observeGroup(groupType tailscale.GroupType, edit func(*tailscale.ProxyGroup
 	group.Spec.Type = groupType
 	class, chosen := tailscale.ProxyClassSpec{}, settings.Default()
 	edit(group, &class, &chosen)
-	o := controller{settings: chosen, now: time.Now}.observe(&request{Parent: group})
+	directory, err := tailnets.NewDirectory(tailnets.Options{Settings: chosen, Client: embedded.New(embedded.Options{}).ClientOptions()}, time.Now)
+	if err != nil {
+		panic(err)
+	}
+	o := controller{settings: chosen, tailnets: directory, now: time.Now}.observe(&request{Parent: group})
 	o.proxies = o.proxies.WithClass(class)
 	return o
 }

@@ -6,9 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
@@ -45,12 +43,4 @@ func ClassRule(apiGroup, name string) webhook.Rule {
 		return webhook.Named(tailscale.ProxyClasses(apiGroup))
 	}
 	return webhook.Named(tailscale.ProxyClasses(apiGroup), name)
-}
-
-// RefuseTailnet keeps a parent that names a Tailnet from joining the wrong one.
-func RefuseTailnet(name string) *v1alpha1.Problem {
-	if name == "" {
-		return nil
-	}
-	return v1alpha1.Problemf(reasons.GroupTailnetUnavailable, "spec.tailnet is not supported; create the object without that field to use the syncer's tailnet")
 }

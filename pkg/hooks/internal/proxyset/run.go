@@ -11,9 +11,9 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
@@ -31,8 +31,8 @@ func NewRunner(now func() time.Time, log zerolog.Logger) Runner {
 
 // Job is what a kind adds to one call.
 type Job struct {
-	// API reaches the parent's tailnet.
-	API     tailnet.API
+	// Tailnet is the parent's. If it has a problem, the parent is refused.
+	Tailnet tailnets.Tailnet
 	Summary Summary
 	// Refusal says why the parent cannot be acted on. What exists is then kept as it is.
 	Refusal *v1alpha1.Problem
@@ -58,7 +58,7 @@ type Result struct {
 
 // Sync runs a set's proxies.
 func (r Runner) Sync(ctx context.Context, set Set, job Job) Result {
-	if refusal := cmp.Or(job.Refusal, set.AwaitRestore()); refusal != nil {
+	if refusal := cmp.Or(job.Refusal, job.Tailnet.Problem, set.AwaitRestore()); refusal != nil {
 		return r.refuse(set, job, refusal)
 	}
 	class := set.ChooseClass(job.Class, func(tailscale.ProxyClassSpec) error { return nil })
@@ -72,7 +72,7 @@ func (r Runner) Sync(ctx context.Context, set Set, job Job) Result {
 		return r.refuse(set, job, collision)
 	}
 
-	identities := r.identities.Reconcile(ctx, job.API, set.Identities())
+	identities := r.identities.Reconcile(ctx, job.Tailnet.API, set.Identities())
 	plan, carried := job.Carry(set, identities)
 	plan.Identities, plan.ServiceMonitors = identities, job.ServiceMonitors
 	objects := set.Objects(plan)
@@ -94,7 +94,7 @@ func (r Runner) Finalize(ctx context.Context, set Set, job Job) Result {
 	if set.Abandoned() {
 		return Result{Response: webhook.Response{Finalized: true}, Conditions: set.Parent.Conditions, Identities: set.Parent.Identities, Logins: set.Parent.Logins}
 	}
-	identities := r.identities.Reconcile(ctx, job.API, set.Identities())
+	identities := r.identities.Reconcile(ctx, job.Tailnet.API, set.Identities())
 	teardown := set.TearDown(identities, nil)
 	done := Part{Problem: v1alpha1.Problemf(set.Parent.Deleting, "nothing of the %s is left on the tailnet", set.Parent.Noun)}
 	result := set.result(job, identities, teardown, done)

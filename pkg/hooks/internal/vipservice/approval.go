@@ -53,8 +53,8 @@ func (r *registrar) hostsDue(service *v1alpha1.VIPService, last check) time.Time
 }
 
 // readHosts changes the approval only if the API names some host.
-func (r *registrar) readHosts(ctx context.Context, service *v1alpha1.VIPService, last check) check {
-	hosts, err := r.api.ServiceHosts(ctx, names.TailscaleService(service.Name))
+func (r *registrar) readHosts(ctx context.Context, api tailnet.API, service *v1alpha1.VIPService, last check) check {
+	hosts, err := api.ServiceHosts(ctx, names.TailscaleService(service.Name))
 	if err != nil && !tailnet.IsHeldBack(err) {
 		r.log.Warn().Err(err).Str("hostname", service.Name).Msg("cannot read whether the hosts are approved")
 	}

@@ -27,35 +27,38 @@ const (
 // registrar calls the Tailscale API for a name when its settings change, and
 // otherwise only on a schedule.
 type registrar struct {
-	api           tailnet.API
 	driftInterval time.Duration
 	now           func() time.Time
 	log           zerolog.Logger
 	checks        *checks
 }
 
-func newRegistrar(api tailnet.API, driftInterval time.Duration, now func() time.Time, log zerolog.Logger) *registrar {
-	return &registrar{api, driftInterval, now, log, newChecks(now(), 2*driftInterval)}
+func newRegistrar(driftInterval time.Duration, now func() time.Time, log zerolog.Logger) *registrar {
+	return &registrar{driftInterval, now, log, newChecks(now(), 2*driftInterval)}
 }
 
 // register returns a name's registration, and the time until it is next due. If
 // the answer is urgent, a routine check is put off: the API might hold it up.
-func (r *registrar) register(ctx context.Context, service *v1alpha1.VIPService, owner vipsvc.Owner, urgent bool) (v1alpha1.Registration, time.Duration) {
+func (r *registrar) register(ctx context.Context, api tailnet.API, service *v1alpha1.VIPService, owner vipsvc.Owner, urgent bool) (v1alpha1.Registration, time.Duration) {
 	last := r.checks.last(service, r.now())
 	want := wanted(service, last.result, owner)
 	isDue := func(due time.Time) bool { return !urgent && !r.now().Before(due) }
+
+	if last.result.Failure == nil && describes(&last.result, digestOf(want)) {
+		ctx = tailnet.Routine(ctx)
+	}
 
 	// The list of lost clusters is new only to a process that has just started.
 	evicts := last.answered.IsZero() && slices.ContainsFunc(slices.Concat(last.result.CoOwners, last.result.Duplicates),
 		func(id string) bool { return slices.Contains(owner.Lost, id) })
 	if !describes(&last.result, digestOf(want)) || evicts || isDue(r.due(service.Name, last)) {
-		last = r.checks.remember(service, r.claim(ctx, want, last), r.now())
+		last = r.checks.remember(service, r.claim(ctx, api, service.Spec.Tailnet, want, last), r.now())
 	}
 	due := r.due(service.Name, last)
 
 	if isHosted(service, last.result) {
 		if isDue(r.hostsDue(service, last)) {
-			last = r.checks.remember(service, r.readHosts(ctx, service, last), r.now())
+			last = r.checks.remember(service, r.readHosts(ctx, api, service, last), r.now())
 		}
 		due = slices.MinFunc([]time.Time{due, r.hostsDue(service, last)}, time.Time.Compare)
 	}
@@ -65,8 +68,8 @@ func (r *registrar) register(ctx context.Context, service *v1alpha1.VIPService, 
 	return last.result, postponement
 }
 
-func (r *registrar) claim(ctx context.Context, want vipsvc.Want, last check) check {
-	outcome, err := vipsvc.Claim(ctx, tailnet.ServiceCalls{API: r.api}, want)
+func (r *registrar) claim(ctx context.Context, api tailnet.API, tailnetName string, want vipsvc.Want, last check) check {
+	outcome, err := vipsvc.Claim(ctx, tailnet.ServiceCalls{API: api}, want)
 	heldBack := tailnet.IsHeldBack(err)
 	if err != nil && !heldBack {
 		r.log.Warn().Err(err).Str("hostname", names.Hostname(want.Name)).Msg("cannot claim the Tailscale Service")
@@ -75,7 +78,7 @@ func (r *registrar) claim(ctx context.Context, want vipsvc.Want, last check) che
 	}
 
 	next := last
-	next.at, next.result = r.now(), registration(last.result, want, outcome, err)
+	next.at, next.result = r.now(), registration(last.result, tailnetName, want, outcome, err)
 	switch {
 	case err == nil:
 		next.unsure = outcome.Wrote && len(outcome.CoOwners)+len(outcome.Duplicates) > 0

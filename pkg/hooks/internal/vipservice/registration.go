@@ -23,7 +23,7 @@ func describes(known *v1alpha1.Registration, digest string) bool {
 
 // registration returns what is known after a claim. Only proof that we are not
 // an owner takes the addresses away, and with them the traffic.
-func registration(known v1alpha1.Registration, want vipsvc.Want, outcome vipsvc.Outcome, err error) v1alpha1.Registration {
+func registration(known v1alpha1.Registration, tailnetName string, want vipsvc.Want, outcome vipsvc.Outcome, err error) v1alpha1.Registration {
 	digest := digestOf(want)
 	if err == nil {
 		next := v1alpha1.Registration{
@@ -45,11 +45,11 @@ func registration(known v1alpha1.Registration, want vipsvc.Want, outcome vipsvc.
 	if known.Failure == nil && known.Applied == digest && len(next.Addresses) > 0 && !learned {
 		return next // A drift check that fails says nothing about the service.
 	}
-	next.Attempted, next.Failure = digest, failure(want, err)
+	next.Attempted, next.Failure = digest, failure(tailnetName, want, err)
 	return next
 }
 
-func failure(want vipsvc.Want, err error) *v1alpha1.Problem {
+func failure(tailnetName string, want vipsvc.Want, err error) *v1alpha1.Problem {
 	switch {
 	case errors.Is(err, vipsvc.ErrForeign):
 		return v1alpha1.Problemf(reasons.InvalidTailscaleService, "%v", err)
@@ -58,7 +58,7 @@ func failure(want vipsvc.Want, err error) *v1alpha1.Problem {
 			"a device of the tailnet has the name %s; rename or remove it on the Machines page of the admin console, or choose another hostname",
 			names.Hostname(want.Name))
 	case tailnet.IsCredentials(err):
-		return rejected
+		return rejected(tailnetName)
 	case errors.Is(err, vipsvc.ErrRefused):
 		return v1alpha1.Problemf(reasons.APIRefused,
 			"%v; check that no device has the name %s, and that the syncer's credentials may manage services with the tags %s",
@@ -72,8 +72,14 @@ func failure(want vipsvc.Want, err error) *v1alpha1.Problem {
 var unavailable = v1alpha1.Problemf(reasons.APIUnavailable,
 	"the Tailscale API is not answering; the syncer keeps trying, and its log has the error")
 
-var rejected = v1alpha1.Problemf(reasons.APIRefused,
-	"the syncer's Tailscale credentials are missing, wrong or revoked; ask an administrator to run: kubectl describe binder")
+func rejected(tailnetName string) *v1alpha1.Problem {
+	reporter := "binder"
+	if tailnetName != "" {
+		reporter = "tailnet " + tailnetName
+	}
+	return v1alpha1.Problemf(reasons.APIRefused,
+		"the syncer's Tailscale credentials are missing, wrong or revoked; ask an administrator to run: kubectl describe %s", reporter)
+}
 
 // missingPorts returns the listed ports that we do not serve. The tailnet sends
 // no traffic at all to a host that lacks one.

@@ -30,14 +30,14 @@ func (c controller) release(ctx context.Context, request *request, status *v1alp
 	}
 
 	log := c.registrar.log.With().Str("hostname", service.Name).Logger()
-	outcome, err := vipsvc.Release(ctx, tailnet.ServiceCalls{API: c.registrar.api}, wanted(service, status.Registration, c.owner(request)))
+	outcome, err := vipsvc.Release(ctx, tailnet.ServiceCalls{API: c.api(request)}, wanted(service, status.Registration, c.owner(request)))
 	switch {
 	case err != nil:
 		if !tailnet.IsHeldBack(err) {
 			log.Warn().Err(err).Msg("cannot release the Tailscale Service")
 		}
 		response.ResyncWithin(min(soon, c.settings.DriftInterval))
-		return releaseFailure(err)
+		return releaseFailure(service.Spec.Tailnet, err)
 	case outcome.Wrote && outcome.State == vipsvc.Foreign:
 		status.LeftAt = new(metav1.NewTime(c.now()))
 		response.ResyncWithin(afterLeaving)
@@ -48,12 +48,12 @@ func (c controller) release(ctx context.Context, request *request, status *v1alp
 	return releasing
 }
 
-func releaseFailure(err error) *v1alpha1.Problem {
+func releaseFailure(tailnetName string, err error) *v1alpha1.Problem {
 	switch {
 	case errors.Is(err, vipsvc.ErrWaiting):
 		return v1alpha1.Problemf(reasons.DuplicateOperatorID, "%v; if that cluster is gone, name it in --lost-clusters to go on at once", err)
 	case tailnet.IsCredentials(err):
-		return rejected
+		return rejected(tailnetName)
 	case errors.Is(err, vipsvc.ErrRefused):
 		return v1alpha1.Problemf(reasons.APIRefused, "%v; the name is released once the syncer's credentials may manage it", err)
 	default:

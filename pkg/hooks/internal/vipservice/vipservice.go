@@ -19,6 +19,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
 
 type children struct {
@@ -37,12 +38,13 @@ type request = webhook.Request[v1alpha1.VIPService, children, related]
 type controller struct {
 	settings  settings.Settings
 	now       func() time.Time
+	tailnets  *tailnets.Directory
 	registrar *registrar
 }
 
 // New returns the vipservice controller.
-func New(settings settings.Settings, api tailnet.API, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings, now, newRegistrar(api, settings.DriftInterval, now, log)}
+func New(settings settings.Settings, directory *tailnets.Directory, now func() time.Time, log zerolog.Logger) webhook.Controller {
+	c := controller{settings, now, directory, newRegistrar(settings.DriftInterval, now, log)}
 	return webhook.Hooks[v1alpha1.VIPService, children, related]{
 		Name:      "vipservice",
 		Style:     webhook.Composite,
@@ -56,13 +58,14 @@ func New(settings settings.Settings, api tailnet.API, now func() time.Time, log 
 func (c controller) customize(service *v1alpha1.VIPService) []webhook.Rule {
 	spec := &service.Spec
 	if service.DeletionTimestamp != nil || spec.Phase != v1alpha1.PhaseBound {
-		return append(c.holderRules(service), clusterRule, backendRule(spec))
+		return append(c.holderRules(service), clusterRule, backendRule(spec), c.tailnets.Rule(spec.Tailnet))
 	}
 
 	slices := discoveryv1.SchemeGroupVersion.WithResource("endpointslices")
 	rules := []webhook.Rule{
 		clusterRule,
 		backendRule(spec),
+		c.tailnets.Rule(spec.Tailnet),
 		webhook.WithLabelIn(slices, discoveryv1.LabelServiceName, watchedServices(&spec.Offer)...).In(spec.Holder.Namespace),
 	}
 	if wantsCertificate(spec) {
@@ -70,6 +73,10 @@ func (c controller) customize(service *v1alpha1.VIPService) []webhook.Rule {
 		rules = append(rules, webhook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), spec.FQDN).In(c.settings.Namespace), copyRule(spec))
 	}
 	return rules
+}
+
+func (c controller) api(request *request) tailnet.API {
+	return c.tailnets.Find(request.Parent.Spec.Tailnet, request.Related.Secrets).API
 }
 
 func (c controller) sync(ctx context.Context, request *request) webhook.Response {
@@ -83,7 +90,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 		if service.Spec.FQDN != "" {
 			backendsChanged := status.NoEndpoints != service.Status.NoEndpoints || !maps.Equal(status.Lookups, service.Status.Lookups)
 			var nextCheck time.Duration
-			status.Registration, nextCheck = c.registrar.register(ctx, service, c.owner(request), backendsChanged)
+			status.Registration, nextCheck = c.registrar.register(ctx, c.api(request), service, c.owner(request), backendsChanged)
 			status.Warnings = warnings(service, status.Registration)
 			response.ResyncWithin(nextCheck)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/internal/webhook/webhooktest"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/vipservice"
 )
 
@@ -33,7 +34,12 @@ func newFixture(t *testing.T) *fixture {
 }
 
 func (f *fixture) restart() {
-	f.controller = vipservice.New(settings.Default(), f.tailnet.Client(), func() time.Time { return f.now }, zerolog.Nop())
+	now := func() time.Time { return f.now }
+	directory, err := tailnets.NewDirectory(tailnets.Options{Settings: settings.Default(), Client: f.tailnet.ClientOptions()}, now)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	f.controller = vipservice.New(settings.Default(), directory, now, zerolog.Nop())
 }
 
 func bound(hostname string) *v1alpha1.VIPService {

@@ -1,0 +1,161 @@
+package tailnets
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+)
+
+// retryAfter is the pace of checks while they fail.
+const retryAfter = 30 * time.Second
+
+type withSecrets struct {
+	Secrets webhook.Set[corev1.Secret] `json:"Secret.v1"`
+}
+
+type request = webhook.Request[tailscale.Tailnet, withSecrets, withSecrets]
+
+type controller struct {
+	*Directory
+	settings settings.Settings
+}
+
+// New returns the controller of Tailnets.
+func New(directory *Directory) webhook.Controller {
+	c := controller{directory, directory.options.Settings}
+	return webhook.Hooks[tailscale.Tailnet, withSecrets, withSecrets]{
+		Name:      "tailnet",
+		Style:     webhook.Composite,
+		Parent:    kinds.Tailnet.GroupVersion.WithKind(kinds.Tailnet.Name),
+		Customize: c.customize,
+		Sync:      c.sync,
+		Finalize:  c.finalize,
+	}
+}
+
+func (c controller) customize(parent *tailscale.Tailnet) []webhook.Rule {
+	rules := []webhook.Rule{
+		webhook.Named(secrets, secretName(parent), copyName(parent.Name)).In(c.settings.CredentialsNamespace),
+		webhook.Named(secrets, secretName(parent)).In(c.settings.Namespace),
+	}
+	if parent.DeletionTimestamp != nil {
+		rules = append(rules, userRules(parent.Name, c.settings.APIGroup)...)
+	}
+	return rules
+}
+
+func secretName(parent *tailscale.Tailnet) string {
+	return strings.TrimSpace(parent.Spec.Credentials.SecretName)
+}
+
+func (c controller) sync(ctx context.Context, request *request) webhook.Response {
+	return c.answer(ctx, request, nil)
+}
+
+// finalize goes on following the Secret: a user may need new credentials to finish.
+func (c controller) finalize(ctx context.Context, request *request) webhook.Response {
+	inUse := findUsers(request, c.settings.APIGroup)
+	if inUse == nil {
+		return webhook.Response{Status: request.Parent.Status, Finalized: true}
+	}
+	return c.answer(ctx, request, inUse)
+}
+
+// answer replaces the copy only with credentials that have just worked.
+func (c controller) answer(ctx context.Context, request *request, inUse *v1alpha1.Problem) webhook.Response {
+	parent, namespace := request.Parent, c.settings.CredentialsNamespace
+	observed := cmp.Or(request.Related.Secrets.Get(namespace, copyName(parent.Name)), request.Children.Secrets.Get(namespace, copyName(parent.Name)))
+	copied, isCopy := readCopy(parent.Name, observed)
+	source := cmp.Or(request.Related.Secrets.Get(namespace, secretName(parent)), request.Related.Secrets.Get(c.settings.Namespace, secretName(parent)))
+
+	var wanted access
+	var problem *v1alpha1.Problem
+	switch {
+	case observed != nil && !isCopy:
+		problem = v1alpha1.Problemf(reasons.NameCollision,
+			"Secret %s/%s has the name that the copy of the credentials needs; give it or the Tailnet another name", namespace, observed.Name)
+	case source == nil:
+		problem = v1alpha1.Problemf(reasons.InvalidSecret, "there is no Secret %q in namespace %s or %s; create it, or correct spec.credentials.secretName",
+			secretName(parent), namespace, c.settings.Namespace)
+	default:
+		if wanted, problem = wantedAccess(parent, source); problem == nil {
+			problem = c.check(ctx, wanted)
+		}
+	}
+
+	var response webhook.Response
+	response.ResyncWithin(c.settings.DriftInterval)
+	if problem != nil {
+		response.ResyncWithin(retryAfter)
+		wanted = copied
+	} else if wanted != copied {
+		problem = v1alpha1.Problemf(reasons.Pending,
+			"waiting for the credentials to be copied to Secret %s/%s; if this lasts, see the Tailnet's Events", namespace, copyName(parent.Name))
+	}
+	if wanted != (access{}) {
+		response.Children = append(response.Children, wanted.copyIn(namespace))
+	}
+
+	ready := conditions.Unless(join(inUse, problem), tailscale.ConditionTailnetReady, reasons.TailnetValid, c.describe(source))
+	response.Status = tailscale.TailnetStatus{Conditions: conditions.Replace(parent.Status.Conditions, parent.Generation, c.now(), ready)}
+	return response
+}
+
+// check lists one thing of each scope that the syncer needs.
+func (c controller) check(ctx context.Context, wanted access) *v1alpha1.Problem {
+	api, err := c.clientFor(wanted)
+	scope := "devices:core"
+	if err == nil {
+		_, err = api.Devices(ctx)
+	}
+	if err == nil {
+		scope = "auth_keys"
+		_, err = api.Keys(ctx)
+	}
+	if err == nil {
+		scope = "services"
+		_, err = api.Services(ctx)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case tailnet.IsCredentials(err):
+		return v1alpha1.Problemf(reasons.InvalidOAuth, "%v; correct the Secret or spec.loginUrl", err)
+	case tailnet.IsRefused(err):
+		return v1alpha1.Problemf(reasons.InvalidOAuth, "%v; the credentials need the scope %s", err, scope)
+	default:
+		return v1alpha1.Problemf(reasons.APIUnavailable, "%v; served names stay up, and it is being retried", err)
+	}
+}
+
+func (c controller) describe(source *corev1.Secret) string {
+	if source == nil {
+		return ""
+	}
+	message := fmt.Sprintf("the credentials in Secret %s/%s work", source.Namespace, source.Name)
+	if source.Namespace != c.settings.CredentialsNamespace {
+		message += "; proxies can read that namespace's Secrets, so move it to " + c.settings.CredentialsNamespace
+	}
+	return message
+}
+
+// join keeps the first problem's reason. Either may be nil.
+func join(first, second *v1alpha1.Problem) *v1alpha1.Problem {
+	if first == nil || second == nil {
+		return cmp.Or(first, second)
+	}
+	return v1alpha1.Problemf(first.Reason, "%s. Also, %s", first.Message, second.Message)
+}

@@ -1,0 +1,14 @@
+# Every kind that has a spec.tailnet joins it, and holds it until its devices are deleted.
+- only offline
+- tailnet-resource partner
+- apply:
+    - {kind: Connector, metadata: {name: exit}, spec: {tailnet: partner, exitNode: true}}
+    - {kind: PeerRelay, metadata: {name: relay}, spec: {tailnet: partner}}
+- on partner
+- expect tailnet:
+    devices: !len 2
+- delete tailnet/partner
+- expect problem tailnet/partner TailnetInUse "Connector exit, PeerRelay relay"
+- on
+- expect tailnet:
+    keysMinted: 0
