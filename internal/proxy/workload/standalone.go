@@ -1,8 +1,6 @@
 package workload
 
 import (
-	"cmp"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -33,7 +31,7 @@ func Standalone(namespace string, source Source) Set {
 			names.LabelManaged:         "true",
 			names.LabelParentType:      source.Type,
 			names.LabelParent:          names.LabelValue(source.Name),
-			names.LabelParentNamespace: cmp.Or(source.Namespace, namespace),
+			names.LabelParentNamespace: source.Namespace, // Present and empty for a Connector, as the stock operator has it.
 		},
 		Headless: true,
 		Confined: true,

@@ -7,7 +7,7 @@
         labels: &stock
           tailscale.com/managed: "true"
           tailscale.com/parent-resource: router
-          tailscale.com/parent-resource-ns: tailscale
+          tailscale.com/parent-resource-ns: ""
           tailscale.com/parent-resource-type: connector
       spec: {clusterIP: None, selector: {app: stock-uid}}
     - kind: Secret

@@ -21,7 +21,7 @@
 - expect statefulset --namespace=tailscale:
     - metadata:
         name: !capture base
-        labels: {tailscale.com/parent-resource: router, tailscale.com/parent-resource-type: connector, tailscale.com/parent-resource-ns: tailscale}
+        labels: {tailscale.com/parent-resource: router, tailscale.com/parent-resource-type: connector, tailscale.com/parent-resource-ns: ""}
 - expect service/tailscale/$base:
     spec: {clusterIP: None}
 - expect role/tailscale/$base:
