@@ -43,7 +43,7 @@ func (w *world) applyEverything() {
 	manifest := strings.ReplaceAll(must(cluster.ReadManifests("testdata/kinds.yaml"))(w.T), `"LOGIN"`, w.otherLogin)
 	objects := slices.DeleteFunc(must(cluster.Decode([]byte(manifest)))(w.T), func(object *unstructured.Unstructured) bool {
 		kind, tailnet := kinds.Find(object.GetKind()), strings.Contains(fmt.Sprint(object.Object["spec"]), "tailnet:")
-		return kind != nil && kind.Role == kinds.Unserved || tailnet && kinds.Tailnet.Role == kinds.Unserved || object.GetNamespace() == "solo" && len(ownSettings) == 0
+		return kind != nil && kind.Role == kinds.Unserved || tailnet && kinds.Tailnet.Role == kinds.Unserved
 	})
 	w.ok(w.plane.ApplyObjects(w.Context(), objects...))
 	w.awaitEverything()
@@ -103,7 +103,7 @@ func (w *world) checkStandalones() error {
 }
 
 func (w *world) checkRecords() error {
-	if kinds.DNSConfig.Role == kinds.Unserved || len(ownSettings) == 0 {
+	if kinds.DNSConfig.Role == kinds.Unserved {
 		return nil
 	}
 	records := get[corev1.ConfigMap](w, kube.ConfigMaps, cluster.ProxyNamespace, "dnsrecords")
@@ -116,7 +116,7 @@ func (w *world) checkRecords() error {
 }
 
 // ownSettings make the syncer serve all that the stock operator does.
-var ownSettings []string
+var ownSettings = []string{"--ungrouped=dedicated"}
 
 // deleteEverything waits until neither the cluster nor the tailnet has anything left of it.
 func (w *world) deleteEverything() {

@@ -41,8 +41,9 @@ func (s *survey) standaloneObstacle(held stockoperator.Held, drop []string) stri
 	}
 }
 
+// ignoresUngrouped is false until the binder has said how the syncer runs.
 func (s *survey) ignoresUngrouped() bool {
-	return true
+	return s.installed && s.binder.Status.OperatorID != "" && s.binder.Status.Ungrouped == ""
 }
 
 // awaitGrants keeps a proxy from going to a record that would stop it.
