@@ -25,7 +25,7 @@ func (e *examination) checkObjects(ctx context.Context, found *notes) error {
 			case summary == nil:
 				found.add(Warning, "Wait a few seconds, then mend what the checks above have found.", "%s: %s: it has no status from tailsyncer",
 					kube.Describe(kind.Name, object), reasons.NotSeen)
-			case summary.Status != metav1.ConditionTrue:
+			case summary.Status != metav1.ConditionTrue || reasons.Of(summary.Reason).Severity == reasons.Warning:
 				found.add(Warning, reasons.Advise(summary.Reason, about), "%s: %s: %s", kube.Describe(kind.Name, object), summary.Reason, summary.Message)
 			default:
 				ready++

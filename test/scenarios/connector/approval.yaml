@@ -11,7 +11,9 @@
 - wait drift
 - expect connector/router:
     status:
-      conditions: {Ready: {status: "True", message: !contains not approved 10.1.0.0/16}, RoutesApproved: {status: "False"}}
+      conditions:
+        Ready: {status: "True", reason: RoutesNotApproved, message: !contains not approved 10.1.0.0/16}
+        RoutesApproved: {status: "False"}
       devices: [{advertisedRoutes: [10.0.0.0/16, 10.1.0.0/16], approvedRoutes: [10.0.0.0/16], unapprovedRoutes: [10.1.0.0/16]}]
 - expect events connector/router:
     - {type: Warning, reason: RoutesNotApproved}
@@ -32,3 +34,12 @@
 - tailnet recover
 - wait 2m
 - expect problem connector/router RoutesApproved
+
+# An API that is slow still answers for every replica.
+- tailnet fail slow
+- patch connector/router:
+    spec: {hostname: null, replicas: 3, subnetRouter: {advertiseRoutes: [10.3.0.0/16]}}
+- wait 2m
+- expect connector/router:
+    status:
+      devices: [{approvedRoutes: [10.3.0.0/16]}, {approvedRoutes: [10.3.0.0/16]}, {approvedRoutes: [10.3.0.0/16]}]

@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// patience bounds the calls of one sync, since a change of routes waits behind them.
-	patience = 2 * time.Second
+	// nextTurn is how soon a sync follows one that left a device unasked.
+	nextTurn = 100 * time.Millisecond
 	// firstPause outlasts a stale status. The pause after an answer that leaves a
 	// route unapproved grows from it to longestPause.
 	firstPause   = 2 * time.Second
@@ -55,20 +55,29 @@ func newApprovals(interval time.Duration) *approvals {
 
 // check returns the devices with their approvals, and what to say of them.
 // Earlier are those of the last status, which stand while the API cannot be asked.
+//
+// A slow API must not hold up a change of routes. So a sync makes one call at
+// most, and none about a device that has yet to load its routes.
 func (a *approvals) check(ctx context.Context, api tailnet.API, set proxyset.Set, devices []device, earlier []tailscale.ConnectorDevice) ([]tailscale.ConnectorDevice, proxyset.Part) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
 	var entries []tailscale.ConnectorDevice
 	var part proxyset.Part
+	called := false
 	for _, device := range devices {
-		if len(device.AdvertisedRoutes) > 0 {
-			answer := a.ask(ctx, api, device, recorded(device, earlier), set.Now)
-			device.ApprovedRoutes, device.UnapprovedRoutes = answer.approved, answer.unapproved
-			part = part.DueBy(answer.expires)
+		known := recorded(device, earlier)
+		switch last, fresh := a.recall(device, known, set.Now); {
+		case fresh:
+			known = last
+		case len(device.AdvertisedRoutes) == 0 || !device.upToDate:
+		case called:
+			known.expires = set.Now.Add(nextTurn)
+		default:
+			known.firstAsked = cmp.Or(last.firstAsked, set.Now)
+			known, called = a.ask(ctx, api, device, known, set.Now), true
 		}
-		entries = append(entries, device.ConnectorDevice)
+		device.ApprovedRoutes, device.UnapprovedRoutes = known.approved, known.unapproved
+		entries, part = append(entries, device.ConnectorDevice), part.DueBy(known.expires)
 	}
-	part.Conditions, part.Warnings = report(entries)
+	part.Conditions, part.Caveat = report(entries)
 	return entries, part
 }
 
@@ -94,36 +103,39 @@ func sortOut(routes, heardOf, approved []string) (sorted answer) {
 	return sorted
 }
 
-func (a *approvals) ask(ctx context.Context, api tailnet.API, device device, recorded answer, now time.Time) answer {
-	key := question{device.id, strings.Join(device.AdvertisedRoutes, ",")}
-	a.mutex.Lock()
-	maps.DeleteFunc(a.answers, func(_ question, old answer) bool { return now.Sub(old.expires) > a.interval })
-	last := a.answers[key]
-	a.mutex.Unlock()
+func questionAbout(device device) question {
+	return question{device.id, strings.Join(device.AdvertisedRoutes, ",")}
+}
 
+// recall returns the last answer about a device, and whether it still stands.
+func (a *approvals) recall(device device, recorded answer, now time.Time) (last answer, fresh bool) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	maps.DeleteFunc(a.answers, func(_ question, old answer) bool { return now.Sub(old.expires) > a.interval })
+	last = a.answers[questionAbout(device)]
 	// A status that disagrees may come from another syncer, which asked later.
 	agreed := slices.Equal(last.approved, recorded.approved) && slices.Equal(last.unapproved, recorded.unapproved)
-	if now.Before(last.expires) && (agreed || now.Sub(last.asked) < firstPause) {
-		return last
-	}
+	return last, now.Before(last.expires) && (agreed || now.Sub(last.asked) < firstPause)
+}
 
-	next := recorded
+// ask returns what is known of a device after a call. One that fails changes nothing.
+func (a *approvals) ask(ctx context.Context, api tailnet.API, device device, known answer, now time.Time) answer {
 	if heardOf, approved, err := api.DeviceRoutes(ctx, device.id); err == nil {
-		next = sortOut(device.AdvertisedRoutes, heardOf, approved)
+		said := sortOut(device.AdvertisedRoutes, heardOf, approved)
+		known.approved, known.unapproved = said.approved, said.unapproved
 	}
-	next.firstAsked, next.asked = cmp.Or(last.firstAsked, now), now
-	next.expires = now.Add(min(max(now.Sub(next.firstAsked), firstPause), longestPause))
-	if len(next.approved) == len(device.AdvertisedRoutes) {
-		next.expires = now.Add(a.interval)
+	known.asked, known.expires = now, now.Add(min(max(now.Sub(known.firstAsked), firstPause), longestPause))
+	if len(known.approved) == len(device.AdvertisedRoutes) {
+		known.expires = now.Add(a.interval)
 	}
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	a.answers[key] = next
-	return next
+	a.answers[questionAbout(device)] = known
+	return known
 }
 
 // report gives no condition while no device advertises a route of the spec.
-func report(devices []tailscale.ConnectorDevice) ([]metav1.Condition, []*v1alpha1.Problem) {
+func report(devices []tailscale.ConnectorDevice) ([]metav1.Condition, *v1alpha1.Problem) {
 	var found []metav1.Condition
 	for _, device := range devices {
 		switch {
@@ -131,7 +143,7 @@ func report(devices []tailscale.ConnectorDevice) ([]metav1.Condition, []*v1alpha
 			problem := v1alpha1.Problemf(reasons.RoutesNotApproved,
 				"the tailnet has not approved %s for %s; approve them in the admin console, or add autoApprovers to its policy",
 				some(device.UnapprovedRoutes), device.Hostname)
-			return []metav1.Condition{conditions.False(tailscale.ConditionRoutesApproved, problem)}, []*v1alpha1.Problem{problem}
+			return []metav1.Condition{conditions.False(tailscale.ConditionRoutesApproved, problem)}, problem
 		case len(device.ApprovedRoutes) < len(device.AdvertisedRoutes):
 			found = []metav1.Condition{{
 				Type: tailscale.ConditionRoutesApproved, Status: metav1.ConditionUnknown, Reason: reasons.RouteApprovalUnknown,

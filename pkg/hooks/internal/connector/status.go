@@ -13,6 +13,8 @@ import (
 type device struct {
 	tailscale.ConnectorDevice
 	id string
+	// upToDate says that it advertises what the spec asks for now.
+	upToDate bool
 }
 
 // devicesOf lists the replicas that are logged in, with no word on approval.
@@ -30,7 +32,7 @@ func devicesOf(set proxyset.Set, offer offer) []device {
 				entry.AdvertisedRoutes = append(entry.AdvertisedRoutes, route.String())
 			}
 		}
-		devices = append(devices, device{ConnectorDevice: entry, id: r.DeviceID()})
+		devices = append(devices, device{ConnectorDevice: entry, id: r.DeviceID(), upToDate: offer.madeBy(r)})
 	}
 	return devices
 }

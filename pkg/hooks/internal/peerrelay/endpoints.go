@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	// patience bounds the lookups of one sync, which run side by side.
-	patience = 3 * time.Second
+	// patience bounds the lookups of one sync, which run side by side. It
+	// outlasts the five seconds that a resolver waits for a dead server.
+	patience = 8 * time.Second
 	// lookupRetry is the pace of asking for a name that has no address. Others are
 	// looked up again at each resync.
 	lookupRetry = 10 * time.Second

@@ -2,7 +2,6 @@ package proxygroup
 
 import (
 	"cmp"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,10 +23,6 @@ const (
 
 // specOf describes a group to the core.
 func specOf(group *tailscale.ProxyGroup, settings settings.Settings) proxyset.Spec {
-	tags := group.Spec.Tags
-	if len(tags) == 0 {
-		tags = settings.DefaultTags
-	}
 	return proxyset.Spec{
 		Set: workloadOf(group, settings),
 		Parent: proxyset.Parent{
@@ -41,7 +36,7 @@ func specOf(group *tailscale.ProxyGroup, settings settings.Settings) proxyset.Sp
 			Invalid:     reasons.GroupInvalid,
 			Deleting:    reasons.GroupDeleting,
 		},
-		Tags:       slices.Compact(slices.Sorted(slices.Values(tags))),
+		Tags:       proxyset.TagsOr(group.Spec.Tags, settings.DefaultTags),
 		Hostname:   group.DeviceHostname,
 		TakingOver: takingOver(group),
 	}

@@ -20,6 +20,8 @@ type Part struct {
 	// Problem keeps the parent from being ready, and Warnings do not.
 	Problem  *v1alpha1.Problem
 	Warnings []*v1alpha1.Problem
+	// Caveat is a warning so grave that a parent that is ready gives it as its reason.
+	Caveat *v1alpha1.Problem
 	// Due is when the step will have more to do, if ever.
 	Due time.Time
 }
@@ -51,6 +53,9 @@ func (s Set) Answer(summary Summary, parts ...Part) (webhook.Response, []metav1.
 		updates = append(updates, part.Conditions...)
 		problems, warnings = append(problems, part.Problem), append(warnings, part.Warnings...)
 		due = earliest(due, part.Due)
+		if part.Caveat != nil {
+			warnings, summary.Reason = append(warnings, part.Caveat), part.Caveat.Reason
+		}
 	}
 	// Server-side apply would take over an object of someone else.
 	response.Children = slices.DeleteFunc(response.Children, func(child metav1.Object) bool {
