@@ -24,6 +24,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/anchor"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/connector"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/dedicated"
@@ -33,9 +34,11 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/peerrelay"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyclass"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxygroup"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/recorder"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/refresh"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/service"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unwatched"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/vipservice"
 )
 
@@ -110,6 +113,8 @@ func newControllers(env environment) map[string]webhook.Controller {
 		ingress.New(env.settings, env.now),
 		service.New(env.settings, env.now),
 		marker.New(env.settings),
+		unwatched.New(),
+		anchor.New(),
 		ingress.NewUngrouped(env.settings, env.now),
 		service.NewUngrouped(env.settings, env.now),
 		dedicated.New(env.settings, env.tailnets.Find("", nil), env.now, env.log),
@@ -118,6 +123,7 @@ func newControllers(env environment) map[string]webhook.Controller {
 		proxygroup.New(env.settings, env.tailnets, env.now, env.log),
 		connector.New(env.settings, env.tailnets, env.now, env.log),
 		peerrelay.New(env.settings, env.tailnets, net.DefaultResolver.LookupNetIP, env.now, env.log),
+		recorder.New(env.settings, env.tailnets, env.now, env.log),
 		proxyclass.New(env.settings, env.now),
 		refresh.NewPod(env.settings.Namespace),
 		refresh.NewWatch(),

@@ -66,8 +66,12 @@ func TestRoleCoversTheControllersAndNoMore(t *testing.T) {
 			if parent == nil {
 				parent = &spec.Resources[0]
 			}
-			role.require(t, *parent, "", "get", "list", "watch", "update")
-			role.require(t, *parent, "/status", "update")
+			role.require(t, *parent, "", "list", "watch")
+			// The anchor's answers change nothing of its parent, so Metacontroller never writes to that.
+			if parent.Resource != "namespaces" {
+				role.require(t, *parent, "", "get", "update")
+				role.require(t, *parent, "/status", "update")
+			}
 			role.require(t, *parent, "/finalizers", "update")
 			used[parent.Resource] = true
 

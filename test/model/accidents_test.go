@@ -14,7 +14,7 @@ import (
 const longestRetention = 8 * 24 * time.Hour
 
 func (c *cluster) haveAccident() {
-	pick(c.world, []func(){c.deleteRecords, c.deleteRecords, c.changePolicy, c.applyAgain, c.restore, c.orphanGroup, c.cutOff})()
+	pick(c.world, []func(){c.deleteRecords, c.deleteRecords, c.changePolicy, c.applyAgain, c.replace, c.restore, c.orphanGroup, c.cutOff})()
 }
 
 // deleteRecords deletes one of our own records, or all of a kind.
@@ -195,13 +195,10 @@ func (c *cluster) destroy(objects []*apiserver.Object) {
 	c.must(c.StepKubernetes(c.ctx))
 }
 
-// correctMistakes lifts the policy. The Binder comes back by itself only while there is a group or a name.
+// correctMistakes lifts the policy.
 func (c *cluster) correctMistakes() {
 	if len(c.list("ExposurePolicy")) > 0 {
 		c.changePolicy()
-	}
-	if c.hurry(); len(c.list("Binder")) == 0 {
-		c.apply(c.key("Binder", "", "tailsyncer"), `{}`)
 	}
 }
 

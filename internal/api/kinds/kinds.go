@@ -24,6 +24,8 @@ const (
 	Record
 	// Proxy is a kind of Kubernetes whose objects run our proxies.
 	Proxy
+	// Anchor is a kind of Kubernetes whose objects own ours, and are never written to.
+	Anchor
 	// Unserved is a custom resource that only the stock operator acts on.
 	Unserved
 )

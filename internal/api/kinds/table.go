@@ -12,7 +12,8 @@ import (
 
 var stock, own = tailscale.GroupVersion(settings.StockAPIGroup), v1alpha1.GroupVersion
 
-var marker = Controller{Route: "marker", Style: Decorator}
+// The controllers that see every Ingress and Service.
+var marker, unwatched = Controller{Route: "marker", Style: Decorator}, Controller{Route: "unwatched", Style: Decorator}
 
 // The kinds that users write.
 var (
@@ -36,13 +37,13 @@ var (
 	})
 	Ingress = define(Kind{
 		Name: "Ingress", Plural: "ingresses", ShortNames: []string{"ing"}, GroupVersion: networkingv1.SchemeGroupVersion, Namespaced: true, Role: Annotated,
-		Controllers:    []Controller{{Route: "ingress", Style: Decorator, Finalizes: true}, {Route: "ungroupedingress", Style: Decorator, Finalizes: true}, marker},
+		Controllers:    []Controller{{Route: "ingress", Style: Decorator, Finalizes: true}, {Route: "ungroupedingress", Style: Decorator, Finalizes: true}, marker, unwatched},
 		HoldsHostnames: true,
 		ParentType:     "ingress", StockFinalizers: []string{names.StockIngressFinalizer},
 	})
 	Service = define(Kind{
 		Name: "Service", Plural: "services", ShortNames: []string{"svc"}, GroupVersion: corev1.SchemeGroupVersion, Namespaced: true, Role: Annotated,
-		Controllers:    []Controller{{Route: "service", Style: Decorator, Finalizes: true}, {Route: "ungroupedservice", Style: Decorator, Finalizes: true}, marker},
+		Controllers:    []Controller{{Route: "service", Style: Decorator, Finalizes: true}, {Route: "ungroupedservice", Style: Decorator, Finalizes: true}, marker, unwatched},
 		HoldsHostnames: true,
 		ParentType:     "svc", StockFinalizers: []string{names.StockServiceFinalizer},
 	})
@@ -57,6 +58,12 @@ var (
 		Controllers: []Controller{{Route: "peerrelay", Style: Composite, Finalizes: true}},
 		Summary:     v1alpha1.ConditionReady, RunsPods: true,
 		ParentType: "peerrelay", StockFinalizers: []string{names.StockFinalizer},
+	})
+	Recorder = define(Kind{
+		Name: "Recorder", Plural: "recorders", ShortNames: []string{"rec"}, GroupVersion: stock, Role: Custom,
+		Controllers: []Controller{{Route: "recorder", Style: Composite, Finalizes: true}},
+		Summary:     v1alpha1.ConditionReady, RunsPods: true,
+		StockFinalizers: []string{names.StockFinalizer},
 	})
 	Binder = define(Kind{
 		Name: "Binder", Plural: "binders", GroupVersion: own, Role: Custom,
@@ -92,8 +99,13 @@ var Pod = define(Kind{
 	Controllers: []Controller{{Route: "pod", Style: Decorator}},
 })
 
+// Namespace is the kind of kube-system.
+var Namespace = define(Kind{
+	Name: "Namespace", Plural: "namespaces", GroupVersion: corev1.SchemeGroupVersion, Role: Anchor,
+	Controllers: []Controller{{Route: "anchor", Style: Decorator}},
+})
+
 // The kinds that only the stock operator acts on.
 var (
 	DNSConfig = define(Kind{Name: "DNSConfig", Plural: "dnsconfigs", GroupVersion: stock, Role: Unserved, RunsPods: true})
-	Recorder  = define(Kind{Name: "Recorder", Plural: "recorders", GroupVersion: stock, Role: Unserved, RunsPods: true})
 )

@@ -18,6 +18,7 @@ import (
 
 // sameRules maps our CEL rules to the stock ones that they restate.
 var sameRules = map[string]string{
+	"self.replicas <= 1 || (has(self.storage) && has(self.storage.s3))":                             "!(self.replicas > 1 && (!has(self.storage) || !has(self.storage.s3)))",
 	"self.enable || !has(self.serviceMonitor) || !self.serviceMonitor.enable":                       "!(has(self.serviceMonitor) && self.serviceMonitor.enable  && !self.enable)",
 	"has(self.subnetRouter) || (has(self.exitNode) && self.exitNode) || has(self.appConnector)":     "has(self.subnetRouter) || (has(self.exitNode) && self.exitNode == true) || has(self.appConnector)",
 	"!has(self.appConnector) || !(has(self.subnetRouter) || (has(self.exitNode) && self.exitNode))": "!((has(self.subnetRouter) || (has(self.exitNode)  && self.exitNode == true)) && has(self.appConnector))",
@@ -32,6 +33,7 @@ func TestSchemasAcceptWhatTheStockOnesAccept(t *testing.T) {
 
 	for ourFile, stockFile := range map[string]string{
 		"crds/tailscale.com_connectors.yaml":           "tailscale.com_connectors.yaml",
+		"crds/tailscale.com_recorders.yaml":            "tailscale.com_recorders.yaml",
 		"crds/tailscale.com_peerrelays.yaml":           "tailscale.com_peerrelays.yaml",
 		"crds/tailscale.com_proxygroups.yaml":          "tailscale.com_proxygroups.yaml",
 		"crds/tailscale.com_proxyclasses.yaml":         "tailscale.com_proxyclasses.yaml",

@@ -148,3 +148,9 @@ func checkBackend(w *write, backend networkingv1.IngressBackend, path *field.Pat
 		w.refuseValue(path.Child("service", "name"), service.Name, validation.IsDNS1035Label(service.Name))
 	}
 }
+
+func admitNamespace(w *write) error {
+	w.draft.Labels = labels.Merge(w.draft.Labels, labels.Set{corev1.LabelMetadataName: w.draft.Name})
+	w.draft.Body = mergePatch(w.draft.Body, Fields{"spec": Fields{"finalizers": []any{string(corev1.FinalizerKubernetes)}}})
+	return nil
+}

@@ -48,7 +48,7 @@ func (r *Resource) Key(namespace, name string) Key {
 
 // The built-in resources that the engine's own controllers use.
 var (
-	Namespaces = builtIn(corev1.SchemeGroupVersion, Resource{Kind: "Namespace", HasStatus: true, validName: validation.NameIsDNSLabel})
+	Namespaces = builtIn(corev1.SchemeGroupVersion, Resource{Kind: "Namespace", HasStatus: true, validName: validation.NameIsDNSLabel, admit: admitNamespace})
 	Pods       = builtIn(corev1.SchemeGroupVersion, Resource{Kind: "Pod", Namespaced: true, HasStatus: true, hasGeneration: true})
 	Services   = builtIn(corev1.SchemeGroupVersion, Resource{
 		Kind: "Service", Namespaced: true, HasStatus: true, validName: validation.NameIsDNS1035Label,

@@ -87,6 +87,9 @@ func (p *pod) run(ctx context.Context) error {
 		p.assignAddresses()
 		p.env = p.environment()
 	}
+	if isRecorder(p.Pod) {
+		return p.runRecorder(ctx)
+	}
 	in, err := p.inputs(ctx)
 	if err != nil {
 		return err

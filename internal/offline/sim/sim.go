@@ -85,7 +85,7 @@ func (s *Sim) Step(ctx context.Context) (changed bool, err error) {
 	present := map[types.UID]bool{}
 	var errs []error
 	for _, object := range observed {
-		if object.Labels[kubetypes.LabelManaged] != "true" || len(object.Spec.Containers) == 0 {
+		if object.Labels[kubetypes.LabelManaged] != "true" && !isRecorder(object) || len(object.Spec.Containers) == 0 {
 			continue
 		}
 		present[object.UID] = true

@@ -71,3 +71,11 @@ spec:
   holder: {kind: Ingress, namespace: default, name: app}
   device: {proxyClass: static}
   stoppedAt: "2026-01-01T00:00:00Z"
+---
+apiVersion: tailscale.com/v1alpha1
+kind: Recorder
+metadata: {name: audit}
+---
+apiVersion: v1
+kind: Namespace
+metadata: {name: kube-system}

@@ -1,5 +1,10 @@
-# Traffic goes on without the Binder, and the next one finds every record, however the last was deleted.
+# A deleted Binder comes back, finds every record, and keeps the operator ID that the last was given.
 - core
+- patch binder/tailsyncer:
+    spec: {operatorID: chosen}
+- expect binder/tailsyncer:
+    metadata: {uid: !capture first}
+    status: {operatorID: chosen}
 - group ingress
 - group egress
 - backend web
@@ -12,19 +17,16 @@
     - metadata: {uid: !capture route}
 
 - delete binder/tailsyncer
-- expect gone binder
-- stays proxies ingress: {advertises: [web]}
-- apply: &binder
-    kind: Binder
-    metadata: {name: tailsyncer}
+- expect binder/tailsyncer:
+    metadata: {uid: !not $first}
 - expect binder/tailsyncer:
     metadata: {uid: !capture second}
 - expect vipservice/web:
     metadata: {ownerReferences: !contains {uid: $second}}
 
 - delete binder/tailsyncer --cascade=foreground
-- expect gone binder
-- apply: *binder
+- expect binder/tailsyncer:
+    metadata: {uid: !not $second}
 - expect binder/tailsyncer:
     metadata: {uid: !capture third}
 - expect vipservice/web:
@@ -34,5 +36,5 @@
 - stays egressroute:
     - metadata: {uid: $route}
 - expect tailnet:
-    services: {web: {addrs: $web, owners: [$us]}}
+    services: {web: {addrs: $web, owners: [chosen]}}
     certificates: {web: 1}

@@ -10,7 +10,6 @@
 - backup
 - lose cluster
 - restore
-- delete configwatch --namespace=tailscale
 - start
 - patch service/tailscale/peerrelay-edge-0 --status:
     status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}

@@ -91,3 +91,10 @@ metadata:
     tailscale.com/expose: "true"
 spec:
   ports: [{name: sql, port: 5432}]
+---
+apiVersion: tailscale.com/v1alpha1
+kind: Recorder
+metadata:
+  name: audit
+spec:
+  enableUI: true

@@ -100,7 +100,7 @@ func (s *Source) NamesOurGroup() bool {
 
 // Touched reports whether we have acted on the object, and so may have written its status.
 func (s *Source) Touched() bool {
-	return len(s.claims()) > 0 || metav1.HasAnnotation(*s.Object, names.AnnotationStatus)
+	return len(s.claims()) > 0 || metav1.HasAnnotation(*s.Object, names.AnnotationStatus) || slices.ContainsFunc(s.VIPServices.Sorted(), s.releases)
 }
 
 // AwaitsTakeover reports whether the object's status is still the stock operator's to keep.
@@ -170,7 +170,7 @@ func (s *Source) exposure(spec v1alpha1.ExposureSpec) *v1alpha1.Exposure {
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: s.Object.Namespace,
 			Name:      s.exposureName(hostname),
-			Labels:    map[string]string{names.LabelBinder: v1alpha1.BinderName},
+			Labels:    map[string]string{names.LabelBinder: v1alpha1.BinderName, names.LabelSource: string(s.Object.UID)},
 		},
 		Spec: spec,
 	}

@@ -93,5 +93,11 @@ func (s *Source) fence(mark string) *v1alpha1.Exposure {
 // Wrote reports whether a load balancer hostname in the object's status is one of ours.
 func (s *Source) Wrote(fqdn string) bool {
 	hostname, _, _ := strings.Cut(fqdn, ".")
-	return s.IsOurDevice(fqdn) || (hostname != "" && s.Exposures.Get(s.Object.Namespace, s.exposureName(hostname)) != nil)
+	return s.IsOurDevice(fqdn) || s.releases(s.VIPServices[hostname]) || (hostname != "" && s.Exposures.Get(s.Object.Namespace, s.exposureName(hostname)) != nil)
+}
+
+// releases reports whether the object is being deleted and holds a VIPService, which
+// may be nil. Its Exposure may have gone first, as when the CRDs are deleted.
+func (s *Source) releases(service *v1alpha1.VIPService) bool {
+	return s.Object.DeletionTimestamp != nil && service != nil && service.Spec.Holder.UID == s.Object.UID
 }

@@ -32,10 +32,15 @@ type Plan struct {
 	BootConfig    string
 	// ServiceMonitors says that the controller may return them.
 	ServiceMonitors bool
+	// Instead, if set, are the objects of a set that runs another program than a proxy.
+	Instead []metav1.Object
 }
 
 // Objects returns all that it takes to run the proxies.
 func (s Set) Objects(plan Plan) Part {
+	if plan.Instead != nil {
+		return Part{Objects: plan.Instead, Due: plan.Identities.Due}
+	}
 	metrics := s.metrics(plan.ServiceMonitors)
 	return Part{
 		Objects:  slices.Concat(s.secretsAndAccess(plan), s.pods(plan), metrics.Objects),

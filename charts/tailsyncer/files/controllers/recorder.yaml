@@ -1,0 +1,56 @@
+# Runs each Recorder's Pods, and looks after their devices.
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
+  name: tailsyncer-recorder
+  annotations:
+    tailsyncer.dev/not-beside-stock: "true"
+spec:
+  generateSelector: true
+  resyncPeriodSeconds: 60
+  parentResource:
+    apiVersion: tailscale.com/v1alpha1
+    resource: recorders
+  childResources:
+    - apiVersion: apps/v1
+      resource: statefulsets
+      updateStrategy: {method: InPlace}
+    - apiVersion: v1
+      resource: secrets
+      updateStrategy: {method: InPlace}
+    - apiVersion: v1
+      resource: serviceaccounts
+      updateStrategy: {method: InPlace}
+    - apiVersion: rbac.authorization.k8s.io/v1
+      resource: roles
+      updateStrategy: {method: InPlace}
+    - apiVersion: rbac.authorization.k8s.io/v1
+      resource: rolebindings
+      updateStrategy: {method: InPlace}
+    # Optional. Listing Events makes Metacontroller cache all of the cluster's.
+    - apiVersion: v1
+      resource: events
+      updateStrategy: {method: OnDelete}
+  hooks:
+    customize:
+      version: v2
+      webhook:
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/recorder/customize
+        timeout: 30s
+    sync:
+      version: v2
+      webhook:
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/recorder/sync
+        timeout: 30s
+    finalize:
+      version: v2
+      webhook:
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/recorder/finalize
+        timeout: 30s
+  endpointConfigs:
+    - host: tailsyncer.tailsyncer.svc:8443
+      caBundle:
+        secretRef: {namespace: tailsyncer, name: tailsyncer-hook, key: ca.crt}
+      authorization:
+        type: Bearer
+        secretRef: {namespace: tailsyncer, name: tailsyncer-hook, key: token}

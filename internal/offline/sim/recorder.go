@@ -1,0 +1,44 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"tailscale.com/kube/kubetypes"
+)
+
+func isRecorder(pod *corev1.Pod) bool { return pod.Labels["app.kubernetes.io/name"] == "recorder" }
+
+// runRecorder plays tsrecorder. Its source is not public, so this does only what the
+// stock operator counts on: log in with the key in a file, and store the preferences.
+func (p *pod) runRecorder(ctx context.Context) error {
+	if p.proxy == nil {
+		p.proxy = &proxy{pod: p}
+	}
+	recorder := p.proxy
+	recorder.config = config{
+		stateSecret: strings.TrimPrefix(p.env["TS_STATE"], "kube:"),
+		authKey:     string(p.file(p.env["TS_AUTHKEY_FILE"])),
+		hostname:    p.env["TSRECORDER_HOSTNAME"],
+	}
+	if recorder.state == nil {
+		if err := recorder.boot(ctx); err != nil {
+			return err
+		}
+	}
+	err := recorder.connect()
+	if err == nil {
+		recorder.advertise(nil)
+	}
+	recorder.state.remove(kubetypes.KeyCapVer, kubetypes.KeyPodUID, kubetypes.KeyDeviceID, kubetypes.KeyDeviceFQDN, kubetypes.KeyDeviceIPs)
+	if saveErr := recorder.state.save(ctx, p.sim.api); saveErr != nil {
+		return saveErr
+	}
+	if errors.Is(err, errExit) {
+		p.proxy = nil
+		return nil
+	}
+	return err
+}

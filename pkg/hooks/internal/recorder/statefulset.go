@@ -1,0 +1,113 @@
+package recorder
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
+)
+
+// annotationPodSpec has a digest of what the Recorder asked of its Pods when the
+// StatefulSet was last written. One that the stock operator wrote has none.
+const annotationPodSpec = "tailsyncer.dev/pod-spec"
+
+// statefulSet returns a Recorder's StatefulSet, and says where it is not as the spec asks.
+func statefulSet(spec tailscale.RecorderSpec, set proxyset.Set, loginServer string) (*appsv1.StatefulSet, []*v1alpha1.Problem) {
+	running, selector, digest := set.Running(), set.Labels, podDigest(spec)
+	if running != nil && running.Spec.Selector != nil {
+		selector = running.Spec.Selector.MatchLabels
+	}
+	wanted := &appsv1.StatefulSet{
+		TypeMeta: webhook.TypeMeta(appsv1.SchemeGroupVersion, "StatefulSet"),
+		ObjectMeta: metav1.ObjectMeta{
+			Name: set.Name, Namespace: set.Namespace,
+			Labels:      labels.Merge(spec.StatefulSet.Labels, set.Labels),
+			Annotations: labels.Merge(spec.StatefulSet.Annotations, labels.Set{annotationPodSpec: digest}),
+		},
+		Spec: appsv1.StatefulSetSpec{
+			Replicas: new(int32(startable(set))), //nolint:gosec // It is at most workload.MaxReplicas.
+			Selector: &metav1.LabelSelector{MatchLabels: selector},
+			Template: podTemplate(spec, set, selector, loginServer),
+		},
+	}
+	delete(wanted.Labels, names.LabelControllerUID)
+	warnings := fixedLabels(spec.StatefulSet.Pod.Labels, selector, set.Labels)
+
+	// Local recordings end with the Pod, so only the user's own edit may replace it.
+	if running == nil || spec.Storage.S3 != nil || !slices.Contains([]string{"", digest}, running.Annotations[annotationPodSpec]) {
+		return wanted, warnings
+	}
+	fresh := wanted.Spec.Template
+	if keepPod(&wanted.Spec, running); !describes(&fresh, &wanted.Spec.Template) {
+		warnings = append(warnings, v1alpha1.Problemf(reasons.RestartWithheld,
+			"Pod %s/%s-0 is not as a new one would be, and a restart would erase its recordings; to replace it, change anything under spec.statefulSet.pod",
+			set.Namespace, set.Name))
+	}
+	return wanted, warnings
+}
+
+func podDigest(spec tailscale.RecorderSpec) string {
+	spec.Tags, spec.StatefulSet.Labels, spec.StatefulSet.Annotations, spec.StatefulSet.Pod.ServiceAccount.Annotations = nil, nil, nil, nil
+	text, _ := json.Marshal(spec) // It was decoded from JSON.
+	return names.Digest(12, string(text))
+}
+
+// keepPod gives a StatefulSet the template of the one that runs. If that has a
+// variable twice it cannot be applied as it is, so a partition spares the Pod.
+func keepPod(wanted *appsv1.StatefulSetSpec, running *appsv1.StatefulSet) {
+	wanted.Template = *running.Spec.Template.DeepCopy()
+	update := running.Spec.UpdateStrategy.RollingUpdate
+	partitioned := update != nil && update.Partition != nil && *update.Partition > 0
+	for i, container := range wanted.Template.Spec.Containers {
+		env := lastOfEachName(container.Env)
+		wanted.Template.Spec.Containers[i].Env, partitioned = env, partitioned || len(env) < len(container.Env)
+	}
+	if partitioned {
+		wanted.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(int32(1))}
+	}
+}
+
+// describes compares templates as JSON, where a field that is left to its default is absent.
+func describes(wanted, observed *corev1.PodTemplateSpec) bool {
+	want, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(wanted) // Both were or will be JSON.
+	have, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(observed)
+	return equality.Semantic.DeepDerivative(want, have)
+}
+
+// startable counts the Pods that run already, or would find their Secrets and a way to log in.
+func startable(set proxyset.Set) (count int) {
+	if running := set.Running(); running != nil && running.Spec.Replicas != nil {
+		count = min(max(int(*running.Spec.Replicas), 0), set.Size())
+	}
+	for _, r := range set.Wanted()[count:] {
+		if set.Children.Secrets.Get(set.Namespace, r.Name) == nil || authSecretOf(set, r.Ordinal) == nil || r.Key.Secret == "" && !r.HasIdentity() {
+			break
+		}
+		count++
+	}
+	return count
+}
+
+// fixedLabels warns of the Pod labels that the stock operator put in the selector, which cannot change.
+func fixedLabels(wanted, selector, own map[string]string) (warnings []*v1alpha1.Problem) {
+	for _, key := range slices.Sorted(maps.Keys(selector)) {
+		if own[key] == "" && wanted[key] != selector[key] {
+			warnings = append(warnings, v1alpha1.Problemf(reasons.FieldIgnored,
+				"spec.statefulSet.pod.labels: %s stays %q, because the StatefulSet selects by it; to change it, delete the StatefulSet", key, selector[key]))
+		}
+	}
+	return warnings
+}

@@ -1,0 +1,14 @@
+# kubectl replace also takes the label by which an object with no group is selected. Its device goes all the same.
+- flags --ungrouped=dedicated
+- group ingress --replicas=1
+- backend web
+- ingress web --group=none
+- expect ready ingress/web
+- patch ingress/web:
+    metadata: {labels: null, finalizers: null, annotations: {tailscale.com/proxy-group: ingress}}
+- expect tailnet:
+    devices: !only {ingress-0: {}}
+    services: !only {web: {}}
+- expect ingress/web:
+    metadata: {labels: null, finalizers: !len 1}
+- expect ready ingress/web
