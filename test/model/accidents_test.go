@@ -1,8 +1,11 @@
 package model
 
 import (
+	"encoding/base64"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,7 +17,7 @@ import (
 const longestRetention = 8 * 24 * time.Hour
 
 func (c *cluster) haveAccident() {
-	pick(c.world, []func(){c.deleteRecords, c.deleteRecords, c.changePolicy, c.applyAgain, c.replace, c.restore, c.orphanGroup, c.cutOff})()
+	pick(c.world, []func(){c.deleteRecords, c.deleteRecords, c.changePolicy, c.applyAgain, c.replace, c.restore, c.orphanGroup, c.cutOff, c.loseBackend})()
 }
 
 // deleteRecords deletes one of our own records, or all of a kind.
@@ -144,6 +147,31 @@ func (c *cluster) cutOff() {
 	c.hurry()
 	c.Sim().CutOff(pod.Name, false)
 	c.hurry()
+}
+
+// loseBackend deletes the backend of an Ingress that has turned invalid, and then mends both.
+func (c *cluster) loseBackend() {
+	s := slot{ingress, "shop", "web"}
+	good, backend := c.claims[s], c.server.Get(c.key("Service", s.namespace, "backend"))
+	if object := c.server.Get(c.keyOf(s)); object == nil || object.Terminating() || !c.comeToRest() {
+		return
+	}
+	invalid := good
+	invalid.tags = "not a tag"
+	c.put("spoil", invalid)
+	c.proceed()
+	c.delete(backend.Key(), metav1.DeletePropagationBackground)
+	if c.proceed(); c.comeToRest() {
+		for _, config := range c.list("ConfigMap") {
+			encoded, _ := config.Field("binaryData", "serve-config.json").(string)
+			served, _ := base64.StdEncoding.DecodeString(encoded)
+			if freed := fmt.Sprint(backend.Field("spec", "clusterIP"), ":"); strings.Contains(string(served), freed) {
+				c.must(c.errorf("%s still sends traffic to %s", config.Key(), freed))
+			}
+		}
+	}
+	c.apply(backend.Key(), backendManifest)
+	c.put("mend", good)
 }
 
 // comeToRest ends the cluster's own faults. It reports whether all its work then gets done.

@@ -82,13 +82,15 @@ func (c *cluster) apply(key apiserver.Key, format string, args ...any) {
 	c.must(err)
 }
 
+const backendManifest = `{"spec": {"ports": [{"name": "a", "port": 80}, {"name": "b", "port": 81}]}}`
+
 // install adds what every history takes for granted.
 func (c *cluster) install() {
 	c.apply(c.key("IngressClass", "", "tailscale"), `{"spec": {"controller": "tailscale.com/ts-ingress"}}`)
 	c.apply(c.key("ServiceAccount", proxyNamespace, "kube-apiserver-auth-proxy"), `{}`)
 	for _, namespace := range []string{"blog", "shop"} {
 		c.apply(c.key("Namespace", "", namespace), `{}`)
-		c.apply(c.key("Service", namespace, "backend"), `{"spec": {"ports": [{"name": "a", "port": 80}, {"name": "b", "port": 81}]}}`)
+		c.apply(c.key("Service", namespace, "backend"), backendManifest)
 		c.apply(c.key("EndpointSlice", namespace, "db"), `{
 			"metadata": {"labels": {"kubernetes.io/service-name": "db"}},
 			"addressType": "IPv4", "endpoints": [{"addresses": ["192.0.2.1"], "conditions": {"ready": true}}]}`)
