@@ -112,7 +112,7 @@ func relatedResources(t *testing.T, controller *unstructured.Unstructured, paren
 
 	asked := false
 	for _, sample := range read(t, "test/install/testdata/parents.yaml") {
-		if !strings.HasPrefix(parent.Resource, strings.ToLower(sample.GetKind())) {
+		if !strings.HasPrefix(parent.Resource, strings.TrimSuffix(strings.ToLower(sample.GetKind()), "y")) {
 			continue
 		}
 		asked = true

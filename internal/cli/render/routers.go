@@ -15,7 +15,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 )
 
-// Router is a Connector or a PeerRelay.
+// Router is a Connector, a PeerRelay or a Recorder.
 type Router struct {
 	Object  string   `json:"object"`
 	Devices []string `json:"devices"`
@@ -50,7 +50,15 @@ func (c *cluster) routers() (routers []Router, err error) {
 		}
 		routers = append(routers, router)
 	}
-	return routers, errors.Join(connectorErr, relayErr)
+	recorders, recorderErr := all[tailscale.Recorder](c, kinds.Recorder.Name)
+	for _, recorder := range recorders {
+		router := Router{Object: kinds.Recorder.Name + " " + recorder.Name, Offers: []string{"recorder"}, Status: readiness(recorder.Status.Conditions)}
+		for _, device := range recorder.Status.Devices {
+			router.Devices = append(router.Devices, device.Hostname)
+		}
+		routers = append(routers, router)
+	}
+	return routers, errors.Join(connectorErr, relayErr, recorderErr)
 }
 
 // supplyBalancers plays the cloud for the Services that PeerRelays have made, and lets the cluster settle again.

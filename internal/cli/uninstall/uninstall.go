@@ -46,7 +46,11 @@ func Locate(ctx context.Context, client dynamic.Interface, known settings.Settin
 	if len(sets) > 0 {
 		known.Namespace = sets[0].GetNamespace()
 	}
-	return known, errors.Join(ignoreNotFound(err), listErr)
+	copies, copiesErr := kube.ListUnstructured(ctx, client, kube.Secrets, "", names.LabelTailnet)
+	if len(copies) > 0 {
+		known.CredentialsNamespace = copies[0].GetNamespace()
+	}
+	return known, errors.Join(ignoreNotFound(err), listErr, copiesErr)
 }
 
 // parent is an object that has the finalizer of one of our controllers.
@@ -159,7 +163,8 @@ func (u *Uninstall) deleteControllers(ctx context.Context) (err error) {
 
 // deleteRecords deletes what outlives its owner on purpose, kept certificates too.
 func (u *Uninstall) deleteRecords(ctx context.Context) error {
-	err := errors.Join(u.deleteAll(ctx, kube.Secrets, names.LabelBinder), u.deleteAll(ctx, kube.ConfigMaps, names.LabelBinder))
+	err := errors.Join(u.deleteAll(ctx, kube.Secrets, names.LabelBinder), u.deleteAll(ctx, kube.ConfigMaps, names.LabelBinder),
+		u.deleteAll(ctx, kube.Secrets, names.LabelTailnet))
 	for _, kind := range kinds.WithRole(kinds.Record) {
 		err = errors.Join(err, u.deleteAll(ctx, kind.Resource(u.APIGroup), ""))
 	}

@@ -43,8 +43,8 @@ func TestSyncsFailWhileTheSyncerIsDown(t *testing.T) {
 	must(t, err)
 	e.StopSyncer()
 	must(t, e.Settle(t.Context()))
-	if operatorID(e) != nil || len(e.Failures()) != 1 {
-		t.Fatalf("the ID is %v and the failures are %v, want only the binder's failure", operatorID(e), e.Failures())
+	if operatorID(e) != nil || len(e.Failures()) != 2 {
+		t.Fatalf("the ID is %v and the failures are %v, want only the anchor's and the binder's", operatorID(e), e.Failures())
 	}
 	if err := e.StartSyncer(); err != nil {
 		t.Fatal(err)

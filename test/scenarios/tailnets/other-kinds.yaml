@@ -4,11 +4,12 @@
 - apply:
     - {kind: Connector, metadata: {name: exit}, spec: {tailnet: partner, exitNode: true}}
     - {kind: PeerRelay, metadata: {name: relay}, spec: {tailnet: partner}}
+    - {kind: Recorder, metadata: {name: audit}, spec: {tailnet: partner, enableUI: true}}
 - on partner
 - expect tailnet:
-    devices: !len 2
+    devices: !len 3
 - delete tailnet/partner
-- expect problem tailnet/partner TailnetInUse "Connector exit, PeerRelay relay"
+- expect problem tailnet/partner TailnetInUse "Connector exit, PeerRelay relay, Recorder audit"
 - on
 - expect tailnet:
     keysMinted: 0
