@@ -1,12 +1,12 @@
-# A blog at https://blog.<tailnet>.ts.net, on a device of its own, and open to the
+# An app at https://notes.<tailnet>.ts.net, on a device of its own, and open to the
 # public internet through Funnel. It needs --ungrouped=dedicated or --ungrouped=group.
 apiVersion: v1
 kind: Service
 metadata:
-  name: blog
+  name: notes
 spec:
   selector:
-    app: blog
+    app: notes
   ports:
     - name: http
       port: 80
@@ -14,15 +14,15 @@ spec:
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
-  name: blog
+  name: notes
   annotations:
     tailscale.com/funnel: "true"
 spec:
   ingressClassName: tailscale
   tls:
-    - hosts: [blog]
+    - hosts: [notes]
   defaultBackend:
     service:
-      name: blog
+      name: notes
       port:
         name: http

@@ -10,9 +10,10 @@ import (
 
 var cachedKinds = []string{"VIPService", "Exposure", "Secret", "ProxyGroup", "Ingress", "Service", "Pod", "Binder", "ConfigMap", "EgressRoute", "StatefulSet", "Connector"}
 
-func (c *cluster) lag() {
+func (c *cluster) lag() { c.lagKind(pick(c.world, cachedKinds)) }
+
+func (c *cluster) lagKind(kind string) {
 	if running := c.Metacontroller(); running != nil {
-		kind := pick(c.world, cachedKinds)
 		c.log("the cache of %s lags", kind)
 		running.Lag(c.ctx, c.key(kind, "", "").Resource)
 		c.lagging = append(c.lagging, kind)

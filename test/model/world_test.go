@@ -68,8 +68,13 @@ type violation struct{ error }
 
 // play runs a history: a seed for the start, and one for each step. As steps
 // share no random numbers, any of them can be left out to shrink a failure.
-func play(ctx context.Context, start uint64, steps []uint64) (w *world, err error) {
-	w = &world{ctx: ctx, clock: engine.NewClock(), dice: rand.New(rand.NewPCG(start, 0))}
+func play(ctx context.Context, start uint64, steps []uint64) (*world, error) {
+	w := &world{ctx: ctx, clock: engine.NewClock(), dice: rand.New(rand.NewPCG(start, 0))}
+	return w, w.attempt(func() { w.play(steps) })
+}
+
+// attempt runs a history, and returns the violation that ended it, if any.
+func (w *world) attempt(history func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			found, ok := cause.(violation)
@@ -79,6 +84,11 @@ func play(ctx context.Context, start uint64, steps []uint64) (w *world, err erro
 			err = found.error
 		}
 	}()
+	history()
+	return nil
+}
+
+func (w *world) play(steps []uint64) {
 	w.build()
 	w.begin()
 	for _, seed := range steps {
@@ -90,7 +100,6 @@ func play(ctx context.Context, start uint64, steps []uint64) (w *world, err erro
 	w.endFaults()
 	w.converge()
 	w.checkQuiet()
-	return w, nil
 }
 
 func (w *world) build() {
@@ -102,14 +111,19 @@ func (w *world) build() {
 		if options.DefaultApply = w.oneIn(6); options.DefaultApply {
 			w.record("%s uses the default apply", name)
 		}
-		running, err := engine.New(options)
-		w.must(err)
-		c := &cluster{Engine: running, world: w, name: name, defaultApply: options.DefaultApply, server: running.Server(), claims: map[slot]claim{}, earned: map[slot]earning{}}
-		c.certificates = watchCertificates(c)
-		c.install()
-		w.clusters = append(w.clusters, c)
+		w.addCluster(name, options)
 	}
 	w.plantForeign()
+}
+
+func (w *world) addCluster(name string, options engine.Options) *cluster {
+	running, err := engine.New(options)
+	w.must(err)
+	c := &cluster{Engine: running, world: w, name: name, defaultApply: options.DefaultApply, server: running.Server(), claims: map[slot]claim{}, earned: map[slot]earning{}}
+	c.certificates = watchCertificates(c)
+	c.install()
+	w.clusters = append(w.clusters, c)
+	return c
 }
 
 // begin gives most histories something to break.

@@ -90,11 +90,13 @@ func TestTheGuideShowsWhatTheExamplesGive(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result := renderObjects(t, objects, settings.Default())
+	chosen := settings.Default()
+	chosen.Ungrouped = settings.UngroupedDedicated
+	result := renderObjects(t, objects, chosen)
 	for _, problem := range result.Problems {
 		t.Error(problem)
 	}
-	_, shown, _ := strings.Cut(read(t, root+"docs/render.md"), "$ syncer render -f examples\n")
+	_, shown, _ := strings.Cut(read(t, root+"docs/render.md"), "$ syncer render -f examples --ungrouped=dedicated\n")
 	shown, _, _ = strings.Cut(shown, "```")
 	if diff := cmp.Diff(shown, output(t, result, "text")); diff != "" {
 		t.Errorf("docs/render.md (-) differs from the output (+):\n%s", diff)

@@ -44,7 +44,7 @@ func (c *cluster) whyIgnored(object *apiserver.Object) string {
 	case object.Field("spec", "ingressClassName") == class, object.Field("spec", "loadBalancerClass") == "tailscale",
 		names.Normalize(object.Annotations[names.AnnotationExpose]) == "true",
 		cmp.Or(object.Annotations[names.AnnotationTailnetFQDN], object.Annotations[names.AnnotationTailnetIP]) != "":
-		return "tailsyncer serves only through a ProxyGroup; name one in the annotation " + names.AnnotationProxyGroup
+		return "it names no ProxyGroup; name one in the annotation " + names.AnnotationProxyGroup + ", or set --ungrouped to dedicated or group"
 	default:
 		return ""
 	}

@@ -51,7 +51,17 @@ func (r *Result) text() []byte {
 	table(&out, "HOSTNAME\tOWNER\tGROUP\tTAGS\tSTATUS", r.Names, func(n Name) [][]string {
 		return [][]string{{n.FQDN, n.Owner, n.Group, strings.Join(n.Offer.Tags, ","), n.Status}}
 	})
-	table(&out, "FROM THE TAILNET\tTO", r.Names, routes)
+	table(&out, "DEDICATED PROXY\tOWNER\tPOD\tTAGS\tSTATUS", r.Dedicated, func(d Dedicated) [][]string {
+		return [][]string{{d.FQDN, d.Owner, d.pod(), strings.Join(d.Device.Tags, ","), d.Status}}
+	})
+	var inbound [][]string
+	for _, name := range r.Names {
+		inbound = append(inbound, routes(name)...)
+	}
+	for _, proxy := range r.Dedicated {
+		inbound = append(inbound, proxy.routes()...)
+	}
+	table(&out, "FROM THE TAILNET\tTO", inbound, func(row []string) [][]string { return [][]string{row} })
 	table(&out, "EGRESS SERVICE\tTARGET\tPORTS\tGROUP\tEXTERNAL NAME", r.Egress, func(e Egress) [][]string {
 		return [][]string{{e.Service, e.Target, strings.Join(e.Ports, ","), e.Group, e.ExternalName}}
 	})

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -22,12 +23,13 @@ const redacted = "[redacted]"
 
 // Result is a settled cluster and tailnet. It holds nothing secret.
 type Result struct {
-	Problems []Problem `json:"problems"`
-	Groups   []Group   `json:"groups"`
-	Names    []Name    `json:"names"`
-	Egress   []Egress  `json:"egress"`
-	Routers  []Router  `json:"routers"`
-	Tailnet  Tailnet   `json:"tailnet"`
+	Problems  []Problem   `json:"problems"`
+	Groups    []Group     `json:"groups"`
+	Names     []Name      `json:"names"`
+	Dedicated []Dedicated `json:"dedicated,omitempty"`
+	Egress    []Egress    `json:"egress"`
+	Routers   []Router    `json:"routers"`
+	Tailnet   Tailnet     `json:"tailnet"`
 	// Objects are the input's and those that were made for them.
 	Objects []apiserver.Fields `json:"objects"`
 	// Skipped counts the input's objects that have no bearing on tailsyncer.
@@ -99,13 +101,14 @@ func (r *Result) Err() error {
 func (c *cluster) result(skipped int) (*Result, error) {
 	groups, groupErr := all[tailscale.ProxyGroup](c, kinds.ProxyGroup.Name)
 	services, serviceErr := all[v1alpha1.VIPService](c, kinds.VIPService.Name)
+	proxies, proxyErr := all[v1alpha1.DedicatedProxy](c, kinds.DedicatedProxy.Name)
 	routes, routeErr := all[v1alpha1.EgressRoute](c, kinds.EgressRoute.Name)
 	routers, routerErr := c.routers()
-	if err := errors.Join(routerErr, groupErr, serviceErr, routeErr, c.findProblems(services)); err != nil {
+	if err := errors.Join(routerErr, groupErr, serviceErr, routeErr, proxyErr, c.findProblems(services)); err != nil {
 		return nil, err
 	}
 
-	result := &Result{Problems: c.problems, Objects: c.objects(), Skipped: skipped, Routers: routers, Egress: c.egress(routes)}
+	result := &Result{Problems: c.problems, Objects: c.objects(), Skipped: skipped, Routers: routers, Dedicated: dedicatedOf(proxies), Egress: c.egress(routes, proxies)}
 	for _, group := range groups {
 		result.Groups = append(result.Groups, groupOf(group))
 	}
@@ -137,17 +140,25 @@ func readiness(conditions []metav1.Condition) string {
 }
 
 // egress goes by Services and not by routes: one that was refused has a name to commit too.
-func (c *cluster) egress(routes []*v1alpha1.EgressRoute) (found []Egress) {
-	bound := map[apiserver.Key]*v1alpha1.Egress{}
+func (c *cluster) egress(routes []*v1alpha1.EgressRoute, proxies []*v1alpha1.DedicatedProxy) (found []Egress) {
+	bound := map[apiserver.Key]v1alpha1.EgressRouteSpec{}
 	for _, route := range routes {
-		bound[apiserver.Services.Key(route.Spec.Holder.Namespace, route.Spec.Holder.Name)] = route.Spec.Egress
+		bound[apiserver.Services.Key(route.Spec.Holder.Namespace, route.Spec.Holder.Name)] = route.Spec
+	}
+	own := map[types.UID]string{}
+	for _, proxy := range proxies {
+		if proxy.Spec.Runs() {
+			own[proxy.Spec.Holder.UID] = proxy.Spec.Device.EgressTarget()
+		}
 	}
 	for _, service := range c.server.Find(apiserver.Services.Any()) {
 		egress := Egress{
-			Service: service.Key().Path(), Group: names.Normalize(service.Annotations[names.AnnotationProxyGroup]),
+			Service: service.Key().Path(), Group: cmp.Or(names.Normalize(service.Annotations[names.AnnotationProxyGroup]), bound[service.Key()].ProxyGroup),
 			ExternalName: service.Annotations[names.AnnotationExternalName],
 		}
-		if route := bound[service.Key()]; route != nil {
+		if egress.Target = own[service.UID]; egress.Target != "" {
+			egress.Ports = []string{"all"}
+		} else if route := bound[service.Key()].Egress; route != nil {
 			egress.Target = cmp.Or(route.FQDN, route.IP)
 			for _, port := range route.Ports {
 				egress.Ports = append(egress.Ports, fmt.Sprintf("%d/%s", port.Number, port.Protocol))

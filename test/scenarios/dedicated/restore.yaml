@@ -14,7 +14,7 @@
 - expect problem dedicatedproxy/ts-web-ca747290e7 ProxyStopped
 - stays tailnet:
     devices: !len 2
-- restore Ingress Service EndpointSlice StatefulSet ServiceAccount Role RoleBinding Exposure
+- restore
 - expect ready ingress/web dedicatedproxy/ts-db-6485ac45a1
 - stays tailnet:
     devices: !only {web: {id: $web}, db: {id: $db}}
