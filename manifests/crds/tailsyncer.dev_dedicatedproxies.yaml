@@ -195,6 +195,10 @@ spec:
                 - message
                 - reason
                 type: object
+              released:
+                description: Released says that the binder is about to delete this,
+                  and the device with it.
+                type: boolean
               restored:
                 description: Restored says that this came from a backup, so that a
                   holder that is missing may yet come.

@@ -56,7 +56,7 @@ func playOwnProxies(w *world, steps []uint64) {
 	o.settleAndEarn()
 
 	actions := []func(){
-		o.change, o.change, o.change, o.change, o.remove, o.loseRecord, o.loseRecord, o.settleAndEarn,
+		o.change, o.change, o.change, o.change, o.remove, o.loseRecord, o.loseRecord, o.loseProxy, o.settleAndEarn,
 		o.lag, o.lagProxies, o.openSync, o.restart, o.failAPI, o.wait,
 	}
 	for _, seed := range steps {
@@ -100,6 +100,23 @@ func (o ownProxies) loseRecord() {
 	if objects := o.list(pick(o.world, []string{"Exposure", "StatefulSet", "Pod", "Role"})); len(objects) > 0 {
 		o.delete(pick(o.world, objects).Key(), metav1.DeletePropagationBackground)
 	}
+}
+
+// loseProxy lets the cluster rest afterwards. If the holder went before its
+// DedicatedProxy was back, nothing would be left to delete the device.
+func (o ownProxies) loseProxy() {
+	if o.flush(); o.Metacontroller() == nil || len(o.faults) > 0 || !o.hurry() || len(o.list("DedicatedProxy")) == 0 {
+		return
+	}
+	key := pick(o.world, o.list("DedicatedProxy")).Key()
+	if o.oneIn(2) {
+		for _, exposure := range o.list("Exposure") {
+			o.delete(exposure.Key(), metav1.DeletePropagationBackground)
+		}
+		o.rounds(o.between(0, 2))
+	}
+	o.delete(key, metav1.DeletePropagationBackground)
+	o.pass(slowestTimer)
 }
 
 func (o ownProxies) lagProxies() { o.lagKind("DedicatedProxy") }

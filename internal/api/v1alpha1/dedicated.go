@@ -80,6 +80,8 @@ type DedicatedProxySpec struct {
 	// StoppedAt is when the claim went away or was refused. The Pod is then stopped,
 	// and the device is kept for a time, unless the holder has given it up.
 	StoppedAt *metav1.Time `json:"stoppedAt,omitempty"`
+	// Released says that the binder is about to delete this, and the device with it.
+	Released bool `json:"released,omitempty"`
 	// Restored says that this came from a backup, so that a holder that is missing may yet come.
 	Restored bool `json:"restored,omitempty"`
 }

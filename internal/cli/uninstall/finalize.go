@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -90,7 +89,7 @@ func shippedManifest(controller kinds.Controller) (manifest *kube.Controller, er
 
 // newRequest shows the hook a parent whose deletion is meant: an Ingress or a Service
 // as if it were deleted, a VIPService as if nothing wanted its name or its certificate,
-// and a DedicatedProxy as if the binder had stopped it.
+// and a DedicatedProxy as if the binder had released it.
 func newRequest(manifest *kube.Controller, p parent, children []child) *request {
 	shown, observed := p.DeepCopy(), section{}
 	shown.SetDeletionTimestamp(cmp.Or(p.GetDeletionTimestamp(), new(metav1.Now())))
@@ -99,7 +98,7 @@ func newRequest(manifest *kube.Controller, p parent, children []child) *request 
 		children = nil
 	}
 	if p.kind == kinds.DedicatedProxy {
-		_ = unstructured.SetNestedField(shown.Object, shown.GetDeletionTimestamp().UTC().Format(time.RFC3339), "spec", "stoppedAt")
+		_ = unstructured.SetNestedField(shown.Object, true, "spec", "released")
 	}
 	for _, c := range children {
 		observed.add(c.Unstructured)

@@ -48,3 +48,13 @@
 - expect ready dedicatedproxy/ts-db-6485ac45a1
 - expect tailnet:
     devices: !only {db: {id: $db}}
+
+# An administrator can release a kept device at once.
+- apply:
+    kind: ExposurePolicy
+    metadata: {name: none}
+    spec: {namespaces: ["*"], dedicatedProxies: []}
+- expect problem dedicatedproxy/ts-db-6485ac45a1 PolicyDenied
+- delete dedicatedproxy
+- expect tailnet:
+    devices: null

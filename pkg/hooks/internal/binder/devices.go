@@ -84,7 +84,7 @@ func (p *planner) claimedSpec(current *v1alpha1.DedicatedProxy, c *claim, device
 		return p.stop(spec, false)
 	}
 
-	spec.Device, spec.StoppedAt = new(*c.Device), nil
+	spec.Device, spec.StoppedAt, spec.Released = new(*c.Device), nil, false
 	if spec.Device.Funnel {
 		if denied := p.rules.CheckFunnel(c.source.Namespace, c.Device.Hostname); denied != nil {
 			spec.Device.Funnel, spec.Problem = false, v1alpha1.Problemf(denied.Reason, "%s. Meanwhile it is served on the tailnet only", denied.Message)
@@ -110,18 +110,19 @@ func (p *planner) refuseDevice(current *v1alpha1.DedicatedProxySpec, c *claim, d
 
 // stop takes a proxy that may not run one step towards its end, and reports whether it is to stay.
 //
-// A device is always seen stopped before it is dropped. That is how the finalize
-// hook tells the binder's deletions, which delete the device, from anyone else's.
+// A device is always seen released before it is dropped. That is how the finalize
+// hook tells the binder's deletions from an accident.
 func (p *planner) stop(spec v1alpha1.DedicatedProxySpec, givenUp bool) (stopped v1alpha1.DedicatedProxySpec, keep bool) {
 	switch {
 	case spec.Device == nil:
-		return spec, true
 	case spec.StoppedAt == nil:
 		spec.StoppedAt = new(metav1.NewTime(p.now.Truncate(time.Second)))
-		return spec, true
+	case spec.Released:
+		return spec, false
 	default:
-		return spec, !givenUp && p.waitUntil(spec.StoppedAt.Add(p.settings.AddressRetention))
+		spec.Released = givenUp || !p.waitUntil(spec.StoppedAt.Add(p.settings.AddressRetention))
 	}
+	return spec, true
 }
 
 // givenUp reports whether the holder of a stopped proxy has gone, or gone to a group.

@@ -100,12 +100,11 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	return result.Response
 }
 
-// finalize deletes the device of a proxy that the binder has stopped and dropped.
-// Any other deletion is an accident, and the binder will make the proxy again.
+// finalize deletes the device, unless the binder is going to make the proxy again.
 func (c controller) finalize(ctx context.Context, request *request) webhook.Response {
 	proxy := request.Parent
 	set, job := c.observe(request)
-	if proxy.Spec.Runs() && !c.holderLeft(request) {
+	if c.deletedByAccident(request) {
 		if response, kept := leaveState(proxy, set); kept {
 			return response
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
@@ -45,15 +46,31 @@ func (c controller) holderRules(proxy *v1alpha1.DedicatedProxy) []webhook.Rule {
 // tailnet any more. The binder sees only that a claim has gone, which may be an
 // accident. An object that replaces the holder under its name counts as the holder.
 func (c controller) holderLeft(request *request) bool {
-	holder := request.Parent.Spec.Holder
-	if holderKind(holder) == kinds.Ingress {
-		if object := request.Related.Ingresses.Get(holder.Namespace, holder.Name); object != nil {
-			return object.DeletionTimestamp != nil || !asks.Ingress(object, c.settings)
-		}
-	} else if object := request.Related.Services.Get(holder.Namespace, holder.Name); object != nil {
-		return object.DeletionTimestamp != nil || !asks.Service(object, c.settings)
+	if object, asking := c.holder(request); object != nil {
+		return !asking
 	}
 	return !request.Parent.Spec.Restored
+}
+
+// deletedByAccident reports whether a deleted proxy is still claimed, or about to be
+// again. To delete one that is refused or no longer served is to release its device.
+func (c controller) deletedByAccident(request *request) bool {
+	spec := &request.Parent.Spec
+	object, asking := c.holder(request)
+	return asking && metav1.HasLabel(*object, names.LabelUngrouped) && !spec.Released && (spec.Runs() || spec.Problem == nil)
+}
+
+// holder returns the object that has the holder's name, if any, and whether it asks for the tailnet.
+func (c controller) holder(request *request) (object *metav1.ObjectMeta, asking bool) {
+	holder := request.Parent.Spec.Holder
+	if holderKind(holder) == kinds.Ingress {
+		if ingress := request.Related.Ingresses.Get(holder.Namespace, holder.Name); ingress != nil {
+			return &ingress.ObjectMeta, ingress.DeletionTimestamp == nil && asks.Ingress(ingress, c.settings)
+		}
+	} else if service := request.Related.Services.Get(holder.Namespace, holder.Name); service != nil {
+		return &service.ObjectMeta, service.DeletionTimestamp == nil && asks.Service(service, c.settings)
+	}
+	return nil, false
 }
 
 // leaveState lets a proxy go, and leaves its state Secret for the next one to adopt:
