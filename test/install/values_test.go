@@ -19,6 +19,7 @@ import (
 )
 
 const (
+	marker           = "DecoratorController tailsyncer-marker"
 	productionValues = "--values=test/install/testdata/production.yaml"
 	registryRecipe   = "manifests/recipes/private-registry/"
 )
@@ -147,6 +148,8 @@ func TestValuesThatAreRefused(t *testing.T) {
 		`extraEnv: [{name: A, value: 1}]`:                                 "extraEnv",
 		`{extraEnv: [{name: PROXY_IMAGE}], global: {imageRegistry: a.b}}`: "set only settings.proxy-image",
 
+		`{besideStock: true, settings: {ungrouped: Group}}`: "leave settings.ungrouped empty",
+
 		`podLabels: {app.kubernetes.io/name: other}`:     "podLabels has app.kubernetes.io/name",
 		`commonLabels: {app.kubernetes.io/component: a}`: "commonLabels has app.kubernetes.io/component",
 		`commonLabels: {team: two words}`:                "team",
@@ -195,5 +198,19 @@ func TestMetacontrollerComesOnlyWhenAskedFor(t *testing.T) {
 	}
 	if usual := restartsWith("replicas=3"); usual == restartsWith("image.tag=next") || usual == restartsWith("settings.hostname-suffix=a") {
 		t.Error("Metacontroller would keep the customize answers of a syncer that has changed")
+	}
+}
+
+func TestTheMarkerComesOnlyWithAModeThatNeedsIt(t *testing.T) {
+	for values, want := range map[string]bool{
+		`{}`:                               false,
+		`settings: {ungrouped: " Ignore"}`: false,
+		`settings: {ungrouped: dedicated}`: true,
+		`extraEnv: [{name: TAILSYNCER_UNGROUPED, value: group}]`:                                    true,
+		`extraEnv: [{name: TAILSYNCER_UNGROUPED, valueFrom: {configMapKeyRef: {name: a, key: b}}}]`: true,
+	} {
+		if got := helmTemplate(t, valuesFile(t, values))[marker] != nil; got != want {
+			t.Errorf("%s: installed is %t", values, got)
+		}
 	}
 }

@@ -59,3 +59,7 @@
     {{- fail "metacontroller.install runs it in the release's namespace: leave metacontroller.namespace empty" }}
   {{- end }}
 {{- end }}
+
+{{- if and .Values.besideStock (has (include "tailsyncer.ungrouped" .) (list "dedicated" "group")) }}
+  {{- fail "with besideStock, the stock operator serves the objects that name no group: leave settings.ungrouped empty" }}
+{{- end }}

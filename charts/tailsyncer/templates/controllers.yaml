@@ -1,5 +1,18 @@
+{{- /* The value of --ungrouped, or nothing if it comes from a valueFrom. */}}
+{{- define "tailsyncer.ungrouped" -}}
+{{- $mode := (include "tailsyncer.settings" . | fromYaml).ungrouped | default "ignore" }}
+{{- range .Values.extraEnv }}
+  {{- if eq .name "TAILSYNCER_UNGROUPED" }}{{ $mode = .value | default "" }}{{ end }}
+{{- end }}
+{{- $mode | trim | lower }}
+{{- end }}
+
 {{- /* The files are written for the default installation, and adjusted here. */}}
 {{- range $path, $_ := .Files.Glob "files/controllers/*.yaml" }}
+  {{- /* It would call a hook about every Service and Ingress of the cluster, to no end. */}}
+  {{- if and (eq (base $path) "marker.yaml") (eq (include "tailsyncer.ungrouped" $) "ignore") }}
+    {{- continue }}
+  {{- end }}
   {{- $text := $.Files.Get $path | replace "tailsyncer.tailsyncer.svc" (printf "tailsyncer.%s.svc" $.Release.Namespace) }}
   {{- if $.Values.besideStock }}
     {{- $text = regexReplaceAll `tailscale\.com(/v1alpha1\s+resource: proxy(groups|classes)\s)` $text "tailsyncer.dev${1}" }}

@@ -29,7 +29,8 @@ func (e *examination) checkControllers(ctx context.Context, found *notes) error 
 		return err
 	}
 	wanted = slices.DeleteFunc(wanted, func(want *kube.Controller) bool {
-		return e.syncer.BesideStock() && want.Annotations[names.AnnotationNotBesideStock] != ""
+		idle := want.Name == "tailsyncer-marker" && e.syncer.Ungrouped == settings.UngroupedIgnore
+		return idle || e.syncer.BesideStock() && want.Annotations[names.AnnotationNotBesideStock] != ""
 	})
 	for _, want := range wanted {
 		resource := kube.CompositeControllers

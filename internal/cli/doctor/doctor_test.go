@@ -139,6 +139,16 @@ func examine(t *testing.T, client *fake.FakeDynamicClient, network *embedded.Tai
 	return faults
 }
 
+func TestTheMarkerIsMissedOnlyInAModeThatNeedsIt(t *testing.T) {
+	manifest := strings.Replace(shipped(t), "name: tailsyncer-marker\n", "name: other\n", 1)
+	for mode, want := range map[string]bool{"ignore": false, "dedicated": true} {
+		faults := examine(t, newCluster(t, strings.Replace(manifest, "- serve\n", "- serve\n            - --ungrouped="+mode+"\n", 1)), newTailnet())
+		if got := strings.Contains(strings.Join(faults, "\n"), "tailsyncer-marker is not installed"); got != want {
+			t.Errorf("%s: %q", mode, faults)
+		}
+	}
+}
+
 func TestFaultsInTheCluster(t *testing.T) {
 	manifest := shipped(t)
 	if faults := examine(t, newCluster(t, manifest), newTailnet()); len(faults) > 0 {

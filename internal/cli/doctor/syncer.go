@@ -33,6 +33,7 @@ func readSyncer(deployment *workload) syncer {
 	s.APIGroup = cmp.Or(strings.ToLower(program.setting("api-group", "TAILSYNCER_API_GROUP")), s.APIGroup)
 	s.IngressClass = cmp.Or(program.setting("ingress-class", "OPERATOR_INGRESS_CLASS_NAME"), s.IngressClass)
 	s.DefaultLoadBalancer = strings.EqualFold(program.setting("default-load-balancer", "OPERATOR_DEFAULT_LOAD_BALANCER"), "true")
+	s.Ungrouped = cmp.Or(strings.ToLower(program.setting("ungrouped", "TAILSYNCER_UNGROUPED")), s.Ungrouped)
 	s.LoginServer = cmp.Or(program.setting("login-server", "OPERATOR_LOGIN_SERVER"), s.LoginServer)
 	if tags := program.setting("proxy-tags", "PROXY_TAGS"); tags != "" {
 		s.DefaultTags = strings.Fields(strings.ReplaceAll(tags, ",", " "))
