@@ -36,6 +36,7 @@ type options struct {
 	results           string
 	report, verbose   bool
 	capacity          bool
+	dedicated         bool
 	profiles          string
 
 	latency, bulkCap, changeCap, quietCap, settled time.Duration
@@ -60,6 +61,7 @@ func parseFlags() *options {
 	flag.StringVar(&o.results, "results", cluster.RepoPath("bin", "bench.jsonl"), "`file` that results are appended to")
 	flag.BoolVar(&o.report, "report", false, "run nothing, and print the latest results as Markdown")
 	flag.BoolVar(&o.capacity, "capacity", false, "in place of the measures, bring one group of ours to each size, and then past its limit")
+	flag.BoolVar(&o.dedicated, "dedicated", false, "in place of the measures, apply Ingresses that get a dedicated proxy each")
 	flag.BoolVar(&o.verbose, "v", false, "print each process's CPU and memory, hook calls and cluster writes for each measure")
 	flag.StringVar(&o.profiles, "profiles", "", "serve pprof at "+metacontrollerPprof+" and "+syncerMetrics+", and save profiles of each measure in this `folder`")
 

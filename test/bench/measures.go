@@ -66,6 +66,9 @@ func (o *options) sequences() [][]measure {
 	if !unchosen(servicesMeasure) {
 		sequences = append(sequences, []measure{servicesMeasure})
 	}
+	if o.dedicated {
+		return [][]measure{{dedicatedMeasure}}
+	}
 	if o.capacity {
 		return [][]measure{{capacityMeasure}}
 	}
@@ -112,11 +115,15 @@ func (r *rig) lap(name string) action {
 	}
 }
 
-func (r *rig) measureApply(ctx context.Context) error {
+func (r *rig) createBackends(ctx context.Context) error {
 	if err := r.createNamespaces(ctx); err != nil {
 		return err
 	}
-	if err := r.createAll(ctx, kube.Services, r.size, func(i int) string { return serviceManifest(appNamespace(i), app(i)) }); err != nil {
+	return r.createAll(ctx, kube.Services, r.size, func(i int) string { return serviceManifest(appNamespace(i), app(i)) })
+}
+
+func (r *rig) measureApply(ctx context.Context) error {
+	if err := r.createBackends(ctx); err != nil {
 		return err
 	}
 	for range r.size {
