@@ -1,0 +1,36 @@
+package serveconfig_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"testing"
+
+	"tailscale.com/ipn"
+
+	"github.com/tailsyncer/tailsyncer/pkg/serveconfig"
+)
+
+func TestADeviceHasItsOwnNameFilledInButNotInAPath(t *testing.T) {
+	const path = "/${TS_CERT_DOMAIN}"
+	for _, funnel := range []bool{false, true} {
+		file, err := serveconfig.Device{Routes: []serveconfig.Route{{Path: path, Backend: backend}}, HTTP: serveconfig.HTTPRedirect, Funnel: funnel}.File()
+		if err != nil {
+			t.Fatal(err)
+		}
+		var config ipn.ServeConfig
+		if err := json.Unmarshal(bytes.ReplaceAll(file, []byte("${TS_CERT_DOMAIN}"), []byte("app.example.ts.net")), &config); err != nil {
+			t.Fatal(err)
+		}
+		for _, address := range []ipn.HostPort{"app.example.ts.net:443", "app.example.ts.net:80"} {
+			if config.GetWebHandler("", address, path) == nil || config.AllowFunnel[address] != funnel {
+				t.Errorf("with Funnel %t, %s is wrong in %s", funnel, address, file)
+			}
+		}
+	}
+}
+
+func TestADeviceRefusesABadRoute(t *testing.T) {
+	if _, err := (serveconfig.Device{Routes: []serveconfig.Route{{Path: "relative"}}}).File(); err == nil {
+		t.Error("a path with no slash was accepted")
+	}
+}
