@@ -6,7 +6,7 @@
 - expect vipservice/db:
     status: {conditions: {Ready: {status: False}}}
 - expect service/db:
-    status: {conditions: !not {TailscaleIngressSvcConfigured: {status: True}}}
+    status: {loadBalancer: {ingress: null}, conditions: !not {TailscaleIngressSvcConfigured: {status: True}}}
 - tailnet approval db approved:manual not-approved
 - wait drift
 - expect ready vipservice/db

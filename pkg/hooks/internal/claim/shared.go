@@ -27,5 +27,5 @@ func tailnetWarnings(service *v1alpha1.VIPService, annotations *Annotations) []*
 // GetsTraffic reports whether the name is served, and the tailnet sends the proxies
 // its traffic. One that lacks a port keeps its address, at which another cluster answers.
 func (s *Status) GetsTraffic() bool {
-	return s.Served() && len(s.VIPService.Status.MissingPorts) == 0 && s.VIPService.Status.Approval != v1alpha1.ApprovalPending
+	return s.Served() && len(s.VIPService.Status.MissingPorts) == 0
 }

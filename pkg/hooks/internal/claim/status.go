@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -29,9 +30,10 @@ type Status struct {
 	since   time.Time
 }
 
-// Served reports whether some replica answers for the name.
+// Served reports whether some replica answers for the name, and the tailnet allows that.
 func (s *Status) Served() bool {
-	return s.VIPService != nil && len(s.VIPService.Status.Addresses) > 0 && len(s.Report.ServedBy) > 0
+	return s.VIPService != nil && len(s.VIPService.Status.Addresses) > 0 && len(s.Report.ServedBy) > 0 &&
+		s.VIPService.Status.Approval != v1alpha1.ApprovalPending
 }
 
 var pending = v1alpha1.Problemf(reasons.Pending,
@@ -95,7 +97,7 @@ func (s *Status) readVIPService(service *v1alpha1.VIPService, source *metav1.Obj
 func releaseProblem(service *v1alpha1.VIPService) *v1alpha1.Problem {
 	ready := meta.FindStatusCondition(service.Status.Conditions, v1alpha1.ConditionReady)
 	if service.DeletionTimestamp == nil || ready == nil ||
-		(ready.Reason != reasons.APIUnavailable && ready.Reason != reasons.APIRefused) {
+		!slices.Contains([]string{reasons.APIUnavailable, reasons.APIRefused, reasons.DuplicateOperatorID}, ready.Reason) {
 		return nil
 	}
 	return v1alpha1.Problemf(ready.Reason, "hostname %q cannot be released yet: %s", service.Name, ready.Message)
