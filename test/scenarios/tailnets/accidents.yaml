@@ -15,7 +15,7 @@
 - backup
 - lose cluster
 - restore
-- start
+- reconfigure --lost-clusters=$us
 - expect ready tailnet/partner proxygroup/partner service/db
 - expect tailnet:
     services: {db: {addrs: $addresses}}
