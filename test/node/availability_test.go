@@ -79,17 +79,20 @@ func testControlOutage(t *testing.T, n *node.Node) {
 	n.Ingress(t, "cut-off", "cut-off")
 	url := "https://" + n.FQDN("cut-off")
 	n.AwaitEcho(t, n.FromTailnet, url, "app")
-	state := func(key string) string { return string(n.Secret(t, "cut-off-0").Data[key]) }
-	device := state(kubetypes.KeyDeviceID)
+	deviceID := func() string { return string(n.Secret(t, "cut-off-0").Data[kubetypes.KeyDeviceID]) }
+	device := deviceID()
 
 	reconnect := n.Control.CutOff("cut-off-0")
 	n.Crash(t, n.Pods("cut-off")[0])
-	world.Eventually(t, "the proxy asks for a key", func() error { return world.Equal(state(kubetypes.KeyReissueAuthkey) != "", true) })
+	world.Eventually(t, "the proxy asks for a key", func() error {
+		_, asking := n.Secret(t, "cut-off-0").Data[kubetypes.KeyReissueAuthkey]
+		return world.Equal(asking, true)
+	})
 	reconnect()
 	returned := time.Now()
 
 	n.AwaitReplicas(t, "cut-off", 1)
 	n.AwaitEcho(t, n.FromTailnet, url, "app")
 	t.Logf("the name was served %s after the control server's return", time.Since(returned).Round(time.Second))
-	world.Must(t, world.Equal(state(kubetypes.KeyDeviceID), device))
+	world.Must(t, world.Equal(deviceID(), device))
 }

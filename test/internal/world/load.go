@@ -68,7 +68,7 @@ func (w *World) ServeBothKinds(t testing.TB, group string) (stop func()) {
 	w.Ingress(t, web, group)
 	w.LoadBalancer(t, tcp, group)
 	w.AwaitBothKinds(t, group)
-	stopWeb, stopTCP := w.KeepServed(t, web, "https://"+w.FQDN(web)), w.KeepServed(t, tcp, "http://"+w.FQDN(tcp))
+	stopWeb, stopTCP := w.KeepServed(t, web, "https://"+w.FQDN(web)), w.KeepServed(t, tcp, "http://"+w.AddressesOf(tcp)[0])
 	return func() {
 		t.Helper()
 		stopWeb()
@@ -79,8 +79,10 @@ func (w *World) ServeBothKinds(t testing.TB, group string) (stop func()) {
 // AwaitBothKinds waits until both replicas host the names of [World.ServeBothKinds].
 func (w *World) AwaitBothKinds(t testing.TB, group string) {
 	t.Helper()
-	for scheme, hostname := range map[string]string{"https://": group + "-web", "http://": group + "-tcp"} {
-		w.AwaitHosts(t, hostname, group+"-0", group+"-1")
-		w.AwaitEcho(t, w.FromTailnet, scheme+w.FQDN(hostname), "app")
-	}
+	web, tcp := group+"-web", group+"-tcp"
+	w.AwaitHosts(t, web, group+"-0", group+"-1")
+	w.AwaitHosts(t, tcp, group+"-0", group+"-1")
+	w.AwaitEcho(t, w.FromTailnet, "https://"+w.FQDN(web), "app")
+	// By name the client would pick IPv6, which a cluster with IPv4 alone can't translate.
+	w.AwaitEcho(t, w.FromTailnet, "http://"+w.AddressesOf(tcp)[0], "app")
 }
