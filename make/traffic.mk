@@ -3,7 +3,7 @@ TAILSCALE_VERSION = $(shell go list -m -f '{{.Version}}' tailscale.com)
 
 .PHONY: traffic-programs
 traffic-programs:
-	GOBIN=$(CURDIR)/bin/traffic go install $(foreach program,containerboot tailscaled k8s-proxy,tailscale.com/cmd/$(program)@$(TAILSCALE_VERSION))
+	GOBIN=$(CURDIR)/bin/traffic go install $(foreach program,containerboot tailscaled k8s-proxy k8s-nameserver,tailscale.com/cmd/$(program)@$(TAILSCALE_VERSION))
 	go build -buildvcs=false -o bin/traffic/echo-server ./test/internal/echo/server
 
 .PHONY: e2e-traffic

@@ -56,10 +56,9 @@ spec:
                   if any.
                 type: string
               secret:
-                description: Secret is the replica's own config.
+                description: Secret is the replica's own config. A nameserver has
+                  none.
                 type: string
-            required:
-            - secret
             type: object
           status:
             description: ConfigWatchStatus is what Metacontroller has seen of those

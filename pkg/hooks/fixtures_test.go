@@ -49,6 +49,8 @@ var exampleAnswers = map[string][]string{
 	"unwatched-sync":             {`"attachments":[]`},
 	"anchor-customize":           {`"resource":"binders"`},
 	"anchor-sync":                {`"attachments":[]`},
+	"dnsconfig-customize":        {`"resource":"egressroutes"`},
+	"dnsconfig-sync":             {`"kind":"Deployment"`, `"reason":"NameserverCreated"`, `db.example.ts.net`},
 	"peerrelay-customize":        {`"names":["peerrelay-relay-0"]`},
 	"peerrelay-sync":             {`"type":"LoadBalancer"`, `"reason":"EndpointsPending"`},
 	"peerrelay-finalize":         {`"finalized":true`},

@@ -42,6 +42,7 @@ func TestEveryControllerHasAMinimalRequest(t *testing.T) {
 		"recorder-sync":         {`"name":"audit-auth-0"`, `"value":"/data/recordings"`},
 		"unwatched-sync":        {`"tailscale.com/proxy-group":""`},
 		"anchor-sync":           {`"kind":"Binder"`},
+		"dnsconfig-sync":        {`"kind":"Deployment"`, `{\"db.example.ts.net\":[\"10.96.0.20\"]}`},
 		"peerrelay-sync":        {`"type":"LoadBalancer"`, `"RelayServerPort":41641`},
 		"pod-sync":              {`"kind":"ConfigWatch"`, `"secret":"edge-0-config"`, "!config-version"},
 		"configwatch-sync":      {`"version":"42"`},

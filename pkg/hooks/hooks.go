@@ -28,6 +28,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/connector"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/dedicated"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/dnsconfig"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ingress"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/marker"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/metrics"
@@ -122,6 +123,7 @@ func newControllers(env environment) map[string]webhook.Controller {
 		vipservice.New(env.settings, env.tailnets, env.now, env.log),
 		proxygroup.New(env.settings, env.tailnets, env.now, env.log),
 		connector.New(env.settings, env.tailnets, env.now, env.log),
+		dnsconfig.New(env.settings, env.now),
 		peerrelay.New(env.settings, env.tailnets, net.DefaultResolver.LookupNetIP, env.now, env.log),
 		recorder.New(env.settings, env.tailnets, env.now, env.log),
 		proxyclass.New(env.settings, env.now),

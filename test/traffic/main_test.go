@@ -91,7 +91,7 @@ func startCluster(ctx context.Context) (err error) {
 		ControlPlane: cluster.ControlPlaneOptions{
 			Dir:         logs,
 			SANs:        []string{netip.MustParsePrefix(cluster.ServiceRangeIPv4).Addr().Next().String()},
-			Controllers: []string{"endpointslice-controller"},
+			Controllers: append([]string{"endpointslice-controller"}, cluster.DeploymentControllers...),
 		},
 		Syncer: cluster.SyncerOptions{
 			Env:  []string{"OPERATOR_LOGIN_SERVER=" + w.Control.URL},
@@ -121,9 +121,10 @@ func newKubelet(w *world.World, directory, logs string, proxyEnvironment ...stri
 		Client:  w.Kube,
 		Network: network,
 		Images: map[string]kubelet.Image{
-			settings.Default().ProxyImage:    {Entrypoint: []string{"containerboot"}, Env: proxyEnvironment},
-			settings.Default().K8sProxyImage: {Entrypoint: []string{"k8s-proxy"}, Env: proxyEnvironment},
-			world.EchoImage:                  {Entrypoint: []string{"echo-server"}},
+			settings.Default().ProxyImage:     {Entrypoint: []string{"containerboot"}, Env: proxyEnvironment},
+			settings.Default().K8sProxyImage:  {Entrypoint: []string{"k8s-proxy"}, Env: proxyEnvironment},
+			"tailscale/k8s-nameserver:stable": {Entrypoint: []string{"k8s-nameserver"}},
+			world.EchoImage:                   {Entrypoint: []string{"echo-server"}},
 		},
 		Programs:     programs,
 		TrustedRoots: w.Authority.ServerCertificate,

@@ -53,6 +53,12 @@ var (
 		Summary:     v1alpha1.ConditionReady, RunsPods: true,
 		ParentType: "connector", StockFinalizers: []string{names.StockFinalizer},
 	})
+	DNSConfig = define(Kind{
+		Name: "DNSConfig", Plural: "dnsconfigs", ShortNames: []string{"dc"}, GroupVersion: stock, Role: Custom,
+		Controllers: []Controller{{Route: "dnsconfig", Style: Composite}},
+		Summary:     tailscale.ConditionNameserverReady, RunsPods: true,
+		ParentType: names.ParentTypeNameserver, StockFinalizers: []string{names.StockFinalizer},
+	})
 	PeerRelay = define(Kind{
 		Name: "PeerRelay", Plural: "peerrelays", ShortNames: []string{"pr"}, GroupVersion: stock, Role: Custom,
 		Controllers: []Controller{{Route: "peerrelay", Style: Composite, Finalizes: true}},
@@ -104,8 +110,3 @@ var Namespace = define(Kind{
 	Name: "Namespace", Plural: "namespaces", GroupVersion: corev1.SchemeGroupVersion, Role: Anchor,
 	Controllers: []Controller{{Route: "anchor", Style: Decorator}},
 })
-
-// The kinds that only the stock operator acts on.
-var (
-	DNSConfig = define(Kind{Name: "DNSConfig", Plural: "dnsconfigs", GroupVersion: stock, Role: Unserved, RunsPods: true})
-)

@@ -33,6 +33,7 @@ func TestSchemasAcceptWhatTheStockOnesAccept(t *testing.T) {
 
 	for ourFile, stockFile := range map[string]string{
 		"crds/tailscale.com_connectors.yaml":           "tailscale.com_connectors.yaml",
+		"crds/tailscale.com_dnsconfigs.yaml":           "tailscale.com_dnsconfigs.yaml",
 		"crds/tailscale.com_recorders.yaml":            "tailscale.com_recorders.yaml",
 		"crds/tailscale.com_peerrelays.yaml":           "tailscale.com_peerrelays.yaml",
 		"crds/tailscale.com_proxygroups.yaml":          "tailscale.com_proxygroups.yaml",

@@ -23,8 +23,8 @@ type ConfigWatch struct {
 
 // ConfigWatchSpec names objects in the Pod's namespace.
 type ConfigWatchSpec struct {
-	// Secret is the replica's own config.
-	Secret string `json:"secret"`
+	// Secret is the replica's own config. A nameserver has none.
+	Secret string `json:"secret,omitempty"`
 	// ConfigMap is the config that it shares with its peers, if any.
 	ConfigMap string `json:"configMap,omitempty"`
 }

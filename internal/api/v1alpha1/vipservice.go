@@ -66,6 +66,12 @@ type VIPServiceSpec struct {
 // InUse reports whether the name is claimed, or has not finished draining.
 func (s *VIPServiceSpec) InUse() bool { return s.Phase == PhaseBound || s.Phase == PhaseDraining }
 
+// Direct reports whether a connection to the holder's cluster IP gets what one to the name would.
+func (s *VIPServiceSpec) Direct() bool {
+	stream := s.Offer.Stream
+	return s.Phase == PhaseBound && s.FQDN != "" && stream != nil && stream.ProxyProtocol == 0 && !s.Offer.TerminatesTLS()
+}
+
 // Groups names every group that has a part in serving the name.
 func (s *VIPServiceSpec) Groups() []string {
 	if s.ProxyGroup == "" {

@@ -10,8 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -75,19 +73,13 @@ func admitEndpointSlice(w *write, slice *discoveryv1.EndpointSlice) {
 }
 
 func admitStatefulSet(w *write, set *appsv1.StatefulSet) {
-	spec, path := &set.Spec, field.NewPath("spec")
+	spec := &set.Spec
 	spec.Replicas = cmp.Or(spec.Replicas, new(int32(1)))
 	spec.RevisionHistoryLimit = cmp.Or(spec.RevisionHistoryLimit, new(int32(10)))
 	spec.PodManagementPolicy = cmp.Or(spec.PodManagementPolicy, appsv1.OrderedReadyPodManagement)
 	spec.UpdateStrategy.Type = cmp.Or(spec.UpdateStrategy.Type, appsv1.RollingUpdateStatefulSetStrategyType)
 
-	w.refuse(metavalidation.ValidateLabels(spec.Template.Labels, path.Child("template", "metadata", "labels"))...)
-	selector, err := metav1.LabelSelectorAsSelector(spec.Selector)
-	if err != nil || selector.Empty() || !selector.Matches(labels.Set(spec.Template.Labels)) {
-		w.refuse(field.Invalid(path.Child("selector"), spec.Selector, "must match the template's labels"))
-		return
-	}
-	w.keep(Encode(spec.Selector), "spec", "selector")
+	admitSelector(w, spec.Selector, spec.Template.Labels)
 	w.keep(spec.ServiceName, "spec", "serviceName")
 	w.keep(string(spec.PodManagementPolicy), "spec", "podManagementPolicy")
 }

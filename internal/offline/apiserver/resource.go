@@ -58,10 +58,13 @@ var (
 		Kind: "StatefulSet", Namespaced: true, HasStatus: true, hasGeneration: true,
 		validName: validation.NameIsDNSLabel, admit: typed(admitStatefulSet),
 	})
+	Deployments = builtIn(appsv1.SchemeGroupVersion, Resource{
+		Kind: "Deployment", Namespaced: true, HasStatus: true, hasGeneration: true, admit: typed(admitDeployment),
+	})
 )
 
 var builtIns = []*Resource{
-	Namespaces, Pods, Services, StatefulSets,
+	Namespaces, Pods, Services, StatefulSets, Deployments,
 	builtIn(corev1.SchemeGroupVersion, Resource{Kind: "ConfigMap", Namespaced: true, admit: typed(admitConfigMap)}),
 	builtIn(corev1.SchemeGroupVersion, Resource{Kind: "Event", Namespaced: true}),
 	builtIn(corev1.SchemeGroupVersion, Resource{Kind: "Node", HasStatus: true, admit: typed(wellFormed[corev1.Node]), admitStatus: typed(wellFormed[corev1.Node])}),

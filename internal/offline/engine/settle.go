@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"fmt"
+
+	"github.com/tailsyncer/tailsyncer/internal/offline/deployment"
 )
 
 // maxRounds is many times what the longest honest sequence takes, a rollout of a large group.
@@ -42,8 +44,8 @@ func (e *Engine) waiting(ctx context.Context) int {
 	return e.metacontroller.Waiting(ctx)
 }
 
-// StepKubernetes gives a turn to all that is not tailsyncer. The StatefulSet
-// controller comes last, so that hooks get to see a Pod that is starting or stopping.
+// StepKubernetes gives a turn to all that is not tailsyncer. The workload
+// controllers come last, so that hooks get to see a Pod that is starting or stopping.
 func (e *Engine) StepKubernetes(ctx context.Context) error {
 	for range maxRounds {
 		changed, err := e.proxies.Step(ctx)
@@ -56,5 +58,6 @@ func (e *Engine) StepKubernetes(ctx context.Context) error {
 	}
 	e.collector.Step()
 	e.statefulSets.Step()
+	deployment.Step(e.server)
 	return nil
 }

@@ -28,6 +28,8 @@ type pod struct {
 
 	// proxy is nil while the container is not running.
 	proxy *proxy
+	// resolving says that the Pod is a nameserver, and is running.
+	resolving bool
 	// crashedOn is the configuration that the container last died of.
 	crashedOn *inputs
 	waiting   error
@@ -90,6 +92,9 @@ func (p *pod) run(ctx context.Context) error {
 	if isRecorder(p.Pod) {
 		return p.runRecorder(ctx)
 	}
+	if p.isNameserver() {
+		return p.loadRecords()
+	}
 	in, err := p.inputs(ctx)
 	if err != nil {
 		return err
@@ -146,7 +151,7 @@ func (p *pod) ready() bool {
 			return false
 		}
 	}
-	return p.proxy != nil && (p.Spec.Containers[0].ReadinessProbe == nil || p.proxy.healthy())
+	return p.resolving || p.proxy != nil && (p.Spec.Containers[0].ReadinessProbe == nil || p.proxy.healthy())
 }
 
 func hasCondition(pod *corev1.Pod, kind corev1.PodConditionType, status corev1.ConditionStatus) bool {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
@@ -93,7 +92,7 @@ func (s *statefulSet) scaleUp() bool {
 		if s.pods[ordinal] == nil {
 			s.createPod(ordinal)
 		}
-		if s.ordered && !ready(s.pods[ordinal]) {
+		if s.ordered && !s.pods[ordinal].PodReady() {
 			return false
 		}
 	}
@@ -123,7 +122,7 @@ func (s *statefulSet) roll() {
 			s.deletePod(ordinal)
 			return
 		}
-		if !ready(pod) {
+		if !pod.PodReady() {
 			return
 		}
 	}
@@ -158,7 +157,7 @@ func (s *statefulSet) writeStatus() {
 	status := appsv1.StatefulSetStatus{ObservedGeneration: s.Generation, Replicas: int32(len(s.pods)), UpdateRevision: s.revision}
 	status.CurrentRevision, _ = s.Field("status", "currentRevision").(string)
 	for _, pod := range s.pods {
-		if ready(pod) {
+		if pod.PodReady() {
 			status.ReadyReplicas++
 			status.AvailableReplicas++
 		}
@@ -181,15 +180,4 @@ func (s *statefulSet) writeStatus() {
 
 func (s *statefulSet) upToDate(pod *apiserver.Object) bool {
 	return pod.Labels[appsv1.StatefulSetRevisionLabel] == s.revision
-}
-
-func ready(pod *apiserver.Object) bool {
-	if pod == nil || pod.Terminating() {
-		return false
-	}
-	conditions, _ := pod.Field("status", "conditions").([]any)
-	return slices.ContainsFunc(conditions, func(item any) bool {
-		condition, _ := item.(apiserver.Fields)
-		return condition["type"] == string(corev1.PodReady) && condition["status"] == string(corev1.ConditionTrue)
-	})
 }

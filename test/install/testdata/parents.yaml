@@ -55,6 +55,11 @@ metadata: {name: ingress-0, namespace: tailscale}
 spec: {secret: ingress-0-config, configMap: ingress-ingress-config}
 ---
 apiVersion: tailscale.com/v1alpha1
+kind: DNSConfig
+metadata: {name: ts-dns}
+spec: {nameserver: {}}
+---
+apiVersion: tailscale.com/v1alpha1
 kind: Connector
 metadata: {name: exit}
 spec: {exitNode: true, proxyClass: static}

@@ -200,6 +200,9 @@ func (c *ControlPlane) apiServer(etcdURL, host, port string, extra []string) *Pr
 	}, extra...)}
 }
 
+// DeploymentControllers give Deployments their Pods. They do not run unless a test asks.
+var DeploymentControllers = []string{"deployment-controller", "replicaset-controller"}
+
 func (c *ControlPlane) controllerManager(extra []string) *Process {
 	controllers := append([]string{
 		"clusterrole-aggregation-controller",

@@ -96,7 +96,7 @@ func (w *worker) probeStartup(alive context.Context, container *corev1.Container
 	}
 	for failures := int32(0); failures < probe.FailureThreshold && sleep(alive, seconds(probe.PeriodSeconds)); failures++ {
 		attempt, cancel := context.WithTimeout(alive, seconds(probe.TimeoutSeconds))
-		err := w.get(attempt, container, probe.HTTPGet)
+		err := w.probe(attempt, container, probe)
 		cancel()
 		if err == nil {
 			return true
@@ -114,7 +114,7 @@ func (w *worker) probeReadiness(alive context.Context, container *corev1.Contain
 	var successes, failures int32
 	for wait := probe.InitialDelaySeconds; sleep(alive, seconds(wait)); wait = probe.PeriodSeconds {
 		attempt, cancel := context.WithTimeout(alive, seconds(probe.TimeoutSeconds))
-		if err := w.get(attempt, container, probe.HTTPGet); err != nil {
+		if err := w.probe(attempt, container, probe); err != nil {
 			successes, failures = 0, failures+1
 		} else {
 			successes, failures = successes+1, 0
@@ -126,9 +126,20 @@ func (w *worker) probeReadiness(alive context.Context, container *corev1.Contain
 	}
 }
 
+func (w *worker) probe(ctx context.Context, container *corev1.Container, probe *corev1.Probe) error {
+	if probe.TCPSocket == nil {
+		return w.get(ctx, container, probe.HTTPGet)
+	}
+	connection, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(w.sandbox.IPv4.String(), portNumber(container, probe.TCPSocket.Port)))
+	if err != nil {
+		return err
+	}
+	return connection.Close()
+}
+
 func (w *worker) get(ctx context.Context, container *corev1.Container, action *corev1.HTTPGetAction) error {
 	if action == nil {
-		return errors.New("this kubelet's probes and hooks must use httpGet")
+		return errors.New("this kubelet knows only httpGet, and tcpSocket in probes")
 	}
 	address := net.JoinHostPort(w.sandbox.IPv4.String(), portNumber(container, action.Port))
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+action.Path, nil)

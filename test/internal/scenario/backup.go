@@ -46,7 +46,7 @@ func (r *run) loseCluster(*step) error {
 		return err
 	}
 	// The proxies go first, or they would crash on losing their config.
-	for _, name := range []string{"StatefulSet", "Pod"} {
+	for _, name := range []string{"StatefulSet", "Deployment", "Pod"} {
 		if err := r.eventually(func() error { return r.destroy(r.find(ref{kind: mustKind(name)})) }); err != nil {
 			return err
 		}

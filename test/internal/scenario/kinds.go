@@ -18,6 +18,7 @@ type kind struct {
 
 var kinds = append(servedKinds(), []kind{
 	{"apps/v1", "StatefulSet", "statefulsets", true},
+	{"apps/v1", "Deployment", "deployments", true},
 	{"discovery.k8s.io/v1", "EndpointSlice", "endpointslices", true},
 	{"networking.k8s.io/v1", "IngressClass", "ingressclasses", false},
 	{"policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", true},

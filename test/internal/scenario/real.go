@@ -43,6 +43,7 @@ type Real struct {
 // The caller must close it.
 func StartReal(ctx context.Context, place Place, replicas int) (*Real, error) {
 	options := cluster.Options{NoKubelet: true, Syncer: cluster.SyncerOptions{Replicas: replicas}}
+	options.ControlPlane.Controllers = cluster.DeploymentControllers
 	if place == DefaultApply {
 		options.Metacontroller.Apply = cluster.DefaultApply
 	}

@@ -57,6 +57,13 @@ spec:
   ports: [{name: sql, port: 5432}]
 ---
 apiVersion: tailscale.com/v1alpha1
+kind: DNSConfig
+metadata:
+  name: ts-dns
+spec:
+  nameserver: {}
+---
+apiVersion: tailscale.com/v1alpha1
 kind: Connector
 metadata:
   name: router

@@ -48,6 +48,8 @@ var cues = []cue{
 	{"connector", "customize", "router", ""},
 	{"connector", "sync", "router", `"ConnectorCreated"`},
 	{"connector", "finalize", "router", finalized},
+	{"dnsconfig", "customize", "ts-dns", ""},
+	{"dnsconfig", "sync", "ts-dns", `db.example.ts.net\":[`},
 	{"recorder", "customize", "audit", ""},
 	{"recorder", "sync", "audit", `"RecorderCreated"`},
 	{"recorder", "finalize", "audit", finalized},

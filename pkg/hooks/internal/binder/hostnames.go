@@ -147,6 +147,9 @@ func (p *planner) vipService(hostname string, spec v1alpha1.VIPServiceSpec, repo
 		return service
 	}
 	labelFor(spec.Holder.UID)
+	if spec.Direct() {
+		service.Labels[names.LabelDirect] = ""
+	}
 	for _, name := range spec.Groups() {
 		if g, _ := p.groups.forOffer(name, &spec.Offer); g != nil && g.Spec.Tailnet == spec.Tailnet && spec.FQDN != "" {
 			service.Labels[names.GroupLabel(name)] = ""

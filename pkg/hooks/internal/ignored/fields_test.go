@@ -24,6 +24,7 @@ func TestEveryFieldIsInTheTableOnce(t *testing.T) {
 		reflect.TypeFor[tailscale.ProxyGroupSpec](): groupFields.paths(),
 		reflect.TypeFor[tailscale.ProxyClassSpec](): classFields.paths(),
 		reflect.TypeFor[tailscale.ConnectorSpec]():  connectorFields.paths(),
+		reflect.TypeFor[tailscale.DNSConfigSpec]():  dnsConfigFields.paths(),
 		reflect.TypeFor[tailscale.RecorderSpec]():   recorderFields.paths(),
 		reflect.TypeFor[tailscale.PeerRelaySpec]():  relayFields.paths(),
 	} {

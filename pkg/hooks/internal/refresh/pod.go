@@ -47,7 +47,10 @@ func NewPod(namespace string) webhook.Controller {
 
 func annotate(pod *corev1.Pod, observed webhook.Set[v1alpha1.ConfigWatch]) webhook.Response {
 	secret, configMap := workload.MountedConfig(pod)
-	if secret == "" {
+	if pod.Labels[names.LabelParentType] == names.ParentTypeNameserver {
+		configMap = names.RecordsConfigMap
+	}
+	if secret == "" && configMap == "" {
 		return webhook.Response{}
 	}
 	watch := &v1alpha1.ConfigWatch{

@@ -32,11 +32,11 @@ func NewWatch() webhook.Controller {
 }
 
 func watchRules(watch *v1alpha1.ConfigWatch) []webhook.Rule {
-	rules := []webhook.Rule{webhook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), watch.Spec.Secret).In(watch.Namespace)}
-	if watch.Spec.ConfigMap == "" {
-		return rules
+	named := func(resource, name string) webhook.Rule {
+		return webhook.Named(corev1.SchemeGroupVersion.WithResource(resource), strings.Fields(name)...).In(watch.Namespace)
 	}
-	return append(rules, webhook.Named(corev1.SchemeGroupVersion.WithResource("configmaps"), watch.Spec.ConfigMap).In(watch.Namespace))
+	// An empty name selects nothing.
+	return []webhook.Rule{named("secrets", watch.Spec.Secret), named("configmaps", watch.Spec.ConfigMap)}
 }
 
 func recordVersion(_ context.Context, request *watchRequest) webhook.Response {

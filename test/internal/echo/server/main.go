@@ -38,6 +38,10 @@ func serveHTTP(port int, certificate string) error {
 		return err
 	}
 	server := http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/relay" {
+			relay(w, r)
+			return
+		}
 		client, _, _ := net.SplitHostPort(r.RemoteAddr)
 		_ = json.NewEncoder(w).Encode(echo.Reply{Server: hostname, Port: port, URI: r.RequestURI, Client: client})
 	})}

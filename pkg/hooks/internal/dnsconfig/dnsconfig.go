@@ -1,0 +1,135 @@
+// Package dnsconfig is the controller of DNSConfigs. It runs the stock nameserver,
+// and rebuilds its records whole from what the binder granted.
+package dnsconfig
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
+)
+
+type children struct {
+	Deployments     webhook.Set[appsv1.Deployment]     `json:"Deployment.apps/v1"`
+	Services        webhook.Set[corev1.Service]        `json:"Service.v1"`
+	ServiceAccounts webhook.Set[corev1.ServiceAccount] `json:"ServiceAccount.v1"`
+	ConfigMaps      webhook.Set[corev1.ConfigMap]      `json:"ConfigMap.v1"`
+}
+
+type related struct {
+	// These have the names that the nameserver needs, whoever owns them. The
+	// Services also include those of egress routes.
+	Deployments     webhook.Set[appsv1.Deployment]     `json:"Deployment.apps/v1"`
+	Services        webhook.Set[corev1.Service]        `json:"Service.v1"`
+	ServiceAccounts webhook.Set[corev1.ServiceAccount] `json:"ServiceAccount.v1"`
+	ConfigMaps      webhook.Set[corev1.ConfigMap]      `json:"ConfigMap.v1"`
+
+	DNSConfigs   webhook.Set[tailscale.DNSConfig]     `json:"DNSConfig.tailscale.com/v1alpha1"`
+	EgressRoutes webhook.Set[v1alpha1.EgressRoute]    `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
+	VIPServices  webhook.Set[v1alpha1.VIPService]     `json:"VIPService.tailsyncer.dev/v1alpha1"`
+	Proxies      webhook.Set[v1alpha1.DedicatedProxy] `json:"DedicatedProxy.tailsyncer.dev/v1alpha1"`
+}
+
+type request = webhook.Request[tailscale.DNSConfig, children, related]
+
+type controller struct {
+	namespace string
+	now       func() time.Time
+	tracker   *unapplied.Tracker
+}
+
+// New returns the controller.
+func New(settings settings.Settings, now func() time.Time) webhook.Controller {
+	c := controller{namespace: settings.Namespace, now: now, tracker: &unapplied.Tracker{}}
+	return webhook.Hooks[tailscale.DNSConfig, children, related]{
+		Name:      "dnsconfig",
+		Style:     webhook.Composite,
+		Parent:    tailscale.DNSConfigs.GroupVersion().WithKind("DNSConfig"),
+		Customize: c.customize,
+		Sync:      c.sync,
+	}
+}
+
+func (c controller) customize(*tailscale.DNSConfig) []webhook.Rule {
+	core := corev1.SchemeGroupVersion
+	return []webhook.Rule{
+		webhook.All(tailscale.DNSConfigs),
+		webhook.All(v1alpha1.EgressRoutes),
+		webhook.All(v1alpha1.DedicatedProxies),
+		webhook.WithLabel(v1alpha1.VIPServices, names.LabelDirect),
+		webhook.All(core.WithResource("services")).In(c.namespace),
+		webhook.Named(appsv1.SchemeGroupVersion.WithResource("deployments"), names.Nameserver).In(c.namespace),
+		webhook.Named(core.WithResource("serviceaccounts"), names.Nameserver).In(c.namespace),
+		webhook.Named(core.WithResource("configmaps"), names.RecordsConfigMap).In(c.namespace),
+	}
+}
+
+// observed is one DNSConfig as one request shows it.
+type observed struct {
+	*request
+	namespace string
+}
+
+func (c controller) sync(_ context.Context, request *request) webhook.Response {
+	o := observed{request, c.namespace}
+	if problem := checkOwnership(o); problem != nil {
+		return c.answer(o, o.Parent.Status.Nameserver.IP, keepAll(o), problem, nil)
+	}
+
+	records := chooseRecords(gatherSources(o), currentHolders(o))
+	objects := []metav1.Object{o.serviceAccount(), o.configMap(records)}
+	invalid := checkSpec(&o.Parent.Spec.Nameserver)
+	if invalid == nil {
+		objects = append(objects, o.deployment(), o.service())
+	} else {
+		objects = append(objects, keepWorkload(o)...)
+	}
+	warnings := slices.Concat(ignored.InDNSConfig(o.Parent), checkAddress(o), records.warnings)
+	lasting, due := c.tracker.Lasting(o.Parent.UID, differences(o, objects), o.Parent.Status.Conditions, c.now())
+	response := c.answer(o, o.address(), objects, cmp.Or(invalid, refusal(o, lasting), whyNotReady(o)), warnings)
+	if !due.IsZero() {
+		response.ResyncWithin(due.Sub(c.now()))
+	}
+	return response
+}
+
+func (c controller) answer(o observed, address string, objects []metav1.Object, problem *v1alpha1.Problem, warnings []*v1alpha1.Problem) webhook.Response {
+	response, now := webhook.Response{Children: objects}, c.now()
+	if o.Manages(conditions.Events) {
+		response.Children = append(response.Children, conditions.Warnings(o.Parent, now, append(warnings, problem)...)...)
+	}
+	ready := conditions.Unless(problem, tailscale.ConditionNameserverReady, reasons.NameserverReady, summary(address, warnings))
+	response.Status = tailscale.DNSConfigStatus{
+		Nameserver: tailscale.NameserverStatus{IP: address},
+		Conditions: conditions.Replace(o.Parent.Status.Conditions, o.Parent.Generation, now, ready),
+	}
+	return response
+}
+
+// keepAll returns every child as it was observed, since one left out is deleted.
+func keepAll(o observed) []metav1.Object {
+	return slices.Concat(
+		keepWorkload(o),
+		proxyset.Keep(o.namespace, o.Children.ServiceAccounts.Sorted()...),
+		proxyset.Keep(o.namespace, o.Children.ConfigMaps.Sorted()...),
+	)
+}
+
+func keepWorkload(o observed) []metav1.Object {
+	return slices.Concat(proxyset.Keep(o.namespace, o.Children.Deployments.Sorted()...), proxyset.Keep(o.namespace, o.Children.Services.Sorted()...))
+}
