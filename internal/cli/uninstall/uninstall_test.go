@@ -32,6 +32,12 @@ const objects = `
 {apiVersion: v1, kind: Service, metadata: {name: backend, namespace: default}, spec: {ports: [{port: 80}]}}
 {apiVersion: v1, kind: Service, metadata: {name: far, namespace: default, annotations: {tailscale.com/proxy-group: out, tailscale.com/tailnet-ip: 100.64.0.9}}, spec: {type: ExternalName, externalName: placeholder, ports: [{port: 80}]}}`
 
+// alone are the objects that are served only where there is no stock operator.
+const alone = `
+{apiVersion: tailscale.com/v1alpha1, kind: Connector, metadata: {name: exit}, spec: {exitNode: true}}
+{apiVersion: tailscale.com/v1alpha1, kind: Recorder, metadata: {name: audit}, spec: {enableUI: true}}
+{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: own, namespace: default}, spec: {ingressClassName: tailscale, defaultBackend: {service: {name: backend, port: {number: 80}}}}}`
+
 const ingress = `{apiVersion: networking.k8s.io/v1, kind: Ingress,
   metadata: {name: %[1]s, namespace: default, annotations: {tailscale.com/proxy-group: in, tailsyncer.dev/retain: %s}},
   spec: {ingressClassName: tailscale, tls: [{hosts: [%[1]s]}], defaultBackend: {service: {name: backend, port: {number: 80}}}}}`
@@ -66,6 +72,10 @@ func (c cluster) deleteIngress(name string) {
 func abandoned(t *testing.T, apiGroup string) cluster {
 	config := settings.Default()
 	config.APIGroup, config.Namespace = apiGroup, "proxies"
+	manifests, wantDevices := objects, 6
+	if !config.BesideStock() {
+		config.Ungrouped, manifests, wantDevices = settings.UngroupedDedicated, objects+alone, 9
+	}
 	running, err := engine.New(engine.Options{Settings: config})
 	c := cluster{t, running}
 	c.must(err)
@@ -73,7 +83,7 @@ func abandoned(t *testing.T, apiGroup string) cluster {
 		Name: "svc:shared", Ports: []string{"tcp:443"}, Tags: []string{"tag:k8s"},
 		Annotations: map[string]string{"tailscale.com/owner-references": `{"ownerRefs":[{"operatorID":"other"}]}`},
 	})
-	for manifest := range strings.Lines(strings.TrimSpace(objects)) {
+	for manifest := range strings.Lines(strings.TrimSpace(manifests)) {
 		c.apply(strings.Replace(manifest, "GROUP", apiGroup, 1))
 	}
 	for _, name := range []string{"web", "shared", "stuck", "gone"} {
@@ -86,7 +96,7 @@ func abandoned(t *testing.T, apiGroup string) cluster {
 	c.must(c.Advance(t.Context(), time.Minute))
 	c.Stop()
 	c.deleteIngress("stuck")
-	if services, devices := len(c.Tailnet().Services()), len(c.Tailnet().Devices()); services != 5 || devices != 6 {
+	if services, devices := len(c.Tailnet().Services()), len(c.Tailnet().Devices()); services != 5 || devices != wantDevices {
 		t.Fatalf("there are %d Tailscale Services and %d devices", services, devices)
 	}
 	return c
@@ -117,10 +127,10 @@ func (c cluster) expectNothingLeft() {
 	var left []string
 	for _, resource := range c.Server().Resources() {
 		for _, object := range c.Server().Find(resource.Any()) {
-			if !slices.Contains([]string{"Namespace", "Event", "IngressClass"}, resource.Kind) {
+			if !slices.Contains([]string{"Namespace", "Event", "IngressClass"}, resource.Kind) && object.Name != "own" {
 				left = append(left, object.Name)
 			}
-			if len(object.Finalizers) > 0 || object.Annotations["tailsyncer.dev/status"] != "" || object.Field("status", "loadBalancer", "ingress") != nil {
+			if len(object.Finalizers) > 0 || object.Labels["tailsyncer.dev/ungrouped"] != "" || object.Annotations["tailsyncer.dev/status"] != "" || object.Field("status", "loadBalancer", "ingress") != nil {
 				c.Errorf("something of ours is left on %s", object.JSON())
 			}
 		}
