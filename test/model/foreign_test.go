@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
@@ -34,6 +35,8 @@ func (w *world) plantForeign() {
 		},
 		objects: map[*cluster][]*apiserver.Object{},
 	}
+	// Made in the same seconds as one of ours, that device could not be told from it by anyone.
+	w.clock.Skip(30 * time.Second)
 	for _, c := range w.clusters {
 		secret, other := c.key("Secret", proxyNamespace, "theirs"), c.key("Ingress", "blog", "theirs")
 		c.apply(secret, `{"stringData": {"password": "kept"}}`)

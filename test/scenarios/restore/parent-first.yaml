@@ -12,7 +12,7 @@
 - backup
 - lose cluster
 - restore binder proxygroup
-- start
+- reconfigure --lost-clusters=$us
 - expect problem proxygroup/ingress AwaitingRestore
 - restore
 - expect ready ingress/web service/db

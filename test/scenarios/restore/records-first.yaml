@@ -14,7 +14,6 @@
 - lose cluster
 - apply: {kind: Binder, metadata: {name: tailsyncer}}
 - reconfigure --lost-clusters=$us
-- start
 - restore secret vipservice
 - expect problem vipservice/web Retained "kept for Ingress default/web"
 - restore ingressclass service endpointslice

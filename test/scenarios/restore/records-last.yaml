@@ -11,7 +11,7 @@
 - backup
 - lose cluster
 - apply: {kind: Binder, metadata: {name: tailsyncer}}
-- start
+- reconfigure --lost-clusters=$us
 - restore secret ingressclass service ingress proxygroup
 - settle
 - restore

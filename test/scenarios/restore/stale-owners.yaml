@@ -13,7 +13,7 @@
 - restore secret
 - restore --stale-owners
 - settle
-- start
+- reconfigure --lost-clusters=$us
 - expect ready ingress/web service/db
 - expect tailnet:
     devices: !only {ingress-0: {id: $device}}
