@@ -41,6 +41,18 @@ kubectl -n metacontroller rollout status statefulset/metacontroller
 kubectl -n tailsyncer rollout status deployment/tailsyncer`)
 }
 
+// rollBack returns to the release, and waits until Metacontroller has a leader again.
+func rollBack(t *testing.T, n *node.Node) {
+	t.Helper()
+	n.Follow(t, installPage, "helm rollback")
+	n.Shell(t, `
+kubectl -n metacontroller rollout restart statefulset/metacontroller
+kubectl -n metacontroller rollout status statefulset/metacontroller`)
+	image := n.Shell(t, "kubectl -n tailsyncer get deployment tailsyncer -o jsonpath={..image}")
+	world.Must(t, world.Equal(image, "registry.example.com/tailsyncer:release"))
+	n.AwaitRest(t, 30*time.Second)
+}
+
 // lasting is what an upgrade must leave alone.
 type lasting struct {
 	Containers, Certificate string
@@ -61,7 +73,7 @@ func observeLasting(t *testing.T, n *node.Node) lasting {
 	}
 }
 
-func TestUpgradeFromTheRelease(t *testing.T) {
+func TestUpgradeFromTheReleaseAndRollBack(t *testing.T) {
 	node.MetacontrollerChart(t)
 	node.Run(t, func(n *node.Node) {
 		installRelease(t, n)
@@ -88,6 +100,19 @@ func TestUpgradeFromTheRelease(t *testing.T) {
 		n.UseNamespace(t, "later")
 		n.Ingress(t, "later", "kept")
 		n.AwaitEcho(t, n.FromTailnet, "https://"+n.FQDN("later"), "app")
+		n.AwaitHosts(t, "later", "kept-0", "kept-1")
+
+		upgraded := observeLasting(t, n)
+		rollBack(t, n)
+		if diff := cmp.Diff(upgraded, observeLasting(t, n)); diff != "" {
+			t.Errorf("the rollback changed (-before +after):\n%s", diff)
+		}
+		stopRefreshing = keepRefreshing(t, n, "kept")
+		n.UseNamespace(t, "last")
+		n.Ingress(t, "last", "kept")
+		n.AwaitEcho(t, n.FromTailnet, "https://"+n.FQDN("last"), "app")
+		n.AwaitEcho(t, n.FromTailnet, "https://"+n.FQDN("later"), "app")
+		stopRefreshing()
 		stopIngress()
 		stopEgress()
 		world.Must(t, world.Equal(containers(n, "kept", "egress"), before.Containers))
