@@ -37,7 +37,9 @@ func (r repository) render(t *testing.T) *render.Result {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return renderObjects(t, read, settings.Default())
+	chosen := settings.Default()
+	chosen.Ungrouped = settings.UngroupedDedicated
+	return renderObjects(t, read, chosen)
 }
 
 const (
@@ -77,6 +79,10 @@ func TestRepositories(t *testing.T) {
 			[]string{"note db.yaml Cluster db"},
 		},
 		"backend from a release": {repository{"app.yaml": ingress, "release.yaml": release}, []string{served, "note app.yaml Ingress default/app"}},
+		"backend from a release, with no group": {
+			repository{"app.yaml": edit(ingress, "tailscale.com/proxy-group: web", ""), "release.yaml": release}, []string{"note app.yaml Ingress default/app"},
+		},
+		"variable that is edited": {repository{"app.yaml": edit(app, "hosts: [app]", "hosts: ['${SITE%.*}']")}, []string{served, "note app.yaml Ingress default/app"}},
 		"release in another namespace": {
 			repository{"app.yaml": ingress, "release.yaml": edit(release, "spec: {", "spec: {targetNamespace: other, ")},
 			[]string{"error app.yaml Ingress default/app InvalidIngressBackend", "error app.yaml Ingress default/app NoUsableRoute"},

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -41,7 +42,7 @@ func (c *cluster) supplyBackends(installers []input.Installer) error {
 	for _, ingress := range ingresses {
 		owner := c.resource(kinds.Ingress.Name).Key(ingress.Namespace, ingress.Name)
 		told := map[apiserver.Key]bool{}
-		for _, backend := range backendsOf(ingress) {
+		for _, backend := range c.backendsOf(ingress) {
 			key := apiserver.Services.Key(ingress.Namespace, backend.Name)
 			origin := c.likelyOrigin(key, c.given[owner].Build, installers)
 			if origin == "" {
@@ -61,9 +62,10 @@ func (c *cluster) supplyBackends(installers []input.Installer) error {
 	return nil
 }
 
-// backendsOf returns none for an Ingress that names no group.
-func backendsOf(ingress *networkingv1.Ingress) (backends []*networkingv1.IngressServiceBackend) {
-	if !metav1.HasAnnotation(ingress.ObjectMeta, names.AnnotationProxyGroup) {
+// backendsOf returns none for another controller's Ingress.
+func (c *cluster) backendsOf(ingress *networkingv1.Ingress) (backends []*networkingv1.IngressServiceBackend) {
+	ungrouped := c.options.Settings.ServesUngrouped() && ptr.Deref(ingress.Spec.IngressClassName, "") == c.options.Settings.IngressClass
+	if !ungrouped && !metav1.HasAnnotation(ingress.ObjectMeta, names.AnnotationProxyGroup) {
 		return nil
 	}
 	if fallback := ingress.Spec.DefaultBackend; fallback != nil {
@@ -114,7 +116,7 @@ func (c *cluster) dropUnsound() error {
 		unrelated[key.String()] = key.Resource == apiserver.Services && object.Found && !object.AsksForTailnet()
 	}
 	for _, ingress := range ingresses {
-		for _, backend := range backendsOf(ingress) {
+		for _, backend := range c.backendsOf(ingress) {
 			delete(unrelated, apiserver.Services.Key(ingress.Namespace, backend.Name).String())
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
-// variable matches ${NAME}, with any default, as Flux and envsubst fill it in, and a template's {{ name }}.
-var variable = regexp.MustCompile(`\$\{(\w+)(?::?[-=]([^}]*))?\}|\{\{(.*?)\}\}`)
+// variable matches ${NAME}, with any default or edit, as Flux and envsubst fill it in, and a template's {{ name }}.
+var variable = regexp.MustCompile(`\$\{(\w+)(?::?[-=]([^}]*)|[%#/:^,][^}]*)?\}|\{\{(.*?)\}\}`)
 
 // standIns has the made-up value of each variable in an object, by the variable's text.
 type standIns map[string]string
