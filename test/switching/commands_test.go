@@ -36,8 +36,8 @@ func (w *world) expect(output string, lines ...string) {
 func (w *world) checkStatus() {
 	var trees []*status.Node
 	w.ok(json.Unmarshal([]byte(w.mustRun("syncer", "status", "-A", "-o", "json")), &trees))
-	if len(trees) != 4 {
-		w.Errorf("status shows %d objects, not 4", len(trees))
+	if len(trees) != 9 {
+		w.Errorf("status shows %d objects, not 9", len(trees))
 	}
 	for _, tree := range trees {
 		for node := range tree.All() {
