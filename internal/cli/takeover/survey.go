@@ -85,10 +85,13 @@ func (o managedObject) runsPods() bool {
 
 func (t *Takeover) survey(ctx context.Context) (*survey, error) {
 	found := &survey{namespace: t.Namespace}
-	for _, read := range []func(context.Context, dynamic.Interface, Options) error{
-		found.readOurs, found.readGroups, found.readManaged, found.readStock,
-		found.readTailnets, found.readShared, found.readRelease, found.readAccounts, found.readPolicies,
-	} {
+	reads := []func(context.Context, dynamic.Interface, Options) error{
+		found.readOurs, found.readGroups, found.readManaged, found.readStock, found.readAccounts, found.readPolicies,
+	}
+	if !t.kept {
+		reads = append(reads, found.readTailnets, found.readShared, found.readRelease)
+	}
+	for _, read := range reads {
 		if err := read(ctx, t.Client, t.Options); err != nil {
 			return nil, err
 		}

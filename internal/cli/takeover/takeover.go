@@ -40,6 +40,9 @@ type Takeover struct {
 	Options
 	// Out is told of each step.
 	Out io.Writer
+
+	// kept spares later rounds the CRDs and the Helm release, which are large.
+	kept bool
 }
 
 // DryRun prints every step that is left, and changes nothing. It returns the
@@ -79,6 +82,7 @@ func (t *Takeover) Run(ctx context.Context) error {
 			t.printWarnings(found)
 		}
 		stages := plan(found, t.Options)
+		t.kept = len(found.keepShared()) == 0
 		if len(stages) == 0 {
 			t.printDone(found)
 			return nil
