@@ -59,8 +59,12 @@ func (w *world) awaitEverything() {
 	})
 }
 
-// playTheCloud gives the relays' load balancers an address.
+// playTheCloud gives the relays' load balancers an address, and calls the nameserver ready.
+// No controller acts on Deployments here, as both operators have one.
 func (w *world) playTheCloud() {
+	if nameserver := get[appsv1.Deployment](w, kube.Deployments, cluster.ProxyNamespace, "nameserver"); nameserver != nil && nameserver.Status.ReadyReplicas == 0 {
+		w.patch(kube.Deployments, nameserver.Namespace, nameserver.Name, `{"status":{"replicas":1,"readyReplicas":1}}`, "status")
+	}
 	for _, service := range list[corev1.Service](w, kube.Services, cluster.ProxyNamespace, names.LabelParentType+"=peerrelay") {
 		if len(service.Status.LoadBalancer.Ingress) == 0 {
 			w.patch(kube.Services, service.Namespace, service.Name, `{"status":{"loadBalancer":{"ingress":[{"ip":"203.0.113.7"}]}}}`, "status")
