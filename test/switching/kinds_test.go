@@ -5,7 +5,6 @@ package switching
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -13,7 +12,6 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
@@ -41,11 +39,7 @@ func (w *world) applyEverything() {
 	w.awaitGroups(tailscale.ConditionGroupReady, reasons.GroupReady)
 	w.applyApps("shop", "")
 	manifest := strings.ReplaceAll(must(cluster.ReadManifests("testdata/kinds.yaml"))(w.T), `"LOGIN"`, w.otherLogin)
-	objects := slices.DeleteFunc(must(cluster.Decode([]byte(manifest)))(w.T), func(object *unstructured.Unstructured) bool {
-		kind, tailnet := kinds.Find(object.GetKind()), strings.Contains(fmt.Sprint(object.Object["spec"]), "tailnet:")
-		return kind != nil && kind.Role == kinds.Unserved || tailnet && kinds.Tailnet.Role == kinds.Unserved
-	})
-	w.ok(w.plane.ApplyObjects(w.Context(), objects...))
+	w.ok(w.plane.Apply(w.Context(), manifest))
 	w.awaitEverything()
 }
 
@@ -107,9 +101,6 @@ func (w *world) checkStandalones() error {
 }
 
 func (w *world) checkRecords() error {
-	if kinds.DNSConfig.Role == kinds.Unserved {
-		return nil
-	}
 	records := get[corev1.ConfigMap](w, kube.ConfigMaps, cluster.ProxyNamespace, "dnsrecords")
 	for _, name := range []string{"shop-remote", "solo-remote", "solo-public", "solo-inside-ingress"} {
 		if records == nil || !strings.Contains(records.Data["records.json"], `"`+name+`.example.ts.net"`) {
