@@ -118,3 +118,33 @@ func TestAReleaseIsEditedOnceAndOnlyWhereItMustBe(t *testing.T) {
 		t.Errorf("the values are now %s, and %d steps are left", s.release.fields["config"], len(s.keepInRelease()))
 	}
 }
+
+func TestAStandaloneProxyIsTakenOverOnlyIfTheSyncerServesIt(t *testing.T) {
+	const labels = "tailscale.com/parent-resource-type: ingress, tailscale.com/parent-resource-ns: shop, tailscale.com/parent-resource: web"
+	controller := func(name string) string {
+		return `{apiVersion: metacontroller.k8s.io/v1alpha1, kind: CompositeController, metadata: {name: tailsyncer-` + name + `}, spec: {parentResource: {apiVersion: tailscale.com/v1alpha1}}}`
+	}
+	run := func(mode string, drop ...string) (string, string) {
+		return dryRun(t, drop, controller("proxygroup"), controller("dnsconfig"), stockStatefulSet("ts-web-abcde", labels),
+			`{apiVersion: tailsyncer.dev/v1alpha1, kind: Binder, metadata: {name: tailsyncer}, status: {operatorID: us, ungrouped: "`+mode+`"}}`,
+			`{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: web, namespace: shop, finalizers: [tailscale.com/finalizer]}}`,
+			`{apiVersion: tailscale.com/v1alpha1, kind: DNSConfig, metadata: {name: dns, finalizers: [tailscale.com/finalizer]}}`,
+			`{apiVersion: tailscale.com/v1alpha1, kind: Connector, metadata: {name: router, finalizers: [tailscale.com/finalizer]}}`,
+			`{apiVersion: v1, kind: Service, metadata: {name: ts-web-abcde, namespace: tailscale,
+  annotations: {tailscale.com/magic-dnsname: web.example.ts.net}, labels: {tailscale.com/managed: "true", `+labels+`}}}`)
+	}
+	const adopted, cleared = "would label StatefulSet tailscale/ts-web-abcde for DedicatedProxy", "would remove tailscale.com/finalizer from Ingress shop/web"
+
+	output, refusal := run("dedicated")
+	expect(t, output, "would wait for Ingress shop/web to be granted", adopted, cleared, "would wait for the Pods of StatefulSet tailscale/ts-web-abcde",
+		"Connector router: controller tailsyncer-connector is not installed", "!from Connector router")
+	expect(t, refusal, "!DNSConfig")
+
+	output, refusal = run("")
+	expect(t, output, "Ingress shop/web: "+needsDedicated, "!"+adopted, "!"+cleared)
+	expect(t, refusal, "the DNSConfig would lose web.example.ts.net (Ingress shop/web)")
+
+	output, refusal = run("", "shop/web")
+	expect(t, output, "Ingress shop/web: --drop names it", "!"+adopted, "would remove tailscale.com/finalizer from DNSConfig dns")
+	expect(t, refusal, "!DNSConfig")
+}
