@@ -71,8 +71,12 @@ func (s *survey) settingsToCarry() string {
 			flags = append(flags, "--"+setting.flag+"="+value)
 		}
 	}
-	if len(flags) == 0 {
-		return ""
+	var advice string
+	if len(flags) > 0 {
+		advice = ", with the settings " + strings.Join(flags, " ")
 	}
-	return ", with the settings " + strings.Join(flags, " ")
+	if priority := s.stock.Setting("PROXY_PRIORITY_CLASS_NAME"); priority != "" {
+		advice += ", and give the standalone proxies a ProxyClass with spec.statefulSet.pod.priorityClassName: " + priority
+	}
+	return advice
 }

@@ -72,6 +72,7 @@ func TestTheInProcessAPIProxyMustBeReplacedFirst(t *testing.T) {
 		`{name: AUTH_PROXY, value: "1"}`:                                                 {refused, "AUTH_PROXY=false"},
 		`{name: APISERVER_PROXY, valueFrom: {configMapKeyRef: {name: a, key: b}}}`:       {refused},
 		`{name: APISERVER_PROXY, value: "false"}, {name: PROXY_TAGS, value: "tag:a"}`:    {"!" + refused, stop, "with the settings --proxy-tags=tag:a"},
+		`{name: PROXY_PRIORITY_CLASS_NAME, value: high}`:                                 {"pod.priorityClassName: high"},
 	} {
 		_, refusal := dryRun(t, nil, stockDeployment(env))
 		expect(t, refusal, want...)
