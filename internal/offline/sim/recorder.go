@@ -22,6 +22,7 @@ func (p *pod) runRecorder(ctx context.Context) error {
 		stateSecret: strings.TrimPrefix(p.env["TS_STATE"], "kube:"),
 		authKey:     string(p.file(p.env["TS_AUTHKEY_FILE"])),
 		hostname:    p.env["TSRECORDER_HOSTNAME"],
+		loginServer: p.env["TSRECORDER_LOGIN_SERVER"],
 	}
 	if recorder.state == nil {
 		if err := recorder.boot(ctx); err != nil {
