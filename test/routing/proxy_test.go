@@ -42,7 +42,10 @@ const (
 	fqdn     = hostname + ".example.ts.net"
 )
 
-var serviceAddress = netip.MustParseAddrPort("100.100.0.1:80")
+var (
+	serviceAddress = netip.MustParseAddrPort("100.100.0.1:80")
+	clientAddress  = netip.MustParseAddrPort("100.64.0.2:4000")
+)
 
 // world is the hooks, the stock proxy, and the backends "one", "two" and "three".
 type world struct {
@@ -76,7 +79,12 @@ func newProxy(t *testing.T) *ipnlocal.LocalBackend {
 	must(t, store.WriteState("profile-1", []byte(`{"WantRunning": true}`)))
 	system.Set(store)
 	proxy := ipnlocaltest.NewBackendWithSys(t, system)
-	proxy.ForTest().SetNetMap(&netmap.NetworkMap{SelfNode: (&tailcfg.Node{Name: "proxy.example.ts.net."}).View()})
+	// The proxy waits a while for news of a client that it does not know, on every request.
+	client := &tailcfg.Node{ID: 2, Addresses: []netip.Prefix{netip.PrefixFrom(clientAddress.Addr(), 32)}}
+	proxy.ForTest().SetNetMap(&netmap.NetworkMap{
+		SelfNode: (&tailcfg.Node{ID: 1, Name: "proxy.example.ts.net."}).View(),
+		Peers:    []tailcfg.NodeView{client.View()},
+	})
 	return proxy
 }
 
@@ -137,7 +145,7 @@ func (w *world) get(uri string) string {
 }
 
 func (w *world) dial(context.Context, string, string) (net.Conn, error) {
-	handle, _ := w.proxy.TCPHandlerForDst(netip.MustParseAddrPort("100.64.0.2:4000"), serviceAddress)
+	handle, _ := w.proxy.TCPHandlerForDst(clientAddress, serviceAddress)
 	if handle == nil {
 		return nil, fmt.Errorf("the proxy does not serve %s", serviceAddress)
 	}
