@@ -86,7 +86,7 @@ func (s Settings) Validate() error {
 	var problems []error
 	need := func(holds bool, field, what string) {
 		if !holds {
-			problems = append(problems, fmt.Errorf("Settings.%s must be %s", field, what))
+			problems = append(problems, fmt.Errorf("hooks: Settings.%s must be %s", field, what))
 		}
 	}
 	isLabel := func(text string) bool { return len(validation.IsDNS1123Label(text)) == 0 }

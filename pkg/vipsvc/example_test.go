@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -27,14 +26,16 @@ func Example() {
 	for _, cluster := range []string{"east", "west"} {
 		outcome, err := vipsvc.Claim(context.Background(), client.Services(), as(cluster))
 		if err != nil {
-			log.Fatal(err)
+			fmt.Println(err)
+			return
 		}
 		fmt.Println(cluster, "claims:", outcome.State, outcome.Addresses, outcome.CoOwners)
 	}
 	for _, cluster := range []string{"east", "west"} {
 		outcome, err := vipsvc.Release(context.Background(), client.Services(), as(cluster))
 		if err != nil {
-			log.Fatal(err)
+			fmt.Println(err)
+			return
 		}
 		fmt.Println(cluster, "releases:", outcome.State)
 	}

@@ -61,11 +61,12 @@ func (f facts) addList(below func(string) string, path string, items []any) {
 	var scalars []string
 	for i, item := range items {
 		fields, isObject := item.(map[string]any)
-		if !isObject {
+		switch {
+		case !isObject:
 			scalars = append(scalars, fmt.Sprint(item))
-		} else if strings.HasSuffix(path, "ontainers") {
+		case strings.HasSuffix(path, "ontainers"):
 			f.add(below(fmt.Sprint(i)), fields)
-		} else {
+		default:
 			key := fmt.Sprint(cmp.Or[any](fields["mountPath"], fields["name"], fields["type"], i))
 			if len(fields) > 1 {
 				delete(fields, "name")

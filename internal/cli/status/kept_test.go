@@ -32,7 +32,7 @@ func (c cluster) release(node *status.Node) {
 	c.Helper()
 	_, command, _ := strings.Cut(node.Message, "kubectl delete ")
 	words := strings.Fields(command)
-	var resource dynamic.ResourceInterface = c.Client().Resource(kube.Secrets).Namespace(words[len(words)-2])
+	resource := c.Client().Resource(kube.Secrets).Namespace(words[len(words)-2])
 	if words[0] != "secret" {
 		resource = c.Client().Resource(kinds.Find(words[0]).StockResource())
 	}

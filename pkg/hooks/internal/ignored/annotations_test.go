@@ -21,7 +21,7 @@ func TestAnnotations(t *testing.T) {
 		{onIngress, "tailscale.com/tag", "tag:a", reasons.UnknownAnnotation, "nearest is tailscale.com/tags"},
 		{onIngress, "tailscale.com/retain", "7d", reasons.UnknownAnnotation, "nearest is tailsyncer.dev/retain"},
 		{onIngress, "tailscale.io/Tags", "tag:a", reasons.UnknownAnnotation, "nearest is tailscale.com/tags"},
-		{onExposed, "tailsyncer.dev/tcp-foward", "true", reasons.UnknownAnnotation, "nearest is tailsyncer.dev/tcp-forward"},
+		{onExposed, "tailsyncer.dev/tcp-frward", "true", reasons.UnknownAnnotation, "nearest is tailsyncer.dev/tcp-forward"},
 		{onGroup, "tailsyncer.dev/user-space", "true", reasons.UnknownAnnotation, "nearest is tailsyncer.dev/userspace"},
 		{onIngress, "tailscale.com/hostname", "a", reasons.UnsupportedAnnotation, "spec.tls"},
 		{onIngress, "tailscale.com/funnel", " True\n", reasons.UnsupportedAnnotation, "Funnel"},

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -115,7 +116,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 		var part proxyset.Part
 		status.Devices, part = c.devices.describe(ctx, job.Tailnet.API, set, recorder.Status.Devices)
 		pods, warnings := statefulSet(recorder.Spec, set, job.Tailnet.LoginServer)
-		part.Warnings = append(warnings, ignored.InRecorder(recorder)...)
+		part.Warnings = slices.Concat(part.Warnings, warnings, ignored.InRecorder(recorder))
 		return proxyset.Plan{Instead: append(secretsAndAccess(recorder.Spec, set, identities), pods)}, part
 	}
 	result := c.runner.Sync(ctx, set, job)
