@@ -46,8 +46,8 @@ func TestServiceMonitorFollowsTheClassOnceOptedIn(t *testing.T) {
 	cluster.Must(t, stack.Apply(ctx, serviceMonitorCRD))
 	cluster.Must(t, stack.Syncer.Install(ctx, stack.ControlPlane, func(manifest string) string {
 		const sibling = "    - apiVersion: policy/v1\n"
-		return strings.Replace(manifest, sibling,
-			"    - {apiVersion: monitoring.coreos.com/v1, resource: servicemonitors, updateStrategy: {method: InPlace}}\n"+sibling, 1)
+		return strings.ReplaceAll(manifest, sibling,
+			"    - {apiVersion: monitoring.coreos.com/v1, resource: servicemonitors, updateStrategy: {method: InPlace}}\n"+sibling)
 	}))
 	monitors := stack.Client.Resource(workload.ServiceMonitors).Namespace(cluster.ProxyNamespace)
 

@@ -4,7 +4,7 @@ package reasons
 var (
 	AwaitingRestore = define("AwaitingRestore", Row{
 		Severity: Progress, Stage: Proxies,
-		Meaning: "The object was restored from a backup, and waits up to five minutes for its proxies' state Secrets.",
+		Meaning: "The object or its group was restored from a backup, and waits up to five minutes for the proxies' state or the certificate.",
 		Advice:  "Restore the Secrets of namespace {proxies}. To start afresh at once, remove the label `velero.io/restore-name`.",
 	})
 	AwaitingOffline = define("AwaitingOffline", Row{

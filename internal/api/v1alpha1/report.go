@@ -2,6 +2,7 @@ package v1alpha1
 
 import (
 	"encoding/json"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -21,6 +22,8 @@ type Report struct {
 	Replicas    int32 `json:"replicas,omitempty"`
 	// Issuer is set while a certificate waits for the issuer to start over.
 	Issuer IssuerState `json:"issuer,omitempty"`
+	// RestoreEnds is set while the restore that made the group may still bring the certificate.
+	RestoreEnds time.Time `json:"restoreEnds,omitzero"`
 	// GroupTags are set while the name may be waiting for the tailnet to approve them.
 	GroupTags []string `json:"groupTags,omitempty"`
 	// Problem keeps the holder's claim, or its latest change, from being served.

@@ -15,7 +15,7 @@ import (
 var backupCommands = map[string]command{
 	"backup":       {"", (*run).backUp},
 	"lose cluster": {"", (*run).loseCluster},
-	"restore":      {"[KIND...] --stale-owners", (*run).restore},
+	"restore":      {"[REF...] --stale-owners", (*run).restore},
 }
 
 // notBackedUp are the kinds that a new cluster makes for itself.
@@ -71,7 +71,7 @@ func (r *run) destroy(items []unstructured.Unstructured, err error) error {
 	return err
 }
 
-// restore creates the objects of some kinds, or else all that are left of the
+// restore creates some kinds or objects, or else all that are left of the
 // backup in a shuffled order. As Velero does, it skips those that exist.
 func (r *run) restore(s *step) error {
 	if len(r.backup) == 0 {
@@ -84,16 +84,17 @@ func (r *run) restore(s *step) error {
 	} else {
 		chosen = nil
 	}
-	for _, name := range s.args {
-		kind, err := findKind(name)
+	for _, text := range s.args {
+		target, err := parseRef(text, nil)
 		if err != nil {
 			return err
 		}
 		r.backup = slices.DeleteFunc(r.backup, func(item unstructured.Unstructured) bool {
-			if item.GetKind() == kind.name {
+			matches := item.GetKind() == target.kind.name && (target.name == "" || refTo(item).String() == target.String())
+			if matches {
 				chosen = append(chosen, item)
 			}
-			return item.GetKind() == kind.name
+			return matches
 		})
 	}
 

@@ -33,6 +33,9 @@ func (p *planner) describe(report *v1alpha1.Report, spec *v1alpha1.VIPServiceSpe
 	}
 	if offer.NeedsCertificate() {
 		report.Issuer = issuerState(g, offer.Hostname, certificate)
+		if certificate == "" {
+			report.RestoreEnds = v1alpha1.RestoreEnds(g, p.now).UTC()
+		}
 		if certificate != v1alpha1.CertificateIssued && g.count((*replica.Replica).HTTPSDisabled) > 0 {
 			report.Warning = v1alpha1.Problemf(reasons.HTTPSNotEnabled,
 				"HTTPS is off on the tailnet, so no certificate can be issued; turn on HTTPS Certificates on the DNS page of the admin console")

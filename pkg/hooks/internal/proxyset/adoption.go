@@ -15,14 +15,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
-const (
-	// labelRestored is on every object that Velero restores.
-	labelRestored = "velero.io/restore-name"
-	// restorePatience is how long after its parent a state Secret may still be restored.
-	restorePatience = 5 * time.Minute
-
-	orphanResources = "statefulsets,secrets,configmaps,serviceaccounts,roles,rolebindings,services,endpointslices,poddisruptionbudgets"
-)
+const orphanResources = "statefulsets,secrets,configmaps,serviceaccounts,roles,rolebindings,services,endpointslices,poddisruptionbudgets"
 
 // isOrphan reports whether an object was the child of an earlier parent of this
 // name: one that was deleted with --cascade=orphan, or that a backup has.
@@ -101,11 +94,4 @@ func (s Set) AwaitRestore() *v1alpha1.Problem {
 	return nil
 }
 
-// restoreEnds is zero unless a restore may be under way.
-func (s Set) restoreEnds() time.Time {
-	end := s.Parent.GetCreationTimestamp().Add(restorePatience)
-	if s.Parent.GetLabels()[labelRestored] == "" || !s.Now.Before(end) {
-		return time.Time{}
-	}
-	return end
-}
+func (s Set) restoreEnds() time.Time { return v1alpha1.RestoreEnds(s.Parent, s.Now) }

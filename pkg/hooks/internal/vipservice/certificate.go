@@ -4,6 +4,7 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,6 +41,10 @@ func (c controller) certificate(request *request) (*corev1.Secret, *v1alpha1.Cer
 				"Secret %s/%s, which the proxies need for the certificate, belongs to something else; ask an administrator to remove it, or choose another hostname",
 				observed.Namespace, observed.Name)
 		}
+		if ends := c.restoreEnds(service); observed == nil && !ends.IsZero() {
+			return nil, nil, v1alpha1.Problemf(reasons.AwaitingRestore, "waiting for Secret %s/%s to be restored; without it, a new certificate is ordered at %s",
+				c.settings.Namespace, spec.FQDN, ends.UTC().Format(time.RFC3339))
+		}
 		// It may have been filled and deleted since we last looked. Record that before
 		// making another, or a call with the new Secret and the old status would miss it.
 		if observed == nil && service.CertificateState() == v1alpha1.CertificatePending {
@@ -47,6 +52,17 @@ func (c controller) certificate(request *request) (*corev1.Secret, *v1alpha1.Cer
 		}
 	}
 	return c.secret(service), certificateState(service, observed), nil
+}
+
+// restoreEnds is zero unless the name's TLS Secret may be yet to come from a backup.
+func (c controller) restoreEnds(service *v1alpha1.VIPService) time.Time {
+	if service.CertificateState() != "" {
+		return time.Time{}
+	}
+	if ends := service.Report().RestoreEnds; ends.After(c.now()) {
+		return ends
+	}
+	return v1alpha1.RestoreEnds(service, c.now())
 }
 
 // keptCertificate describes a Secret that an earlier VIPService left. The binder

@@ -105,6 +105,9 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	if secret != nil {
 		response.Children = append(response.Children, secret)
 	}
+	if ends := c.restoreEnds(service); !ends.IsZero() {
+		response.ResyncWithin(ends.Sub(c.now()))
+	}
 	status.Certificate = certificate
 	status.CertificateWantedSince = certificateWantedSince(service, &status, c.now())
 	if deadline := certificateDeadline(&status); deadline.After(c.now()) {
