@@ -59,10 +59,9 @@ func TestBeside(t *testing.T) {
 	w.ok(errors.Join(w.stock.Start(t.Context()), w.metacontroller.Start(t.Context())))
 	w.remove(kube.Ingresses, "stock", "plain")
 	w.remove(kube.Ingresses, "ours", "plain")
-	for _, side := range []string{"stock", "ours"} {
-		delete(before.Services, "svc:"+side+"-plain")
-		delete(before.Certificates, side+"-plain.example.ts.net")
-	}
+	delete(before.Services, "svc:stock-plain")
+	delete(before.Services, "svc:ours-plain")
+	delete(before.Certificates, "stock-plain.example.ts.net") // We keep ours for a time.
 	after := w.awaitRest()
 	w.checkIdentity("after restarting both and deleting one name of each", before)
 	for name := range settled {

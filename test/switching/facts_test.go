@@ -165,12 +165,27 @@ func (w *world) observeCluster(found facts) {
 		for _, object := range list[unstructured.Unstructured](w, kind.StockResource(), "", "") {
 			if namespace := object.GetNamespace(); slices.Contains([]string{"", "shop", "solo"}, namespace) {
 				path := kube.Describe(kind.Name, object) + ":"
+				if kind == kinds.Connector {
+					orderDevices(object)
+				}
 				found.add(path+" status", object.Object["status"])
 				target, _, _ := unstructured.NestedString(object.Object, "spec", "externalName")
 				found.add(path+" spec.externalName", target)
 			}
 		}
 	}
+}
+
+// orderDevices undoes the stock operator's random order of a Connector's devices, of which
+// the status repeats the first.
+func orderDevices(connector *unstructured.Unstructured) {
+	status, _ := connector.Object["status"].(map[string]any)
+	devices, _ := status["devices"].([]any)
+	if len(devices) < 2 || status["hostname"] != devices[0].(map[string]any)["hostname"] {
+		return
+	}
+	slices.SortFunc(devices, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+	maps.Copy(status, devices[0].(map[string]any))
 }
 
 // configFiles leaves out what a proxy writes.
