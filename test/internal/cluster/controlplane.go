@@ -27,6 +27,9 @@ const (
 	ServiceRangeIPv6 = "fd00:10:96::/112"
 )
 
+// spareCPU trades memory for the CPU that several control planes on one machine are short of.
+var spareCPU = []string{"GOGC=400", "GOMEMLIMIT=1500MiB"}
+
 // ControlPlaneOptions may all be left out.
 type ControlPlaneOptions struct {
 	// Dir holds data and logs. The default is a temporary folder that Close removes.
@@ -165,7 +168,7 @@ func (c *ControlPlane) connect() (*http.Client, error) {
 
 func (c *ControlPlane) etcd(url string) *Process {
 	peer := "http://" + FreeAddress()
-	return &Process{Name: "etcd", Dir: c.Dir, Path: "etcd", Ready: answers(http.DefaultClient, url+"/health"), Args: []string{
+	return &Process{Name: "etcd", Dir: c.Dir, Path: "etcd", Env: spareCPU, Ready: answers(http.DefaultClient, url+"/health"), Args: []string{
 		"--data-dir=" + c.file("etcd"),
 		"--listen-client-urls=" + url,
 		"--advertise-client-urls=" + url,
@@ -179,7 +182,7 @@ func (c *ControlPlane) etcd(url string) *Process {
 }
 
 func (c *ControlPlane) apiServer(etcdURL, host, port string, extra []string) *Process {
-	return &Process{Name: "kube-apiserver", Dir: c.Dir, Path: "kube-apiserver", Args: append([]string{
+	return &Process{Name: "kube-apiserver", Dir: c.Dir, Path: "kube-apiserver", Env: spareCPU, Args: append([]string{
 		"--etcd-servers=" + etcdURL,
 		"--bind-address=" + host,
 		"--secure-port=" + port,
@@ -195,6 +198,7 @@ func (c *ControlPlane) apiServer(etcdURL, host, port string, extra []string) *Pr
 		"--service-account-signing-key-file=" + c.file("signing.key"),
 		"--service-cluster-ip-range=" + ServiceRangeIPv4 + "," + ServiceRangeIPv6,
 		"--allow-privileged",
+		"--enable-priority-and-fairness=false",
 		"--feature-gates=MutatingAdmissionPolicy=true",
 		"--runtime-config=admissionregistration.k8s.io/v1beta1=true",
 	}, extra...)}
@@ -212,7 +216,7 @@ func (c *ControlPlane) controllerManager(extra []string) *Process {
 		"serviceaccount-controller",
 		"statefulset-controller",
 	}, extra...)
-	return &Process{Name: "kube-controller-manager", Dir: c.Dir, Path: "kube-controller-manager", Args: []string{
+	return &Process{Name: "kube-controller-manager", Dir: c.Dir, Path: "kube-controller-manager", Env: spareCPU, Args: []string{
 		"--kubeconfig=" + c.Kubeconfig,
 		"--controllers=" + strings.Join(controllers, ","),
 		"--root-ca-file=" + c.file("apiserver.crt"),

@@ -44,6 +44,7 @@ type Real struct {
 func StartReal(ctx context.Context, place Place, replicas int) (*Real, error) {
 	options := cluster.Options{NoKubelet: true, Syncer: cluster.SyncerOptions{Replicas: replicas}}
 	options.ControlPlane.Controllers = cluster.DeploymentControllers
+	options.Metacontroller.Env = []string{"GOGC=400"}
 	if place == DefaultApply {
 		options.Metacontroller.Apply = cluster.DefaultApply
 	}

@@ -41,7 +41,8 @@ func (p *pass) keepsDevice(ctx context.Context, proxy Replica) bool {
 		}
 		p.memory.validities[id] = known
 	}
-	if known.valid && !known.online {
+	// The tailnet takes a while to notice that a device has gone.
+	if known.valid && (!known.online || proxy.LoginFailed()) {
 		p.Offline = append(p.Offline, proxy.Ordinal)
 	}
 	if known.valid {
