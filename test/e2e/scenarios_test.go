@@ -17,7 +17,8 @@ func TestScenarios(t *testing.T) { runScenarios(t, scenario.ServerSideApply) }
 func TestDefaultApply(t *testing.T) { runScenarios(t, scenario.DefaultApply) }
 
 // runScenarios runs one scenario after another on a shared stack. Most of that
-// time is spent waiting, so with E2E_LANES it keeps several stacks busy.
+// time is spent waiting, so with E2E_LANES it keeps several stacks busy. With -short
+// it runs the core scenarios only.
 func runScenarios(t *testing.T, place scenario.Place) {
 	scenarios, err := scenario.Load(cluster.RepoPath("test", "scenarios"))
 	if err != nil {
@@ -25,7 +26,7 @@ func runScenarios(t *testing.T, place scenario.Place) {
 	}
 	queue := make(chan *scenario.Scenario, len(scenarios))
 	for _, next := range scenarios {
-		if next.RunsOn(place) {
+		if isCore := next.RunsOn(scenario.DefaultApply); next.RunsOn(place) && (isCore || !testing.Short()) {
 			queue <- next
 		}
 	}

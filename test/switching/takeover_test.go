@@ -46,6 +46,7 @@ func TestTakeoverAndBack(t *testing.T) {
 	w.checkIdentity("after uninstalling the stock chart", before)
 
 	w.goBack()
+	before.KeysMinted++ // The stock operator wants one in the relay's config, though it is never used.
 	w.checkIdentity("after going back", before)
 	w.remove(kube.Ingresses, "shop", "web")
 	if _, found := w.tailnet.Service("svc:shop-web"); found {
