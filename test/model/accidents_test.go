@@ -106,6 +106,11 @@ func (c *cluster) restore() {
 		c.must(err)
 		_, err = c.server.Create(fresh)
 		c.must(err)
+		// A backup has what kubectl last applied, by which a later apply removes a field.
+		if last := object.Applied("user"); last != nil {
+			_, err = c.server.Apply(object.Key(), "user", last)
+			c.must(err)
+		}
 	}
 	c.restored = true
 	c.start()

@@ -24,8 +24,8 @@ func (w *world) converge() {
 		w.pass(2 * slowestTimer)
 		w.pass(time.Minute)
 	}
-	w.outlastRetention()
 	for range 5 {
+		w.outlastRetention()
 		writes := w.tailnet.Writes()
 		if w.pass(slowestTimer); w.tailnet.Writes() == writes && w.check() == nil {
 			return

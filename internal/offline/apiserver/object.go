@@ -42,6 +42,9 @@ type Object struct {
 	view    *unstructured.Unstructured
 }
 
+// Applied returns what a field manager last applied, or nil.
+func (o *Object) Applied(manager string) Fields { return o.applied[manager] }
+
 // NewObject reads an object from its fields, and keeps parts of them.
 func NewObject(resource *Resource, fields Fields) (*Object, error) {
 	object := &Object{Resource: resource, Body: maps.Clone(fields)}
