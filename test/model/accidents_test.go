@@ -104,13 +104,10 @@ func (c *cluster) restore() {
 		delete(draft.Body, "status")
 		fresh, err := apiserver.NewObject(object.Resource, draft.Fields())
 		c.must(err)
+		// A backup has what kubectl last applied, by which a later apply removes a field.
+		fresh.InheritApplied(object, "user")
 		_, err = c.server.Create(fresh)
 		c.must(err)
-		// A backup has what kubectl last applied, by which a later apply removes a field.
-		if last := object.Applied("user"); last != nil {
-			_, err = c.server.Apply(object.Key(), "user", last)
-			c.must(err)
-		}
 	}
 	c.restored = true
 	c.start()

@@ -42,8 +42,10 @@ type Object struct {
 	view    *unstructured.Unstructured
 }
 
-// Applied returns what a field manager last applied, or nil.
-func (o *Object) Applied(manager string) Fields { return o.applied[manager] }
+// InheritApplied has a draft remember what a field manager last applied to another object.
+func (o *Object) InheritApplied(from *Object, manager string) {
+	o.applied = map[string]Fields{manager: from.applied[manager]}
+}
 
 // NewObject reads an object from its fields, and keeps parts of them.
 func NewObject(resource *Resource, fields Fields) (*Object, error) {
