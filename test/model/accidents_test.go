@@ -239,7 +239,7 @@ func (w *world) outlastRetention() {
 		kept := false
 		for _, c := range w.clusters {
 			for _, service := range c.list("VIPService") {
-				if service.Field("spec", "phase") == "Retained" {
+				if service.Field("spec", "phase") == "Retained" && !service.Terminating() {
 					if kept = true; !c.restored {
 						w.must(c.errorf("%s is retained, though its holder gave it up or could have it", service.Key()))
 					}
