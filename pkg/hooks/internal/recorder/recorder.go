@@ -5,8 +5,8 @@ package recorder
 import (
 	"cmp"
 	"context"
-	"strings"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
