@@ -82,7 +82,10 @@ func identities(tailnet *embedded.Tailnet) []string {
 }
 
 func TestRestoringAndThenUninstallingInTheWrongOrder(t *testing.T) {
-	cluster.Must(t, cluster.RequirePrograms("kubectl"))
+	// A subtest that skips counts as passed, so what it needs is asked for here.
+	cluster.Must(t, cluster.RequirePrograms("kubectl", "etcd", "kube-apiserver", "kube-controller-manager", "metacontroller"))
+	_, err := cluster.MetacontrollerCRDs()
+	cluster.Must(t, err)
 	const certificate = `kubectl get secret -n tailscale shop.example.ts.net -o jsonpath='{.data.tls\.crt}'`
 	tailnet, folder := embedded.New(embedded.Options{}), t.TempDir()
 
