@@ -185,7 +185,8 @@ func orderDevices(connector *unstructured.Unstructured) {
 		return
 	}
 	slices.SortFunc(devices, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
-	maps.Copy(status, devices[0].(map[string]any))
+	first := devices[0].(map[string]any)
+	status["hostname"], status["tailnetIPs"] = first["hostname"], first["tailnetIPs"]
 }
 
 // configFiles leaves out what a proxy writes.
