@@ -22,7 +22,7 @@ func wantsCertificate(spec *v1alpha1.VIPServiceSpec) bool {
 
 // certificate returns the name's TLS Secret and its state, or why there is none.
 // A Secret is kept for as long as the name is, needed or not: certificates are rationed.
-func (c controller) certificate(request *request) (*corev1.Secret, *v1alpha1.Certificate, *v1alpha1.Problem) {
+func (c controller) certificate(request *request, restoreEnds time.Time) (*corev1.Secret, *v1alpha1.Certificate, *v1alpha1.Problem) {
 	service, spec := request.Parent, &request.Parent.Spec
 	observed := request.Children.Secrets.Get(c.settings.Namespace, spec.FQDN)
 	switch {
@@ -41,9 +41,9 @@ func (c controller) certificate(request *request) (*corev1.Secret, *v1alpha1.Cer
 				"Secret %s/%s, which the proxies need for the certificate, belongs to something else; ask an administrator to remove it, or choose another hostname",
 				observed.Namespace, observed.Name)
 		}
-		if ends := c.restoreEnds(service); observed == nil && !ends.IsZero() {
+		if observed == nil && !restoreEnds.IsZero() {
 			return nil, nil, v1alpha1.Problemf(reasons.AwaitingRestore, "waiting for Secret %s/%s to be restored; without it, a new certificate is ordered at %s",
-				c.settings.Namespace, spec.FQDN, ends.UTC().Format(time.RFC3339))
+				c.settings.Namespace, spec.FQDN, restoreEnds.UTC().Format(time.RFC3339))
 		}
 		// It may have been filled and deleted since we last looked. Record that before
 		// making another, or a call with the new Secret and the old status would miss it.

@@ -101,12 +101,13 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 		status.HolderLeft = service.Spec.KeepSeconds > 0 && request.Related.Binders != nil && c.holderLeft(service, request.Related.Holders)
 	}
 
-	secret, certificate, secretProblem := c.certificate(request)
+	restoreEnds := c.restoreEnds(service)
+	secret, certificate, secretProblem := c.certificate(request, restoreEnds)
 	if secret != nil {
 		response.Children = append(response.Children, secret)
 	}
-	if ends := c.restoreEnds(service); !ends.IsZero() {
-		response.ResyncWithin(ends.Sub(c.now()))
+	if !restoreEnds.IsZero() {
+		response.ResyncWithin(restoreEnds.Sub(c.now()))
 	}
 	status.Certificate = certificate
 	status.CertificateWantedSince = certificateWantedSince(service, &status, c.now())
