@@ -5,12 +5,15 @@ kind: DecoratorController
 metadata:
   name: tailsyncer-unwatched
 spec:
-  resyncPeriodSeconds: 3600
+  # Two periods just outlast the cache of rules, so that a resync refills it and no change waits for that.
+  resyncPeriodSeconds: 615
   resources:
     - apiVersion: networking.k8s.io/v1
       resource: ingresses
+      ignoreStatusChanges: true
     - apiVersion: v1
       resource: services
+      ignoreStatusChanges: true
   hooks:
     customize:
       version: v2

@@ -14,6 +14,7 @@ package unwatched
 import (
 	"context"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -42,8 +43,13 @@ func New() webhook.Controller {
 	}
 }
 
-// annotationRecalled marks an empty group annotation as ours.
-const annotationRecalled = "tailsyncer.dev/recalled"
+const (
+	// annotationRecalled marks an empty group annotation as ours.
+	annotationRecalled = "tailsyncer.dev/recalled"
+	// recallPace is how often a recall is looked at. The manifest ignores writes of a status
+	// or a finalizer, which may be what a step waits for, or what made its own write conflict.
+	recallPace = time.Second
+)
 
 func customize(object *metav1.PartialObjectMetadata) []webhook.Rule {
 	return []webhook.Rule{webhook.Labelled(v1alpha1.Exposures, map[string]string{names.LabelSource: string(object.UID)}).In(object.Namespace)}
@@ -54,8 +60,9 @@ func sync(_ context.Context, request *request) (response webhook.Response) {
 	controllers := kinds.Find(object.Kind).Controllers
 	grouped, ungrouped := controllers[0], controllers[1]
 	group, annotated := object.Annotations[names.AnnotationProxyGroup]
+	recalled := metav1.HasAnnotation(object.ObjectMeta, annotationRecalled)
 
-	switch recalled := metav1.HasAnnotation(object.ObjectMeta, annotationRecalled); {
+	switch {
 	case !annotated && lostTrack(grouped, request):
 		response.Annotations = map[string]*string{names.AnnotationProxyGroup: new(""), annotationRecalled: new("true")}
 	case recalled && group != "":
@@ -65,6 +72,9 @@ func sync(_ context.Context, request *request) (response webhook.Response) {
 	}
 	if !metav1.HasLabel(object.ObjectMeta, names.LabelUngrouped) && lostTrack(ungrouped, request) {
 		response.Labels = map[string]*string{names.LabelUngrouped: new("true")}
+	}
+	if response.Annotations != nil || response.Labels != nil || recalled {
+		response.ResyncWithin(recallPace)
 	}
 	return response
 }
