@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// largeRequest tells the calls that carry every hostname from the rest.
+	// largeRequest tells the calls that carry many hostnames from the rest.
 	largeRequest = 256 << 10
 	// gatherPerMiB makes the hold of a large call about five times what all that follows from it costs.
 	gatherPerMiB = 2 * time.Second
@@ -33,8 +33,8 @@ const (
 // changed meanwhile, whatever delay the answer asks for. Only a held answer lets
 // changes gather, which frees the CPU to make them. In a burst:
 //
-//   - The binder and the groups would be sent every object hundreds of times, for a
-//     hostname or two each time. Their calls wait for the small ones to pause.
+//   - The binder, the groups and an Ingress of many hosts would be sent all their objects
+//     hundreds of times, for a hostname or two each time. Their calls wait for the small ones to pause.
 //   - An Ingress or a Service would be synced at every step of its hostname, to say
 //     that it still waits. Their calls yield to those later steps.
 //
@@ -61,7 +61,7 @@ func (b *bursts) hold(ctx context.Context, call *Call) {
 	case kind == kinds.VIPService || kind == kinds.DedicatedProxy:
 		b.small.note()
 		b.busyFor(lull)
-	case call.RequestBytes >= largeRequest && kind == nil:
+	case call.RequestBytes >= largeRequest:
 		b.gather(ctx, call.RequestBytes)
 	case kind != nil:
 		b.yield(ctx)

@@ -39,17 +39,20 @@ func TestOnlyALargeCallInABurstGathers(t *testing.T) {
 		before, size int
 		// from is the controller of the small calls, if not vipservice.
 		from string
+		// to is the controller of the timed call, if not binder.
+		to string
 		// lasts is how long further small calls come.
 		lasts, deadline, want time.Duration
 	}{
-		"a single change":      {before: 10, size: 4 * mebibyte},
-		"a small call":         {before: 100, size: 4 << 10, lasts: time.Minute},
-		"a burst that ends":    {before: 100, size: 4 * mebibyte, want: lull},
-		"many Pods refreshed":  {before: 100, from: "pod", size: 4 * mebibyte, lasts: time.Minute},
-		"a burst that goes on": {before: 100, size: 4 * mebibyte, lasts: time.Minute, want: 8 * time.Second},
-		"a burst of Ingresses": {before: 100, from: "ingress", size: 4 * mebibyte, lasts: time.Minute, want: 8 * time.Second},
-		"a very large call":    {before: 100, size: 100 * mebibyte, lasts: time.Minute, want: longestGathering},
-		"a call short of time": {before: 100, size: 4 * mebibyte, lasts: time.Minute, deadline: time.Second, want: time.Second},
+		"a single change":          {before: 10, size: 4 * mebibyte},
+		"a small call":             {before: 100, size: 4 << 10, lasts: time.Minute},
+		"a burst that ends":        {before: 100, size: 4 * mebibyte, want: lull},
+		"many Pods refreshed":      {before: 100, from: "pod", size: 4 * mebibyte, lasts: time.Minute},
+		"a burst that goes on":     {before: 100, size: 4 * mebibyte, lasts: time.Minute, want: 8 * time.Second},
+		"a burst of Ingresses":     {before: 100, from: "ingress", size: 4 * mebibyte, lasts: time.Minute, want: 8 * time.Second},
+		"an Ingress of many hosts": {before: 100, to: "ingress", size: mebibyte, lasts: time.Minute, want: 2 * time.Second},
+		"a very large call":        {before: 100, size: 100 * mebibyte, lasts: time.Minute, want: longestGathering},
+		"a call short of time":     {before: 100, size: 4 * mebibyte, lasts: time.Minute, deadline: time.Second, want: time.Second},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var b bursts
@@ -59,7 +62,7 @@ func TestOnlyALargeCallInABurstGathers(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), cmp.Or(test.deadline, time.Hour))
 			defer cancel()
 
-			if held := timeHold(ctx, &b, Call{Controller: "binder", RequestBytes: test.size}); held != test.want {
+			if held := timeHold(ctx, &b, Call{Controller: cmp.Or(test.to, "binder"), RequestBytes: test.size}); held != test.want {
 				t.Errorf("%s: held for %v, want %v", name, held, test.want)
 			}
 			time.Sleep(2 * test.lasts)
