@@ -51,7 +51,7 @@ func TestEveryControllerHasAMinimalRequest(t *testing.T) {
 		"marker-sync":           {`"labels":{"tailsyncer.dev/ungrouped":"true"}`},
 		"ungroupedingress-sync": {`"device":`, `"funnel":true`, `"host":"10.96.0.10"`},
 		"ungroupedservice-sync": {`"device":`, `"tailnetFQDN":"db.example.ts.net"`},
-		"dedicatedproxy-sync":   {`"kind":"StatefulSet"`, `"AuthKey":"tskey-auth-`, `"value":"10.96.0.20"`},
+		"dedicatedproxy-sync":   {`"AuthKey":"tskey-auth-`, `"Hostname":"db"`, `!"kind":"StatefulSet"`},
 	}
 	for _, name := range shippedHooks(t) {
 		if !strings.HasSuffix(name, "-sync") {

@@ -95,7 +95,11 @@ func (s Set) pods(plan Plan) []metav1.Object {
 	if s.TakingOver && rollout.Current != nil {
 		wanted.Spec.Template = rollout.Current.Spec.Template
 	}
-	objects := []metav1.Object{wanted}
+	var objects []metav1.Object
+	// Single sets come by the hundred, and an empty StatefulSet would cost each several more writes.
+	if !s.Single || rollout.Current != nil || rollout.Replicas > 0 {
+		objects = append(objects, wanted)
+	}
 	if s.Headless {
 		objects = append(objects, s.HeadlessService())
 	}
