@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
@@ -53,6 +54,11 @@ func (k Key) Annotations() map[string]string {
 	}
 	notes, _ := json.Marshal(k) // Strings and a time always marshal.
 	return map[string]string{annotationKey: string(notes)}
+}
+
+// HoldsKey reports whether a config Secret has an auth key that is not known to be spent.
+func HoldsKey(config *metav1.PartialObjectMetadata) bool {
+	return metav1.HasAnnotation(config.ObjectMeta, annotationKey)
 }
 
 // LoggedIn reports whether the replica has a device, and no login error since.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 )
 
 // watched needs only metadata, which spares decoding a group's whole config.
@@ -40,6 +41,10 @@ func watchRules(watch *v1alpha1.ConfigWatch) []webhook.Rule {
 }
 
 func recordVersion(_ context.Context, request *watchRequest) webhook.Response {
+	// A new proxy's config is rewritten when its key is spent, so one refresh then does for all before it.
+	if request.Parent.Status.Version == "" && slices.ContainsFunc(request.Related.Secrets.Sorted(), identity.HoldsKey) {
+		return webhook.Response{}
+	}
 	var versions []string
 	for _, object := range slices.Concat(request.Related.Secrets.Sorted(), request.Related.ConfigMaps.Sorted()) {
 		versions = append(versions, object.ResourceVersion)
