@@ -88,6 +88,11 @@ func (b *Real) resetBinder(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// The status tells of the flags, and nothing else would have it written again for the new ones.
+	_, err = binders.Patch(ctx, v1alpha1.BinderName, types.MergePatchType, []byte(`{"status":{"observedGeneration":null}}`), metav1.PatchOptions{}, "status")
+	if err != nil {
+		return err
+	}
 	// Once the Binder's status is current, the controllers are known to be at work.
 	return b.Eventually(ctx, func() error {
 		binder, err := binders.Get(ctx, v1alpha1.BinderName, metav1.GetOptions{})
