@@ -2,6 +2,7 @@ package proxyset
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"tailscale.com/util/mak"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -33,7 +35,6 @@ func StandaloneRules(spec Spec) []webhook.Rule {
 	resources := []schema.GroupVersionResource{
 		statefulSets,
 		Services,
-		corev1.SchemeGroupVersion.WithResource("secrets"),
 		corev1.SchemeGroupVersion.WithResource("serviceaccounts"),
 		rbacv1.SchemeGroupVersion.WithResource("roles"),
 		rbacv1.SchemeGroupVersion.WithResource("rolebindings"),
@@ -43,6 +44,10 @@ func StandaloneRules(spec Spec) []webhook.Rule {
 	for _, resource := range resources {
 		rules = append(rules, spec.NotOwn(webhook.Labelled(resource, spec.Labels), ungrouped))
 	}
+	// The set's own Secrets come too, for withLateSecrets.
+	secrets := webhook.Labelled(corev1.SchemeGroupVersion.WithResource("secrets"), spec.Labels)
+	secrets.Selector.MatchExpressions = []metav1.LabelSelectorRequirement{ungrouped}
+	rules = append(rules, secrets)
 	if !spec.Single {
 		rules = append(rules, webhook.All(policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets")))
 	}
@@ -71,7 +76,19 @@ func ObserveStandalone(spec Spec, children Children, related Related, now time.T
 	} else if service := cmp.Or(children.Services.Get(namespace, name), related.Services.Get(namespace, name)); service != nil && len(service.Spec.Selector) > 0 {
 		spec.Selector = service.Spec.Selector
 	}
-	return Observe(spec, children, related, now)
+	return Observe(spec, spec.withLateSecrets(children, related), related, now)
+}
+
+// withLateSecrets adds the Secrets that a takeover handed over after Metacontroller
+// had listed the children. A replica without its state would be given a new key.
+func (s Spec) withLateSecrets(children Children, related Related) Children {
+	children.Secrets = maps.Clone(children.Secrets)
+	for key, secret := range related.Secrets {
+		if children.Secrets[key] == nil && metav1.IsControlledBy(secret, s.Parent) && secret.Labels[names.LabelControllerUID] == string(s.Parent.GetUID()) {
+			mak.Set(&children.Secrets, key, secret)
+		}
+	}
+	return children
 }
 
 // traces returns the objects that have the set's labels, those that best prove its name first.
