@@ -10,7 +10,6 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
@@ -61,10 +60,7 @@ func applied(wanted, observed metav1.Object) bool {
 	case *rbacv1.Role:
 		return equality.Semantic.DeepDerivative(wanted.Rules, observed.(*rbacv1.Role).Rules)
 	case *appsv1.StatefulSet:
-		// As JSON, where a field that is left to its default is absent. Both were or will be JSON.
-		want, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&wanted.Spec)
-		have, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&observed.(*appsv1.StatefulSet).Spec)
-		return equality.Semantic.DeepDerivative(want, have)
+		return unapplied.Covers(&observed.(*appsv1.StatefulSet).Spec, &wanted.Spec)
 	default:
 		return true
 	}

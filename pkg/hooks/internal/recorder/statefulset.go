@@ -6,11 +6,8 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -18,6 +15,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
 // annotationPodSpec has a digest of what the Recorder asked of its Pods when the
@@ -51,7 +49,7 @@ func statefulSet(spec tailscale.RecorderSpec, set proxyset.Set, loginServer stri
 		return wanted, warnings
 	}
 	fresh := wanted.Spec.Template
-	if keepPod(&wanted.Spec, running); !describes(&fresh, &wanted.Spec.Template) {
+	if keepPod(&wanted.Spec, running); !unapplied.Covers(&wanted.Spec.Template, &fresh) {
 		warnings = append(warnings, v1alpha1.Problemf(reasons.RestartWithheld,
 			"Pod %s/%s-0 is not as a new one would be, and a restart would erase its recordings; to replace it, change anything under spec.statefulSet.pod",
 			set.Namespace, set.Name))
@@ -78,13 +76,6 @@ func keepPod(wanted *appsv1.StatefulSetSpec, running *appsv1.StatefulSet) {
 	if partitioned {
 		wanted.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(int32(1))}
 	}
-}
-
-// describes compares templates as JSON, where a field that is left to its default is absent.
-func describes(wanted, observed *corev1.PodTemplateSpec) bool {
-	want, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(wanted) // Both were or will be JSON.
-	have, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(observed)
-	return equality.Semantic.DeepDerivative(want, have)
 }
 
 // startable counts the Pods that run already, or would find their Secrets and a way to log in.
