@@ -29,22 +29,29 @@ var ownSlots = map[slot]string{{ingress, "blog", "web"}: "one", {balancer, "blog
 
 func TestEveryHistoryOfDedicatedProxiesEndsInWhatWasAskedFor(t *testing.T) {
 	devices := 0
-	rapid.Check(t, func(t *rapid.T) {
-		var steps []uint64
-		t.Repeat(map[string]func(*rapid.T){"step": func(t *rapid.T) { steps = append(steps, seed.Draw(t, "seed")) }})
-		w := &world{ctx: t.Context(), clock: engine.NewClock()}
-		if err := w.attempt(func() { playOwnProxies(w, steps) }); err != nil {
-			t.Logf("the history:\n%s", w)
-			t.Fatal(err)
-		}
-		devices += len(w.tailnet.Devices()) - len(w.clusters[0].list("ProxyGroup"))
+	checkOwnProxies(t, func(o ownProxies, steps []uint64) {
+		o.play(steps)
+		devices += len(o.tailnet.Devices()) - len(o.list("ProxyGroup"))
 	})
 	if devices == 0 {
 		t.Error("no history ended with a dedicated proxy, and so they show nothing")
 	}
 }
 
-func playOwnProxies(w *world, steps []uint64) {
+// checkOwnProxies hands each history a new cluster, and a seed for each step.
+func checkOwnProxies(t *testing.T, history func(o ownProxies, steps []uint64)) {
+	rapid.Check(t, func(t *rapid.T) {
+		var steps []uint64
+		t.Repeat(map[string]func(*rapid.T){"step": func(t *rapid.T) { steps = append(steps, seed.Draw(t, "seed")) }})
+		w := &world{ctx: t.Context(), clock: engine.NewClock()}
+		if err := w.attempt(func() { history(newOwnProxies(w), steps) }); err != nil {
+			t.Logf("the history:\n%s", w)
+			t.Fatal(err)
+		}
+	})
+}
+
+func newOwnProxies(w *world) ownProxies {
 	w.tailnet = embedded.New(embedded.Options{Now: w.clock.Now})
 	w.tailnet.Inject(w.inject)
 	options := engine.Options{Settings: settings.Default(), Clock: w.clock, Tailnet: w.tailnet}
@@ -54,22 +61,25 @@ func playOwnProxies(w *world, steps []uint64) {
 	o.putGroup(egressGroup, 1)
 	o.put("create", claim{slot: slots[0], hostname: ownSlots[slots[0]], port: 80})
 	o.settleAndEarn()
+	return o
+}
 
-	actions := []func(){
+func (o ownProxies) play(steps []uint64, further ...func()) {
+	actions := append([]func(){
 		o.change, o.change, o.change, o.change, o.remove, o.loseRecord, o.loseRecord, o.loseProxy, o.settleAndEarn,
 		o.lag, o.lagProxies, o.openSync, o.restart, o.failAPI, o.wait,
-	}
+	}, further...)
 	for _, seed := range steps {
-		w.dice = rand.New(rand.NewPCG(seed, 1))
-		pick(w, actions)()
+		o.dice = rand.New(rand.NewPCG(seed, 1))
+		pick(o.world, actions)()
 		o.proceed()
 	}
-	w.endFaults()
+	o.endFaults()
 	for range 4 {
-		w.pass(slowestTimer)
+		o.pass(slowestTimer)
 	}
-	w.must(o.check())
-	w.checkQuiet()
+	o.must(o.check())
+	o.checkQuiet()
 }
 
 func (o ownProxies) someOwnSlot() slot {
