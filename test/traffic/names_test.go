@@ -4,6 +4,7 @@ package traffic
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
@@ -54,8 +55,9 @@ func TestExclusiveIngressTakesNoTrafficFromAnotherCluster(t *testing.T) {
 	const httpOnly = `tailsyncer.dev/http-only: "true"`
 	w.Ingress(t, "exclusive", sharedIngress, httpOnly, `tailsyncer.dev/exclusive: "true"`).AwaitStatus(t, "production")
 	world.Consistently(t, "only the other cluster hosts the name", func() error {
-		return world.Equal(len(w.Control.Routing("svc:exclusive").Hosts), 1)
+		return world.Equal(strings.Join(w.Control.Routing("svc:exclusive").Advertisers, ","), "production")
 	})
+	w.AwaitHosts(t, "exclusive", "production")
 
 	w.Ingress(t, "exclusive", sharedIngress, httpOnly)
 	w.AwaitHosts(t, "exclusive", "ingress-0", "ingress-1", "production")

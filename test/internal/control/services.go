@@ -17,12 +17,17 @@ type service struct {
 	hosts   []*node
 	primary *node
 	outages int
+	// advertisers names the nodes that are hosts whenever they are online.
+	advertisers []string
 }
 
 // Routing is where the traffic of a Tailscale Service goes.
 type Routing struct {
 	// Hosts names the devices that are online, advertise it, and serve all its ports.
 	Hosts []string
+	// Advertisers is Hosts, and those that are only offline. A node is so for a
+	// moment whenever it renews its netmap stream.
+	Advertisers []string
 	// Primary is the host that clients are sent to. It stays so for as long as it can.
 	Primary string
 	// Outages counts the times that its last host went away.
@@ -37,7 +42,7 @@ func (s *Server) Routing(name string) Routing {
 	if service == nil {
 		return Routing{}
 	}
-	routing := Routing{Outages: service.outages}
+	routing := Routing{Outages: service.outages, Advertisers: slices.Sorted(slices.Values(service.advertisers))}
 	for _, host := range service.hosts {
 		routing.Hosts = append(routing.Hosts, host.device.Hostname)
 	}
@@ -106,9 +111,13 @@ func (s *Server) offeredBy(node *node) []*service {
 }
 
 func (s *service) route(offers []offer, ports []string) {
-	s.hosts = nil
+	s.hosts, s.advertisers = nil, nil
 	for _, offer := range offers {
-		if offer.Active && offer.node.online() && len(offer.node.device.Tags) > 0 && offer.covers(ports) {
+		if !offer.Active || len(offer.node.device.Tags) == 0 || !offer.covers(ports) {
+			continue
+		}
+		s.advertisers = append(s.advertisers, offer.node.device.Hostname)
+		if offer.node.online() {
 			s.hosts = append(s.hosts, offer.node)
 		}
 	}
