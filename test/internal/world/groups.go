@@ -2,6 +2,7 @@ package world
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -68,6 +69,17 @@ func (w *World) AwaitReplicas(t testing.TB, group string, count int) {
 // CheckNoRestarts fails the test if a proxy of the group has exited.
 func (w *World) CheckNoRestarts(t testing.TB, group string) {
 	t.Helper()
+	// A new proxy can serve before the kubelet has reported its start.
+	Eventually(t, "the proxies of "+group+" have started", func() error {
+		for _, pod := range w.Pods(group) {
+			for _, status := range pod.Status.ContainerStatuses {
+				if status.State.Waiting != nil && status.LastTerminationState.Terminated == nil {
+					return errors.New(pod.Name + " waits: " + status.State.Waiting.Reason)
+				}
+			}
+		}
+		return nil
+	})
 	for _, pod := range w.Pods(group) {
 		for _, status := range pod.Status.ContainerStatuses {
 			if status.RestartCount > 0 || status.State.Running == nil {
