@@ -25,8 +25,8 @@ e2e: ## Run the tests that need a real control plane and Metacontroller
 	E2E_LANES=$(E2E_LANES) go test -tags e2e -count 1 -p 2 -timeout 40m -v $(E2E_FLAGS) $(E2E_PACKAGES)
 
 .PHONY: e2e-short
-e2e-short: ## The same with the core scenarios only, and server-side apply only
-	$(MAKE) --no-print-directory e2e E2E_FLAGS='-short -skip DefaultApply'
+e2e-short: ## The same with the core scenarios only
+	$(MAKE) --no-print-directory e2e E2E_FLAGS=-short
 
 .PHONY: cluster
 cluster: ## Run a control plane with tailsyncer on loopback, until interrupted

@@ -21,7 +21,7 @@ func TestKills(t *testing.T) {
 	generated, err := scenario.Parse("kills", []byte(history.script.String()))
 	cluster.Must(t, err)
 
-	backend, err := scenario.StartReal(t.Context(), scenario.ServerSideApply, 2)
+	backend, err := scenario.StartReal(t.Context(), 2)
 	cluster.Must(t, err)
 	defer backend.Close()
 	cluster.Must(t, backend.Prepare(t.Context(), generated))

@@ -12,21 +12,17 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/scenario"
 )
 
-func TestScenarios(t *testing.T) { runScenarios(t, scenario.ServerSideApply) }
-
-func TestDefaultApply(t *testing.T) { runScenarios(t, scenario.DefaultApply) }
-
-// runScenarios runs one scenario after another on a shared stack. Most of that
+// TestScenarios runs one scenario after another on a shared stack. Most of that
 // time is spent waiting, so with E2E_LANES it keeps several stacks busy. With -short
 // it runs the core scenarios only.
-func runScenarios(t *testing.T, place scenario.Place) {
+func TestScenarios(t *testing.T) {
 	scenarios, err := scenario.Load(cluster.RepoPath("test", "scenarios"))
 	if err != nil {
 		t.Error(err)
 	}
 	queue := make(chan *scenario.Scenario, len(scenarios))
 	for _, next := range scenarios {
-		if isCore := next.RunsOn(scenario.DefaultApply); next.RunsOn(place) && (isCore || !testing.Short()) {
+		if next.RunsOn(scenario.ControlPlane) && (next.Core || !testing.Short()) {
 			queue <- next
 		}
 	}
@@ -36,7 +32,7 @@ func runScenarios(t *testing.T, place scenario.Place) {
 	lanes, _ := strconv.Atoi(os.Getenv("E2E_LANES")) // Unset means one.
 	for range max(lanes, 1) {
 		group.Go(func() {
-			lane := lane{place: place}
+			var lane lane
 			defer lane.close()
 			for next := range queue {
 				t.Run(next.Name, func(t *testing.T) { lane.run(t, next) })
@@ -48,14 +44,13 @@ func runScenarios(t *testing.T, place scenario.Place) {
 
 // lane starts its stack on first use, and again after a failure, which may leave anything behind.
 type lane struct {
-	place   scenario.Place
 	backend *scenario.Real
 }
 
 func (l *lane) run(t *testing.T, next *scenario.Scenario) {
 	var err error
 	if l.backend == nil {
-		l.backend, err = scenario.StartReal(t.Context(), l.place, 1)
+		l.backend, err = scenario.StartReal(t.Context(), 1)
 		cluster.Must(t, err)
 	}
 	if err = l.backend.Prepare(t.Context(), next); err == nil {

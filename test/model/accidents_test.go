@@ -81,7 +81,7 @@ func (c *cluster) replace() {
 // restore replaces the cluster with a copy under new UIDs, made in any order. A
 // backup leaves out what is being deleted, so it is taken of a cluster at rest.
 func (c *cluster) restore() {
-	if c.defaultApply || !c.comeToRest() {
+	if !c.comeToRest() {
 		return
 	}
 	defer c.keepsDevices()()
@@ -117,7 +117,7 @@ func (c *cluster) restore() {
 
 // orphanGroup deletes a group with --cascade=orphan, and applies it again.
 func (c *cluster) orphanGroup() {
-	if c.defaultApply || !c.comeToRest() || len(c.list("ProxyGroup")) == 0 {
+	if !c.comeToRest() || len(c.list("ProxyGroup")) == 0 {
 		return
 	}
 	group := pick(c.world, c.list("ProxyGroup"))

@@ -54,8 +54,6 @@ type cluster struct {
 	tornDown bool
 	// restored says that the cluster came from a backup.
 	restored bool
-	// defaultApply cannot take orphans back without an administrator.
-	defaultApply bool
 }
 
 type openSync struct {
@@ -108,9 +106,6 @@ func (w *world) build() {
 	for _, name := range []string{"east", "west"} {
 		options := engine.Options{Settings: settings.Default(), Clock: w.clock, Tailnet: w.tailnet}
 		options.Settings.OperatorID = name
-		if options.DefaultApply = w.oneIn(6); options.DefaultApply {
-			w.record("%s uses the default apply", name)
-		}
 		w.addCluster(name, options)
 	}
 	w.plantForeign()
@@ -119,7 +114,7 @@ func (w *world) build() {
 func (w *world) addCluster(name string, options engine.Options) *cluster {
 	running, err := engine.New(options)
 	w.must(err)
-	c := &cluster{Engine: running, world: w, name: name, defaultApply: options.DefaultApply, server: running.Server(), claims: map[slot]claim{}, earned: map[slot]earning{}}
+	c := &cluster{Engine: running, world: w, name: name, server: running.Server(), claims: map[slot]claim{}, earned: map[slot]earning{}}
 	c.certificates = watchCertificates(c)
 	c.install()
 	w.clusters = append(w.clusters, c)

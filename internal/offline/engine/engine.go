@@ -31,8 +31,6 @@ type Options struct {
 	// Clock and Tailnet may be shared between engines. A Tailnet must go by the Clock.
 	Clock   *Clock
 	Tailnet *embedded.Tailnet
-	// DefaultApply runs Metacontroller without server-side apply.
-	DefaultApply bool
 	// Log is the hooks' log.
 	Log zerolog.Logger
 }
@@ -109,7 +107,7 @@ func (e *Engine) Start() (err error) {
 		return err
 	}
 	e.metacontroller, err = metacontroller.Start(metacontroller.Options{
-		Server: e.server, Manifests: e.manifests, Now: e.options.Clock.Now, Call: e.call, DefaultApply: e.options.DefaultApply,
+		Server: e.server, Manifests: e.manifests, Now: e.options.Clock.Now, Call: e.call,
 	})
 	return err
 }

@@ -88,14 +88,10 @@ func (s *Sync) manageChildren(desired []*child) error {
 		}
 	}
 
-	apply := s.serverSideApply
-	if s.m.options.DefaultApply {
-		apply = s.defaultApply
-	}
 	for _, object := range desired {
 		observed := s.observed.byKey[object.Key()]
 		if wanted[object.Key()] == object && (observed == nil || !observed.Terminating() && s.controller.methods[object.Resource] != onDelete) {
-			errs = append(errs, apply(object, observed))
+			errs = append(errs, s.serverSideApply(object, observed))
 		}
 	}
 	return errors.Join(errs...)

@@ -1,5 +1,5 @@
-// Package metacontroller behaves as Metacontroller v4.17 does, on one thread
-// and a virtual clock. A parent is synced only when the real one would sync it,
+// Package metacontroller behaves as Metacontroller v4.17 does with server-side apply,
+// on one thread and a virtual clock. A parent is synced only when the real one would sync it,
 // from caches that can be made to lag, so a missing watch or a race shows.
 package metacontroller
 
@@ -20,8 +20,6 @@ type Options struct {
 	Now       func() time.Time
 	// Call reaches the hook at /v1/<route>/<operation>.
 	Call func(ctx context.Context, route string, operation webhook.Operation, body []byte) ([]byte, error)
-	// DefaultApply writes children as Metacontroller does without --apply-strategy=server-side-apply.
-	DefaultApply bool
 }
 
 // Metacontroller is one run of the process: all of its state is lost with it.

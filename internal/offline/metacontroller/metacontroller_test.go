@@ -51,7 +51,7 @@ type fixture struct {
 	request map[string]any
 }
 
-func start(t *testing.T, text string, defaultApply bool) *fixture {
+func start(t *testing.T, text string) *fixture {
 	f := &fixture{T: t, answers: map[webhook.Operation]string{
 		webhook.Customize: `{"relatedResources": [{"apiVersion": "v1", "resource": "configmaps", "labelSelector": {"matchLabels": {"watched": "yes"}}}]}`,
 		webhook.Sync:      `{"children": [` + secret + `]}`,
@@ -63,7 +63,7 @@ func start(t *testing.T, text string, defaultApply bool) *fixture {
 	manifest, err := metacontroller.ParseManifest([]byte(text))
 	f.must(err)
 	f.Metacontroller, err = metacontroller.Start(metacontroller.Options{
-		Server: f.server, Manifests: []*metacontroller.Manifest{manifest}, Now: now, DefaultApply: defaultApply,
+		Server: f.server, Manifests: []*metacontroller.Manifest{manifest}, Now: now,
 		Call: func(_ context.Context, _ string, operation webhook.Operation, body []byte) ([]byte, error) {
 			f.calls, f.request = append(f.calls, operation), nil
 			return []byte(f.answers[operation]), json.Unmarshal(body, &f.request)
@@ -123,7 +123,7 @@ func (f *fixture) skip(duration time.Duration) {
 }
 
 func TestAParentIsSyncedOnlyForCause(t *testing.T) {
-	f := start(t, composite, false)
+	f := start(t, composite)
 	f.apply("StatefulSet", "parent", parentSpec)
 	f.expect("creation, and the new child", "customize sync sync")
 	f.apply("ConfigMap", "a", "{}")
@@ -147,7 +147,7 @@ func TestAParentIsSyncedOnlyForCause(t *testing.T) {
 }
 
 func TestALaggingCacheShowsOldObjects(t *testing.T) {
-	f := start(t, composite, false)
+	f := start(t, composite)
 	f.Lag(t.Context(), f.key("Secret", "").Resource)
 	f.apply("StatefulSet", "parent", parentSpec)
 	f.settle()
@@ -164,22 +164,20 @@ func TestALaggingCacheShowsOldObjects(t *testing.T) {
 }
 
 func TestChildrenKeepWhatOthersWrote(t *testing.T) {
-	for _, defaultApply := range []bool{false, true} {
-		f := start(t, composite, defaultApply)
-		f.answers[webhook.Sync] = `{"children": [{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "child", "labels": {"ours": "x"}}}]}`
-		f.apply("StatefulSet", "parent", parentSpec)
-		f.settle()
-		f.answers[webhook.Sync] = `{"children": [` + secret + `]}`
-		f.apply("Secret", "child", "data: {theirs: eA==}")
-		f.settle()
-		if child := f.child(); child.Labels["ours"] != "" || child.Field("data", "theirs") == nil || webhook.AppliedByDefault(child) != defaultApply {
-			t.Errorf("default apply %t: the child is %s", defaultApply, child.JSON())
-		}
+	f := start(t, composite)
+	f.answers[webhook.Sync] = `{"children": [{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "child", "labels": {"ours": "x"}}}]}`
+	f.apply("StatefulSet", "parent", parentSpec)
+	f.settle()
+	f.answers[webhook.Sync] = `{"children": [` + secret + `]}`
+	f.apply("Secret", "child", "data: {theirs: eA==}")
+	f.settle()
+	if child := f.child(); child.Labels["ours"] != "" || child.Field("data", "theirs") == nil {
+		t.Errorf("the child is %s", child.JSON())
 	}
 }
 
 func TestACompositeAdoptsAndReleases(t *testing.T) {
-	f := start(t, composite, false)
+	f := start(t, composite)
 	parent := f.apply("StatefulSet", "parent", parentSpec)
 	orphan := f.apply("Secret", "orphan", "metadata: {labels: {controller-uid: "+string(parent.UID)+"}}")
 	f.settle()
@@ -202,7 +200,7 @@ func TestChildrenAreLeftToTheGarbageCollector(t *testing.T) {
 	for policy, managed := range map[metav1.DeletionPropagation]bool{
 		metav1.DeletePropagationBackground: true, metav1.DeletePropagationForeground: false, metav1.DeletePropagationOrphan: false,
 	} {
-		f := start(t, composite, false)
+		f := start(t, composite)
 		parent := f.apply("StatefulSet", "parent", parentSpec)
 		f.settle()
 		f.must(f.server.Delete(parent.Key(), metav1.DeleteOptions{PropagationPolicy: &policy}))
@@ -214,7 +212,7 @@ func TestChildrenAreLeftToTheGarbageCollector(t *testing.T) {
 }
 
 func TestADecoratorFinalizesWhatItNoLongerSelects(t *testing.T) {
-	f := start(t, decorator, false)
+	f := start(t, decorator)
 	const spec = "spec: {ports: [{port: 80}]}"
 	f.answers[webhook.Sync] = `{"attachments": [` + secret + `], "annotations": {"note": "x"}}`
 	f.answers[webhook.Finalize] = `{"finalized": true, "annotations": {"note": null}}`
@@ -233,7 +231,7 @@ func TestADecoratorFinalizesWhatItNoLongerSelects(t *testing.T) {
 }
 
 func TestAFailingSyncBacksOffAndRecovers(t *testing.T) {
-	f := start(t, composite, false)
+	f := start(t, composite)
 	f.answers[webhook.Sync] = `{"stray": 1}`
 	f.apply("StatefulSet", "parent", parentSpec)
 	f.settle()

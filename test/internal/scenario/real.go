@@ -34,25 +34,21 @@ var shortTimers = map[Timer]string{Drain: "--drain-timeout=6s", Drift: "--drift-
 // Real is a stack on a real control plane, as a Backend for one scenario after another.
 type Real struct {
 	stack    *cluster.Stack
-	place    Place
 	timers   []string
 	settings settings.Settings
 }
 
-// StartReal starts a stack for a place, with that many replicas of the syncer.
+// StartReal starts a stack with that many replicas of the syncer.
 // The caller must close it.
-func StartReal(ctx context.Context, place Place, replicas int) (*Real, error) {
+func StartReal(ctx context.Context, replicas int) (*Real, error) {
 	options := cluster.Options{NoKubelet: true, Syncer: cluster.SyncerOptions{Replicas: replicas}}
 	options.ControlPlane.Controllers = cluster.DeploymentControllers
 	options.Metacontroller.Env = []string{"GOGC=400"}
-	if place == DefaultApply {
-		options.Metacontroller.Apply = cluster.DefaultApply
-	}
 	stack, err := cluster.Start(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	return &Real{stack: stack, place: place}, nil
+	return &Real{stack: stack}, nil
 }
 
 // Prepare gives a scenario an empty tailnet and its flags, and undoes what an
@@ -126,7 +122,7 @@ func (b *Real) Logs() string { return b.stack.Logs() }
 func (b *Real) Close() { b.stack.Close() }
 
 // Place implements Backend.
-func (b *Real) Place() Place { return b.place }
+func (*Real) Place() Place { return ControlPlane }
 
 // Client implements Backend.
 func (b *Real) Client() dynamic.Interface { return b.stack.Client }

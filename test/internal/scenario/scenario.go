@@ -20,9 +20,8 @@ type Place string
 
 // The places.
 const (
-	Offline         Place = "offline"
-	ServerSideApply Place = "server-side-apply"
-	DefaultApply    Place = "default-apply"
+	Offline      Place = "offline"
+	ControlPlane Place = "real"
 )
 
 // Scenario is one file.
@@ -31,6 +30,8 @@ type Scenario struct {
 	Name string
 	// Flags are for `syncer serve`.
 	Flags []string
+	// Core says that the short suite runs it too.
+	Core bool
 
 	places []Place
 	steps  []*step
@@ -76,7 +77,7 @@ func Parse(name string, text []byte) (*Scenario, error) {
 	if err := yaml.Unmarshal(text, &items); err != nil {
 		return nil, fmt.Errorf("%s.yaml: %w", name, err)
 	}
-	scenario := &Scenario{Name: name, places: []Place{Offline, ServerSideApply}}
+	scenario := &Scenario{Name: name, places: []Place{Offline, ControlPlane}}
 	for _, item := range items {
 		if err := scenario.add(&item); err != nil {
 			return nil, fmt.Errorf("%s.yaml:%d: %w", name, item.Line, err)
@@ -113,18 +114,17 @@ func (s *Scenario) add(item *yaml.Node) error {
 }
 
 func (s *Scenario) readHeader(words []string) bool {
-	if words[0] == "flags" {
+	switch line := strings.Join(words, " "); {
+	case words[0] == "flags":
 		s.Flags = append(s.Flags, words[1:]...)
-		return true
+	case line == "core":
+		s.Core = true
+	case line == "only offline":
+		s.places = []Place{Offline}
+	case line == "only real":
+		s.places = []Place{ControlPlane}
+	default:
+		return false
 	}
-	places, known := map[string][]Place{
-		"core":               {Offline, ServerSideApply, DefaultApply},
-		"only offline":       {Offline},
-		"only real":          {ServerSideApply},
-		"only default-apply": {DefaultApply},
-	}[strings.Join(words, " ")]
-	if known {
-		s.places = places
-	}
-	return known
+	return true
 }
