@@ -5,7 +5,7 @@ kind: DecoratorController
 metadata:
   name: tailsyncer-ingress
 spec:
-  resyncPeriodSeconds: 600
+  resyncPeriodSeconds: 150
   resources:
     - apiVersion: networking.k8s.io/v1
       resource: ingresses

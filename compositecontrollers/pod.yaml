@@ -5,7 +5,7 @@ kind: DecoratorController
 metadata:
   name: tailsyncer-pod
 spec:
-  resyncPeriodSeconds: 600
+  resyncPeriodSeconds: 150
   resources:
     - apiVersion: v1
       resource: pods

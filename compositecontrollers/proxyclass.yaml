@@ -4,7 +4,7 @@ kind: DecoratorController
 metadata:
   name: tailsyncer-proxyclass
 spec:
-  resyncPeriodSeconds: 600
+  resyncPeriodSeconds: 150
   resources:
     - apiVersion: tailscale.com/v1alpha1
       resource: proxyclasses

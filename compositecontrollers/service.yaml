@@ -5,7 +5,7 @@ kind: DecoratorController
 metadata:
   name: tailsyncer-service
 spec:
-  resyncPeriodSeconds: 600
+  resyncPeriodSeconds: 150
   resources:
     - apiVersion: v1
       resource: services

@@ -5,7 +5,7 @@ metadata:
   name: tailsyncer-ungroupedservice
   annotations: {tailsyncer.dev/not-beside-stock: "true"}
 spec:
-  resyncPeriodSeconds: 600
+  resyncPeriodSeconds: 150
   resources:
     - apiVersion: v1
       resource: services

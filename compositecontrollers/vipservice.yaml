@@ -5,7 +5,7 @@ metadata:
   name: tailsyncer-vipservice
 spec:
   generateSelector: true
-  resyncPeriodSeconds: 1800
+  resyncPeriodSeconds: 150
   parentResource:
     apiVersion: tailsyncer.dev/v1alpha1
     resource: vipservices

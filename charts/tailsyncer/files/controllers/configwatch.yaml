@@ -4,7 +4,7 @@ kind: DecoratorController
 metadata:
   name: tailsyncer-configwatch
 spec:
-  resyncPeriodSeconds: 600
+  resyncPeriodSeconds: 150
   resources:
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: configwatches

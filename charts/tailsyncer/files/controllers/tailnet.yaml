@@ -7,7 +7,7 @@ metadata:
     tailsyncer.dev/not-beside-stock: "true"
 spec:
   generateSelector: true
-  resyncPeriodSeconds: 1800
+  resyncPeriodSeconds: 150
   parentResource:
     apiVersion: tailscale.com/v1alpha1
     resource: tailnets

@@ -5,7 +5,7 @@ metadata:
   name: tailsyncer-ungroupedingress
   annotations: {tailsyncer.dev/not-beside-stock: "true"}
 spec:
-  resyncPeriodSeconds: 600
+  resyncPeriodSeconds: 150
   resources:
     - apiVersion: networking.k8s.io/v1
       resource: ingresses

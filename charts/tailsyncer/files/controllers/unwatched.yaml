@@ -5,8 +5,8 @@ kind: DecoratorController
 metadata:
   name: tailsyncer-unwatched
 spec:
-  # Two periods just outlast the cache of rules, so that a resync refills it and no change waits for that.
-  resyncPeriodSeconds: 615
+  # Eight periods just outlast the cache of rules, so that a resync refills it and no change waits for that.
+  resyncPeriodSeconds: 152
   resources:
     - apiVersion: networking.k8s.io/v1
       resource: ingresses

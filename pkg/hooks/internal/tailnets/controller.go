@@ -83,6 +83,7 @@ func (c controller) answer(ctx context.Context, request *request, inUse *v1alpha
 
 	var wanted access
 	var problem *v1alpha1.Problem
+	nextCheck := c.settings.DriftInterval
 	switch {
 	case observed != nil && !isCopy:
 		problem = v1alpha1.Problemf(reasons.NameCollision,
@@ -92,12 +93,12 @@ func (c controller) answer(ctx context.Context, request *request, inUse *v1alpha
 			secretName(parent), namespace, c.settings.Namespace)
 	default:
 		if wanted, problem = wantedAccess(parent, source); problem == nil {
-			problem = c.check(ctx, wanted)
+			nextCheck, problem = c.check(ctx, wanted)
 		}
 	}
 
 	var response webhook.Response
-	response.ResyncWithin(c.settings.DriftInterval)
+	response.ResyncWithin(min(nextCheck, c.settings.DriftInterval))
 	if problem != nil {
 		response.ResyncWithin(retryAfter)
 		wanted = copied
@@ -114,28 +115,39 @@ func (c controller) answer(ctx context.Context, request *request, inUse *v1alpha
 	return response
 }
 
-// check lists one thing of each scope that the syncer needs.
-func (c controller) check(ctx context.Context, wanted access) *v1alpha1.Problem {
+// check lists one thing of each scope that the syncer needs, and says when to do so again. Credentials that have
+// worked are left alone for a drift interval, since the hook is called more often than that.
+func (c controller) check(ctx context.Context, wanted access) (time.Duration, *v1alpha1.Problem) {
 	api, err := c.clientFor(wanted)
-	scope := "devices:core"
-	if err == nil {
-		_, err = api.Devices(ctx)
+	if err != nil {
+		return retryAfter, problemOf(err)
 	}
+	if worked := api.worked.Load(); worked != nil && api.Health().Err == nil {
+		if wait := worked.Add(c.settings.DriftInterval).Sub(c.now()); wait > 0 {
+			return wait, nil
+		}
+	}
+	api.worked.Store(nil)
+	_, err = api.Devices(ctx)
 	if err == nil {
-		scope = "auth_keys"
 		_, err = api.Keys(ctx)
 	}
 	if err == nil {
-		scope = "services"
 		_, err = api.Services(ctx)
 	}
+	if err != nil {
+		return retryAfter, problemOf(err)
+	}
+	api.worked.Store(new(c.now()))
+	return c.settings.DriftInterval, nil
+}
+
+func problemOf(err error) *v1alpha1.Problem {
 	switch {
-	case err == nil:
-		return nil
 	case tailnet.IsCredentials(err):
 		return v1alpha1.Problemf(reasons.InvalidOAuth, "%v; correct the Secret or spec.loginUrl", err)
 	case tailnet.IsRefused(err):
-		return v1alpha1.Problemf(reasons.InvalidOAuth, "%v; the credentials need the scope %s", err, scope)
+		return v1alpha1.Problemf(reasons.InvalidOAuth, "%v", err)
 	default:
 		return v1alpha1.Problemf(reasons.APIUnavailable, "%v; served names stay up, and it is being retried", err)
 	}

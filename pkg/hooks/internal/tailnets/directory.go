@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -66,10 +67,13 @@ type Directory struct {
 type client struct {
 	tailnet.API
 	used time.Time
+	// worked is when the credentials last passed the Tailnet's check, if they did.
+	worked atomic.Pointer[time.Time]
 }
 
 // NewDirectory returns a directory. It makes no call.
 func NewDirectory(options Options, now func() time.Time) (*Directory, error) {
+	options.Client.Pool = tailnet.NewPool()
 	d := &Directory{options: options, now: now, clients: map[access]*client{}}
 	var err error
 	if d.standard, err = d.newClient("", options.Client.BaseURL, options.Client.Credentials); err != nil {
@@ -127,7 +131,7 @@ func (d *Directory) Health() map[string]tailnet.Health {
 
 // clientFor keys clients by their credentials too. A stale request then cannot
 // undo a rotation, and checking a wrong Secret does not stop the calls that work.
-func (d *Directory) clientFor(key access) (tailnet.API, error) {
+func (d *Directory) clientFor(key access) (*client, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if d.clients[key] == nil {
@@ -139,7 +143,7 @@ func (d *Directory) clientFor(key access) (tailnet.API, error) {
 		d.clients[key] = &client{API: api}
 	}
 	d.clients[key].used = d.now()
-	return d.clients[key].API, nil
+	return d.clients[key], nil
 }
 
 func (d *Directory) forgetIdle() {

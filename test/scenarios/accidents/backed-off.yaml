@@ -1,0 +1,55 @@
+# Each edit while the syncer is down is one more failed sync, and doubles Metacontroller's wait for the next. After 18 of
+# them it has reached its limit of 1000 seconds, as in a long outage. The Ingress is served within 3 minutes all the same.
+- only real
+- group ingress --replicas=1
+- backend web
+- expect ready proxygroup/ingress
+- stop syncer
+- ingress new
+- annotate ingress/new example.com/edit=1
+- wait 100ms
+- annotate ingress/new example.com/edit=2
+- wait 100ms
+- annotate ingress/new example.com/edit=3
+- wait 100ms
+- annotate ingress/new example.com/edit=4
+- wait 100ms
+- annotate ingress/new example.com/edit=5
+- wait 100ms
+- annotate ingress/new example.com/edit=6
+- wait 100ms
+- annotate ingress/new example.com/edit=7
+- wait 100ms
+- annotate ingress/new example.com/edit=8
+- wait 100ms
+- annotate ingress/new example.com/edit=9
+- wait 100ms
+- annotate ingress/new example.com/edit=10
+- wait 100ms
+- annotate ingress/new example.com/edit=11
+- wait 100ms
+- annotate ingress/new example.com/edit=12
+- wait 100ms
+- annotate ingress/new example.com/edit=13
+- wait 100ms
+- annotate ingress/new example.com/edit=14
+- wait 100ms
+- annotate ingress/new example.com/edit=15
+- wait 100ms
+- annotate ingress/new example.com/edit=16
+- wait 100ms
+- annotate ingress/new example.com/edit=17
+- wait 100ms
+- annotate ingress/new example.com/edit=18
+- wait 100ms
+- annotate ingress/new example.com/edit=19
+- wait 100ms
+- annotate ingress/new example.com/edit=20
+- wait 100ms
+- wait 10s
+- start syncer
+- wait 30s
+- wait 30s
+- wait 30s
+- wait 30s
+- expect ready ingress/new
