@@ -29,12 +29,12 @@ func readAtOnce(t *testing.T, client tailnet.API, count int) (stuck int32) {
 	return slow.Load()
 }
 
-func TestAHangingAPIHoldsHalfTheWorkersAndThenOne(t *testing.T) {
+func TestAHangingAPIHoldsThreeWorkersAndThenOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		api := embedded.New(embedded.Options{})
 		client := api.Client()
 		api.Inject(embedded.Always(embedded.Hang, tailnet.OpGetService))
-		for round, want := range []int32{8, 1, 1} {
+		for round, want := range []int32{3, 1, 1} {
 			if stuck := readAtOnce(t, client, 16); stuck != want {
 				t.Errorf("round %d: %d calls were stuck, want %d", round, stuck, want)
 			}

@@ -31,9 +31,7 @@ func call[T any](ctx context.Context, c *Client, operation Operation, do func(co
 
 	start := time.Now()
 	value, err = send(ctx, c, do)
-	if answer, ok := errors.AsType[*Error](err); ok && answer.Status == http.StatusNotFound && scopeToList[operation] != "" {
-		err = doubted(answer, "it cannot be the list that is missing, so check that the credentials have the scope "+scopeToList[operation])
-	}
+	err = c.checkScopes(operation, err)
 	c.breaker.record(probe, operation, string(operation)+" "+strings.Join(names, " "), err)
 	if c.observe != nil {
 		c.observe(operation, resultOf(err), time.Since(start))
@@ -41,15 +39,14 @@ func call[T any](ctx context.Context, c *Client, operation Operation, do func(co
 	return value, err
 }
 
-var scopeToList = map[Operation]string{OpListServices: "services", OpListDevices: "devices:core"}
-
 // send runs a call within a slot and the deadline.
 func send[T any](ctx context.Context, c *Client, do func(context.Context) (T, error)) (T, error) {
 	var none T
-	if err := c.slots.take(ctx); err != nil {
+	give, err := c.slots.take(ctx)
+	if err != nil {
 		return none, err
 	}
-	defer c.slots.give()
+	defer give()
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 
@@ -74,6 +71,7 @@ func (c *Client) proveGone(ctx context.Context, id string, err error) error {
 	case listErr != nil:
 		return listErr
 	case slices.ContainsFunc(devices, func(device Device) bool { return device.NodeID == id || device.ID == id }):
+		c.session.doubtToken()
 		return doubted(answer, "yet it lists the device")
 	default:
 		return err

@@ -36,6 +36,8 @@ type Options struct {
 	UserAgent string
 	Transport http.RoundTripper
 	Now       func() time.Time
+	// Pool is shared with the clients of other tailnets.
+	Pool Pool
 	// Observe is told of every call that has ended.
 	Observe func(operation Operation, result Result, took time.Duration)
 }
@@ -73,7 +75,7 @@ func NewClient(options Options) (*Client, error) {
 	return &Client{
 		session: session,
 		breaker: &breaker{now: wire.now},
-		slots:   newSlots(),
+		slots:   newSlots(options.Pool),
 		library: &tailscale.Client{BaseURL: base, HTTP: &http.Client{Transport: session}},
 		timeout: cmp.Or(options.Timeout, DefaultTimeout),
 		observe: options.Observe,

@@ -62,7 +62,7 @@ func TestAnswersAreClassified(t *testing.T) {
 		{404, `<html>Not Found</html>`, tailnet.ResultUnavailable, "answered 404: check the login server's address"},
 		{400, `<html>blocked</html>`, tailnet.ResultUnavailable, "answered 400: check the login server's address"},
 		{400, `{"message":"bad\n tag, key tskey-auth-k1-abc"}`, tailnet.ResultRefused, "400: bad tag, key [redacted]"},
-		{403, `{}`, tailnet.ResultRefused, "403: forbidden"},
+		{403, `{}`, tailnet.ResultRefused, "403: forbidden; check that the credentials have the scope services"},
 		{429, `{"message":"slow down"}`, tailnet.ResultRateLimited, "429: too many requests"},
 		{500, `{"message":"request 8f3a failed"}`, tailnet.ResultUnavailable, "500: internal server error"},
 		{502, `<html>Bad Gateway</html>`, tailnet.ResultUnavailable, "502: bad gateway"},

@@ -12,6 +12,9 @@ import (
 	"time"
 )
 
+// doubtedTokenLife bounds how often a refusal makes the session ask for a new token.
+const doubtedTokenLife = 20 * time.Second
+
 // session adds an access token to requests. The library's own token source has
 // no deadline, reads credentials once, and keeps a token that was revoked.
 type session struct {
@@ -22,11 +25,13 @@ type session struct {
 	// client is the ID and secret as last read, and rotated says that the token is older.
 	client  atomic.Pointer[Grant]
 	rotated atomic.Bool
+	// doubted says that a call with the token was refused for what may be its scopes.
+	doubted atomic.Bool
 
 	// turn is a lock on the fields below that a caller can give up waiting for.
-	turn    chan struct{}
-	token   string
-	renewAt time.Time
+	turn              chan struct{}
+	token             string
+	issuedAt, renewAt time.Time
 }
 
 func newSession(wire *wire, base *url.URL, credentials Credentials) *session {
@@ -48,6 +53,9 @@ func (s *session) noticeRotation() bool {
 	s.rotated.Store(true)
 	return true
 }
+
+// doubtToken has the token replaced as soon as it is doubtedTokenLife old.
+func (s *session) doubtToken() { s.doubted.Store(true) }
 
 // RoundTrip sends a request, and once more with a new token if it gets a 401.
 func (s *session) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -86,7 +94,7 @@ func (s *session) accessToken(ctx context.Context, rejected string) (string, err
 	case <-ctx.Done():
 		return "", &unreachableError{ctx.Err()}
 	}
-	if s.rotated.Swap(false) {
+	if s.rotated.Swap(false) || s.wire.now().Sub(s.issuedAt) >= doubtedTokenLife && s.doubted.Load() {
 		s.renewAt = time.Time{}
 	}
 	if s.token != rejected && s.wire.now().Before(s.renewAt) {
@@ -96,7 +104,8 @@ func (s *session) accessToken(ctx context.Context, rejected string) (string, err
 	if err != nil {
 		return "", err
 	}
-	s.token, s.renewAt = token, s.wire.now().Add(lifetime-lifetime/10)
+	s.token, s.issuedAt, s.renewAt = token, s.wire.now(), s.wire.now().Add(lifetime-lifetime/10)
+	s.doubted.Store(false)
 	return token, nil
 }
 

@@ -4,43 +4,65 @@ import (
 	"context"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/semaphore"
 )
 
 const (
-	// maxInFlight is half of the workers that Metacontroller gives a controller.
-	maxInFlight = 8
-	// stalledAfter is how long all slots may stay with the same calls before others give up.
+	// sharedSlots and a client's own make three calls at once. Metacontroller gives a controller 8 workers, and may send
+	// its sync and finalize calls to two replicas, so a hanging API leaves two workers at the least.
+	sharedSlots = 2
+	// stalledAfter is how long a client's slots may stay with the same calls before others give up.
 	stalledAfter = time.Second
 )
 
-// slots bounds the calls in flight. The breaker learns of a hanging API only when
+// Pool has the slots for calls in flight that the clients of several tailnets share. Each also has one slot of its own,
+// so one that hangs shuts no other out, and each further one that hangs holds only one more worker.
+type Pool chan struct{}
+
+// NewPool returns a pool with every slot free.
+func NewPool() Pool { return make(Pool, sharedSlots) }
+
+// slots bounds a client's calls in flight. The breaker learns of a hanging API only when
 // calls time out, and until then they must not take every worker.
 type slots struct {
-	free      *semaphore.Weighted
-	lastTaken atomic.Pointer[time.Time]
+	own, shared Pool
+	lastTaken   atomic.Pointer[time.Time]
 }
 
-func newSlots() *slots {
-	s := &slots{free: semaphore.NewWeighted(maxInFlight)}
+func newSlots(shared Pool) *slots {
+	if shared == nil {
+		shared = NewPool()
+	}
+	s := &slots{own: make(Pool, 1), shared: shared}
 	s.lastTaken.Store(new(time.Now()))
 	return s
 }
 
-// take waits for a slot for as long as other calls are getting theirs.
-func (s *slots) take(ctx context.Context) error {
-	for taken := s.free.TryAcquire(1); !taken; {
-		deadline := s.lastTaken.Load().Add(stalledAfter)
-		if ctx.Err() != nil || !time.Now().Before(deadline) {
-			return &heldBackError{errThrottled, stalledAfter}
+// take waits for a slot for as long as the client's other calls are getting theirs.
+func (s *slots) take(ctx context.Context) (give func(), err error) {
+	for _, pool := range []Pool{s.own, s.shared} {
+		select {
+		case pool <- struct{}{}:
+			return s.taken(pool), nil
+		default:
 		}
-		waiting, cancel := context.WithDeadline(ctx, deadline)
-		taken = s.free.Acquire(waiting, 1) == nil
-		cancel()
 	}
-	s.lastTaken.Store(new(time.Now()))
-	return nil
+	// The first wait is never empty: the call that took the last slot may not have noted it yet.
+	for wait := max(s.patience(), time.Millisecond); wait > 0 && ctx.Err() == nil; wait = s.patience() {
+		select {
+		case s.own <- struct{}{}:
+			return s.taken(s.own), nil
+		case s.shared <- struct{}{}:
+			return s.taken(s.shared), nil
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
+	return nil, &heldBackError{errThrottled, stalledAfter}
 }
 
-func (s *slots) give() { s.free.Release(1) }
+func (s *slots) patience() time.Duration { return time.Until(s.lastTaken.Load().Add(stalledAfter)) }
+
+func (s *slots) taken(from Pool) (give func()) {
+	s.lastTaken.Store(new(time.Now()))
+	return func() { <-from }
+}

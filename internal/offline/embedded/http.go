@@ -103,8 +103,8 @@ func (t *Tailnet) execute(operation tailnet.Operation, r request, answer endpoin
 		t.mutex.Lock()
 		defer t.mutex.Unlock()
 	}
-	if operation != tailnet.OpToken && !t.authorized(r.http) {
-		return nil, refuse(http.StatusUnauthorized, "API token invalid")
+	if err := t.authorize(r.http, operation); err != nil {
+		return nil, err
 	}
 	return answer(r)
 }

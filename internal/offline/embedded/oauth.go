@@ -7,9 +7,16 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
 const tokenLifetime = time.Hour
+
+type accessToken struct {
+	expires time.Time
+	scopes  []string
+}
 
 var errCredentials = refuse(http.StatusUnauthorized, "invalid client credentials")
 
@@ -55,18 +62,23 @@ type tokenAnswer struct {
 
 func (t *Tailnet) issueToken() tokenAnswer {
 	now := t.options.Now()
-	maps.DeleteFunc(t.tokens, func(_ string, expires time.Time) bool { return !now.Before(expires) })
+	maps.DeleteFunc(t.tokens, func(_ string, token accessToken) bool { return !now.Before(token.expires) })
 	t.serial.token++
 	token := fmt.Sprintf("tskey-api-t%06dCNTRL-embedded", t.serial.token)
-	t.tokens[token] = now.Add(tokenLifetime)
+	t.tokens[token] = accessToken{now.Add(tokenLifetime), t.scopes}
 	return tokenAnswer{AccessToken: token, TokenType: "Bearer", ExpiresIn: int(tokenLifetime.Seconds())}
 }
 
-func (t *Tailnet) authorized(r *http.Request) bool {
+func (t *Tailnet) authorize(r *http.Request, operation tailnet.Operation) error {
 	header := r.Header.Get("Authorization")
-	if header == "" {
-		return t.options.Anonymous
+	switch token, known := t.tokens[strings.TrimPrefix(header, "Bearer ")]; {
+	case operation == tailnet.OpToken, header == "" && t.options.Anonymous:
+		return nil
+	case !known || !t.options.Now().Before(token.expires):
+		return refuse(http.StatusUnauthorized, "API token invalid")
+	case !token.allows(operation):
+		return errScope
+	default:
+		return nil
 	}
-	expires, known := t.tokens[strings.TrimPrefix(header, "Bearer ")]
-	return known && t.options.Now().Before(expires)
 }

@@ -60,7 +60,8 @@ type Tailnet struct {
 	hosts    map[string][]tailnet.Host
 	devices  map[string]Device
 	keys     []*authKey
-	tokens   map[string]time.Time
+	tokens   map[string]accessToken
+	scopes   []string
 	// addresses holds every address in use.
 	addresses map[netip.Addr]bool
 	// serial numbers what has been handed out, so that nothing is used twice.
@@ -88,7 +89,7 @@ func New(options Options) *Tailnet {
 		services:  map[string]Service{},
 		hosts:     map[string][]tailnet.Host{},
 		devices:   map[string]Device{},
-		tokens:    map[string]time.Time{},
+		tokens:    map[string]accessToken{},
 		addresses: map[netip.Addr]bool{},
 		calls:     map[tailnet.Operation]int{},
 		beside:    map[string]*Tailnet{},
