@@ -1,5 +1,5 @@
 # An app at https://notes.<tailnet>.ts.net, on a device of its own, and open to the
-# public internet through Funnel. It needs --ungrouped=dedicated or --ungrouped=group.
+# public internet through Funnel.
 apiVersion: v1
 kind: Service
 metadata:

@@ -84,7 +84,8 @@ func applyEnvironment(flags *pflag.FlagSet) error {
 			if err := flag.Value.Set(text); err != nil {
 				problems = append(problems, fmt.Errorf("invalid value in $%s: %w", variable, err))
 			}
+			flag.Changed = true
 		}
 	})
-	return errors.Join(problems...)
+	return errors.Join(append(problems, deriveSettings(flags))...)
 }

@@ -36,7 +36,6 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		"TAILSYNCER_OPERATOR_ID":                  "nAbC11CNTRL\n",
 		"TAILSYNCER_CREDENTIALS_NAMESPACE":        "Vault",
 		"TAILSYNCER_LOST_CLUSTERS":                " east, nXy22CNTRL,\n",
-		"TAILSYNCER_API_GROUP":                    "Tailsyncer.dev",
 		"TAILSYNCER_CLUSTER_DOMAIN":               "Corp.Internal.",
 		"OPERATOR_LOGIN_SERVER":                   "HTTPS://Control.example/",
 		"OPERATOR_LOGGING":                        "dev",
@@ -52,7 +51,7 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		"TAILSYNCER_HOSTNAME_SUFFIX":              "EU",
 		"TAILSYNCER_MAX_CLAIMS_PER_NAMESPACE":     "7",
 		"TAILSYNCER_MAX_DEDICATED_PER_NAMESPACE":  "3",
-		"TAILSYNCER_UNGROUPED":                    " Dedicated ",
+		"TAILSYNCER_UNGROUPED":                    " Group ",
 		"TAILSYNCER_MAX_RETENTION":                "2d",
 		"TAILSYNCER_ADDRESS_RETENTION":            "5h",
 		"TAILSYNCER_CERTIFICATE_RETENTION":        "0",
@@ -62,12 +61,12 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		t.Setenv(variable, value)
 	}
 	want := settings.Settings{
-		Namespace: "proxies", CredentialsNamespace: "vault", OperatorID: "nAbC11CNTRL", APIGroup: "tailsyncer.dev", ClusterDomain: "corp.internal",
+		Namespace: "proxies", CredentialsNamespace: "vault", OperatorID: "nAbC11CNTRL", APIGroup: "tailscale.com", ClusterDomain: "corp.internal",
 		LoginServer: "https://control.example", LogLevel: "debug", LostClusters: []string{"east", "nXy22CNTRL"},
 		ProxyImage: "registry.example:5000/tailscale:V1", K8sProxyImage: "k8s-proxy@sha256:abc",
 		FirewallMode: "nftables", DefaultProxyClass: "prod", DefaultTags: []string{"tag:Web", "tag:k8s"},
 		IngressClass: "ts", DefaultLoadBalancer: true, AllowExternalNameBackends: true, Exclusive: true, HostnameSuffix: "eu",
-		MaxClaimsPerNamespace: 7, MaxDedicatedPerNamespace: 3, Ungrouped: "dedicated", MaxRetention: 48 * time.Hour, AddressRetention: 5 * time.Hour, DrainTimeout: 90 * time.Second, DriftInterval: time.Hour,
+		MaxClaimsPerNamespace: 7, MaxDedicatedPerNamespace: 3, Ungrouped: "group", MaxRetention: 48 * time.Hour, AddressRetention: 5 * time.Hour, DrainTimeout: 90 * time.Second, DriftInterval: time.Hour,
 	}
 	options, err := parseServeFlags("--dev")
 	if err != nil {
@@ -77,7 +76,8 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		t.Errorf("settings (-want +got):\n%s", diff)
 	}
 	for field, value := range reflect.ValueOf(*options.settings).Fields() {
-		if reflect.DeepEqual(value.Interface(), reflect.ValueOf(settings.Default()).FieldByIndex(field.Index).Interface()) {
+		// Another API group would rule out another --ungrouped.
+		if field.Name != "APIGroup" && reflect.DeepEqual(value.Interface(), reflect.ValueOf(settings.Default()).FieldByIndex(field.Index).Interface()) {
 			t.Errorf("no variable set Settings.%s", field.Name)
 		}
 	}
@@ -95,6 +95,19 @@ func TestFlagBeatsVariableAndEmptyVariableIsUnset(t *testing.T) {
 	}
 	if _, err := parseServeFlags("--dev"); err == nil || !strings.Contains(err.Error(), "$OPERATOR_NAMESPACE") {
 		t.Errorf("a bad variable gave %v", err)
+	}
+}
+
+func TestUngroupedIsDedicatedButBesideTheStockOperator(t *testing.T) {
+	const beside = "--api-group=Tailsyncer.dev"
+	for arg, want := range map[string]string{"--dev": "dedicated", beside: "ignore"} {
+		if options, err := parseServeFlags("--dev", arg); err != nil || options.settings.Ungrouped != want {
+			t.Errorf("serve %s: got %+v, %v, want %s", arg, options, err, want)
+		}
+	}
+	t.Setenv("TAILSYNCER_UNGROUPED", "dedicated")
+	if _, err := parseServeFlags("--dev", beside); err == nil || !strings.Contains(err.Error(), "must be ignore") {
+		t.Errorf("asking for dedicated proxies beside the stock operator gave %v", err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"strings"
 	"time"
 
@@ -29,7 +30,8 @@ func bindSettings(flags *pflag.FlagSet) *settings.Settings {
 	bind(flags, &s.DefaultTags, "proxy-tags", tagList, "tags of devices and Tailscale Services that set none, separated by commas")
 
 	bind(flags, &s.Ungrouped, "ungrouped", oneOf(settings.UngroupedIgnore, settings.UngroupedDedicated, settings.UngroupedGroup),
-		"Ingresses and Services that name no ProxyGroup: ignore them, give each a dedicated proxy, or use the default group")
+		"Ingresses and Services that name no ProxyGroup: ignore them, give each a dedicated proxy, or use the default group; "+
+			"beside the stock operator, ignore")
 	bind(flags, &s.IngressClass, "ingress-class", dnsName, "IngressClass to serve")
 	bind(flags, &s.DefaultLoadBalancer, "default-load-balancer", onOrOff, "also serve LoadBalancer Services that have no class")
 	bind(flags, &s.AllowExternalNameBackends, "allow-external-name-backends", onOrOff, "let an Ingress use an ExternalName Service, and so point the proxies at any host")
@@ -44,6 +46,18 @@ func bindSettings(flags *pflag.FlagSet) *settings.Settings {
 	bind(flags, &s.DrainTimeout, "drain-timeout", durationFrom(0), "how long a withdrawn hostname waits for the proxies to stop advertising it")
 	bind(flags, &s.DriftInterval, "drift-interval", durationFrom(time.Second), "how often a settled Tailscale Service is read again")
 	return s
+}
+
+// deriveSettings changes the defaults that depend on another setting, in a command that has the settings.
+func deriveSettings(flags *pflag.FlagSet) error {
+	ungrouped, apiGroup := flags.Lookup("ungrouped"), flags.Lookup("api-group")
+	switch {
+	case ungrouped == nil || apiGroup.Value.String() != settings.OwnAPIGroup:
+		return nil
+	case ungrouped.Changed && ungrouped.Value.String() != settings.UngroupedIgnore:
+		return errors.New("--ungrouped must be ignore beside the stock operator, which serves those objects")
+	}
+	return ungrouped.Value.Set(settings.UngroupedIgnore)
 }
 
 // logLevel also takes "dev", the stock operator's most verbose level.

@@ -58,7 +58,7 @@ func Default() Settings {
 		K8sProxyImage:            "tailscale/k8s-proxy:" + ProxyVersion,
 		LogLevel:                 "info",
 		DefaultTags:              []string{"tag:k8s"},
-		Ungrouped:                UngroupedIgnore,
+		Ungrouped:                UngroupedDedicated,
 		IngressClass:             "tailscale",
 		MaxClaimsPerNamespace:    2000,
 		MaxDedicatedPerNamespace: 100,

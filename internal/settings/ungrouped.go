@@ -8,7 +8,8 @@ const (
 	UngroupedGroup     = "group"
 )
 
-// ServesUngrouped reports whether the objects that name no ProxyGroup are ours.
+// ServesUngrouped reports whether the objects that name no ProxyGroup are ours. Beside
+// the stock operator they never are, since it gives them their dedicated proxies.
 func (s Settings) ServesUngrouped() bool {
-	return s.Ungrouped == UngroupedDedicated || s.Ungrouped == UngroupedGroup
+	return !s.BesideStock() && (s.Ungrouped == UngroupedDedicated || s.Ungrouped == UngroupedGroup)
 }

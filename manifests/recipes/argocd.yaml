@@ -15,7 +15,6 @@ spec:
       valuesObject:
         image: {repository: registry.example.com/tailsyncer, tag: v0.1.0}
         metacontroller: {install: true}
-        settings: {ungrouped: dedicated}
         proxies: {createNamespace: false}
   syncPolicy:
     automated: {prune: true, selfHeal: true}

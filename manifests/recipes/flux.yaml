@@ -30,7 +30,6 @@ spec:
   values:
     image: {repository: registry.example.com/tailsyncer, tag: v0.1.0}
     metacontroller: {install: true}
-    settings: {ungrouped: dedicated}
     proxies: {createNamespace: false}
 ---
 # The proxies' namespace. Leave it out if something else owns that.

@@ -48,7 +48,8 @@ type Settings struct {
 	DefaultTags []string
 
 	// Ungrouped is what Ingresses and Services get that name no ProxyGroup: nothing
-	// (ignore), a proxy each (dedicated), or the default group (group).
+	// (ignore), a proxy each (dedicated), or the default group (group). Beside the
+	// stock operator they are left to it, and group is refused.
 	Ungrouped string
 	// IngressClass is the class of the Ingresses to serve.
 	IngressClass string
@@ -106,7 +107,8 @@ func (s Settings) Validate() error {
 	need(s.DefaultProxyClass == "" || isName(s.DefaultProxyClass), "DefaultProxyClass", "a DNS name or empty")
 	need(len(s.DefaultTags) > 0 && !slices.ContainsFunc(s.DefaultTags, notTag), "DefaultTags", "one or more tags, such as tag:k8s")
 	need(slices.Contains([]string{settings.UngroupedIgnore, settings.UngroupedDedicated, settings.UngroupedGroup}, s.Ungrouped), "Ungrouped", "ignore, dedicated or group")
-	need(s.APIGroup != settings.OwnAPIGroup || s.Ungrouped == settings.UngroupedIgnore, "Ungrouped", "ignore beside the stock operator, which serves those objects")
+	need(s.APIGroup != settings.OwnAPIGroup || s.Ungrouped != settings.UngroupedGroup, "Ungrouped",
+		"ignore beside the stock operator, which serves those objects")
 	need(isName(s.IngressClass), "IngressClass", "a DNS name")
 	need(s.HostnameSuffix == "" || isLabel(s.HostnameSuffix), "HostnameSuffix", "a DNS label or empty")
 	need(s.MaxClaimsPerNamespace >= 1, "MaxClaimsPerNamespace", "at least 1")

@@ -51,7 +51,9 @@ func TestChartAndManifestsInstallTheSame(t *testing.T) {
 			plain := kustomize(t, folder)
 			maps.Copy(plain, read(t, "manifests/options"))
 			delete(plain, "Namespace tailsyncer") // Helm makes that outside the chart.
-			delete(plain, marker)                 // An overlay may set any mode, so the manifests always have it.
+			if folder == "manifests/beside" {
+				delete(plain, marker) // It is idle there, and only the chart leaves it out.
+			}
 			charted := helmTemplate(t, "--set", values+",setup.fixedName=true,authProxy.enabled=true,egressPolicy.enabled=true")
 			if diff := cmp.Diff(plain, charted); diff != "" {
 				t.Errorf("%s (-manifests +chart):\n%s", regenerate, diff)

@@ -203,7 +203,8 @@ func TestMetacontrollerComesOnlyWhenAskedFor(t *testing.T) {
 
 func TestTheMarkerComesOnlyWithAModeThatNeedsIt(t *testing.T) {
 	for values, want := range map[string]bool{
-		`{}`:                               false,
+		`{}`:                               true,
+		`besideStock: true`:                false,
 		`settings: {ungrouped: " Ignore"}`: false,
 		`settings: {ungrouped: dedicated}`: true,
 		`extraEnv: [{name: TAILSYNCER_UNGROUPED, value: group}]`:                                    true,

@@ -1,5 +1,6 @@
 # Ingresses and Services of other controllers are left alone.
 - core
+- flags --ungrouped=ignore
 
 - stop
 - group ingress
@@ -11,7 +12,7 @@
         ingressClassName: nginx
         defaultBackend: {service: {name: web, port: {number: 80}}}
       status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}
-    # With no group, these two belong to the stock operator.
+    # With no group, these two are left to the stock operator.
     - kind: Ingress
       metadata: {name: standalone}
       spec:

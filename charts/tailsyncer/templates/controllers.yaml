@@ -1,6 +1,6 @@
 {{- /* The value of --ungrouped, or nothing if it comes from a valueFrom. */}}
 {{- define "tailsyncer.ungrouped" -}}
-{{- $mode := (include "tailsyncer.settings" . | fromYaml).ungrouped | default "ignore" }}
+{{- $mode := (include "tailsyncer.settings" . | fromYaml).ungrouped | default (ternary "ignore" "dedicated" .Values.besideStock) }}
 {{- range .Values.extraEnv }}
   {{- if eq .name "TAILSYNCER_UNGROUPED" }}{{ $mode = .value | default "" }}{{ end }}
 {{- end }}

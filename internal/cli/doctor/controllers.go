@@ -29,7 +29,7 @@ func (e *examination) checkControllers(ctx context.Context, found *notes) error 
 		return err
 	}
 	wanted = slices.DeleteFunc(wanted, func(want *kube.Controller) bool {
-		idle := want.Name == "tailsyncer-marker" && e.syncer.Ungrouped == settings.UngroupedIgnore
+		idle := want.Name == "tailsyncer-marker" && !e.syncer.ServesUngrouped()
 		return idle || e.syncer.BesideStock() && want.Annotations[names.AnnotationNotBesideStock] != ""
 	})
 	for _, want := range wanted {

@@ -86,7 +86,7 @@ func TestProblems(t *testing.T) {
 			"error Connector lan ConnectorInvalid",
 		},
 		"defined twice":   {[]string{backend, backend}, "warning Service default/app DuplicateObject"},
-		"no annotation":   {[]string{backend, edit(ingress, "tailscale.com/proxy-group: web", "")}, "warning Ingress default/app Ignored"},
+		"no annotation":   {[]string{backend, edit(ingress, "tailscale.com/proxy-group: web", "")}, ""},
 		"another class":   {[]string{group, backend, edit(ingress, "Name: tailscale", "Name: nginx")}, "warning Ingress default/app Ignored"},
 		"placeholder":     {[]string{egressGroup, egress}, "warning Service default/nas ExternalNameMismatch"},
 		"chosen address":  {[]string{backend, edit(backend, "name: app", "name: other", "spec: {", "spec: {clusterIP: 10.96.1.1, ")}, ""},

@@ -56,9 +56,6 @@ func (s *survey) settingsToCarry() string {
 	if s.namespace != defaults.Namespace {
 		flags = append(flags, "--operator-namespace="+s.namespace)
 	}
-	if len(s.standalones()) > 0 {
-		flags = append(flags, "--ungrouped=dedicated")
-	}
 	for _, setting := range []struct{ variable, flag, usual string }{
 		{"OPERATOR_INGRESS_CLASS_NAME", "ingress-class", defaults.IngressClass},
 		{"OPERATOR_LOGIN_SERVER", "login-server", defaults.LoginServer},

@@ -1,5 +1,6 @@
 # kubectl replace takes the annotation and the finalizer in one write. The claim goes all the same.
 - core
+- flags --ungrouped=ignore
 - group ingress
 - group egress
 - backend web

@@ -1,4 +1,5 @@
 # Only our own objects are touched, and under --ungrouped=ignore not even those.
+- flags --ungrouped=ignore
 - backend web
 - ingress web --group=none
 - service db --group=none

@@ -1,5 +1,6 @@
 # An egress Service gets a ClusterIP Service with a name that can be committed.
 - core
+- flags --ungrouped=ignore
 - group egress
 - egress db
 - expect problem service/db ExternalNameMismatch ts-db-e8853f44e6.tailscale.svc.cluster.local

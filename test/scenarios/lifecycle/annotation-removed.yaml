@@ -1,5 +1,6 @@
 # Without the annotation, nothing of ours stays on an object.
 - core
+- flags --ungrouped=ignore
 - group ingress
 - backend web
 - ingress web

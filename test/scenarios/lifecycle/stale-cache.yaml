@@ -1,5 +1,6 @@
 # What Metacontroller's caches have yet to show is not lost.
 - only offline
+- flags --ungrouped=ignore
 - group ingress
 - backend web
 - expect ready proxygroup/ingress
