@@ -20,6 +20,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/kubelet"
 	"github.com/tailsyncer/tailsyncer/test/internal/netns"
 	"github.com/tailsyncer/tailsyncer/test/internal/podnet"
+	"github.com/tailsyncer/tailsyncer/test/internal/runlog"
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
@@ -36,8 +37,8 @@ var (
 	fromCluster world.Origin = podnet.Dial
 
 	programs = cluster.RepoPath("bin", "traffic")
-	// logs is kept until the next run.
-	logs = cluster.RepoPath(".cache", "traffic")
+	// logs is this run's folder.
+	logs string
 )
 
 func TestMain(m *testing.M) {
@@ -61,10 +62,12 @@ func run(m *testing.M) (status int, err error) {
 	if err := cluster.RequirePrograms("nft", "iptables", "sysctl", filepath.Join(programs, "containerboot")); err != nil {
 		return 0, err
 	}
+	if logs, err = runlog.Start(cluster.RepoPath(".cache", "traffic")); err != nil {
+		return 0, err
+	}
 	// Only this mount namespace sees what is in scratch, so that ends with it too.
 	scratch := filepath.Join(logs, "scratch")
-	err = errors.Join(os.RemoveAll(logs), os.MkdirAll(scratch, 0o755), syscall.Mount("tmpfs", scratch, "tmpfs", 0, ""))
-	if err != nil {
+	if err := errors.Join(os.Mkdir(scratch, 0o755), syscall.Mount("tmpfs", scratch, "tmpfs", 0, "")); err != nil {
 		return 0, err
 	}
 	if network, err = podnet.New(filepath.Join(scratch, "namespaces")); err != nil {
@@ -81,7 +84,10 @@ func run(m *testing.M) (status int, err error) {
 	if err := startNode(ctx, scratch); err != nil {
 		return 0, err
 	}
-	return m.Run(), nil
+	if status := m.Run(); status != 0 {
+		return status, nil
+	}
+	return 0, runlog.Passed(logs)
 }
 
 func startCluster(ctx context.Context) (err error) {
