@@ -56,7 +56,7 @@ func (p *pod) inputs(ctx context.Context) (inputs, error) {
 	name := strings.TrimPrefix(strings.TrimPrefix(p.env[envK8sConfig], "kube:"), p.Namespace+"/")
 	secret, err := get[corev1.Secret](ctx, p.sim.api, secrets, name)
 	if err == nil {
-		err = p.needs(ctx, name, "get")
+		err = p.needs(ctx, name, "get", "watch")
 	}
 	if err == nil && secret == nil {
 		err = waitf("Secret %s does not exist", name)

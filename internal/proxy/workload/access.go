@@ -18,8 +18,8 @@ func (s Set) ServiceAccount() *corev1.ServiceAccount {
 	}
 }
 
-// Role lets the proxies read the config of some replicas, and write those
-// replicas' state and some TLS Secrets.
+// Role lets the proxies write the state of some replicas, and some TLS Secrets.
+// It has no right to Secrets that their image does not use.
 func (s Set) Role(ordinals []int, certificates []string) *rbacv1.Role {
 	var configs, states []string
 	for _, ordinal := range ordinals {
@@ -27,9 +27,12 @@ func (s Set) Role(ordinals []int, certificates []string) *rbacv1.Role {
 		states = append(states, replica.Name(s.Name, ordinal))
 	}
 	var search []rbacv1.PolicyRule
-	if !s.Confined {
-		// The proxies find certificates by label, which no rule can narrow.
-		search = append(search, coreRule("secrets", "list", "watch"))
+	if len(certificates) > 0 {
+		// Replicas pick up a renewed certificate by listing its label, which no rule can narrow.
+		search = append(search, coreRule("secrets", "list"))
+	}
+	if s.Mode != APIServer {
+		configs = nil // containerboot reads its config from a volume.
 	}
 	return &rbacv1.Role{
 		TypeMeta:   webhook.TypeMeta(rbacv1.SchemeGroupVersion, "Role"),
@@ -37,7 +40,7 @@ func (s Set) Role(ordinals []int, certificates []string) *rbacv1.Role {
 		Rules: slices.Concat(
 			search,
 			[]rbacv1.PolicyRule{coreRule("events", "create", "get", "patch")},
-			namedSecrets(configs, "get"),
+			namedSecrets(configs, "get", "watch"),
 			namedSecrets(slices.Concat(states, certificates), "get", "patch", "update"),
 		),
 	}

@@ -34,7 +34,6 @@ func Standalone(namespace string, source Source) Set {
 			names.LabelParentNamespace: source.Namespace, // Present and empty for a Connector, as the stock operator has it.
 		},
 		Headless: true,
-		Confined: true,
 	}
 }
 

@@ -66,8 +66,7 @@ type Set struct {
 	NoProbe bool
 	// Headless gives the set a headless Service of its own name.
 	Headless bool
-	// Confined keeps the proxies from listing Secrets, which only those that
-	// share certificates must.
+	// Confined has no effect.
 	Confined bool
 	// Single says that the set never has a second replica.
 	Single bool

@@ -32,6 +32,6 @@
 - expect tailnet:
     devices: null
 - expect role/tailscale/ingress:
-    rules: [{resources: [secrets], verbs: [list, watch]}, {resources: [events]}]
+    rules: [{resources: [events]}]
 - expect proxygroup/ingress:
     status: {conditions: {ProxyGroupAvailable: {status: "False"}}}

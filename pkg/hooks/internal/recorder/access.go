@@ -27,15 +27,14 @@ func authSecretOf(set proxyset.Set, ordinal int) *corev1.Secret {
 	return set.Children.Secrets.Get(set.Namespace, authSecretName(set, ordinal))
 }
 
-// secretsAndAccess returns the Secrets of each replica, and the right to use them.
+// secretsAndAccess returns the Secrets of each replica, and the right to write its state. Keys are read from volumes.
 func secretsAndAccess(spec tailscale.RecorderSpec, set proxyset.Set, identities identity.Outcome) []metav1.Object {
 	var objects []metav1.Object
 	var usable []string
 	for _, r := range set.Present(identities.Identities) {
-		for _, secret := range []*corev1.Secret{newSecret(set, r.Name), authSecret(set, r.Ordinal, identities.Keys[r.Ordinal])} {
-			if objects = append(objects, secret); set.Foreign("Secret", secret.Name) == nil {
-				usable = append(usable, secret.Name)
-			}
+		objects = append(objects, newSecret(set, r.Name), authSecret(set, r.Ordinal, identities.Keys[r.Ordinal]))
+		if set.Foreign("Secret", r.Name) == nil {
+			usable = append(usable, r.Name)
 		}
 	}
 
