@@ -29,6 +29,9 @@ spec:
     - apiVersion: v1
       resource: services
       updateStrategy: {method: InPlace}
+    - apiVersion: networking.k8s.io/v1
+      resource: networkpolicies
+      updateStrategy: {method: InPlace}
   hooks:
     customize:
       version: v2

@@ -143,7 +143,8 @@ func (s Set[T]) check(kind string) error {
 
 // namespacedBuiltIns are the kinds of Kubernetes that hooks read and do not serve.
 var namespacedBuiltIns = []string{
-	"ConfigMap", "Deployment", "EndpointSlice", "Event", "Pod", "PodDisruptionBudget", "Role", "RoleBinding", "Secret", "ServiceAccount", "StatefulSet",
+	"ConfigMap", "Deployment", "EndpointSlice", "Event", "NetworkPolicy", "Pod", "PodDisruptionBudget",
+	"Role", "RoleBinding", "Secret", "ServiceAccount", "StatefulSet",
 }
 
 // isNamespaced is false for a kind that we do not know, so that no real object is refused.

@@ -76,6 +76,9 @@ var builtIns = []*Resource{
 		admit: typed(admitIngress), admitStatus: typed(wellFormed[networkingv1.Ingress]),
 	}),
 	builtIn(networkingv1.SchemeGroupVersion, Resource{Kind: "IngressClass", hasGeneration: true, admit: typed(wellFormed[networkingv1.IngressClass])}),
+	builtIn(networkingv1.SchemeGroupVersion, Resource{
+		Kind: "NetworkPolicy", Namespaced: true, hasGeneration: true, admit: typed(wellFormed[networkingv1.NetworkPolicy]),
+	}),
 	builtIn(rbacv1.SchemeGroupVersion, Resource{Kind: "Role", Namespaced: true, validName: path.ValidatePathSegmentName}),
 	builtIn(rbacv1.SchemeGroupVersion, Resource{Kind: "RoleBinding", Namespaced: true, validName: path.ValidatePathSegmentName}),
 	builtIn(schema.GroupVersion{Group: "policy", Version: "v1"}, Resource{Kind: "PodDisruptionBudget", Namespaced: true, HasStatus: true, hasGeneration: true}),

@@ -64,6 +64,8 @@ type Set struct {
 	Drains bool
 	// NoProbe is for Pods that pass on all that reaches their address, a probe included.
 	NoProbe bool
+	// OnlyFrom, if set, is the one namespace whose Pods may connect to the proxies.
+	OnlyFrom string
 	// Headless gives the set a headless Service of its own name.
 	Headless bool
 	// Confined has no effect.

@@ -34,6 +34,9 @@ spec:
     - apiVersion: discovery.k8s.io/v1
       resource: endpointslices
       updateStrategy: {method: InPlace}
+    - apiVersion: networking.k8s.io/v1
+      resource: networkpolicies
+      updateStrategy: {method: InPlace}
     - apiVersion: policy/v1
       resource: poddisruptionbudgets
       updateStrategy: {method: InPlace}
