@@ -128,6 +128,10 @@ spec:
                 - namespace
                 - uid
                 type: object
+              private:
+                description: Private keeps the Pods of other namespaces than the holder's
+                  from using the route.
+                type: boolean
               problem:
                 description: |-
                   Problem says why the claim, or its latest change, was not granted, or why

@@ -75,6 +75,8 @@ type DedicatedProxySpec struct {
 	Since metav1.Time `json:"since"`
 	// Device is what was last granted. It is absent if nothing ever was.
 	Device *Device `json:"device,omitempty"`
+	// Private keeps the Pods of other namespaces than the holder's from using an egress proxy.
+	Private bool `json:"private,omitempty"`
 	// Problem says why the claim, or a part of it, is not granted.
 	Problem *Problem `json:"problem,omitempty"`
 	// StoppedAt is when the claim went away or was refused. The Pod is then stopped,

@@ -56,6 +56,8 @@ type EgressRouteSpec struct {
 	ProxyGroup string `json:"proxyGroup"`
 	// Egress is what was granted. It is absent if the claim was refused.
 	Egress *Egress `json:"egress,omitempty"`
+	// Private keeps the Pods of other namespaces than the holder's from using the route.
+	Private bool `json:"private,omitempty"`
 	// Problem says why the claim, or its latest change, was not granted, or why
 	// no replica routes it.
 	Problem *Problem `json:"problem,omitempty"`

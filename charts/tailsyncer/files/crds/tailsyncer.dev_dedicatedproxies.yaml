@@ -182,6 +182,10 @@ spec:
                 - namespace
                 - uid
                 type: object
+              private:
+                description: Private keeps the Pods of other namespaces than the holder's
+                  from using an egress proxy.
+                type: boolean
               problem:
                 description: Problem says why the claim, or a part of it, is not granted.
                 properties:
