@@ -2,114 +2,128 @@ package server
 
 import (
 	"context"
-	"slices"
+	"hash/maphash"
+	"maps"
 	"sync"
 	"time"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"k8s.io/apimachinery/pkg/util/cache"
+
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 const (
 	// largeRequest tells the calls that carry many hostnames from the rest.
 	largeRequest = 256 << 10
-	// gatherPerMiB makes the hold of a large call about five times what all that follows from it costs.
+	// gatherPerMiB delays a large answer by about five times the CPU that applying it takes.
 	gatherPerMiB = 2 * time.Second
 	// longestGathering is well inside the webhook timeout.
 	longestGathering = 10 * time.Second
-	// yieldPerMiB goes by the latest large call, as the cost of a source's call grows with the hostnames too.
-	yieldPerMiB = 150 * time.Millisecond
-	// longestYield lets eight workers keep up a burst.
-	longestYield = 450 * time.Millisecond
-	// betweenStages covers the time that Metacontroller takes to apply a large answer and encode the next request.
-	betweenStages = time.Second
 	// look is how often a held call sees whether it may go on.
 	look = 25 * time.Millisecond
+
+	// A burst is burstChanges changes in one namespace within burstWindow. One edit of one hostname makes fewer.
+	burstChanges = 24
+	burstWindow  = 2 * time.Second
+	// lull without a change ends a burst: what is left waits for the held answers.
+	lull = 500 * time.Millisecond
+	// passage is how long a change may still be on its way through the binder, the group and the proxies, and back.
+	passage = 30 * time.Second
+	// requestMemory outlasts the controllers' resync periods.
+	requestMemory = 10 * time.Minute
 )
 
-// bursts holds answers back while many hostnames are changing.
+// bursts holds the answers of the binder and of large groups back while many hostnames are changing.
 //
-// Metacontroller calls a hook again as soon as it has answered, if anything
-// changed meanwhile, whatever delay the answer asks for. Only a held answer lets
-// changes gather, which frees the CPU to make them. In a burst:
+// Metacontroller calls a hook again as soon as it has answered, if anything changed meanwhile, whatever delay the answer
+// asks for. Those two would be sent all their objects hundreds of times, for a hostname or two each time. Only a held
+// answer lets changes gather, which frees the CPU to make them.
 //
-//   - The binder, the groups and an Ingress of many hosts would be sent all their objects
-//     hundreds of times, for a hostname or two each time. Their calls wait for the small ones to pause.
-//   - An Ingress or a Service would be synced at every step of its hostname, to say
-//     that it still waits. Their calls yield to those later steps.
-//
-// It goes by calls alone, so hostnames that merely wait cause no hold.
+// A namespace may delay only itself:
+//   - An answer is held only while every namespace that has a change under way is still in a burst of its own.
+//   - No call about a single hostname is held. It would keep a worker from the calls that are queued behind it.
 type bursts struct {
-	mutex sync.Mutex
-	// small has all the calls about single hostnames, and sources those about Ingresses and Services.
-	small, sources recent
-	// size is that of the latest large call.
-	size int
-	// busyUntil is when the later steps count as idle.
-	busyUntil time.Time
+	// requests has a hash of the latest request about each object. The same again is a resync, and no change.
+	requests *cache.Expiring
+	seed     maphash.Seed
+
+	mutex      sync.Mutex
+	namespaces map[string]*changes
 }
 
-// hold notes a call, and keeps it until the burst, its own bound or the context ends.
-func (b *bursts) hold(ctx context.Context, call *Call) {
-	// Metacontroller may ask for rules from the event handler that all its controllers share.
-	if call.Operation == webhook.Customize {
+func newBursts() *bursts {
+	return &bursts{requests: cache.NewExpiring(), seed: maphash.MakeSeed(), namespaces: map[string]*changes{}}
+}
+
+// note counts a call that shows a change in a namespace.
+func (b *bursts) note(call *Call, body []byte) {
+	if call.Operation == webhook.Customize || !isPerHostname(call.Controller) {
 		return
 	}
+	subject, sum := subjectOf(body), maphash.Bytes(b.seed, body)
+	key := call.Controller + "/" + subject.uid
+	last, _ := b.requests.Get(key)
+	b.requests.Set(key, sum, requestMemory)
+	if last == sum {
+		return
+	}
+
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	switch kind := hostnameKind(call.Controller); {
-	case kind == kinds.VIPService || kind == kinds.DedicatedProxy:
-		b.small.note()
-		b.busyFor(lull)
-	case call.RequestBytes >= largeRequest:
-		b.gather(ctx, call.RequestBytes)
-	case kind != nil:
-		b.yield(ctx)
+	if b.namespaces[subject.namespace] == nil {
+		b.forgetSettled()
+		b.namespaces[subject.namespace] = new(changes)
 	}
+	b.namespaces[subject.namespace].add()
 }
 
-func (b *bursts) gather(ctx context.Context, size int) {
-	b.size = size
-	b.waitWhile(ctx, min(perMiB(gatherPerMiB, size), longestGathering), func() bool { return b.small.dense() && !b.small.paused() })
-	b.busyFor(betweenStages)
-}
-
-func (b *bursts) yield(ctx context.Context) {
-	b.small.note()
-	b.sources.note()
-	if b.sources.dense() {
-		b.waitWhile(ctx, min(perMiB(yieldPerMiB, b.size), longestYield), func() bool { return time.Now().Before(b.busyUntil) })
+// hold keeps a large shared call until the bursts, its own bound or the context end.
+func (b *bursts) hold(ctx context.Context, call *Call) {
+	if call.Operation == webhook.Customize || call.RequestBytes < largeRequest || !isShared(call.Controller) {
+		return
 	}
-}
-
-// waitWhile gives the mutex up while it waits.
-func (b *bursts) waitWhile(ctx context.Context, bound time.Duration, condition func() bool) {
-	ctx, cancel := context.WithTimeout(ctx, bound)
+	ctx, cancel := context.WithTimeout(ctx, min(gatherPerMiB*time.Duration(call.RequestBytes)>>20, longestGathering))
 	defer cancel()
-	for ctx.Err() == nil && condition() {
-		b.mutex.Unlock()
+	for ctx.Err() == nil && b.onlyBursts() {
 		select {
 		case <-ctx.Done():
 		case <-time.After(look):
 		}
-		b.mutex.Lock()
 	}
 }
 
-func (b *bursts) busyFor(span time.Duration) {
-	if until := time.Now().Add(span); until.After(b.busyUntil) {
-		b.busyUntil = until
-	}
-}
-
-func perMiB(rate time.Duration, size int) time.Duration { return rate * time.Duration(size) >> 20 }
-
-// hostnameKind is nil for the calls about Pods, of which a single change makes several for each replica.
-func hostnameKind(route string) *kinds.Kind {
-	for _, kind := range []*kinds.Kind{kinds.Ingress, kinds.Service, kinds.VIPService, kinds.DedicatedProxy} {
-		if slices.ContainsFunc(kind.Controllers, func(c kinds.Controller) bool { return c.Route == route && c.Finalizes }) {
-			return kind
+// onlyBursts reports whether changes are under way, and all in namespaces that are still in a burst.
+func (b *bursts) onlyBursts() bool {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.forgetSettled()
+	for _, recent := range b.namespaces {
+		if !recent.bursting() {
+			return false
 		}
 	}
-	return nil
+	return len(b.namespaces) > 0
+}
+
+func (b *bursts) forgetSettled() {
+	maps.DeleteFunc(b.namespaces, func(_ string, recent *changes) bool { return recent.sinceLatest() >= passage })
+}
+
+// changes is a ring of the times of a namespace's latest changes.
+type changes struct {
+	at     [burstChanges]time.Time
+	oldest int
+}
+
+func (c *changes) add() {
+	c.at[c.oldest] = time.Now()
+	c.oldest = (c.oldest + 1) % burstChanges
+}
+
+func (c *changes) sinceLatest() time.Duration {
+	return time.Since(c.at[(c.oldest+burstChanges-1)%burstChanges])
+}
+
+func (c *changes) bursting() bool {
+	return time.Since(c.at[c.oldest]) < burstWindow && c.sinceLatest() < lull
 }

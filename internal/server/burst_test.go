@@ -3,101 +3,154 @@ package server
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"net/http"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 const mebibyte = 1 << 20
 
-func repeat(b *bursts, route string, times int) {
-	ended, end := context.WithCancel(context.Background())
-	end()
-	for range times {
-		b.hold(ended, &Call{Controller: route})
-	}
+// idleHooks answer every controller's calls at once.
+type idleHooks struct{}
+
+func (idleHooks) Controllers() []string {
+	return []string{"binder", "proxygroup", "ingress", "service", "vipservice", "dedicatedproxy", "pod", "marker"}
 }
 
-// keepCalling makes 100 small calls a second.
-func keepCalling(b *bursts, route string, span time.Duration) {
-	for range span / (10 * time.Millisecond) {
-		time.Sleep(10 * time.Millisecond)
-		repeat(b, route, 1)
-	}
+func (idleHooks) Call(context.Context, string, string, []byte) ([]byte, error) {
+	return []byte("{}"), nil
 }
 
-func timeHold(ctx context.Context, b *bursts, call Call) time.Duration {
+// stage is a server that runs by the fake clock of a synctest bubble.
+type stage struct {
+	*testing.T
+	server *Server
+}
+
+func onStage(t *testing.T, name string, play func(stage)) {
+	t.Run(name, func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) {
+			options := optionsFor(nil)
+			options.Hooks = idleHooks{}
+			play(stage{t, New(options)})
+			time.Sleep(time.Hour) // Until the bursts have ended.
+		})
+	})
+}
+
+// call returns how long the answer took.
+func (s stage) call(path, body string) time.Duration {
 	start := time.Now()
-	b.hold(ctx, &call)
+	expect(s.T, send(s.server, http.MethodPost, "/v1/"+path, "", strings.NewReader(body)), http.StatusOK, "{}")
 	return time.Since(start)
 }
 
-func TestOnlyALargeCallInABurstGathers(t *testing.T) {
-	for name, test := range map[string]struct {
-		before, size int
-		// from is the controller of the small calls, if not vipservice.
-		from string
-		// to is the controller of the timed call, if not binder.
-		to string
-		// lasts is how long further small calls come.
-		lasts, deadline, want time.Duration
-	}{
-		"a single change":          {before: 10, size: 4 * mebibyte},
-		"a small call":             {before: 100, size: 4 << 10, lasts: time.Minute},
-		"a burst that ends":        {before: 100, size: 4 * mebibyte, want: lull},
-		"many Pods refreshed":      {before: 100, from: "pod", size: 4 * mebibyte, lasts: time.Minute},
-		"a burst that goes on":     {before: 100, size: 4 * mebibyte, lasts: time.Minute, want: 8 * time.Second},
-		"a burst of Ingresses":     {before: 100, from: "ingress", size: 4 * mebibyte, lasts: time.Minute, want: 8 * time.Second},
-		"an Ingress of many hosts": {before: 100, to: "ingress", size: mebibyte, lasts: time.Minute, want: 2 * time.Second},
-		"a very large call":        {before: 100, size: 100 * mebibyte, lasts: time.Minute, want: longestGathering},
-		"a call short of time":     {before: 100, size: 4 * mebibyte, lasts: time.Minute, deadline: time.Second, want: time.Second},
-	} {
-		synctest.Test(t, func(t *testing.T) {
-			var b bursts
-			route := cmp.Or(test.from, "vipservice")
-			repeat(&b, route, test.before)
-			go keepCalling(&b, route, test.lasts)
-			ctx, cancel := context.WithTimeout(t.Context(), cmp.Or(test.deadline, time.Hour))
-			defer cancel()
+func (s stage) large(route string, size int) time.Duration {
+	return s.call(route+"/sync", "{"+strings.Repeat(" ", size-2)+"}")
+}
 
-			if held := timeHold(ctx, &b, Call{Controller: cmp.Or(test.to, "binder"), RequestBytes: test.size}); held != test.want {
-				t.Errorf("%s: held for %v, want %v", name, held, test.want)
+// sync sends one version of one of a namespace's objects.
+func (s stage) sync(route, namespace string, object, version int) time.Duration {
+	form := `{"object": {"metadata": {"namespace": %[1]q, "uid": "%[1]s-%d", "resourceVersion": "%d"}}}`
+	if route == "vipservice" || route == "dedicatedproxy" {
+		form = `{"parent": {"metadata": {"uid": "%[1]s-%d", "resourceVersion": "%d"}, "spec": {"holder": {"namespace": %[1]q}}}}`
+	}
+	return s.call(route+"/sync", fmt.Sprintf(form, namespace, object, version))
+}
+
+// burst makes 50 changes at once, and then 20 a second in the background.
+func (s stage) burst(route, namespace string, lasts time.Duration) {
+	for object := range 50 {
+		s.sync(route, namespace, object, 0)
+	}
+	go func() {
+		for version := range int(lasts / (50 * time.Millisecond)) {
+			time.Sleep(50 * time.Millisecond)
+			s.sync(route, namespace, version%50, version+1)
+		}
+	}()
+}
+
+func (s stage) expectHeld(what string, held, want time.Duration) {
+	s.Helper()
+	if held < want || held > want+look || want == 0 && held > 0 {
+		s.Errorf("%s was held for %v, want %v", what, held, want)
+	}
+}
+
+func TestOnlyALargeSharedCallInABurstIsHeld(t *testing.T) {
+	for name, test := range map[string]struct {
+		// from is the controller of the burst, if not vipservice, and to that of the timed call, if not binder.
+		from, to    string
+		size        int
+		lasts, want time.Duration
+	}{
+		"a small call":             {size: 4 << 10, lasts: 20 * time.Second},
+		"a burst that ends":        {size: mebibyte, want: lull},
+		"a burst that goes on":     {size: 4 * mebibyte, lasts: 20 * time.Second, want: 8 * time.Second},
+		"a burst of Ingresses":     {from: "ingress", size: mebibyte, lasts: 20 * time.Second, want: 2 * time.Second},
+		"a group":                  {to: "proxygroup", size: mebibyte, lasts: 20 * time.Second, want: 2 * time.Second},
+		"a very large call":        {size: 6 * mebibyte, lasts: 20 * time.Second, want: longestGathering},
+		"many Pods refreshed":      {from: "pod", size: mebibyte, lasts: 20 * time.Second},
+		"other people's Services":  {from: "marker", size: mebibyte, lasts: 20 * time.Second},
+		"an Ingress of many hosts": {to: "ingress", size: mebibyte, lasts: 20 * time.Second},
+	} {
+		onStage(t, name, func(s stage) {
+			s.burst(cmp.Or(test.from, "vipservice"), "busy", test.lasts)
+			s.expectHeld("the call", s.large(cmp.Or(test.to, "binder"), test.size), test.want)
+		})
+	}
+	onStage(t, "a single change", func(s stage) {
+		for version := range 10 {
+			s.sync("ingress", "shop", 0, version)
+		}
+		s.expectHeld("the call", s.large("binder", mebibyte), 0)
+	})
+}
+
+func TestANamespacesBurstHoldsNoOthersChangeBack(t *testing.T) {
+	for _, route := range []string{"ingress", "service", "vipservice", "dedicatedproxy"} {
+		onStage(t, route, func(s stage) {
+			s.burst("ingress", "busy", time.Minute)
+			time.AfterFunc(time.Second, func() { s.expectHeld("the change", s.sync(route, "shop", 0, 0), 0) })
+			s.expectHeld("the answer that was waiting", s.large("binder", 4*mebibyte), time.Second)
+
+			// The change goes to the group and the proxies, and their report comes back.
+			for _, shared := range []string{"binder", "proxygroup", "binder"} {
+				s.expectHeld(shared, s.large(shared, mebibyte), 0)
+				s.expectHeld("a call of the burst, which has a worker,", s.sync("ingress", "busy", 99, time.Now().Second()), 0)
+				time.Sleep(5 * time.Second)
 			}
-			time.Sleep(2 * test.lasts)
+			time.Sleep(passage)
+			s.expectHeld("a later answer", s.large("binder", mebibyte), 2*time.Second)
 		})
 	}
 }
 
-func TestOnlyABurstOfSourcesYieldsToLaterSteps(t *testing.T) {
-	for name, test := range map[string]struct {
-		// largest is the size of the binder's last call.
-		largest, sources int
-		idle             bool
-		call             Call
-		want             time.Duration
-	}{
-		"an Ingress":         {largest: 2 * mebibyte, sources: 100, call: Call{Controller: "ingress"}, want: 300 * time.Millisecond},
-		"a Service":          {largest: 2 * mebibyte, sources: 100, call: Call{Controller: "service"}, want: 300 * time.Millisecond},
-		"a very large group": {largest: 20 * mebibyte, sources: 100, call: Call{Controller: "ingress"}, want: longestYield},
-		"a small group":      {largest: 4 << 10, sources: 100, call: Call{Controller: "ingress"}},
-		"a single change":    {largest: 2 * mebibyte, sources: 5, call: Call{Controller: "ingress"}},
-		"idle later steps":   {largest: 2 * mebibyte, sources: 100, idle: true, call: Call{Controller: "ingress"}},
-		"a later step":       {largest: 2 * mebibyte, sources: 100, call: Call{Controller: "vipservice"}},
-		"a call for rules":   {largest: 2 * mebibyte, sources: 100, call: Call{Controller: "ingress", Operation: webhook.Customize}},
-	} {
-		synctest.Test(t, func(t *testing.T) {
-			var b bursts
-			b.hold(t.Context(), &Call{Controller: "binder", RequestBytes: test.largest})
-			time.Sleep(betweenStages)
-			repeat(&b, "ingress", test.sources)
-			if !test.idle {
-				repeat(&b, "vipservice", 1)
+func TestAShortBurstDoesNotWaitForALongOne(t *testing.T) {
+	onStage(t, "two namespaces", func(s stage) {
+		s.burst("ingress", "busy", time.Minute)
+		s.burst("ingress", "shop", 0)
+		s.expectHeld("the binder", s.large("binder", 4*mebibyte), lull)
+		s.expectHeld("the group", s.large("proxygroup", 4*mebibyte), 0)
+	})
+}
+
+func TestAResyncIsNoChange(t *testing.T) {
+	onStage(t, "of a quiet namespace", func(s stage) {
+		resync := func() {
+			for object := range 100 {
+				s.sync("vipservice", "shop", object, 0)
 			}
-			if held := timeHold(t.Context(), &b, test.call); held != test.want {
-				t.Errorf("%s: held for %v, want %v", name, held, test.want)
-			}
-		})
-	}
+		}
+		resync()
+		time.Sleep(150 * time.Second)
+		resync()
+		s.expectHeld("an answer during a resync", s.large("binder", mebibyte), 0)
+		s.burst("ingress", "busy", time.Minute)
+		s.expectHeld("an answer in a burst after a resync", s.large("binder", mebibyte), 2*time.Second)
+	})
 }

@@ -118,7 +118,11 @@ func (s *Server) readAndRun(ctx context.Context, r *http.Request, call *Call) ([
 		return nil, refused
 	}
 	call.RequestBytes = len(body.bytes)
-	return s.run(ctx, call, body.bytes)
+	answer, refused := s.run(ctx, call, body.bytes)
+	if refused == nil {
+		s.bursts.note(call, body.bytes)
+	}
+	return answer, refused
 }
 
 func (s *Server) run(ctx context.Context, call *Call, body []byte) (answer []byte, refused *refusal) {

@@ -60,7 +60,7 @@ type Server struct {
 	options     Options
 	router      http.Handler
 	controllers []string
-	bursts      bursts
+	bursts      *bursts
 	calls       budget
 	bodyBytes   budget
 	stopping    atomic.Bool
@@ -68,7 +68,7 @@ type Server struct {
 
 // New returns a server.
 func New(options Options) *Server {
-	s := &Server{options: options, controllers: options.Hooks.Controllers()}
+	s := &Server{options: options, controllers: options.Hooks.Controllers(), bursts: newBursts()}
 	s.calls.limit = int64(options.Limits.Calls)
 	s.bodyBytes.limit = options.Limits.BytesInFlight
 
