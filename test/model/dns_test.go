@@ -63,13 +63,13 @@ func (o ownProxies) records() map[string]string {
 	return records
 }
 
-// wantedRecords has none for a group's Ingress, nor for a Service with a proxy of its own.
+// wantedRecords has none for an Ingress, nor for a Service with a proxy of its own.
 func (o ownProxies) wantedRecords() map[string]string {
 	want := map[string]string{}
 	for s, hostname := range ownSlots {
 		switch object, dedicated := o.server.Get(o.keyOf(s)), o.wantsDevice(s); {
 		case object == nil:
-		case dedicated && s.style != balancer:
+		case dedicated && s.style == egress:
 			want[hostname] = o.proxyPodIP(object)
 		case !dedicated && s.style == balancer:
 			want[hostname] = o.clusterIP(s.namespace, s.name)

@@ -28,7 +28,7 @@ var (
 	})
 	RecordShadowed = define("DNSRecordShadowed", Row{
 		Severity: Warning, Stage: Source,
-		Meaning: "Two egress Services have one target, and the one that has its DNS record lacks a port of the other.",
+		Meaning: "Two Services stand for one tailnet name, and the one that has its DNS record lacks a port of the other.",
 		Advice:  "List the port on the Service that has the record too.",
 	})
 )

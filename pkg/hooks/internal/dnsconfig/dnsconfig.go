@@ -91,7 +91,7 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 		return c.answer(o, o.Parent.Status.Nameserver.IP, keepAll(o), problem, nil)
 	}
 
-	records := chooseRecords(gatherSources(o), currentHolders(o))
+	records := chooseRecords(gatherSources(o), currentHolding(o), c.now())
 	objects := []metav1.Object{o.serviceAccount(), o.configMap(records)}
 	invalid := checkSpec(&o.Parent.Spec.Nameserver)
 	if invalid == nil {

@@ -1,62 +1,47 @@
 package dnsconfig
 
 import (
-	"cmp"
 	"encoding/json"
+	"maps"
 	"net/netip"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
-const (
-	// holdersFile says whose each record is. The nameserver does not read it.
-	holdersFile = "holders.json"
-	maxWarnings = 8
-)
+const maxWarnings = 8
 
 // records has the source that each name stands for.
 type records struct {
 	byName   map[string]source
+	absent   map[string]absence
 	warnings []*v1alpha1.Problem
 }
 
-// currentHolders reads as empty if the file is missing or damaged.
-func currentHolders(o observed) (holders map[string]string) {
-	if current := o.Related.ConfigMaps.Get(o.namespace, names.RecordsConfigMap); current != nil {
-		_ = json.Unmarshal([]byte(current.Data[holdersFile]), &holders)
-	}
-	return holders
-}
-
-// chooseRecords leaves a name with its holder, and otherwise picks the oldest
-// claim, so that no tenant can redirect a name that is in use. A way to the
-// tailnet was asked for, and so comes before a direct or unanswered record.
-func chooseRecords(sources []source, holders map[string]string) records {
-	rank := func(s source) int {
-		switch {
-		case s.direct || s.unanswered:
-			return 2
-		case holders[s.fqdn] == s.holder.String():
-			return 0
-		default:
-			return 1
-		}
-	}
-	sources = slices.SortedStableFunc(slices.Values(sources), func(a, b source) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), a.since.Compare(b.since), strings.Compare(a.holder.String(), b.holder.String()))
-	})
-
-	chosen := records{byName: map[string]source{}}
+// chooseRecords gives each name to one of its sources, so that no tenant can redirect a name that is in use.
+func chooseRecords(sources []source, current holding, now time.Time) records {
+	rivals := map[string][]source{}
 	for _, next := range sources {
-		winner, taken := chosen.byName[next.fqdn]
-		if !taken {
-			chosen.byName[next.fqdn] = next
-		} else if warning := shadowed(next, winner); warning != nil && len(chosen.warnings) < maxWarnings {
-			chosen.warnings = append(chosen.warnings, warning)
+		rivals[next.fqdn] = append(rivals[next.fqdn], next)
+	}
+	chosen := records{byName: map[string]source{}, absent: map[string]absence{}}
+	for _, fqdn := range slices.Sorted(maps.Keys(rivals)) {
+		winner, absent := current.choose(fqdn, rivals[fqdn], now)
+		if absent != nil {
+			chosen.absent[fqdn] = *absent
+		}
+		// A source that never had an address must not become the holder.
+		if winner.state() == addressless && current.holders[fqdn] != winner.holder.String() {
+			continue
+		}
+		chosen.byName[fqdn] = winner
+		for _, loser := range rivals[fqdn] {
+			if warning := shadowed(loser, winner); warning != nil && len(chosen.warnings) < maxWarnings {
+				chosen.warnings = append(chosen.warnings, warning)
+			}
 		}
 	}
 	return chosen
@@ -97,8 +82,13 @@ func (r records) files() map[string]string {
 			}
 		}
 	}
-	// Strings always marshal.
+	// Strings and times always marshal.
 	recordsText, _ := json.Marshal(file)
 	holdersText, _ := json.Marshal(holders)
-	return map[string]string{names.RecordsFile: string(recordsText), holdersFile: string(holdersText)}
+	files := map[string]string{names.RecordsFile: string(recordsText), holdersFile: string(holdersText)}
+	if len(r.absent) > 0 {
+		absentText, _ := json.Marshal(r.absent)
+		files[absentFile] = string(absentText)
+	}
+	return files
 }

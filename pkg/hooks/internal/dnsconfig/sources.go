@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
-
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
@@ -20,8 +19,28 @@ type source struct {
 	ports []v1alpha1.EgressPort
 	// direct says that it is the name's backend, and no way to the tailnet.
 	direct bool
-	// unanswered says that nothing listens there, and the record only is as the stock operator's.
-	unanswered bool
+	// unrouted says that no proxy takes what reaches its addresses.
+	unrouted bool
+}
+
+// state is how well a source works. More is better.
+type state int
+
+const (
+	addressless state = iota
+	unrouted
+	working
+)
+
+func (s source) state() state {
+	switch {
+	case len(s.addresses) == 0:
+		return addressless
+	case s.unrouted:
+		return unrouted
+	default:
+		return working
+	}
 }
 
 func gatherSources(o observed) []source {
@@ -36,6 +55,7 @@ func egressSources(o observed) (sources []source) {
 			continue
 		}
 		next := source{fqdn: egress.FQDN, holder: route.Spec.Holder, since: route.CreationTimestamp.Time, ports: egress.Ports}
+		next.unrouted = route.Spec.ReadyReplicas == 0
 		if service := o.Related.Services.Get(o.namespace, route.Name); service != nil {
 			next.addresses = service.Spec.ClusterIPs
 		}
@@ -44,8 +64,8 @@ func egressSources(o observed) (sources []source) {
 	return sources
 }
 
-// dedicatedSources lead to the ready Pod of a dedicated egress proxy or Ingress.
-// That of an Ingress answers only if it forwards the cluster's traffic.
+// dedicatedSources lead to the ready Pod of a dedicated egress proxy, or of an Ingress that forwards
+// the cluster's traffic. Nothing listens on the Pod of any other Ingress.
 func dedicatedSources(o observed) (sources []source) {
 	for _, proxy := range o.Related.Proxies.Sorted() {
 		spec := &proxy.Spec
@@ -53,12 +73,11 @@ func dedicatedSources(o observed) (sources []source) {
 			continue
 		}
 		fqdn := spec.Device.TailnetFQDN
-		if spec.Device.Web != nil {
+		if spec.Device.Web != nil && spec.Device.ForwardClusterTraffic {
 			fqdn = proxy.Status.FQDN
 		}
 		if fqdn != "" {
 			next := source{fqdn: names.Normalize(fqdn), holder: spec.Holder, since: spec.Since.Time, addresses: proxy.Status.PodIPs}
-			next.unanswered = spec.Device.Web != nil && !spec.Device.ForwardClusterTraffic
 			sources = append(sources, next)
 		}
 	}
@@ -73,7 +92,11 @@ func directSources(o observed) (sources []source) {
 		// Until the name is registered, it may turn out to be someone else's.
 		if spec.Direct() && len(service.Status.Addresses) > 0 {
 			stream := spec.Offer.WithBackends(service.Status.ChangedBackends).Stream
-			sources = append(sources, source{fqdn: spec.FQDN, holder: spec.Holder, addresses: stream.ClusterIPs, direct: true})
+			next := source{fqdn: spec.FQDN, holder: spec.Holder, addresses: stream.ClusterIPs, direct: true}
+			for _, port := range stream.Ports {
+				next.ports = append(next.ports, v1alpha1.EgressPort{Number: port.Number, Protocol: port.Protocol})
+			}
+			sources = append(sources, next)
 		}
 	}
 	return sources
