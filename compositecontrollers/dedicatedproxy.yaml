@@ -6,7 +6,7 @@ metadata:
   annotations: {tailsyncer.dev/not-beside-stock: "true"}
 spec:
   generateSelector: true
-  resyncPeriodSeconds: 600
+  resyncPeriodSeconds: 150
   parentResource:
     apiVersion: tailsyncer.dev/v1alpha1
     resource: dedicatedproxies
