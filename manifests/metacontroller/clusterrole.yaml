@@ -35,7 +35,7 @@ rules:
     verbs: [update]
   - apiGroups: [""]
     resources: [pods]
-    verbs: [get, list, watch, update]
+    verbs: [get, list, watch, update, patch]
   - apiGroups: [tailscale.com, tailsyncer.dev]
     resources: [proxygroups, proxyclasses]
     verbs: [get, list, watch, update]

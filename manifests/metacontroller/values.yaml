@@ -85,7 +85,7 @@ clusterRole:
       verbs: [update]
     - apiGroups: [""]
       resources: [pods]
-      verbs: [get, list, watch, update]
+      verbs: [get, list, watch, update, patch]
     - apiGroups: [tailscale.com, tailsyncer.dev]
       resources: [proxygroups, proxyclasses]
       verbs: [get, list, watch, update]

@@ -77,8 +77,7 @@ func (g Group) servicePorts(egress *v1alpha1.Egress) []corev1.ServicePort {
 	})
 }
 
-// healthCheckPort avoids the user's numbers in every protocol, because the
-// default apply merges ports by number alone.
+// healthCheckPort returns the first number that the user's ports leave free in every protocol.
 func healthCheckPort(egress *v1alpha1.Egress) int32 {
 	number := int32(firstHealthCheckPort)
 	for slices.ContainsFunc(egress.Ports, func(port v1alpha1.EgressPort) bool { return port.Number == number }) {

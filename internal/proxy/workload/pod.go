@@ -191,7 +191,7 @@ func override(container *corev1.Container, class *tailscale.Container) {
 	if len(class.Resources.Requests) > 0 {
 		container.Resources.Requests = class.Resources.Requests
 	}
-	// Neither apply strategy can hold two variables of one name.
+	// Server-side apply refuses two variables of one name.
 	for _, variable := range class.Env {
 		container.Env = slices.DeleteFunc(container.Env, func(e corev1.EnvVar) bool { return e.Name == variable.Name })
 		container.Env = append(container.Env, corev1.EnvVar{Name: variable.Name, Value: variable.Value})

@@ -31,6 +31,8 @@ const (
 	Userspace
 	// APIServer is k8s-proxy, which reads its config through the API.
 	APIServer
+	// Recorder is tsrecorder. Only its names come from this package.
+	Recorder
 )
 
 // Set is all that shapes the objects of a set of proxies.
@@ -79,6 +81,9 @@ type Set struct {
 
 // ConfigSecretName returns the name of a replica's config Secret.
 func (s Set) ConfigSecretName(ordinal int) string {
+	if s.Mode == Recorder {
+		return replica.Name(s.Name+"-auth", ordinal)
+	}
 	return replica.Name(s.Name, ordinal) + configSuffix
 }
 
