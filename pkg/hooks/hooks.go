@@ -118,7 +118,7 @@ func newControllers(env environment) map[string]webhook.Controller {
 		anchor.New(),
 		ingress.NewUngrouped(env.settings, env.now),
 		service.NewUngrouped(env.settings, env.now),
-		dedicated.New(env.settings, env.tailnets.Find("", nil), env.now, env.log),
+		dedicated.New(env.settings, env.tailnets, env.now, env.log),
 		binder.New(env.settings, env.now, env.tailnets.DefaultHealth, env.observe),
 		vipservice.New(env.settings, env.tailnets, env.now, env.log),
 		proxygroup.New(env.settings, env.tailnets, env.now, env.log),

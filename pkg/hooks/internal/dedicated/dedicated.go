@@ -34,14 +34,14 @@ type request = webhook.Request[v1alpha1.DedicatedProxy, proxyset.Children, relat
 
 type controller struct {
 	settings settings.Settings
-	tailnet  tailnets.Tailnet
+	tailnets *tailnets.Directory
 	runner   proxyset.Runner
 	now      func() time.Time
 }
 
 // New returns the controller.
-func New(settings settings.Settings, tailnet tailnets.Tailnet, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings: settings, tailnet: tailnet, runner: proxyset.NewRunner(now, log), now: now}
+func New(settings settings.Settings, directory *tailnets.Directory, now func() time.Time, log zerolog.Logger) webhook.Controller {
+	c := controller{settings: settings, tailnets: directory, runner: proxyset.NewRunner(now, log), now: now}
 	return webhook.Hooks[v1alpha1.DedicatedProxy, proxyset.Children, related]{
 		Name:      "dedicatedproxy",
 		Style:     webhook.Composite,
@@ -55,7 +55,7 @@ func New(settings settings.Settings, tailnet tailnets.Tailnet, now func() time.T
 var kind = v1alpha1.GroupVersion.WithKind(kinds.DedicatedProxy.Name)
 
 func (c controller) customize(proxy *v1alpha1.DedicatedProxy) []webhook.Rule {
-	rules := proxyset.StandaloneRules(specOf(proxy, c.settings))
+	rules := append(proxyset.StandaloneRules(specOf(proxy, c.settings)), c.tailnets.Rule(""))
 	if class := c.className(proxy); class != "" {
 		rules = append(rules, webhook.Named(tailscale.ProxyClasses(c.settings.APIGroup), class))
 	}
@@ -69,21 +69,22 @@ func (c controller) className(proxy *v1alpha1.DedicatedProxy) string {
 func (c controller) observe(request *request) (proxyset.Set, proxyset.Job) {
 	proxy := request.Parent
 	set := proxyset.ObserveStandalone(specOf(proxy, c.settings), request.Children, request.Related.Related, c.now())
+	tailnet := c.tailnets.Find("", request.Related.Secrets)
 	return set, proxyset.Job{
-		Tailnet:         c.tailnet,
+		Tailnet:         tailnet,
 		Summary:         proxyset.Summary{Types: []string{v1alpha1.ConditionReady}, Reason: reasons.ProxyCreated},
 		Refusal:         cmp.Or(set.NotTakenOver(), whyStopped(proxy)),
 		Class:           c.className(proxy),
 		ServiceMonitors: request.Manages(workload.ServiceMonitors),
 		Carry: func(set proxyset.Set, _ identity.Outcome) (proxyset.Plan, proxyset.Part) {
-			return c.plan(deviceOf(proxy)), report(deviceOf(proxy), set.Known[0])
+			return plan(deviceOf(proxy), tailnet.LoginServer), report(deviceOf(proxy), set.Known[0])
 		},
 	}
 }
 
-func (c controller) plan(device *v1alpha1.Device) proxyset.Plan {
+func plan(device *v1alpha1.Device, loginServer string) proxyset.Plan {
 	return proxyset.Plan{Config: func(proxyset.Replica) proxyconfig.Replica {
-		return proxyconfig.Replica{LoginServer: c.settings.LoginServer, Routing: &proxyconfig.Routing{}, ServeConfig: ingressconfig.DeviceFile(device)}
+		return proxyconfig.Replica{LoginServer: loginServer, Routing: &proxyconfig.Routing{}, ServeConfig: ingressconfig.DeviceFile(device)}
 	}}
 }
 
