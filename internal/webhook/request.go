@@ -69,9 +69,9 @@ func (s Set[T]) Sorted() []*T {
 // None stands for the children or related objects of a controller that has none.
 type None struct{}
 
-// AppliedByDefault reports whether Metacontroller wrote a child with its
-// default apply strategy, and not with server-side apply.
+// AppliedByDefault reports whether Metacontroller last wrote a child with its default apply
+// strategy. Server-side apply removes the sign at its first update, which a terminating child never gets.
 func AppliedByDefault(child metav1.Object) bool {
 	_, found := child.GetAnnotations()[names.AnnotationLastApplied]
-	return found
+	return found && child.GetDeletionTimestamp() == nil
 }

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"flag"
 	"os"
 	"strconv"
 	"sync"
@@ -11,6 +12,8 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/scenario"
 )
+
+var syncers = flag.Int("syncers", 2, "how many replicas of the syncer take turns")
 
 // TestScenarios runs one scenario after another on a shared stack. Most of that
 // time is spent waiting, so with E2E_LANES it keeps several stacks busy. With -short
@@ -50,7 +53,7 @@ type lane struct {
 func (l *lane) run(t *testing.T, next *scenario.Scenario) {
 	var err error
 	if l.backend == nil {
-		l.backend, err = scenario.StartReal(t.Context(), 1)
+		l.backend, err = scenario.StartReal(t.Context(), *syncers)
 		cluster.Must(t, err)
 	}
 	if err = l.backend.Prepare(t.Context(), next); err == nil {

@@ -105,7 +105,7 @@ func (w *world) build() {
 	w.tailnet.Inject(w.inject)
 	for _, name := range []string{"east", "west"} {
 		options := engine.Options{Settings: settings.Default(), Clock: w.clock, Tailnet: w.tailnet}
-		options.Settings.OperatorID = name
+		options.Settings.OperatorID, options.Settings.Ungrouped = name, settings.UngroupedIgnore
 		w.addCluster(name, options)
 	}
 	w.plantForeign()

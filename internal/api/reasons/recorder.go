@@ -23,8 +23,8 @@ var (
 	})
 	RecorderDeviceGone = define("RecorderDeviceGone", Row{
 		Severity: Error, Stage: Source,
-		Meaning: "The device of a Recorder's replica was deleted from the tailnet, and the replica has not asked for a new key.",
-		Advice:  "Copy any local recordings out, then delete the replica's state Secret and its Pod.",
+		Meaning: "The device of a Recorder's replica was deleted or has expired, and a restart would erase its local recordings.",
+		Advice:  "Copy the recordings out, then delete the replica's Pod.",
 	})
 	RestartWithheld = define("RestartWithheld", Row{
 		Severity: Warning, Stage: Source,

@@ -143,7 +143,31 @@ type Identity struct {
 	Tags []string `json:"tags,omitempty"`
 	// KeyID names the auth key that made the device, if that is known.
 	KeyID string `json:"keyID,omitempty"`
+	// FormerHostnames are the last names that it was told to take before. It may still have one.
+	FormerHostnames []string `json:"formerHostnames,omitempty"`
+	// OtherTags are the last further tags that it was given, or is about to be. It may have them.
+	OtherTags []string `json:"otherTags,omitempty"`
+	// ReissuedAt is when its key was minted, if its replica had asked for it.
+	ReissuedAt *metav1.Time `json:"reissuedAt,omitempty"`
+	// State is what is wrong with the device, if anything.
+	State DeviceState `json:"state,omitempty"`
+	// LastPod is the UID of the Pod that ran when the device was found invalid, or its state Secret empty.
+	LastPod string `json:"lastPod,omitempty"`
 }
+
+// DeviceState is Offline, Expired or Deleted.
+type DeviceState string
+
+// The states of a device that does not work.
+const (
+	// DeviceOffline is valid, but its replica could not log in.
+	DeviceOffline DeviceState = "Offline"
+	DeviceExpired DeviceState = "Expired"
+	DeviceDeleted DeviceState = "Deleted"
+)
+
+// Invalid reports whether it takes a new device to log in again.
+func (s DeviceState) Invalid() bool { return s == DeviceExpired || s == DeviceDeleted }
 
 // Login is the record of one auth key. It holds no secret.
 type Login struct {
@@ -153,8 +177,12 @@ type Login struct {
 	Replica int `json:"replica"`
 	// Hostname is the name that the replica was told to take.
 	Hostname string `json:"hostname"`
+	// FormerHostnames are the last names that it was told to take before.
+	FormerHostnames []string `json:"formerHostnames,omitempty"`
 	// Tags are those that the key gives its device.
 	Tags []string `json:"tags,omitempty"`
+	// AwaitedSince is when a device that the key may have made was first found online.
+	AwaitedSince *metav1.Time `json:"awaitedSince,omitempty"`
 }
 
 // Replicas returns the number of proxies that the group should have.

@@ -31,6 +31,10 @@ type Options struct {
 	// Clock and Tailnet may be shared between engines. A Tailnet must go by the Clock.
 	Clock   *Clock
 	Tailnet *embedded.Tailnet
+	// Replicas is how many syncers run, which share nothing. The default is one.
+	Replicas int
+	// Route picks the syncer for a call. By default they take turns, for each hook apart.
+	Route func(operation webhook.Operation) int
 	// Log is the hooks' log.
 	Log zerolog.Logger
 }
@@ -47,8 +51,10 @@ type Engine struct {
 	manifests []*metacontroller.Manifest
 	// metacontroller and hooks are nil while they are stopped.
 	metacontroller *metacontroller.Metacontroller
-	hooks          *hooks.Hooks
-	lastWritten    apiserver.Key
+	hooks          []*hooks.Hooks
+	// turns counts the calls of each hook.
+	turns       map[string]int
+	lastWritten apiserver.Key
 }
 
 // New returns a running cluster that has yet to settle.
@@ -117,10 +123,17 @@ func (e *Engine) Stop() { e.metacontroller, e.hooks = nil, nil }
 
 // StartSyncer starts or restarts the syncer alone.
 func (e *Engine) StartSyncer() (err error) {
-	e.hooks, err = hooks.New(hooks.Options{
-		Settings: hooks.Settings(e.options.Settings), API: API(e.options.Tailnet), Now: e.options.Clock.Now, Log: e.options.Log,
-	})
-	return err
+	e.hooks, e.turns = make([]*hooks.Hooks, max(e.options.Replicas, 1)), map[string]int{}
+	for i := range e.hooks {
+		e.hooks[i], err = hooks.New(hooks.Options{
+			Settings: hooks.Settings(e.options.Settings), API: API(e.options.Tailnet), Now: e.options.Clock.Now, Log: e.options.Log,
+		})
+		if err != nil {
+			e.hooks = nil
+			return err
+		}
+	}
+	return nil
 }
 
 // API returns the way for the hooks to reach a tailnet in memory.
@@ -158,7 +171,13 @@ func (e *Engine) call(ctx context.Context, route string, operation webhook.Opera
 	if e.hooks == nil {
 		return nil, fmt.Errorf("nothing answers at /v1/%s/%s", route, operation)
 	}
-	return e.hooks.Call(ctx, route, string(operation), body)
+	hook := route + "/" + string(operation)
+	e.turns[hook]++
+	turn := e.turns[hook]
+	if e.options.Route != nil {
+		turn = e.options.Route(operation)
+	}
+	return e.hooks[turn%len(e.hooks)].Call(ctx, route, string(operation), body)
 }
 
 func (e *Engine) observe(change apiserver.Change) {

@@ -92,7 +92,7 @@ func (m *Metacontroller) done(p *parent, err error) {
 	if p.failures++; p.failures <= instantRetries {
 		m.enqueue(p)
 	} else {
-		m.enqueueAfter(p, min(firstBackoff<<min(p.failures, 20), maxBackoff))
+		m.enqueueAfter(p, min(firstBackoff<<min(p.failures-1, 20), maxBackoff))
 	}
 }
 

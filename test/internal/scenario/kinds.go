@@ -21,6 +21,7 @@ var kinds = append(servedKinds(), []kind{
 	{"apps/v1", "Deployment", "deployments", true},
 	{"discovery.k8s.io/v1", "EndpointSlice", "endpointslices", true},
 	{"networking.k8s.io/v1", "IngressClass", "ingressclasses", false},
+	{"networking.k8s.io/v1", "NetworkPolicy", "networkpolicies", true},
 	{"policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", true},
 	{"rbac.authorization.k8s.io/v1", "Role", "roles", true},
 	{"rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings", true},

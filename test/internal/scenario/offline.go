@@ -23,13 +23,13 @@ type offline struct {
 	syncerStopped bool
 }
 
-// RunOffline plays a scenario on a fresh offline cluster.
+// RunOffline plays a scenario on a fresh offline cluster, where two syncers take turns.
 func RunOffline(ctx context.Context, scenario *Scenario) error {
 	chosen, err := parseFlags(scenario.Flags)
 	if err != nil {
 		return err
 	}
-	cluster, err := engine.New(engine.Options{Settings: chosen})
+	cluster, err := engine.New(engine.Options{Settings: chosen, Replicas: 2})
 	if err != nil {
 		return err
 	}

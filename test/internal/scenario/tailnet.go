@@ -22,7 +22,8 @@ var tailnetCommands = map[string]command{
 	"tailnet join":           {"HOSTNAME OPERATOR [BODY]", (*run).join},
 	"tailnet leave":          {"HOSTNAME OPERATOR", (*run).leave},
 	"tailnet add-device":     {"HOSTNAME [TAG...]", (*run).addDevice},
-	"tailnet delete-device":  {"HOSTNAME", (*run).deleteDevice},
+	"tailnet delete-device":  {"HOSTNAME", onDevice(func(t *embedded.Tailnet, id string) { t.DeleteDevice(id) })},
+	"tailnet expire-device":  {"HOSTNAME", onDevice((*embedded.Tailnet).ExpireDevice)},
 	"tailnet approve-routes": {"HOSTNAME [ROUTE...]", (*run).approveRoutes},
 	"tailnet expire-keys":    {"", always(func(r *run, _ *step) { r.Tailnet().ExpireKeys() })},
 	"tailnet allow-tags":     {"[TAG...]", always(func(r *run, s *step) { r.Tailnet().SetAllowedTags(s.args) })},
@@ -143,14 +144,17 @@ func (r *run) addDevice(s *step) error {
 	return nil
 }
 
-func (r *run) deleteDevice(s *step) error {
-	for _, device := range r.Tailnet().Devices() {
-		if strings.HasPrefix(device.Name, s.args[0]+".") {
-			r.Tailnet().DeleteDevice(device.NodeID)
-			return nil
+// onDevice returns a command that acts on the device that its step names.
+func onDevice(act func(tailnet *embedded.Tailnet, nodeID string)) func(*run, *step) error {
+	return func(r *run, s *step) error {
+		for _, device := range r.Tailnet().Devices() {
+			if strings.HasPrefix(device.Name, s.args[0]+".") {
+				act(r.Tailnet(), device.NodeID)
+				return nil
+			}
 		}
+		return fmt.Errorf("there is no device %s", s.args[0])
 	}
-	return fmt.Errorf("there is no device %s", s.args[0])
 }
 
 func (r *run) approveRoutes(s *step) error {

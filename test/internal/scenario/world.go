@@ -21,11 +21,12 @@ var worldCommands = map[string]command{
 	"lag":      {"KIND", (*run).lag},
 	"catch up": {"", (*run).catchUp},
 
-	"stop":        {"[PROGRAM]", (*run).stop},
-	"start":       {"[PROGRAM]", (*run).start},
-	"restart":     {"[PROGRAM]", (*run).restart},
-	"reconfigure": {"[FLAG...]", (*run).reconfigure},
-	"wait":        {"DURATION", (*run).wait},
+	"stop":           {"[PROGRAM]", (*run).stop},
+	"start":          {"[PROGRAM]", (*run).start},
+	"restart":        {"[PROGRAM]", (*run).restart},
+	"reconfigure":    {"[FLAG...]", (*run).reconfigure},
+	"metacontroller": {"[FLAG...]", (*run).reconfigureMetacontroller},
+	"wait":           {"DURATION", (*run).wait},
 }
 
 // programs returns the program that a step names, or else both.
@@ -63,6 +64,18 @@ func (r *run) reconfigure(s *step) error {
 		return err
 	}
 	return r.Start(r.ctx, Metacontroller)
+}
+
+// reconfigureMetacontroller adds flags that stay for the life of the stack.
+func (r *run) reconfigureMetacontroller(s *step) error {
+	backend, ok := r.Backend.(*Real)
+	if !ok {
+		return mistakef("only the real Metacontroller has flags")
+	}
+	process := backend.stack.Metacontroller.Process
+	process.Kill()
+	process.Args = append(process.Args, s.args...)
+	return process.Start(r.ctx)
 }
 
 // lagging returns the back end whose caches can be held back.

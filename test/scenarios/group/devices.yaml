@@ -10,14 +10,14 @@
 - group ingress --replicas=2
 - expect gone secret/tailscale/ingress-2
 
-# A lost state Secret: the device stays while its Pod runs, and goes when the replica has a new one.
+# A lost state Secret: the device stays while its Pod runs, and goes before the next Pod gets a key.
 - expect tailnet:
     devices: {ingress-1: {id: !capture lost}}
 - freeze ingress-1
 - delete secret/tailscale/ingress-1
 - expect problem proxygroup/ingress ProxyGroupCreating "has lost its state Secret"
 - expect proxy ingress-1:
-    config: {AuthKey: !not null}
+    config: {AuthKey: null}
 - expect tailnet:
     devices: {ingress-1: {id: $lost}}
 - delete pod/tailscale/ingress-1 --force
@@ -27,7 +27,7 @@
       conditions: {Ready: {status: "True"}}
       identities: [{replica: 0}, {replica: 1, deviceID: !not $lost}]
 - expect tailnet:
-    devices: !len 2
+    devices: !only {ingress-0: {}, ingress-1: {}}
 
 # Foreground deletion removes the state Secrets before the devices can be deleted.
 - freeze ingress-0

@@ -20,12 +20,14 @@
     status: {conditions: {Ready: {status: True}}, devices: [{hostname: audit-0}]}
 - tailnet recover
 - tailnet delete-device audit-0
-- restart
-- expect problem recorder/audit RecorderDeviceGone "delete Secret tailscale/audit-0"
-- delete secret/tailscale/audit-0
-- settle
+- expect pod/tailscale/audit-0:
+    metadata: {uid: !capture pod}
+- wait drift
+- expect problem recorder/audit RecorderDeviceGone "delete Pod tailscale/audit-0"
+# A restart would erase its recordings.
+- stays pod/tailscale/audit-0:
+    metadata: {uid: $pod}
 - delete pod/tailscale/audit-0
 - expect ready recorder/audit
 - expect tailnet:
-    keysMinted: 3
-    devices: !len 1
+    devices: !only {audit-0: {}}

@@ -306,6 +306,12 @@ spec:
                     deviceID:
                       description: DeviceID is the device's stable ID.
                       type: string
+                    formerHostnames:
+                      description: FormerHostnames are the last names that it was
+                        told to take before. It may still have one.
+                      items:
+                        type: string
+                      type: array
                     hostname:
                       description: Hostname is the name that the replica was told
                         to take.
@@ -314,10 +320,28 @@ spec:
                       description: KeyID names the auth key that made the device,
                         if that is known.
                       type: string
+                    lastPod:
+                      description: LastPod is the UID of the Pod that ran when the
+                        device was found invalid, or its state Secret empty.
+                      type: string
+                    otherTags:
+                      description: OtherTags are the last further tags that it was
+                        given, or is about to be. It may have them.
+                      items:
+                        type: string
+                      type: array
+                    reissuedAt:
+                      description: ReissuedAt is when its key was minted, if its replica
+                        had asked for it.
+                      format: date-time
+                      type: string
                     replica:
                       description: Replica is the ordinal of the replica that reported
                         it.
                       type: integer
+                    state:
+                      description: State is what is wrong with the device, if anything.
+                      type: string
                     tags:
                       description: Tags are the tags that the device was last given.
                       items:
@@ -334,6 +358,17 @@ spec:
                 items:
                   description: Login is the record of one auth key. It holds no secret.
                   properties:
+                    awaitedSince:
+                      description: AwaitedSince is when a device that the key may
+                        have made was first found online.
+                      format: date-time
+                      type: string
+                    formerHostnames:
+                      description: FormerHostnames are the last names that it was
+                        told to take before.
+                      items:
+                        type: string
+                      type: array
                     hostname:
                       description: Hostname is the name that the replica was told
                         to take.

@@ -22,8 +22,7 @@ import (
 const (
 	// nextTurn is how soon a sync follows one that left a device unasked.
 	nextTurn = 100 * time.Millisecond
-	// firstPause outlasts a stale status. The pause after an answer that leaves a
-	// route unapproved grows from it to longestPause.
+	// The pause after an answer that leaves a route unapproved grows from firstPause to longestPause.
 	firstPause   = 2 * time.Second
 	longestPause = time.Minute
 	// routesNamed is how many routes a message lists.
@@ -46,7 +45,7 @@ type question struct{ device, routes string }
 type answer struct {
 	approved, unapproved []string
 	// firstAsked paces the next call, which is due at expires.
-	firstAsked, asked, expires time.Time
+	firstAsked, expires time.Time
 }
 
 func newApprovals(interval time.Duration) *approvals {
@@ -115,7 +114,7 @@ func (a *approvals) recall(device device, recorded answer, now time.Time) (last 
 	last = a.answers[questionAbout(device)]
 	// A status that disagrees may come from another syncer, which asked later.
 	agreed := slices.Equal(last.approved, recorded.approved) && slices.Equal(last.unapproved, recorded.unapproved)
-	return last, now.Before(last.expires) && (agreed || now.Sub(last.asked) < firstPause)
+	return last, now.Before(last.expires) && agreed
 }
 
 // ask returns what is known of a device after a call. One that fails changes nothing.
@@ -124,7 +123,7 @@ func (a *approvals) ask(ctx context.Context, api tailnet.API, device device, kno
 		said := sortOut(device.AdvertisedRoutes, heardOf, approved)
 		known.approved, known.unapproved = said.approved, said.unapproved
 	}
-	known.asked, known.expires = now, now.Add(min(max(now.Sub(known.firstAsked), firstPause), longestPause))
+	known.expires = now.Add(min(max(now.Sub(known.firstAsked), firstPause), longestPause))
 	if len(known.approved) == len(device.AdvertisedRoutes) {
 		known.expires = now.Add(a.interval)
 	}

@@ -38,7 +38,7 @@ type controller struct {
 
 // New returns the controller.
 func New(settings settings.Settings, directory *tailnets.Directory, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings: settings, tailnets: directory, runner: proxyset.NewRunner(now, log), approvals: newApprovals(settings.DriftInterval), now: now}
+	c := controller{settings: settings, tailnets: directory, runner: proxyset.NewRunner(settings.DriftInterval, now, log), approvals: newApprovals(settings.DriftInterval), now: now}
 	return webhook.Hooks[tailscale.Connector, proxyset.Children, proxyset.Related]{
 		Name:      "connector",
 		Style:     webhook.Composite,

@@ -22,7 +22,7 @@ func devicesOf(set proxyset.Set, offer offer) []device {
 	var devices []device
 	wanted := sets.New(offer.routes...)
 	for _, r := range set.Wanted() {
-		if !r.Live() || !r.LoggedIn() || r.FQDN() == "" {
+		if !r.Live() || !r.LoggedIn() || r.FQDN() == "" || r.Invalid() {
 			continue
 		}
 		entry := tailscale.ConnectorDevice{Hostname: r.FQDN(), TailnetIPs: r.TailnetIPs()}

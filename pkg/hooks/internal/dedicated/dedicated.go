@@ -41,7 +41,7 @@ type controller struct {
 
 // New returns the controller.
 func New(settings settings.Settings, directory *tailnets.Directory, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings: settings, tailnets: directory, runner: proxyset.NewRunner(now, log), now: now}
+	c := controller{settings: settings, tailnets: directory, runner: proxyset.NewRunner(settings.DriftInterval, now, log), now: now}
 	return webhook.Hooks[v1alpha1.DedicatedProxy, proxyset.Children, related]{
 		Name:      "dedicatedproxy",
 		Style:     webhook.Composite,

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
@@ -21,8 +22,6 @@ type Set struct {
 	// Name and UID are those of its parent.
 	Name string
 	UID  types.UID
-	// Size is how many replicas it should have.
-	Size int
 	// Hostname returns the name that a replica asks for on the tailnet.
 	Hostname func(ordinal int) string
 	// Recorded and Logins are those in the parent's status.
@@ -34,6 +33,12 @@ type Set struct {
 	Replicas []Replica
 	// KeepDevices leaves alone every replica that has a device.
 	KeepDevices bool
+	// NoKeys mints no key, and withdraws those that are not yet spent.
+	NoKeys bool
+	// Silent says that the replicas' program may never ask for a key.
+	Silent bool
+	// Told are the conditions in the parent's status.
+	Told []metav1.Condition
 }
 
 // Replica is one proxy of a set.
@@ -65,73 +70,78 @@ type Outcome struct {
 	Identities []tailscale.Identity
 	// Logins are the keys that may have made further devices.
 	Logins []tailscale.Login
-	// Offline are the ordinals of the replicas that could not log in, though their devices are valid.
-	Offline []int
+	// Restart are the ordinals of the replicas whose Pods run on with an invalid device.
+	Restart []int
+	// Retagging says that a device gets new tags once the status shows them.
+	Retagging bool
 	// KeyProblem, DeleteProblem and TagProblem say what could not be done.
 	KeyProblem, DeleteProblem, TagProblem *v1alpha1.Problem
 	// Due is when there will be more to do, if ever.
 	Due time.Time
 }
 
-// Manager talks to the Tailscale API on behalf of sets. What it remembers
-// saves calls, and makes up for a stale status.
+// Manager talks to the Tailscale API on behalf of sets. What it remembers only saves
+// calls: all that decides an outcome is in the request, so any syncer can answer.
 type Manager struct {
-	now func() time.Time
-	log zerolog.Logger
+	// interval is how often a device that seems well is looked up.
+	interval time.Duration
+	clock    func() time.Time
+	started  time.Time
+	log      zerolog.Logger
 
 	mutex    sync.Mutex
 	memories map[types.UID]*memory
 }
 
 // NewManager returns a Manager that remembers nothing yet.
-func NewManager(now func() time.Time, log zerolog.Logger) *Manager {
-	return &Manager{now: now, log: log, memories: map[types.UID]*memory{}}
+func NewManager(driftInterval time.Duration, now func() time.Time, log zerolog.Logger) *Manager {
+	return &Manager{interval: driftInterval, clock: now, started: now(), log: log, memories: map[types.UID]*memory{}}
 }
 
-// Reconcile makes the calls that a set needs, which for a settled one is none.
-// Once the API has taken a few seconds, it leaves the rest for the next sync.
+// Reconcile makes the calls that a set needs: for a settled one, a look at each device once a drift
+// interval. Once the API has taken a few seconds, it leaves the rest for the next sync.
 func (m *Manager) Reconcile(ctx context.Context, api tailnet.API, set Set) Outcome {
-	p := &pass{
-		api:    api,
-		log:    m.log.With().Str("parent", set.Name).Logger(),
-		now:    m.now(),
-		clock:  m.now,
-		set:    set,
-		memory: m.recall(set.UID),
-	}
+	p := &pass{Manager: m, api: api, log: m.log.With().Str("parent", set.Name).Logger(), now: m.clock(), set: set, memory: m.recall(set.UID)}
 	p.memory.Lock()
 	defer p.memory.Unlock()
 
-	for _, proxy := range set.Replicas {
-		p.Keys = append(p.Keys, p.keyFor(ctx, proxy))
+	identities := record(set)
+	for i := range identities {
+		p.inspect(ctx, &identities[i])
 	}
-	for _, identity := range p.traceLogins(ctx, record(set, p.memory.identities)) {
+	for _, proxy := range set.Replicas {
+		p.Keys = append(p.Keys, p.keyFor(ctx, proxy, identities))
+	}
+	for _, identity := range p.traceLogins(ctx, identities) {
 		if p.tend(ctx, &identity) {
 			p.Identities = append(p.Identities, identity)
 		}
 	}
-	p.memory.identities, p.memory.logins = p.Identities, p.Logins
+	for ordinal, proxy := range set.Replicas {
+		if p.Keys[ordinal].ID != proxy.Key.ID && p.Keys[ordinal].ID != "" && p.nameTaken(proxy) {
+			p.Keys[ordinal] = proxy.Key
+		}
+		if p.needsRestart(proxy) {
+			p.Restart = append(p.Restart, ordinal)
+		}
+	}
 	return p.Outcome
 }
 
 // Record returns a set's identities and logins, and makes no call.
-func (m *Manager) Record(set Set) Outcome {
-	memory := m.recall(set.UID)
-	memory.Lock()
-	defer memory.Unlock()
-	memory.identities = record(set, memory.identities)
-	memory.logins = openLogins(set, nil, memory.identities, memory)
-	return Outcome{Identities: memory.identities, Logins: memory.logins}
+func Record(set Set) Outcome {
+	identities := record(set)
+	return Outcome{Identities: identities, Logins: openLogins(set, nil, identities)}
 }
 
 // pass is one run of Reconcile.
 type pass struct {
+	*Manager
 	Outcome
 
 	api    tailnet.API
 	log    zerolog.Logger
 	now    time.Time
-	clock  func() time.Time
 	set    Set
 	memory *memory
 }

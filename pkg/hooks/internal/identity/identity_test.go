@@ -16,6 +16,8 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 )
 
+const driftInterval = 10 * time.Minute
+
 // world is a set of one replica, its tailnet and a clock.
 type world struct {
 	*testing.T
@@ -31,13 +33,18 @@ func newWorld(t *testing.T) *world {
 	w := &world{T: t, now: time.Unix(1e9, 0)}
 	clock := func() time.Time { return w.now }
 	w.tailnet = embedded.New(embedded.Options{Now: clock})
-	w.api, w.manager = w.tailnet.Client(), identity.NewManager(clock, zerolog.Nop())
+	w.api, w.manager = w.tailnet.Client(), identity.NewManager(driftInterval, clock, zerolog.Nop())
 	w.set = identity.Set{
-		Name: "edge", Size: 1, Tags: []string{"tag:k8s"}, Replicas: make([]identity.Replica, 1),
+		Name: "edge", Tags: []string{"tag:k8s"}, Replicas: make([]identity.Replica, 1),
 		Hostname: func(ordinal int) string { return replica.Name("edge", ordinal) },
 	}
 	w.setState()
 	return w
+}
+
+// restart stands for a call that reaches another syncer, too.
+func (w *world) restart() {
+	w.manager = identity.NewManager(driftInterval, func() time.Time { return w.now }, zerolog.Nop())
 }
 
 // setState takes keys and values in turn.
@@ -87,16 +94,16 @@ func TestASpentKeyIsNotOfferedAgain(t *testing.T) {
 	w := newWorld(t)
 	w.logIn()
 	w.setState()
-	if outcome := w.sync(); w.tailnet.KeysMinted() != 2 || len(outcome.Identities) != 1 {
+	if outcome := w.sync(); w.tailnet.KeysMinted() != 2 || len(outcome.Identities)+len(w.tailnet.Devices()) > 0 {
 		t.Errorf("after losing its state, %d keys were minted and the record is %v", w.tailnet.KeysMinted(), outcome.Identities)
 	}
 }
 
-func TestASettledSetMakesNoCall(t *testing.T) {
+func TestASettledSetMakesNoCallUntilItsDriftCheck(t *testing.T) {
 	w := newWorld(t)
 	w.logIn()
 	calls := w.tailnet.Calls()
-	if outcome := w.sync(); outcome.Keys[0].Secret != "" || !outcome.Due.IsZero() || w.tailnet.Calls() != calls {
+	if outcome := w.sync(); outcome.Keys[0].Secret != "" || outcome.Due.Sub(w.now) > driftInterval || w.tailnet.Calls() != calls {
 		t.Errorf("got %+v and %d calls", outcome, w.tailnet.Calls()-calls)
 	}
 }
@@ -149,7 +156,9 @@ func TestADeviceIsRetaggedIfItsKeyPredatesAnEdit(t *testing.T) {
 	w := newWorld(t)
 	w.sync()
 	w.set.Tags = []string{"tag:new"}
-	if device, _ := w.tailnet.Device(w.logIn()); len(device.Tags) != 1 || device.Tags[0] != "tag:new" {
+	id := w.logIn()
+	w.sync()
+	if device, _ := w.tailnet.Device(id); len(device.Tags) != 1 || device.Tags[0] != "tag:new" {
 		t.Errorf("its tags are %v", device.Tags)
 	}
 }
@@ -159,7 +168,9 @@ func TestADeviceIsStillOursAfterARetagWhoseReplyWasLost(t *testing.T) {
 	w.logIn()
 	w.tailnet.Inject(embedded.Always(embedded.LostReply, tailnet.OpSetDeviceTags))
 	w.set.Tags = []string{"tag:second"}
-	w.now = w.sync().Due
+	w.sync()
+	w.now = w.ask().Due // The answer is lost too.
+	w.restart()
 	w.set.Tags, w.set.Replicas[0].Stage = []string{"tag:third"}, identity.Gone
 	if w.sync(); len(w.tailnet.Devices()) > 0 {
 		t.Errorf("%v is left", w.tailnet.Devices())
@@ -176,6 +187,7 @@ func TestOthersDevicesAreNeitherRetaggedNorDeleted(t *testing.T) {
 		w.setState("device_id", w.tailnet.AddDevice(theirs).NodeID)
 		w.sync()
 		w.set.Tags = []string{"tag:new"}
+		w.sync()
 		if problem := w.sync().TagProblem; problem == nil || problem.Reason != reasons.ForeignDevice {
 			t.Errorf("%s: got %v", name, problem)
 		}
@@ -213,7 +225,7 @@ func (silentAPI) CreateAuthKey(context.Context, tailnet.KeyRequest) (tailnet.Aut
 func TestASilentAPIDelaysOneSyncOnly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t)
-		w.api, w.manager = silentAPI{}, identity.NewManager(time.Now, zerolog.Nop())
+		w.api, w.manager = silentAPI{}, identity.NewManager(driftInterval, time.Now, zerolog.Nop())
 		start := time.Now()
 		for range 5 {
 			if problem := w.sync().KeyProblem; problem == nil || problem.Reason != reasons.APIUnavailable {
@@ -238,7 +250,7 @@ func (s slowAPI) CreateAuthKey(ctx context.Context, request tailnet.KeyRequest) 
 func TestASlowAPIGivesOneKeyASync(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t)
-		w.api, w.manager = slowAPI{w.api}, identity.NewManager(time.Now, zerolog.Nop())
+		w.api, w.manager = slowAPI{w.api}, identity.NewManager(driftInterval, time.Now, zerolog.Nop())
 		w.set.Replicas = append(w.set.Replicas, identity.Replica{Replica: replica.New("edge-1", 1, nil, nil)})
 		if first := w.sync(); first.Keys[0].Secret == "" || first.Keys[1].Secret != "" || first.Due.After(time.Now()) {
 			t.Errorf("the first sync gave %+v", first)

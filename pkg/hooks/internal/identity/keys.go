@@ -5,19 +5,20 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/time/rate"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
 const (
 	// keyLifetime is enough to pull an image. A Pod that takes longer gets another key.
 	keyLifetime = time.Hour
-	// reissueInterval paces the keys of a set whose logins keep failing.
+	// reissueInterval paces the keys of a replica whose logins keep failing.
 	reissueInterval = 30 * time.Second
 	// maxDescription is the API's limit.
 	maxDescription = 50
@@ -35,6 +36,8 @@ type Key struct {
 	Tags []string `json:"tags,omitempty"`
 	// Replaces is the device that the replica had when it asked for the key.
 	Replaces string `json:"replaces,omitempty"`
+	// ReissuedAt is when the key was minted, if the replica had asked for it.
+	ReissuedAt *metav1.Time `json:"reissuedAt,omitempty"`
 }
 
 // ReadKey returns the key of a config Secret that has these annotations.
@@ -75,26 +78,44 @@ func (r Replica) canUse(key Key, now time.Time) bool {
 	return key.Secret != "" && string(key.Secret) != failed && (key.Expires.IsZero() || now.Before(key.Expires))
 }
 
+func (r Replica) asking() bool {
+	_, asking := r.ReissueRequest()
+	return asking
+}
+
+func (r Replica) podUID() string {
+	if r.Pod == nil {
+		return ""
+	}
+	return string(r.Pod.UID)
+}
+
+// runsFromMemory reports whether the replica's Pod may be using a device whose state Secret is lost.
+func (r Replica) runsFromMemory(identity tailscale.Identity) bool {
+	return identity.Replica == r.Ordinal && r.DeviceID() == "" && !identity.State.Invalid() &&
+		r.Pod != nil && identity.LastPod == r.podUID() && !r.asking()
+}
+
 // keyFor returns the key that a replica's config should hold.
-func (p *pass) keyFor(ctx context.Context, proxy Replica) Key {
+func (p *pass) keyFor(ctx context.Context, proxy Replica, identities []tailscale.Identity) Key {
 	unseen := p.memory.unseen[proxy.Ordinal]
 	delete(p.memory.unseen, proxy.Ordinal)
 
-	key := proxy.Key
-	_, asking := proxy.ReissueRequest()
+	key, current := proxy.Key, find(identities, proxy.DeviceID())
+	invalid := current != nil && current.State.Invalid()
 	switch {
-	case proxy.hasDevice() && !asking:
+	case p.set.NoKeys, proxy.hasDevice() && !proxy.asking() && !(invalid && p.set.Silent):
 		return Key{}
 	case proxy.Stage != Wanted, p.set.KeepDevices && proxy.hasDevice():
 		return key
-	case proxy.HasIdentity() && p.keepsDevice(ctx, proxy):
+	case current != nil && !invalid && proxy.CanResume(), slices.ContainsFunc(identities, proxy.runsFromMemory):
 		return Key{}
 	case proxy.canUse(key, p.now):
 	case proxy.canUse(unseen, p.now):
 		// The request is older than our last answer.
 		key, p.memory.unseen[proxy.Ordinal] = unseen, unseen
 	default:
-		minted, ok := p.mint(ctx, proxy)
+		minted, ok := p.mint(ctx, proxy, current)
 		if !ok {
 			return key
 		}
@@ -104,9 +125,14 @@ func (p *pass) keyFor(ctx context.Context, proxy Replica) Key {
 	return key
 }
 
-func (p *pass) mint(ctx context.Context, proxy Replica) (Key, bool) {
-	_, reissue := proxy.ReissueRequest()
-	if reissue && !p.mayReissue() {
+// mint takes the record of the replica's device, which may be nil.
+func (p *pass) mint(ctx context.Context, proxy Replica, current *tailscale.Identity) (Key, bool) {
+	last := proxy.Key.ReissuedAt
+	if last == nil && current != nil {
+		last = current.ReissuedAt
+	}
+	if last != nil && p.now.Before(last.Add(reissueInterval)) {
+		p.returnBy(last.Add(reissueInterval))
 		return Key{}, false
 	}
 
@@ -126,24 +152,12 @@ func (p *pass) mint(ctx context.Context, proxy Replica) (Key, bool) {
 		return Key{}, false
 	}
 
-	if reissue {
-		p.memory.reissues.AllowN(p.now, 1)
-	}
-	p.log.Info().Str("replica", proxy.Name).Bool("reissue", reissue).Msg("Minted an auth key")
+	p.log.Info().Str("replica", proxy.Name).Bool("reissue", proxy.asking()).Msg("Minted an auth key")
 	// By our own clock, so that a skewed one cannot make every key look expired.
-	expires := p.now.Add(keyLifetime).UTC().Truncate(time.Second)
-	return Key{Secret: minted.Key, ID: minted.ID, Expires: expires, Tags: request.Tags, Replaces: proxy.DeviceID()}, true
-}
-
-// mayReissue allows each replica one key at once, and then the set one at a time.
-func (p *pass) mayReissue() bool {
-	if p.memory.reissues == nil {
-		p.memory.reissues = rate.NewLimiter(rate.Every(reissueInterval), p.set.Size)
+	now := p.now.UTC().Truncate(time.Second)
+	key := Key{Secret: minted.Key, ID: minted.ID, Expires: now.Add(keyLifetime), Tags: request.Tags, Replaces: proxy.DeviceID()}
+	if proxy.asking() {
+		key.ReissuedAt = new(metav1.NewTime(now))
 	}
-	p.memory.reissues.SetBurstAt(p.now, p.set.Size)
-	missing := 1 - p.memory.reissues.TokensAt(p.now)
-	if missing > 0 {
-		p.returnBy(p.now.Add(time.Duration(missing*float64(reissueInterval)) + time.Second))
-	}
-	return missing <= 0
+	return key, true
 }

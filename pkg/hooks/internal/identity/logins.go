@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -32,7 +33,7 @@ const (
 )
 
 // openLogins returns the keys, old and new, that no identity accounts for.
-func openLogins(set Set, minted []Key, identities []tailscale.Identity, memory *memory) []tailscale.Login {
+func openLogins(set Set, minted []Key, identities []tailscale.Identity) []tailscale.Login {
 	open := map[string]tailscale.Login{}
 	note := func(ordinal int, key Key) {
 		open[key.ID] = tailscale.Login{KeyID: key.ID, Replica: ordinal, Hostname: set.Hostname(ordinal), Tags: key.Tags}
@@ -43,24 +44,26 @@ func openLogins(set Set, minted []Key, identities []tailscale.Identity, memory *
 	for ordinal, key := range minted {
 		note(ordinal, key)
 	}
-	for _, login := range slices.Concat(memory.logins, set.Logins) {
+	for _, login := range set.Logins {
+		hostname := set.Hostname(login.Replica)
+		login.Hostname, login.FormerHostnames = hostname, renamed(login.FormerHostnames, login.Hostname, hostname)
 		open[login.KeyID] = login
 	}
 	for _, identity := range identities {
-		memory.settled.Insert(identity.KeyID)
+		delete(open, identity.KeyID)
 	}
-	maps.DeleteFunc(open, func(id string, _ tailscale.Login) bool { return id == "" || memory.settled.Has(id) })
+	delete(open, "")
 	return slices.SortedFunc(maps.Values(open), func(a, b tailscale.Login) int { return strings.Compare(a.KeyID, b.KeyID) })
 }
 
 // traceLogins adds to the identities those that no replica lived to report.
 func (p *pass) traceLogins(ctx context.Context, identities []tailscale.Identity) []tailscale.Identity {
-	for _, login := range openLogins(p.set, p.Keys, identities, p.memory) {
+	for _, login := range openLogins(p.set, p.Keys, identities) {
 		settled := false
 		switch proxy := p.replica(login.Replica); {
 		case p.set.KeepDevices:
-		case proxy.Stage == Gone, proxy.LoggedIn():
-			found, problem := p.trace(ctx, login, identities)
+		case proxy.Stage == Gone, proxy.LoggedIn(), proxy.asking() && p.Keys[login.Replica].ID != login.KeyID:
+			found, problem := p.trace(ctx, &login, identities)
 			identities, settled = append(identities, found...), problem == nil
 			if proxy.Stage == Gone {
 				p.DeleteProblem = cmp.Or(p.DeleteProblem, problem)
@@ -69,9 +72,7 @@ func (p *pass) traceLogins(ctx context.Context, identities []tailscale.Identity)
 			// A Pod that cannot start is given a new key every hour.
 			settled = p.unspent(ctx, login)
 		}
-		if settled {
-			p.memory.settled.Insert(login.KeyID)
-		} else {
+		if !settled {
 			p.Logins = append(p.Logins, login)
 		}
 	}
@@ -86,7 +87,7 @@ func (p *pass) unspent(ctx context.Context, login tailscale.Login) (unspent bool
 	p.attempt("look up auth key "+login.KeyID, func() error {
 		found, err := p.search(ctx, login)
 		if err == nil {
-			p.memory.lookups[login.KeyID], unspent = p.now, len(found.devices) == 0
+			p.memory.lookups[login.KeyID], unspent = p.now, len(found.devices) == 0 && !found.usable
 		}
 		return err
 	})
@@ -94,10 +95,10 @@ func (p *pass) unspent(ctx context.Context, login tailscale.Login) (unspent bool
 }
 
 // trace returns the unrecorded device that a key made, if any, or why that is not known yet.
-func (p *pass) trace(ctx context.Context, login tailscale.Login, recorded []tailscale.Identity) ([]tailscale.Identity, *v1alpha1.Problem) {
+func (p *pass) trace(ctx context.Context, login *tailscale.Login, recorded []tailscale.Identity) ([]tailscale.Identity, *v1alpha1.Problem) {
 	var found candidates
 	if problem := p.attempt("look for a device that auth key "+login.KeyID+" made", func() (err error) {
-		found, err = p.search(ctx, login)
+		found, err = p.search(ctx, *login)
 		return err
 	}); problem != nil {
 		return nil, problem
@@ -126,9 +127,9 @@ func (p *pass) trace(ctx context.Context, login tailscale.Login, recorded []tail
 }
 
 // awaitOffline returns nil once it is time to give up.
-func (p *pass) awaitOffline(login tailscale.Login) *v1alpha1.Problem {
-	p.memory.searches[login.KeyID] = cmp.Or(p.memory.searches[login.KeyID], p.now)
-	if p.now.Sub(p.memory.searches[login.KeyID]) >= offlinePatience {
+func (p *pass) awaitOffline(login *tailscale.Login) *v1alpha1.Problem {
+	login.AwaitedSince = cmp.Or(login.AwaitedSince, new(metav1.NewTime(p.now.Truncate(time.Second))))
+	if p.now.Sub(login.AwaitedSince.Time) >= offlinePatience {
 		p.log.Warn().Str("key", login.KeyID).Msg("Cannot tell which device called " + login.Hostname + " an auth key made, so none is deleted")
 		return nil
 	}
@@ -141,17 +142,22 @@ type candidates struct {
 	devices []tailnet.Device
 	// timed says that they were made just when the key was spent.
 	timed bool
+	// usable says that the key may yet make one.
+	usable bool
 }
 
 func (p *pass) search(ctx context.Context, login tailscale.Login) (candidates, error) {
 	key, err := p.api.Key(ctx, login.KeyID)
 	timed := !tailnet.IsNotFound(err)
-	if timed && (err != nil || key.Revoked.IsZero()) {
+	if timed && err != nil {
 		return candidates{}, err
+	}
+	if timed && key.Revoked.IsZero() {
+		return candidates{usable: !key.Invalid && p.now.Before(key.Expires)}, nil
 	}
 	devices, err := p.api.Devices(ctx)
 	return candidates{timed: timed, devices: slices.DeleteFunc(devices, func(device tailnet.Device) bool {
-		named := device.Hostname == login.Hostname || device.Hostname == p.set.Hostname(login.Replica)
+		named := device.Hostname == login.Hostname || slices.Contains(login.FormerHostnames, device.Hostname)
 		tagged := sets.New(device.Tags...).Equal(sets.New(login.Tags...))
 		return !named || !tagged || timed && device.Created.Sub(key.Revoked).Abs() > spendingWindow
 	})}, err

@@ -4,8 +4,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 )
@@ -17,7 +15,7 @@ func (w *world) loseAll() string {
 		w.Fatal(err)
 	}
 	w.set.Replicas[0].Key, w.set.Replicas[0].Stage = identity.Key{}, identity.Gone
-	w.manager = identity.NewManager(func() time.Time { return w.now }, zerolog.Nop())
+	w.restart()
 	return device.NodeID
 }
 
@@ -61,6 +59,7 @@ func TestADeviceThatCannotBeToldFromAnotherIsLeft(t *testing.T) {
 	w.tailnet.SetConnected(device, false)
 	w.sync()
 	w.now = w.now.Add(3 * time.Minute)
+	w.restart()
 	if outcome := w.sync(); outcome.DeleteProblem != nil {
 		t.Errorf("got %+v", outcome)
 	}

@@ -3,15 +3,13 @@ package identity
 import (
 	"errors"
 	"maps"
+	"strings"
 	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
@@ -36,21 +34,11 @@ type memory struct {
 	sync.Mutex
 	// unseen holds, by ordinal, the keys that no request has shown in a config yet.
 	unseen map[int]Key
-	// identities are those of the last answer. A stale status lacks the newest,
-	// whose state Secrets may have gone since.
-	identities []tailscale.Identity
-	// logins are those of the last answer, and settled the keys that need no more looking into.
-	logins  []tailscale.Login
-	settled sets.Set[string]
-	// lookups holds when a key was last looked up, and searches when its device was first waited for.
-	lookups, searches map[string]time.Time
-	// validities holds, by device, what the API last said after a login error.
+	// lookups holds when a key was last looked up.
+	lookups map[string]time.Time
+	// validities holds, by device, what the API last said.
 	validities map[string]validity
-	// tagsSent may be on a device though no status shows them: the reply was
-	// lost, or the status is stale.
-	tagsSent sets.Set[string]
-	failures map[string]failure
-	reissues *rate.Limiter
+	failures   map[string]failure
 
 	// lastUsed is guarded by the Manager's mutex.
 	lastUsed time.Time
@@ -66,16 +54,13 @@ func (m *Manager) recall(parent types.UID) *memory {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 
-	now := m.now()
-	maps.DeleteFunc(m.memories, func(_ types.UID, old *memory) bool { return now.Sub(old.lastUsed) > keyLifetime })
+	now := m.clock()
+	maps.DeleteFunc(m.memories, func(_ types.UID, old *memory) bool { return now.Sub(old.lastUsed) > max(keyLifetime, 2*m.interval) })
 	if m.memories[parent] == nil {
 		m.memories[parent] = &memory{
 			unseen:     map[int]Key{},
-			settled:    sets.Set[string]{},
 			lookups:    map[string]time.Time{},
-			searches:   map[string]time.Time{},
 			validities: map[string]validity{},
-			tagsSent:   sets.Set[string]{},
 			failures:   map[string]failure{},
 		}
 	}
@@ -105,6 +90,12 @@ func (p *pass) attempt(task string, do func() error) *v1alpha1.Problem {
 		failed = p.remember(task, err)
 	}
 	p.returnBy(failed.until)
+	// Another syncer may have met another error. With no news, repeating ours would make the status flap.
+	for _, told := range p.set.Told {
+		if found && strings.HasPrefix(told.Message, "cannot "+task+": ") {
+			return &v1alpha1.Problem{Reason: told.Reason, Message: told.Message}
+		}
+	}
 	return v1alpha1.Problemf(reasonFor(failed.err), "cannot %s: %v", task, failed.err)
 }
 

@@ -3,7 +3,11 @@ package identity_test
 import (
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
 // failLogin leaves the state as a proxy does that had a device, and met a login error.
@@ -43,5 +47,56 @@ func TestADeviceThatIsDeletedAfterALoginErrorIsReplaced(t *testing.T) {
 	w.now = due
 	if outcome := w.sync(); outcome.Keys[0].Secret == "" {
 		t.Errorf("got %+v", outcome)
+	}
+}
+
+func TestASyncerDoesNotUndoWhatAnotherFoundOut(t *testing.T) {
+	w := newWorld(t)
+	device := w.logIn()
+	w.now = w.sync().Due
+	w.sync()
+	first := w.manager
+
+	w.tailnet.DeleteDevice(device)
+	w.restart()
+	w.failLogin(device)
+	w.tailnet.SetAllowedTags([]string{"tag:other"})
+	w.sync()
+
+	w.manager = first
+	w.setState("device_id", device)
+	for _, fault := range []embedded.Fault{embedded.NoFault, embedded.ServerError} {
+		w.tailnet.Inject(embedded.Always(fault))
+		if outcome := w.sync(); outcome.Identities[0].State != tailscale.DeviceDeleted {
+			t.Errorf("with the fault %q: got %+v", fault, outcome)
+		}
+		w.restart()
+	}
+}
+
+func TestAKeyWaitsUntilTheNameIsFree(t *testing.T) {
+	w := newWorld(t)
+	device := w.logIn()
+	w.failLogin(device)
+	w.tailnet.ExpireDevice(device)
+	w.tailnet.Inject(embedded.Once(embedded.ServerError, tailnet.OpDeleteDevice))
+	outcome := w.sync()
+	if outcome.Keys[0].Secret != "" || outcome.DeleteProblem == nil {
+		t.Errorf("while the expired device has the name: got %+v", outcome)
+	}
+	w.now = outcome.Due
+	if outcome = w.sync(); outcome.Keys[0].Secret == "" || len(w.tailnet.Devices()) > 0 || w.tailnet.KeysMinted() != 2 {
+		t.Errorf("got %+v, and devices %v", outcome, w.tailnet.Devices())
+	}
+}
+
+func TestTwoSyncersThatMetDifferentErrorsTellOne(t *testing.T) {
+	w := newWorld(t)
+	w.tailnet.Inject(embedded.Always(embedded.ServerError))
+	own := w.sync().KeyProblem
+	other := "cannot mint an auth key with tags tag:k8s: the Tailscale API answered 429"
+	w.set.Told = []metav1.Condition{{Reason: own.Reason, Message: other}}
+	if told := w.sync().KeyProblem; told.Message != other {
+		t.Errorf("with no news, the message changed to %q", told.Message)
 	}
 }

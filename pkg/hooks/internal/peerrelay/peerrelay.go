@@ -50,7 +50,7 @@ type controller struct {
 
 // New returns the controller.
 func New(settings settings.Settings, directory *tailnets.Directory, resolve Resolver, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings: settings, tailnets: directory, runner: proxyset.NewRunner(now, log), resolve: resolve, now: now}
+	c := controller{settings: settings, tailnets: directory, runner: proxyset.NewRunner(settings.DriftInterval, now, log), resolve: resolve, now: now}
 	return webhook.Hooks[tailscale.PeerRelay, proxyset.Children, proxyset.Related]{
 		Name:      "peerrelay",
 		Style:     webhook.Composite,
@@ -88,7 +88,6 @@ func (c controller) specOf(relay *tailscale.PeerRelay) proxyset.Spec {
 			Mode:        workload.Userspace,
 			Image:       c.settings.ProxyImage,
 			Ports:       []corev1.ContainerPort{{Name: "relay", ContainerPort: port, Protocol: corev1.ProtocolUDP}},
-			Confined:    true,
 			MetricsType: kinds.PeerRelay.ParentType,
 		},
 		Parent: proxyset.Parent{
@@ -130,7 +129,9 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 		part := found.Part
 		part.Warnings = append(part.Warnings, append(overruled(set, relay.Spec), ignored.InRelay(relay)...)...)
 		for _, r := range set.Present(identities.Identities) {
-			part.Objects = append(part.Objects, balancer(set, relay.Spec, r.Ordinal))
+			if set.MayGrow() || set.Children.Services.Get(set.Namespace, r.Name) != nil {
+				part.Objects = append(part.Objects, balancer(set, relay.Spec, r.Ordinal))
+			}
 		}
 		return proxyset.Plan{Config: func(r proxyset.Replica) proxyconfig.Replica {
 			return proxyconfig.Replica{LoginServer: job.Tailnet.LoginServer, RelayPort: port, StaticEndpoints: found.of(r)}

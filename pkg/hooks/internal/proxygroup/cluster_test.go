@@ -115,12 +115,12 @@ func (c *cluster) apply(operation webhook.Operation) answer {
 }
 
 // logIn gives the first replica a device, and has the group record it.
-func (c *cluster) logIn() {
+func (c *cluster) logIn() answer {
 	c.Helper()
 	device := c.tailnet.AddDevice(embedded.Device{Hostname: "edge-0", Tags: []string{"tag:k8s"}})
 	c.apply(webhook.Sync)
 	c.children["Secret.v1"]["tailscale/edge-0"].Object["data"] = map[string]any{"device_id": []byte(device.NodeID)}
-	c.apply(webhook.Sync)
+	return c.apply(webhook.Sync)
 }
 
 func (a answer) ready() *metav1.Condition {

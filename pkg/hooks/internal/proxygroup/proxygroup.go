@@ -33,7 +33,8 @@ type controller struct {
 
 // New returns the controller.
 func New(settings settings.Settings, directory *tailnets.Directory, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings: settings, tailnets: directory, identities: identity.NewManager(now, log), unapplied: new(unapplied.Tracker), now: now}
+	identities := identity.NewManager(settings.DriftInterval, now, log)
+	c := controller{settings: settings, tailnets: directory, identities: identities, unapplied: new(unapplied.Tracker), now: now}
 	return webhook.Hooks[tailscale.ProxyGroup, children, related]{
 		Name:      "proxygroup",
 		Style:     webhook.Composite,
@@ -87,28 +88,30 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	}
 
 	identities := c.identities.Reconcile(ctx, o.tailnet.API, o.proxies.Identities()) // The only I/O.
+	o.proxies = o.proxies.WithKeys(identities)
 	endpoints := planEndpoints(o, class.NodeAddresses, identities.Identities)
 	traffic := planTraffic(o)
 	proxies := o.proxies.Objects(planProxies(o, identities, endpoints, traffic))
 	return answer(o, tailscale.ProxyGroupStatus{Identities: identities.Identities, Logins: identities.Logins, URL: traffic.url},
+		proxyset.Part{Problem: o.proxies.ApplyProblem()},
 		proxyset.Part{Problem: class.Problem, Warnings: ignored.InGroup(o.group)},
 		proxyset.Part{Problem: collision},
 		proxyset.Part{Problem: o.tailnet.Problem},
 		proxyset.Part{Problem: identities.KeyProblem},
 		endpoints.Part,
 		o.proxies.Refused(c.unapplied, traffic.Part, proxies),
-		proxyset.Part{Problem: o.proxies.Waiting(identities)},
+		proxyset.Part{Problem: cmp.Or(identities.DeleteProblem, o.proxies.Waiting(identities))},
 		traffic.Part,
 		proxies,
+		o.proxies.Restarts(identities),
 		o.proxies.Tagged(identities),
 		availability(o),
-		proxyset.Part{Problem: identities.DeleteProblem},
 	)
 }
 
 // refuse creates nothing, and leaves whatever exists as it is, but for the backends' addresses.
 func (c controller) refuse(o observed, problem *v1alpha1.Problem) webhook.Response {
-	recorded := c.identities.Record(o.proxies.Identities())
+	recorded := identity.Record(o.proxies.Identities())
 	status := tailscale.ProxyGroupStatus{Identities: recorded.Identities, Logins: recorded.Logins}
 	kept := proxyset.Part{Problem: problem, Objects: slices.Concat(
 		withCurrentBackends(o, o.proxies.KeepAll()),

@@ -61,9 +61,8 @@ spec:
 
 func TestARefusalKeepsEveryChildButClaimsNoState(t *testing.T) {
 	c := newCluster(t, settings.StockAPIGroup)
-	c.logIn()
 	want := objects{}
-	for _, child := range c.apply(webhook.Sync).Children {
+	for _, child := range c.logIn().Children {
 		want.put(child.DeepCopy())
 	}
 	c.children["Secret.v1"]["tailscale/edge-0"].Object["data"] = map[string]any{"_machinekey": []byte("private")}

@@ -32,10 +32,9 @@ func (s Set) isOrphan(object metav1.Object) bool {
 	return labels.SelectorFromValidatedSet(s.Labels).Matches(has) || isRoute || object.GetName() == s.MetricsName()
 }
 
-// adopts reports whether returning an object will make it a child. That takes
-// server-side apply: the default one, which leaves its mark, would try to create it.
+// adopts reports whether returning an object will make it a child.
 func (s Set) adopts(object metav1.Object) bool {
-	return s.Parent.GetDeletionTimestamp() == nil && s.isOrphan(object) && object.GetAnnotations()[names.AnnotationLastApplied] == ""
+	return s.Parent.GetDeletionTimestamp() == nil && s.isOrphan(object)
 }
 
 // withOrphans returns the children with those that are to be adopted, and those alone.
@@ -49,6 +48,7 @@ func (s Set) withOrphans() (all, adopted Children) {
 	all.RoleBindings, adopted.RoleBindings = adopt(s, all.RoleBindings, s.Related.RoleBindings)
 	all.Services, adopted.Services = adopt(s, all.Services, s.Related.Services)
 	all.DisruptionBudgets, adopted.DisruptionBudgets = adopt(s, all.DisruptionBudgets, s.Related.DisruptionBudgets)
+	all.NetworkPolicies, adopted.NetworkPolicies = adopt(s, all.NetworkPolicies, s.Related.NetworkPolicies)
 	return all, adopted
 }
 

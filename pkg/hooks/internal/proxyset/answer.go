@@ -62,6 +62,7 @@ func (s Set) Answer(summary Summary, parts ...Part) (webhook.Response, []metav1.
 		return s.Foreign(kindOf(child), child.GetName()) != nil
 	})
 	response.Children = append(response.Children, s.unwantedOrphans(response.Children)...)
+	s.markAdopted(response.Children)
 	if summary.Events {
 		response.Children = append(response.Children, conditions.Warnings(s.Parent, s.Now, slices.Concat(warnings, problems)...)...)
 	}

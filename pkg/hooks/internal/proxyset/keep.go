@@ -30,6 +30,7 @@ func (s Set) keepSupport() []metav1.Object {
 		Keep(s.Namespace, s.Children.ServiceAccounts.Sorted()...),
 		Keep(s.Namespace, s.Children.Roles.Sorted()...),
 		Keep(s.Namespace, s.Children.RoleBindings.Sorted()...),
+		Keep(s.Namespace, s.Children.NetworkPolicies.Sorted()...),
 	)
 }
 
@@ -61,6 +62,7 @@ func Keep[T any, P object[T]](namespace string, observed ...P) []metav1.Object {
 		metadata := any(copied).(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta)
 		*metadata = metav1.ObjectMeta{Name: metadata.Name, Namespace: namespace, Labels: metadata.Labels, Annotations: maps.Clone(metadata.Annotations)}
 		delete(metadata.Annotations, names.AnnotationLastApplied)
+		delete(metadata.Annotations, annotationAdopted)
 		kept = append(kept, copied)
 	}
 	return kept

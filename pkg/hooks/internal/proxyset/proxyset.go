@@ -34,6 +34,8 @@ type Spec struct {
 	Hostname func(ordinal int) string
 	// TakingOver leaves the Pods and their devices exactly as they were found.
 	TakingOver bool
+	// Silent says that the program may never ask for a key, and KeepsPods that a restart would erase its data.
+	Silent, KeepsPods bool
 }
 
 // Parent is the object that a set belongs to, and the words for it.
@@ -61,12 +63,17 @@ type Set struct {
 
 	// adopted are the children that are not yet the parent's in the cluster.
 	adopted Children
+	// defaultApply says that Metacontroller does not use server-side apply, or did not until now.
+	defaultApply bool
 }
 
 // Observe returns a set that has no class yet.
 func Observe(spec Spec, children Children, related Related, now time.Time) Set {
 	set := Set{Spec: spec, Children: children, Related: related, Now: now}
 	set.Children, set.adopted = set.withOrphans()
+	if set.defaultApply = set.appliedByDefault(); set.defaultApply {
+		set.Replicas = set.withoutGrowth()
+	}
 	set.Known = set.observeReplicas()
 	return set
 }
@@ -87,12 +94,14 @@ func (s Set) Identities() identity.Set {
 	set := identity.Set{
 		Name:        s.Parent.GetName(),
 		UID:         s.Parent.GetUID(),
-		Size:        s.Replicas,
 		Hostname:    s.Hostname,
 		Recorded:    s.Parent.Identities,
 		Logins:      s.Parent.Logins,
 		Tags:        s.Tags,
 		KeepDevices: s.TakingOver && s.Parent.GetDeletionTimestamp() == nil,
+		NoKeys:      !s.MayGrow(),
+		Silent:      s.Silent,
+		Told:        s.Parent.Conditions,
 	}
 	for _, proxy := range s.Known {
 		set.Replicas = append(set.Replicas, proxy.Replica)

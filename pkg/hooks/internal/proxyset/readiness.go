@@ -15,7 +15,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 )
 
-func (r Replica) up() bool { return r.Ready() && r.LoggedIn() && r.FQDN() != "" }
+func (r Replica) up() bool { return r.Ready() && r.LoggedIn() && r.FQDN() != "" && !r.invalid }
 
 // Up counts the wanted replicas that are running and logged in.
 func (s Set) Up() int {
@@ -38,7 +38,7 @@ func (s Set) Devices() []tailscale.Device {
 		device := r.device()
 		// The API server refuses a whole status that has one hostname twice.
 		listed := slices.ContainsFunc(devices, func(d tailscale.Device) bool { return d.Hostname == device.Hostname })
-		if r.Live() && device.Hostname != "" && !listed {
+		if r.Live() && !r.invalid && device.Hostname != "" && !listed {
 			devices = append(devices, device)
 		}
 	}
@@ -57,10 +57,13 @@ func (r Replica) device() tailscale.Device {
 // Tagged reports whether the devices have the set's tags.
 func (s Set) Tagged(identities identity.Outcome) Part {
 	problem := identities.TagProblem
+	if problem == nil && identities.Retagging {
+		problem = v1alpha1.Problemf(s.Parent.Creating, "the devices are about to get the tags %s", strings.Join(s.Tags, ","))
+	}
 	part := Part{Conditions: []metav1.Condition{
 		conditions.Unless(problem, tailscale.ConditionDevicesTagged, reasons.DevicesTagged, "the devices' tags are "+strings.Join(s.Tags, ",")),
 	}}
-	if problem != nil {
+	if identities.TagProblem != nil {
 		part.Warnings = append(part.Warnings, problem)
 	}
 	return part
@@ -69,11 +72,28 @@ func (s Set) Tagged(identities identity.Outcome) Part {
 // Waiting says what the first replica that is not up is waiting for.
 func (s Set) Waiting(identities identity.Outcome) *v1alpha1.Problem {
 	for _, r := range s.Wanted() {
-		if !r.up() || slices.Contains(identities.Offline, r.Ordinal) {
+		state := r.stateIn(identities.Identities)
+		if state.Invalid() && !r.LoginFailed() {
+			return s.invalidDevice(r, state)
+		}
+		if !r.up() || state == tailscale.DeviceOffline {
 			return v1alpha1.Problemf(s.Parent.Creating, "%s: %s %s", s.Tally(), r.Name, s.explain(r, identities))
 		}
 	}
 	return nil
+}
+
+func (s Set) invalidDevice(r Replica, state tailscale.DeviceState) *v1alpha1.Problem {
+	what := "is not in the tailnet"
+	if state == tailscale.DeviceExpired {
+		what = "has expired"
+	}
+	if s.KeepsPods {
+		return v1alpha1.Problemf(reasons.RecorderDeviceGone,
+			"the device of %s %s, and it has a new auth key; if it does not log in by itself, copy its recordings out and delete Pod %s/%[1]s",
+			r.Name, what, s.Namespace)
+	}
+	return v1alpha1.Problemf(reasons.DeviceInvalid, "%s: the device of %s %s, so it restarts and logs in as a new one", s.Tally(), r.Name, what)
 }
 
 func (s Set) explain(r Replica, identities identity.Outcome) string {
@@ -82,7 +102,7 @@ func (s Set) explain(r Replica, identities identity.Outcome) string {
 		return fmt.Sprintf("has no Pod yet; if this lasts, see the Events of this %s and of StatefulSet %s/%s", s.Parent.Noun, s.Namespace, s.Name)
 	case r.Pod.DeletionTimestamp != nil:
 		return "is restarting"
-	case slices.Contains(identities.Offline, r.Ordinal):
+	case r.stateIn(identities.Identities) == tailscale.DeviceOffline:
 		return "could not reach the control server, and keeps its device; it tries again when its container restarts"
 	case r.LoginFailed():
 		return "could not log in, and is waiting for a new auth key"

@@ -25,6 +25,8 @@ type Replica struct {
 	identity.Replica
 	// Config is what its config Secret says now.
 	Config proxyconfig.Stored
+	// invalid says that the status has its device as deleted or expired.
+	invalid bool
 	// stateSecret and configSecret are nil if they were not observed.
 	stateSecret, configSecret *corev1.Secret
 }
@@ -79,6 +81,7 @@ func (s Set) observeReplicas() []Replica {
 			r.Config = proxyconfig.Read(r.configSecret.Data)
 			r.Key = identity.ReadKey(r.Config.AuthKey, r.configSecret.Annotations)
 		}
+		r.invalid = r.stateIn(s.Parent.Identities).Invalid()
 		replicas = append(replicas, r)
 	}
 	return replicas

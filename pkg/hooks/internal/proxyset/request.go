@@ -5,6 +5,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,6 +27,7 @@ type Children struct {
 	RoleBindings      webhook.Set[rbacv1.RoleBinding]           `json:"RoleBinding.rbac.authorization.k8s.io/v1"`
 	Services          webhook.Set[corev1.Service]               `json:"Service.v1"`
 	DisruptionBudgets webhook.Set[policyv1.PodDisruptionBudget] `json:"PodDisruptionBudget.policy/v1"`
+	NetworkPolicies   webhook.Set[networkingv1.NetworkPolicy]   `json:"NetworkPolicy.networking.k8s.io/v1"`
 	ServiceMonitors   webhook.Set[workload.ServiceMonitor]      `json:"ServiceMonitor.monitoring.coreos.com/v1"`
 }
 

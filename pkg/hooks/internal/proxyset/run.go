@@ -25,8 +25,8 @@ type Runner struct {
 }
 
 // NewRunner returns a Runner, which serves every set of a controller.
-func NewRunner(now func() time.Time, log zerolog.Logger) Runner {
-	return Runner{identities: identity.NewManager(now, log), unapplied: new(unapplied.Tracker)}
+func NewRunner(driftInterval time.Duration, now func() time.Time, log zerolog.Logger) Runner {
+	return Runner{identities: identity.NewManager(driftInterval, now, log), unapplied: new(unapplied.Tracker)}
 }
 
 // Job is what a kind adds to one call.
@@ -73,19 +73,21 @@ func (r Runner) Sync(ctx context.Context, set Set, job Job) Result {
 	}
 
 	identities := r.identities.Reconcile(ctx, job.Tailnet.API, set.Identities())
+	set = set.WithKeys(identities)
 	plan, carried := job.Carry(set, identities)
 	plan.Identities, plan.ServiceMonitors = identities, job.ServiceMonitors
 	objects := set.Objects(plan)
 	return set.result(job, identities,
+		Part{Problem: set.ApplyProblem()},
 		Part{Problem: class.Problem, Warnings: warnings},
 		Part{Problem: collision},
 		Part{Problem: identities.KeyProblem},
 		set.Refused(r.unapplied, carried, objects),
-		Part{Problem: set.Waiting(identities)},
+		Part{Problem: cmp.Or(identities.DeleteProblem, set.Waiting(identities))},
 		carried,
 		objects,
+		set.Restarts(identities),
 		set.Tagged(identities),
-		Part{Problem: identities.DeleteProblem},
 	)
 }
 
@@ -104,7 +106,7 @@ func (r Runner) Finalize(ctx context.Context, set Set, job Job) Result {
 
 // refuse creates nothing, and leaves whatever exists as it is.
 func (r Runner) refuse(set Set, job Job, problem *v1alpha1.Problem) Result {
-	return set.result(job, r.identities.Record(set.Identities()), Part{Problem: problem, Objects: set.KeepAll()})
+	return set.result(job, identity.Record(set.Identities()), Part{Problem: problem, Objects: set.KeepAll()})
 }
 
 func (s Set) result(job Job, identities identity.Outcome, parts ...Part) Result {

@@ -48,6 +48,9 @@ func StandaloneRules(spec Spec) []webhook.Rule {
 	secrets := webhook.Labelled(corev1.SchemeGroupVersion.WithResource("secrets"), spec.Labels)
 	secrets.Selector.MatchExpressions = []metav1.LabelSelectorRequirement{ungrouped}
 	rules = append(rules, secrets)
+	if spec.OnlyFrom != "" {
+		rules = append(rules, spec.NetworkPolicyRules()...)
+	}
 	if !spec.Single {
 		rules = append(rules, webhook.All(policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets")))
 	}

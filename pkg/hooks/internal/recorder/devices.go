@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
@@ -33,7 +32,7 @@ type devices struct {
 }
 
 type lookup struct {
-	device  *tailnet.Device
+	entry   tailscale.RecorderDevice
 	err     error
 	expires time.Time
 }
@@ -47,19 +46,15 @@ func (d *devices) describe(ctx context.Context, api tailnet.API, set proxyset.Se
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for _, r := range set.Wanted() {
-		if !r.LoggedIn() {
+		if !r.LoggedIn() || r.Invalid() {
 			continue
 		}
-		found, name := d.lookUp(ctx, api, r.DeviceID(), set.Now), set.Hostname(r.Ordinal)
+		name := set.Hostname(r.Ordinal)
+		found := d.lookUp(ctx, api, r.DeviceID(), name, earlier, set.Now)
 		part = part.DueBy(found.expires)
 		switch last := slices.IndexFunc(earlier, func(entry tailscale.RecorderDevice) bool { return entry.Hostname == name }); {
 		case found.err == nil:
-			entries = append(entries, tailscale.RecorderDevice{
-				Hostname: cmp.Or(found.device.Hostname, name), TailnetIPs: found.device.Addresses, URL: "https://" + names.Normalize(found.device.Name),
-			})
-		case tailnet.IsNotFound(found.err):
-			part.Problem = cmp.Or(part.Problem, v1alpha1.Problemf(reasons.RecorderDeviceGone,
-				"the device of %s is not in the tailnet; delete Secret %s/%[1]s and then its Pod, so that it logs in again", r.Name, set.Namespace))
+			entries = append(entries, found.entry)
 		case last >= 0:
 			entries = append(entries, earlier[last])
 		}
@@ -68,18 +63,24 @@ func (d *devices) describe(ctx context.Context, api tailnet.API, set proxyset.Se
 	return slices.CompactFunc(entries, func(a, b tailscale.RecorderDevice) bool { return a.Hostname == b.Hostname }), part
 }
 
-func (d *devices) lookUp(ctx context.Context, api tailnet.API, id string, now time.Time) lookup {
+// lookUp trusts an answer only while the status agrees, since another syncer may have asked later.
+func (d *devices) lookUp(ctx context.Context, api tailnet.API, id, name string, earlier []tailscale.RecorderDevice, now time.Time) lookup {
 	d.mutex.Lock()
 	maps.DeleteFunc(d.byID, func(_ string, old lookup) bool { return !now.Before(old.expires) })
 	found, known := d.byID[id]
 	d.mutex.Unlock()
-	if known {
+	agreed := slices.ContainsFunc(earlier, func(entry tailscale.RecorderDevice) bool { return reflect.DeepEqual(entry, found.entry) })
+	if known && (agreed || found.err != nil) {
 		return found
 	}
 
-	found.device, found.err = api.Device(ctx, id)
-	if found.expires = now.Add(d.interval); found.err != nil {
-		found.expires = now.Add(min(retryPause, d.interval))
+	device, err := api.Device(ctx, id)
+	found = lookup{err: err, expires: now.Add(min(retryPause, d.interval))}
+	if err == nil {
+		found.expires = now.Add(d.interval)
+		found.entry = tailscale.RecorderDevice{
+			Hostname: cmp.Or(device.Hostname, name), TailnetIPs: device.Addresses, URL: "https://" + names.Normalize(device.Name),
+		}
 	}
 	d.mutex.Lock()
 	defer d.mutex.Unlock()

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -42,7 +43,7 @@ type controller struct {
 
 // New returns the controller.
 func New(settings settings.Settings, directory *tailnets.Directory, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings: settings, tailnets: directory, runner: proxyset.NewRunner(now, log), devices: newDevices(settings.DriftInterval), now: now}
+	c := controller{settings: settings, tailnets: directory, runner: proxyset.NewRunner(settings.DriftInterval, now, log), devices: newDevices(settings.DriftInterval), now: now}
 	return webhook.Hooks[tailscale.Recorder, proxyset.Children, proxyset.Related]{
 		Name:      "recorder",
 		Style:     webhook.Composite,
@@ -56,18 +57,24 @@ func New(settings settings.Settings, directory *tailnets.Directory, now func() t
 func (c controller) customize(recorder *tailscale.Recorder) []webhook.Rule {
 	spec := c.specOf(recorder)
 	account := webhook.Named(corev1.SchemeGroupVersion.WithResource("serviceaccounts"), spec.ServiceAccountName())
-	return append(proxyset.Rules(spec), account.In(spec.Namespace), c.tailnets.Rule(recorder.Spec.Tailnet))
+	// The key Secrets of the Recorder "a" have the names of the state Secrets of the group "a-auth".
+	var keys []string
+	for ordinal := range min(spec.Replicas, workload.MaxReplicas) {
+		keys = append(keys, spec.ConfigSecretName(ordinal))
+	}
+	secrets := webhook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), keys...)
+	return append(proxyset.Rules(spec), account.In(spec.Namespace), secrets.In(spec.Namespace), c.tailnets.Rule(recorder.Spec.Tailnet))
 }
 
 func (c controller) specOf(recorder *tailscale.Recorder) proxyset.Spec {
 	return proxyset.Spec{
 		Set: workload.Set{
-			Name: recorder.Name, Namespace: c.settings.Namespace, Replicas: recorder.Replicas(),
+			Name: recorder.Name, Namespace: c.settings.Namespace, Replicas: recorder.Replicas(), Mode: workload.Recorder,
 			Account: recorder.Spec.StatefulSet.Pod.ServiceAccount.Name,
 			// The stock operator's, which an adopted StatefulSet selects by.
 			Labels: map[string]string{
 				"app.kubernetes.io/name":       "recorder",
-				"app.kubernetes.io/instance":   recorder.Name,
+				"app.kubernetes.io/instance":   names.LabelValue(recorder.Name),
 				"app.kubernetes.io/managed-by": "tailscale-operator",
 			},
 		},
@@ -75,8 +82,10 @@ func (c controller) specOf(recorder *tailscale.Recorder) proxyset.Spec {
 			Subject: recorder, Noun: "Recorder", Description: "a Recorder",
 			Creating: reasons.RecorderCreating, Invalid: reasons.RecorderInvalid, Deleting: reasons.RecorderDeleting,
 		}.WithStatus(recorder.Status.SetStatus),
-		Tags:     proxyset.TagsOr(recorder.Spec.Tags, defaultTags),
-		Hostname: func(ordinal int) string { return hostname(recorder, ordinal) },
+		Tags:      proxyset.TagsOr(recorder.Spec.Tags, defaultTags),
+		Hostname:  func(ordinal int) string { return hostname(recorder, ordinal) },
+		Silent:    true,
+		KeepsPods: recorder.Spec.Storage.S3 == nil,
 	}
 }
 
