@@ -11,4 +11,5 @@ dependencies:
   # A chart of its own, because nothing else can turn a crds/ folder off.
   - name: metacontroller-crds
     version: 1.0.0
-    condition: metacontroller.install
+    # The first of these that is set decides.
+    condition: metacontroller.install,metacontroller-crds.enabled

@@ -77,8 +77,11 @@ settings:
   default-proxy-class: ""
   proxy-tags: ""
   default-load-balancer: ""
+  # Consent to ExternalName Services, as backends and exposed. They can name any host.
   allow-external-name-backends: ""
+  # dedicated, or ignore with besideStock.
   ungrouped: ""
+  # true. With false, another cluster that claims a name gets a share of its traffic.
   exclusive: ""
   hostname-suffix: ""
   lost-clusters: ""
@@ -126,8 +129,11 @@ setup:
   affinity: {}
 
 metacontroller:
-  # Run it in the release's namespace. Leave this off if the cluster has one.
-  install: false
+  # Run it in the release's namespace. If this is not set, a first `helm install` does so if the
+  # cluster has none, and an upgrade keeps what the release has. A tool that only renders the
+  # chart can't look, so with Argo CD set it to true unless the cluster has one.
+  # install: true
+
   # Which Pods the NetworkPolicy admits, if the cluster has one. If empty: the
   # namespace metacontroller, and app.kubernetes.io/name: metacontroller.
   # With install, podLabels are added to its Pods.

@@ -34,8 +34,10 @@ func bindSettings(flags *pflag.FlagSet) *settings.Settings {
 			"beside the stock operator, ignore")
 	bind(flags, &s.IngressClass, "ingress-class", dnsName, "IngressClass to serve")
 	bind(flags, &s.DefaultLoadBalancer, "default-load-balancer", onOrOff, "also serve LoadBalancer Services that have no class")
-	bind(flags, &s.AllowExternalNameBackends, "allow-external-name-backends", onOrOff, "let an Ingress use an ExternalName Service, and so point the proxies at any host")
-	bind(flags, &s.Exclusive, "exclusive", onOrOff, "share no hostname with another cluster, unless an object says otherwise")
+	bind(flags, &s.AllowExternalNameBackends, "allow-external-name-backends", onOrOff,
+		"let ExternalName Services be exposed, and be backends of Ingresses; they can point the proxies at any host")
+	bind(flags, &s.Exclusive, "exclusive", onOrOff,
+		"share no hostname with another cluster, unless an object asks for that or the name is shared already")
 	bind(flags, &s.HostnameSuffix, "hostname-suffix", optional(dnsLabel), "added, after a dash, to hostnames that nobody chose")
 
 	bind(flags, &s.MaxClaimsPerNamespace, "max-claims-per-namespace", atLeast(1), "most hostnames and egress Services that one namespace may have")

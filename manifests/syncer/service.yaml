@@ -7,6 +7,8 @@ metadata:
   labels:
     app.kubernetes.io/name: tailsyncer
 spec:
+  # A replica that holds an answer back during a burst has to see the calls that end the wait.
+  sessionAffinity: ClientIP
   selector:
     app.kubernetes.io/name: tailsyncer
     app.kubernetes.io/component: syncer

@@ -26,8 +26,86 @@ kind: StatefulSet
 metadata: {name: metacontroller, namespace: metacontroller}
 spec:
   selector: {matchLabels: {app: other}}
-  template: {metadata: {labels: {app: other}}, spec: {containers: [{name: other, image: other}]}}
+  template: {metadata: {labels: {app: other}}, spec: {containers: [{name: other, image: metacontroller}]}}
 `
+
+// elsewhere is a Metacontroller that only its image gives away.
+const elsewhere = `
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: platform, namespace: default}
+spec:
+  selector: {matchLabels: {app: other}}
+  template: {metadata: {labels: {app: other}}, spec: {containers: [{name: other, image: "mirror.example:5000/metacontroller:v4.17.2"}]}}
+`
+
+func TestAFirstInstallBringsMetacontrollerOnlyIfThereIsNone(t *testing.T) {
+	t.Parallel()
+	cluster.Must(t, cluster.RequirePrograms("helm", "kubectl"))
+	s, step := &site{ControlPlane: cluster.NewControlPlane(t, cluster.ControlPlaneOptions{})}, steps(t)
+	helm := func(t *testing.T, args ...string) {
+		output(t, s.Kubeconfig, "helm", append(args, "--namespace=tailsyncer")...)
+	}
+	install := func(t *testing.T, args ...string) {
+		helm(t, append([]string{"upgrade", "--install", "tailsyncer", chart, "--create-namespace"}, args...)...)
+	}
+	shipped := len(read(t, "compositecontrollers").controllers())
+	has := func(t *testing.T, metacontrollers, controllers int) {
+		t.Helper()
+		deployments := s.kubectl(t, "-n", "tailsyncer", "get", "deployments", "--output=name")
+		installed := s.kubectl(t, "get", "compositecontrollers,decoratorcontrollers", "--output=name")
+		cluster.Must(t, expect("Metacontrollers", strings.Count(deployments, "/metacontroller"), metacontrollers))
+		cluster.Must(t, expect("controllers", strings.Count(installed, "\n"), controllers))
+	}
+
+	step("on an empty cluster", func(t *testing.T) {
+		install(t)
+		has(t, 1, shipped)
+		wantIn(t, "the NetworkPolicy", s.kubectl(t, "-n", "tailsyncer", "get", "networkpolicy/tailsyncer", "--output=yaml"), "metadata.name: tailsyncer")
+	})
+	step("an upgrade keeps it, and so does a rollback", func(t *testing.T) {
+		install(t, "--set", "image.tag=next")
+		has(t, 1, shipped)
+		helm(t, "rollback", "tailsyncer")
+		has(t, 1, shipped)
+	})
+	step("an uninstall takes the controllers that a hook made", func(t *testing.T) {
+		helm(t, "uninstall", "tailsyncer")
+		has(t, 0, 0)
+	})
+	step("beside one that runs elsewhere", func(t *testing.T) {
+		cluster.Must(t, s.Apply(t.Context(), elsewhere))
+		install(t)
+		has(t, 0, shipped)
+		message, err := execute(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "-n", "tailsyncer", "--set", "metacontroller.install=true")
+		if err == nil || !strings.Contains(message, "Deployment default/platform, and two would both act") {
+			t.Errorf("got %v, %.300s", err, message)
+		}
+	})
+	step("an upgrade starts none", func(t *testing.T) {
+		s.kubectl(t, "delete", "deployment/platform")
+		install(t)
+		has(t, 0, shipped)
+	})
+	step("the CRDs that an uninstall leaves are no Metacontroller", func(t *testing.T) {
+		helm(t, "uninstall", "tailsyncer")
+		install(t)
+		has(t, 1, shipped)
+	})
+	step("its own CRDs are, and stay as they are", func(t *testing.T) {
+		crds, err := cluster.MetacontrollerCRDs()
+		cluster.Must(t, err)
+		helm(t, "uninstall", "tailsyncer")
+		s.kubectl(t, "apply", "--server-side", "--force-conflicts", "--filename="+crds)
+		spec := func() string {
+			return s.kubectl(t, "get", "crd/compositecontrollers.metacontroller.k8s.io", "--output=jsonpath={.spec}")
+		}
+		before := spec()
+		install(t)
+		has(t, 0, shipped)
+		cluster.Must(t, expect("the CRD is the same", spec() == before, true))
+	})
+}
 
 func TestOneChartOnAnEmptyCluster(t *testing.T) {
 	t.Parallel()

@@ -186,7 +186,7 @@ func TestNoSharedNamespaceIsMadePrivileged(t *testing.T) {
 	}
 }
 
-func TestMetacontrollerComesOnlyWhenAskedFor(t *testing.T) {
+func TestWithNoClusterToAskMetacontrollerComesOnlyWhenAskedFor(t *testing.T) {
 	theirs := func(args ...string) []string {
 		return slices.DeleteFunc(helmTemplate(t, append(args, "--include-crds")...).names(), func(name string) bool { return !strings.Contains(name, "metacontroller") })
 	}

@@ -22,7 +22,7 @@
 {{- end }}
 
 {{- $selecting := dict "commonLabels" (include "tailsyncer.commonLabels" . | fromYaml) "podLabels" .Values.podLabels "setup.podLabels" .Values.setup.podLabels }}
-{{- if .Values.metacontroller.install }}
+{{- if include "tailsyncer.bringsMetacontroller" . }}
   {{- $_ := set $selecting "metacontroller.podLabels" .Values.metacontroller.podLabels }}
 {{- end }}
 {{- range $value, $labels := $selecting }}

@@ -7,6 +7,7 @@
 {{- $mode | trim | lower }}
 {{- end }}
 
+{{- $controllers := list }}
 {{- /* The files are written for the default installation, and adjusted here. */}}
 {{- range $path, $_ := .Files.Glob "files/controllers/*.yaml" }}
   {{- /* It would call a hook about every Service and Ingress of the cluster, to no end. */}}
@@ -45,6 +46,22 @@
   {{- else }}
     {{- $_ := unset $controller.spec $field }}
   {{- end }}
+  {{- $controllers = append $controllers $controller }}
+{{- end }}
+
+{{- if include "tailsyncer.declaresKinds" . }}
+  {{- /* With these marks the next upgrade adopts them. Until then, the second hook has an uninstall delete them. */}}
+  {{- range $controllers }}
+    {{- $annotations := dict "meta.helm.sh/release-name" $.Release.Name "meta.helm.sh/release-namespace" $.Release.Namespace }}
+    {{- $_ := merge .metadata (dict "labels" (dict "app.kubernetes.io/managed-by" "Helm") "annotations" $annotations) }}
+  {{- end }}
 ---
-{{ toYaml $controller }}
+{{ include "tailsyncer.hook" (list "make-controllers" "post-install,post-rollback" "before-hook-creation" $controllers) }}
+---
+{{ include "tailsyncer.hook" (list "delete-controllers" "post-delete" "before-hook-creation,hook-succeeded" $controllers) }}
+{{- else }}
+  {{- range $controllers }}
+---
+{{ toYaml . }}
+  {{- end }}
 {{- end }}

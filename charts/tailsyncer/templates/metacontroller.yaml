@@ -3,9 +3,19 @@ app.kubernetes.io/name: metacontroller
 app.kubernetes.io/component: controller
 {{- end }}
 
-{{- if .Values.metacontroller.install }}
-{{- if lookup "apps/v1" "StatefulSet" "metacontroller" "metacontroller" }}
-  {{- fail "the cluster has StatefulSet metacontroller/metacontroller, and two would both act on every object: leave metacontroller.install off, or uninstall that one and keep its CRDs" }}
+{{- if include "tailsyncer.bringsMetacontroller" . }}
+{{- /* Once it runs, only a namespace that is no tenant's may hold an upgrade up. */}}
+{{- $running := include "tailsyncer.hasMetacontroller" . }}
+{{- range $other, $runsAll := include "tailsyncer.otherMetacontrollers" . | fromYaml }}
+  {{- if and $runsAll (or (not $running) (contains " metacontroller/" $other)) (ne $other (printf "Deployment %s/metacontroller" $.Release.Namespace)) }}
+    {{- fail (printf "the cluster has %s, and two would both act on every object: set metacontroller.install=false, or uninstall that one and keep its CRDs" $other) }}
+  {{- end }}
+{{- end }}
+{{- if include "tailsyncer.declaresKinds" . }}
+{{- $crds := list }}
+{{- range .Files.Get "files/metacontroller-crds.yaml" | splitList "\n---\n" | rest }}{{ $crds = append $crds (fromYaml .) }}{{ end }}
+{{ include "tailsyncer.hook" (list "metacontroller-crds" "pre-install" "hook-failed" $crds) }}
+---
 {{- end }}
 {{- $own := .Values.metacontroller }}
 {{- $shipped := .Files.Get "files/metacontroller.yaml" | fromYaml }}

@@ -5,7 +5,7 @@
 {{- range $key, $value := .Values.metacontroller.podLabels }}
   {{- if kindIs "string" $value }}{{ $_ := set $labels $key $value }}{{ end }}
 {{- end }}
-{{- if .Values.metacontroller.install }}
+{{- if include "tailsyncer.bringsMetacontroller" . }}
   {{- $namespace = .Release.Namespace }}
   {{- $labels = include "tailsyncer.metacontrollerLabels" . | fromYaml }}
 {{- end }}

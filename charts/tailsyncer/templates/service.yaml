@@ -3,6 +3,8 @@ kind: Service
 metadata:
   {{- include "tailsyncer.metadata" . | nindent 2 }}
 spec:
+  # A replica that holds an answer back during a burst has to see the calls that end the wait.
+  sessionAffinity: ClientIP
   selector:
     {{- include "tailsyncer.syncerLabels" . | nindent 4 }}
   ports:

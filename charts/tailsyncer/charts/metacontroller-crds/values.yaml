@@ -1,0 +1,2 @@
+# Off, unless the parent chart has metacontroller.install.
+enabled: false
