@@ -122,7 +122,10 @@ func (o *serveOptions) api() (api hooks.API, inMemory http.Handler) {
 		}
 		api.TailnetToken = func(name string) (string, error) {
 			token, err := fs.ReadFile(os.DirFS(o.tailnetTokenDir), name)
-			return string(token), err
+			if err != nil {
+				return "", fmt.Errorf("the Secret has an audience, so the Tailnet needs a token in --tailnet-token-dir: %w", err)
+			}
+			return string(token), nil
 		}
 	}
 	api.Rate, api.Burst, api.Timeout = float64(o.apiRate), o.apiBurst, o.apiTimeout

@@ -21,8 +21,9 @@ func call[T any](ctx context.Context, c *Client, operation Operation, do func(co
 	if slices.ContainsFunc(names, func(name string) bool { return !pathSegment.MatchString(name) }) {
 		return value, &Error{Status: http.StatusNotFound, Message: "nothing on a tailnet can have such a name"}
 	}
-	if c.session.noticeRotation() {
-		c.breaker.probeNow()
+	ctx, err := c.confine(ctx)
+	if err != nil {
+		return value, err
 	}
 	probe, err := c.breaker.admit(ctx)
 	if err != nil {

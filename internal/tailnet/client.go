@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -50,6 +51,9 @@ type Client struct {
 	slots   *slots
 	timeout time.Duration
 	observe func(Operation, Result, time.Duration)
+	// home is set on a confined client, which shares all the rest.
+	home     *Home
+	surveyed *atomic.Pointer[survey]
 }
 
 // NewClient returns a client. It makes no call, and reads no credentials yet.
@@ -73,12 +77,13 @@ func NewClient(options Options) (*Client, error) {
 	}
 	session := newSession(wire, base, options.Credentials)
 	return &Client{
-		session: session,
-		breaker: &breaker{now: wire.now},
-		slots:   newSlots(options.Pool),
-		library: &tailscale.Client{BaseURL: base, HTTP: &http.Client{Transport: session}},
-		timeout: cmp.Or(options.Timeout, DefaultTimeout),
-		observe: options.Observe,
+		session:  session,
+		breaker:  &breaker{now: wire.now},
+		slots:    newSlots(options.Pool),
+		library:  &tailscale.Client{BaseURL: base, HTTP: &http.Client{Transport: session}},
+		timeout:  cmp.Or(options.Timeout, DefaultTimeout),
+		observe:  options.Observe,
+		surveyed: new(atomic.Pointer[survey]),
 	}, nil
 }
 

@@ -3,6 +3,8 @@ package tailnet
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -22,44 +24,51 @@ type session struct {
 	base        *url.URL
 	credentials Credentials
 
-	// client is the ID and secret as last read, and rotated says that the token is older.
-	client  atomic.Pointer[Grant]
-	rotated atomic.Bool
+	// latest is the fingerprint of the credentials as last read.
+	latest atomic.Pointer[string]
 	// doubted says that a call with the token was refused for what may be its scopes.
 	doubted atomic.Bool
 
 	// turn is a lock on the fields below that a caller can give up waiting for.
 	turn              chan struct{}
-	token             string
+	token             accessToken
 	issuedAt, renewAt time.Time
 }
+
+// accessToken is a token, and the fingerprint of the credentials that it was issued for.
+type accessToken struct{ text, fingerprint string }
 
 func newSession(wire *wire, base *url.URL, credentials Credentials) *session {
 	return &session{wire: wire, base: base, credentials: credentials, turn: make(chan struct{}, 1)}
 }
 
-// noticeRotation reports whether the client's ID or secret has changed, and if so
-// gives up the token. While they cannot be read, the token stands.
+// noticeRotation reports whether the client's ID or secret has changed, which ends the
+// token's use. While they cannot be read, the token stands.
 func (s *session) noticeRotation() bool {
 	grant, err := s.credentials()
-	if err != nil {
-		return false
-	}
-	grant.IdentityToken = "" // A new one stands for the same client.
-	last := s.client.Swap(&grant)
-	if last == nil || *last == grant {
-		return false
-	}
-	s.rotated.Store(true)
-	return true
+	return err == nil && s.note(grant)
 }
+
+func (s *session) note(grant Grant) (changed bool) {
+	fingerprint := s.fingerprintOf(grant)
+	last := s.latest.Swap(&fingerprint)
+	return last != nil && *last != fingerprint
+}
+
+// fingerprintOf leaves the JWT out, as a new one stands for the same client. It needs the secret, which alone tells the API the client.
+func (s *session) fingerprintOf(grant Grant) string {
+	sum := sha256.Sum256([]byte(s.base.String() + "\n" + clean(grant.ClientID) + "\n" + clean(grant.ClientSecret)))
+	return hex.EncodeToString(sum[:6])
+}
+
+func (s *session) fingerprint() string { return *cmp.Or(s.latest.Load(), new("")) }
 
 // doubtToken has the token replaced as soon as it is doubtedTokenLife old.
 func (s *session) doubtToken() { s.doubted.Store(true) }
 
 // RoundTrip sends a request, and once more with a new token if it gets a 401.
 func (s *session) RoundTrip(request *http.Request) (*http.Response, error) {
-	token, err := s.accessToken(request.Context(), "")
+	token, err := s.accessToken(request.Context(), accessToken{})
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +82,10 @@ func (s *session) RoundTrip(request *http.Request) (*http.Response, error) {
 	return s.send(request, token)
 }
 
-func (s *session) send(original *http.Request, token string) (*http.Response, error) {
+func (s *session) send(original *http.Request, token accessToken) (*http.Response, error) {
+	if err := checkFingerprint(original, token.fingerprint); err != nil {
+		return nil, err
+	}
 	request := original.Clone(original.Context())
 	if original.GetBody != nil {
 		body, err := original.GetBody()
@@ -82,38 +94,40 @@ func (s *session) send(original *http.Request, token string) (*http.Response, er
 		}
 		request.Body = body
 	}
-	request.Header.Set("Authorization", "Bearer "+token)
-	return s.wire.send(request, token)
+	request.Header.Set("Authorization", "Bearer "+token.text)
+	return s.wire.send(request, token.text)
 }
 
 // accessToken returns a live token other than the rejected one.
-func (s *session) accessToken(ctx context.Context, rejected string) (string, error) {
+func (s *session) accessToken(ctx context.Context, rejected accessToken) (accessToken, error) {
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
 	case <-ctx.Done():
-		return "", &unreachableError{ctx.Err()}
+		return accessToken{}, &unreachableError{ctx.Err()}
 	}
-	if s.rotated.Swap(false) || s.wire.now().Sub(s.issuedAt) >= doubtedTokenLife && s.doubted.Load() {
+	if s.token.fingerprint != s.fingerprint() || s.wire.now().Sub(s.issuedAt) >= doubtedTokenLife && s.doubted.Load() {
 		s.renewAt = time.Time{}
 	}
 	if s.token != rejected && s.wire.now().Before(s.renewAt) {
 		return s.token, nil
 	}
-	token, lifetime, err := s.fetch(ctx)
+	grant, err := s.credentials()
 	if err != nil {
-		return "", err
+		return accessToken{}, &credentialsError{err}
 	}
+	s.note(grant)
+	text, lifetime, err := s.fetch(ctx, grant)
+	if err != nil {
+		return accessToken{}, err
+	}
+	token := accessToken{text, s.fingerprintOf(grant)}
 	s.token, s.issuedAt, s.renewAt = token, s.wire.now(), s.wire.now().Add(lifetime-lifetime/10)
 	s.doubted.Store(false)
 	return token, nil
 }
 
-func (s *session) fetch(ctx context.Context) (token string, lifetime time.Duration, err error) {
-	grant, err := s.credentials()
-	if err != nil {
-		return "", 0, &credentialsError{err}
-	}
+func (s *session) fetch(ctx context.Context, grant Grant) (token string, lifetime time.Duration, err error) {
 	endpoint, form, err := grant.request()
 	if err != nil {
 		return "", 0, &credentialsError{err}

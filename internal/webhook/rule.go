@@ -1,6 +1,8 @@
 package webhook
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -71,9 +73,19 @@ type customizeResponse struct {
 func customizeWire(rules []Rule) customizeResponse {
 	response := customizeResponse{RelatedResources: []Rule{}}
 	for _, rule := range rules {
-		if !rule.matchesNothing {
+		switch same := slices.IndexFunc(response.RelatedResources, rule.differsOnlyInNames); {
+		case rule.matchesNothing:
+		case same >= 0:
+			response.RelatedResources[same].Names = slices.Concat(response.RelatedResources[same].Names, rule.Names)
+		default:
 			response.RelatedResources = append(response.RelatedResources, rule)
 		}
 	}
 	return response
+}
+
+// differsOnlyInNames finds the rules that can be sent as one. Metacontroller lists a whole namespace for each.
+func (r Rule) differsOnlyInNames(other Rule) bool {
+	return r.resourceRule == other.resourceRule && r.Namespace == other.Namespace &&
+		len(r.Names) > 0 && len(other.Names) > 0 && r.Selector == nil && other.Selector == nil
 }

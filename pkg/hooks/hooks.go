@@ -115,7 +115,7 @@ func newControllers(env environment) map[string]webhook.Controller {
 		service.New(env.settings, env.now),
 		marker.New(env.settings),
 		unwatched.New(),
-		anchor.New(),
+		anchor.New(env.tailnets),
 		ingress.NewUngrouped(env.settings, env.now),
 		service.NewUngrouped(env.settings, env.now),
 		dedicated.New(env.settings, env.tailnets, env.now, env.log),

@@ -21,6 +21,11 @@ var (
 		Meaning: "The Tailnet's `spec.loginUrl` is not an http or https URL.",
 		Advice:  "Correct it, or leave it out to use Tailscale's own control server.",
 	})
+	OtherTailnet = define("CredentialsOfOtherTailnet", Row{
+		Severity: Error, Stage: Proxies,
+		Meaning: "New credentials, a Tailnet's or the syncer's own, lead to another tailnet than the one in use. They are not used, and what runs goes on.",
+		Advice:  "Put credentials of the tailnet in use back, or follow the message to move on purpose.",
+	})
 	TailnetInUse = define("TailnetInUse", Row{
 		Severity: Error, Stage: Proxies,
 		Meaning: "The Tailnet was deleted, and stays until nothing needs its credentials.",

@@ -54,6 +54,8 @@ type BinderStatus struct {
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// Ungrouped is the syncer's --ungrouped, unless that is ignore.
 	Ungrouped string `json:"ungrouped,omitempty"`
+	// Tailnets are those that have proxies or names of this cluster.
+	Tailnets []TailnetInUse `json:"tailnets,omitempty"`
 	// FullNamespaces have as many claims as a namespace may.
 	FullNamespaces []string `json:"fullNamespaces,omitempty"`
 	// Restoring lists the VIPServices that someone else deleted. Each is the

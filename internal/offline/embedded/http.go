@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -59,6 +60,11 @@ func (t *Tailnet) serve(w http.ResponseWriter, r *http.Request, operation tailne
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxBody))
 	if err != nil {
 		reply(w, nil, invalid("the body cannot be read"))
+		return
+	}
+	if other := t.addressee(r, body); other != t {
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		other.ServeHTTP(w, r)
 		return
 	}
 	call := request{http: r, name: r.PathValue("name"), body: body}

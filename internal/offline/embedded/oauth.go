@@ -64,7 +64,7 @@ func (t *Tailnet) issueToken() tokenAnswer {
 	now := t.options.Now()
 	maps.DeleteFunc(t.tokens, func(_ string, token accessToken) bool { return !now.Before(token.expires) })
 	t.serial.token++
-	token := fmt.Sprintf("tskey-api-t%06dCNTRL-embedded", t.serial.token)
+	token := fmt.Sprintf("tskey-api-t%06d%s", t.serial.token, t.tokenSuffix())
 	t.tokens[token] = accessToken{now.Add(tokenLifetime), t.scopes}
 	return tokenAnswer{AccessToken: token, TokenType: "Bearer", ExpiresIn: int(tokenLifetime.Seconds())}
 }

@@ -73,6 +73,8 @@ type Tailnet struct {
 	budget   budget
 	watchers map[int]func()
 	beside   map[string]*Tailnet
+	// lender is the tailnet whose credentials ClientOptions have, if not this one.
+	lender *Tailnet
 }
 
 // New returns an empty tailnet.

@@ -1,4 +1,4 @@
-# Makes the Binder again if it is deleted. It never writes to the namespace.
+# Makes the Binder again if it is deleted, and records which tailnet is in use. It never writes to the namespace.
 apiVersion: metacontroller.k8s.io/v1alpha1
 kind: DecoratorController
 metadata:
@@ -14,6 +14,9 @@ spec:
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: binders
       updateStrategy: {method: OnDelete}
+    - apiVersion: v1
+      resource: secrets
+      updateStrategy: {method: InPlace}
   hooks:
     customize:
       version: v2

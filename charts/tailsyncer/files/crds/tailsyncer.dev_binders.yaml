@@ -238,6 +238,25 @@ spec:
                   - hostname
                   type: object
                 type: array
+              tailnets:
+                description: Tailnets are those that have proxies or names of this
+                  cluster.
+                items:
+                  description: TailnetInUse is a tailnet on which the cluster has
+                    proxies or names.
+                  properties:
+                    name:
+                      description: Name is that of the Tailnet. It is empty for the
+                        default one.
+                      type: string
+                    suffixes:
+                      description: Suffixes are the MagicDNS suffixes of those proxies
+                        and names, once one has logged in.
+                      items:
+                        type: string
+                      type: array
+                  type: object
+                type: array
               ungrouped:
                 description: Ungrouped is the syncer's --ungrouped, unless that is
                   ignore.

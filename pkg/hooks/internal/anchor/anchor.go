@@ -1,5 +1,6 @@
-// Package anchor makes the Binder again when someone deletes it. Its parent is
-// kube-system, the one object that every cluster has and nobody can delete.
+// Package anchor makes the Binder again when someone deletes it, and keeps the record of the
+// default tailnet, which must outlive a Binder. Its parent is kube-system,
+// the one object that every cluster has and nobody can delete.
 package anchor
 
 import (
@@ -10,37 +11,52 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
 
-type binders struct {
-	Binders webhook.Set[metav1.PartialObjectMetadata] `json:"Binder.tailsyncer.dev/v1alpha1"`
+type objects struct {
+	Binders webhook.Set[v1alpha1.Binder] `json:"Binder.tailsyncer.dev/v1alpha1"`
+	Secrets webhook.Set[corev1.Secret]   `json:"Secret.v1"`
 }
 
+type request = webhook.Request[corev1.Namespace, objects, objects]
+
+type controller struct{ tailnets *tailnets.Directory }
+
 // New returns the anchor controller.
-func New() webhook.Controller {
-	return webhook.Hooks[corev1.Namespace, binders, binders]{
+func New(directory *tailnets.Directory) webhook.Controller {
+	c := controller{directory}
+	return webhook.Hooks[corev1.Namespace, objects, objects]{
 		Name:      "anchor",
 		Style:     webhook.Decorator,
 		Parent:    corev1.SchemeGroupVersion.WithKind("Namespace"),
-		Customize: customize,
-		Sync:      sync,
+		Customize: c.customize,
+		Sync:      c.sync,
 	}
 }
 
-func customize(namespace *corev1.Namespace) []webhook.Rule {
+func (c controller) customize(namespace *corev1.Namespace) []webhook.Rule {
 	if namespace.Name != metav1.NamespaceSystem {
 		return nil
 	}
-	return []webhook.Rule{webhook.All(v1alpha1.Binders)}
+	return []webhook.Rule{webhook.All(v1alpha1.Binders), c.tailnets.Rule("")}
 }
 
 // sync leaves alone a Binder that someone else made. Its own has no spec, which is the administrator's to write.
-func sync(_ context.Context, request *webhook.Request[corev1.Namespace, binders, binders]) webhook.Response {
-	if len(request.Children.Binders) == 0 && (len(request.Related.Binders) > 0 || request.Parent.Name != metav1.NamespaceSystem) {
-		return webhook.Response{}
+func (c controller) sync(ctx context.Context, request *request) (response webhook.Response) {
+	if request.Parent.Name != metav1.NamespaceSystem {
+		return response
 	}
-	return webhook.Response{Children: []metav1.Object{&metav1.PartialObjectMetadata{
-		TypeMeta:   webhook.TypeMeta(v1alpha1.GroupVersion, "Binder"),
-		ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.BinderName},
-	}}}
+	if len(request.Children.Binders) > 0 || len(request.Related.Binders) == 0 {
+		response.Children = append(response.Children, &metav1.PartialObjectMetadata{
+			TypeMeta:   webhook.TypeMeta(v1alpha1.GroupVersion, "Binder"),
+			ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.BinderName},
+		})
+	}
+	if request.Manages(corev1.SchemeGroupVersion.WithResource("secrets")) {
+		if record := c.tailnets.Record(ctx, request.Related.Binders.Get("", v1alpha1.BinderName), request.Related.Secrets); record != nil {
+			response.Children = append(response.Children, record)
+		}
+	}
+	return response
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder/policy"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
 
 type children struct {
@@ -99,7 +100,7 @@ func (b binder) customize(parent *v1alpha1.Binder) []webhook.Rule {
 	if b.settings.ServesUngrouped() {
 		rules = append(rules, ofEarlierBinders(v1alpha1.DedicatedProxies, parent))
 	}
-	return rules
+	return append(rules, inUseRules(b.settings)...)
 }
 
 // planner holds what one sync observed, and the response that it builds.
@@ -159,7 +160,8 @@ func (b binder) sync(_ context.Context, request *request) webhook.Response {
 	}
 	p.response.Status = v1alpha1.BinderStatus{
 		OperatorID: p.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring, Ungrouped: ungroupedMode(b.settings),
-		Conditions: apiConditions(request.Parent, b.health(), p.now),
+		Conditions: apiConditions(request.Parent, b.health(), tailnets.Refusal(b.settings.Namespace, request.Related.Secrets), p.now),
+		Tailnets:   tailnetsInUse(request, observed, proxyGroups),
 	}
 	return p.response
 }

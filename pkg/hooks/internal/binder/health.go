@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"errors"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -15,14 +16,19 @@ import (
 // apiConditions reports an outage once, on the Binder, where a condition on each
 // name would be a write for each. Every replica of the syncer has a view of its
 // own, so only one that is newer than the last change may change it again.
-func apiConditions(binder *v1alpha1.Binder, health tailnet.Health, now time.Time) []metav1.Condition {
+// A refusal of the credentials comes with the request, and so every replica agrees on it.
+func apiConditions(binder *v1alpha1.Binder, health tailnet.Health, refusal *v1alpha1.Problem, now time.Time) []metav1.Condition {
 	existing := binder.Status.Conditions
 	last := meta.FindStatusCondition(existing, v1alpha1.ConditionAPIReady)
-	if !health.Recent(now) || last == nil && health.Err == nil || last != nil && !health.At.After(last.LastTransitionTime.Time) {
-		return existing
-	}
 	next := conditions.True(v1alpha1.ConditionAPIReady, reasons.APIAnswering, "")
-	if health.Err != nil {
+	_, otherTailnet := errors.AsType[*tailnet.OtherTailnetError](health.Err)
+	switch {
+	case refusal != nil:
+		next = conditions.False(v1alpha1.ConditionAPIReady, refusal)
+	case last != nil && last.Reason == reasons.OtherTailnet:
+	case otherTailnet, !health.Recent(now), last == nil && health.Err == nil, last != nil && !health.At.After(last.LastTransitionTime.Time):
+		return existing
+	case health.Err != nil:
 		next = conditions.False(v1alpha1.ConditionAPIReady, v1alpha1.Problemf(reasonFor[health.Cause()],
 			"%v; served names stay up, but none can be added or released, and no new proxy can log in", health.Err))
 	}

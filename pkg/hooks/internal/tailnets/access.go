@@ -67,8 +67,6 @@ func readAccess(name string, secret *corev1.Secret) access {
 	return read
 }
 
-func copyName(name string) string { return "tailsyncer-tailnet-" + names.LabelValue(name) }
-
 // readCopy reports false for a Secret that is nil, or that only has the copy's name.
 func readCopy(name string, secret *corev1.Secret) (access, bool) {
 	if secret == nil || secret.Labels[names.LabelTailnet] != names.LabelValue(name) {
@@ -88,7 +86,7 @@ func (a access) copyIn(namespace string) *corev1.Secret {
 		TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Secret"),
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: namespace,
-			Name:      copyName(a.name),
+			Name:      names.TailnetCopy(a.name),
 			Labels:    map[string]string{names.LabelTailnet: names.LabelValue(a.name)},
 		},
 		Data: data,

@@ -3,13 +3,16 @@ package tailnets
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -26,7 +29,12 @@ type withSecrets struct {
 	Secrets webhook.Set[corev1.Secret] `json:"Secret.v1"`
 }
 
-type request = webhook.Request[tailscale.Tailnet, withSecrets, withSecrets]
+type related struct {
+	Secrets webhook.Set[corev1.Secret]   `json:"Secret.v1"`
+	Binders webhook.Set[v1alpha1.Binder] `json:"Binder.tailsyncer.dev/v1alpha1"`
+}
+
+type request = webhook.Request[tailscale.Tailnet, withSecrets, related]
 
 type controller struct {
 	*Directory
@@ -36,7 +44,7 @@ type controller struct {
 // New returns the controller of Tailnets.
 func New(directory *Directory) webhook.Controller {
 	c := controller{directory, directory.options.Settings}
-	return webhook.Hooks[tailscale.Tailnet, withSecrets, withSecrets]{
+	return webhook.Hooks[tailscale.Tailnet, withSecrets, related]{
 		Name:      "tailnet",
 		Style:     webhook.Composite,
 		Parent:    kinds.Tailnet.GroupVersion.WithKind(kinds.Tailnet.Name),
@@ -48,8 +56,9 @@ func New(directory *Directory) webhook.Controller {
 
 func (c controller) customize(parent *tailscale.Tailnet) []webhook.Rule {
 	rules := []webhook.Rule{
-		webhook.Named(secrets, secretName(parent), copyName(parent.Name)).In(c.settings.CredentialsNamespace),
+		webhook.Named(secrets, secretName(parent), names.TailnetCopy(parent.Name)).In(c.settings.CredentialsNamespace),
 		webhook.Named(secrets, secretName(parent)).In(c.settings.Namespace),
+		webhook.All(v1alpha1.Binders),
 	}
 	if parent.DeletionTimestamp != nil {
 		rules = append(rules, userRules(parent.Name, c.settings.APIGroup)...)
@@ -74,10 +83,11 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 	return c.answer(ctx, request, inUse)
 }
 
-// answer replaces the copy only with credentials that have just worked.
+// answer replaces the copy only with credentials that have just worked, and lead to the same tailnet.
 func (c controller) answer(ctx context.Context, request *request, inUse *v1alpha1.Problem) webhook.Response {
 	parent, namespace := request.Parent, c.settings.CredentialsNamespace
-	observed := cmp.Or(request.Related.Secrets.Get(namespace, copyName(parent.Name)), request.Children.Secrets.Get(namespace, copyName(parent.Name)))
+	copyName := names.TailnetCopy(parent.Name)
+	observed := cmp.Or(request.Related.Secrets.Get(namespace, copyName), request.Children.Secrets.Get(namespace, copyName))
 	copied, isCopy := readCopy(parent.Name, observed)
 	source := cmp.Or(request.Related.Secrets.Get(namespace, secretName(parent)), request.Related.Secrets.Get(c.settings.Namespace, secretName(parent)))
 
@@ -95,6 +105,9 @@ func (c controller) answer(ctx context.Context, request *request, inUse *v1alpha
 		if wanted, problem = wantedAccess(parent, source); problem == nil {
 			nextCheck, problem = c.check(ctx, wanted)
 		}
+		if problem == nil && wanted != copied {
+			problem = c.checkTailnet(ctx, request, wanted, copied)
+		}
 	}
 
 	var response webhook.Response
@@ -104,7 +117,7 @@ func (c controller) answer(ctx context.Context, request *request, inUse *v1alpha
 		wanted = copied
 	} else if wanted != copied {
 		problem = v1alpha1.Problemf(reasons.Pending,
-			"waiting for the credentials to be copied to Secret %s/%s; if this lasts, see the Tailnet's Events", namespace, copyName(parent.Name))
+			"waiting for the credentials to be copied to Secret %s/%s; if this lasts, see the Tailnet's Events", namespace, copyName)
 	}
 	if wanted != (access{}) {
 		response.Children = append(response.Children, wanted.copyIn(namespace))
@@ -122,7 +135,7 @@ func (c controller) check(ctx context.Context, wanted access) (time.Duration, *v
 	if err != nil {
 		return retryAfter, problemOf(err)
 	}
-	if worked := api.worked.Load(); worked != nil && api.Health().Err == nil {
+	if worked := api.worked.Load(); worked != nil && !failing(api.Health()) {
 		if wait := worked.Add(c.settings.DriftInterval).Sub(c.now()); wait > 0 {
 			return wait, nil
 		}
@@ -140,6 +153,41 @@ func (c controller) check(ctx context.Context, wanted access) (time.Duration, *v
 	}
 	api.worked.Store(new(c.now()))
 	return c.settings.DriftInterval, nil
+}
+
+// failing is false for credentials that work, but on another tailnet.
+func failing(health tailnet.Health) bool {
+	_, isOther := errors.AsType[*tailnet.OtherTailnetError](health.Err)
+	return health.Err != nil && !isOther
+}
+
+// checkTailnet says why credentials that work must not replace the copy, which may be missing.
+func (c controller) checkTailnet(ctx context.Context, request *request, wanted, copied access) *v1alpha1.Problem {
+	parent, binder := request.Parent, request.Related.Binders.Get("", v1alpha1.BinderName)
+	api, err := c.clientFor(wanted)
+	if err != nil {
+		return problemOf(err)
+	}
+	last := meta.FindStatusCondition(parent.Status.Conditions, tailscale.ConditionTailnetReady)
+	// Without a copy, only an earlier refusal shows that these are not the credentials that it had.
+	changed := copied != access{} || last != nil && strings.Contains(last.Message, names.AnnotationAcceptCredentials)
+	switch {
+	case accepts(parent, api.Fingerprint()), !hasReported(binder) && !changed:
+		return nil
+	case !hasReported(binder):
+		return v1alpha1.Problemf(reasons.Pending, "waiting for the Binder to say which tailnet is in use; if there is none, run: syncer setup")
+	}
+
+	inUse, _ := binder.Status.Tailnet(parent.Name)
+	_, err = api.Verify(ctx, tailnet.Home{Suffixes: inUse.Suffixes, SameServer: wanted.loginURL == copied.loginURL})
+	switch other, isOther := errors.AsType[*tailnet.OtherTailnetError](err); {
+	case err == nil, isOther && !changed && len(other.Suffixes) == 0:
+		return nil
+	case isOther:
+		return otherTailnet(other, inUse.Suffixes, "tailnet "+parent.Name)
+	default:
+		return problemOf(err)
+	}
 }
 
 func problemOf(err error) *v1alpha1.Problem {

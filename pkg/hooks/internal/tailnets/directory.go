@@ -7,11 +7,12 @@
 //     login URL to a Secret that is named after the Tailnet.
 //  2. A user selects that copy with [Directory.Rule], and reads it with [Directory.Find].
 //  3. A deleted Tailnet stays, with its copy, until its last user has gone.
+//
+// Credentials that lead to another tailnet than the one in use are not copied. For the syncer's own, see [Directory.Record].
 package tailnets
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
@@ -58,14 +60,14 @@ type Directory struct {
 	options Options
 	now     func() time.Time
 	// standard is the default tailnet's client, and none is for a tailnet that is not found.
-	standard, none tailnet.API
+	standard, none *tailnet.Client
 
 	mutex   sync.Mutex
 	clients map[access]*client
 }
 
 type client struct {
-	tailnet.API
+	*tailnet.Client
 	used time.Time
 	// worked is when the credentials last passed the Tailnet's check, if they did.
 	worked atomic.Pointer[time.Time]
@@ -85,24 +87,24 @@ func NewDirectory(options Options, now func() time.Time) (*Directory, error) {
 	return d, err
 }
 
-// Rule selects what [Directory.Find] needs, which for the default tailnet is nothing.
+// Rule selects what [Directory.Find] needs.
 func (d *Directory) Rule(name string) webhook.Rule {
 	if name == "" {
-		return webhook.Named(secrets)
+		return RecordRule(d.options.Settings)
 	}
-	return webhook.Named(secrets, copyName(name)).In(d.options.Settings.CredentialsNamespace)
+	return webhook.Named(secrets, names.TailnetCopy(name)).In(d.options.Settings.CredentialsNamespace)
 }
 
 // Find returns the tailnet that a spec.tailnet names, given a request's related Secrets.
 func (d *Directory) Find(name string, related webhook.Set[corev1.Secret]) Tailnet {
 	if name == "" {
-		return Tailnet{API: d.standard, LoginServer: d.options.Settings.LoginServer}
+		return d.findDefault(related)
 	}
 	if d.options.Settings.BesideStock() {
 		return Tailnet{API: d.none, Problem: v1alpha1.Problemf(reasons.TailnetUnavailable,
 			"spec.tailnet cannot be used beside the stock operator, which has the Tailnets; leave it out to join the syncer's tailnet")}
 	}
-	if copied, found := readCopy(name, related.Get(d.options.Settings.CredentialsNamespace, copyName(name))); found {
+	if copied, found := readCopy(name, related.Get(d.options.Settings.CredentialsNamespace, names.TailnetCopy(name))); found {
 		if api, err := d.clientFor(copied); err == nil {
 			return Tailnet{API: api, LoginServer: copied.loginURL}
 		}
@@ -140,7 +142,7 @@ func (d *Directory) clientFor(key access) (*client, error) {
 			return nil, err
 		}
 		d.forgetIdle()
-		d.clients[key] = &client{API: api}
+		d.clients[key] = &client{Client: api}
 	}
 	d.clients[key].used = d.now()
 	return d.clients[key], nil
@@ -165,14 +167,11 @@ func (d *Directory) credentials(key access) tailnet.Credentials {
 	if key.audience == "" {
 		return tailnet.OAuth(key.clientID, key.clientSecret)
 	}
-	return func() (grant tailnet.Grant, err error) {
-		grant.ClientID, err = key.clientID, errors.New("the syncer was given none")
-		if d.options.IdentityToken != nil {
-			grant.IdentityToken, err = d.options.IdentityToken(key.name)
+	return func() (tailnet.Grant, error) {
+		if d.options.IdentityToken == nil {
+			return tailnet.Grant{}, errors.New("the Secret has an audience, so the Tailnet needs a token in --tailnet-token-dir")
 		}
-		if err != nil {
-			return grant, fmt.Errorf("the Secret has an audience, so the Tailnet needs a token in --tailnet-token-dir: %w", err)
-		}
-		return grant, nil
+		token, err := d.options.IdentityToken(key.name)
+		return tailnet.Grant{ClientID: key.clientID, IdentityToken: token}, err
 	}
 }

@@ -1,0 +1,123 @@
+package binder
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
+)
+
+// otherSets are the kinds that have devices and claim no name.
+var otherSets = []*kinds.Kind{kinds.Connector, kinds.PeerRelay, kinds.Recorder}
+
+// inUseRules select what only tailnetsInUse and apiConditions read.
+func inUseRules(settings settings.Settings) []webhook.Rule {
+	rules := []webhook.Rule{tailnets.RecordRule(settings)}
+	if settings.BesideStock() {
+		return rules
+	}
+	for _, kind := range otherSets {
+		rules = append(rules, webhook.All(kind.StockResource()))
+	}
+	secrets := corev1.SchemeGroupVersion.WithResource("secrets")
+	return append(rules,
+		webhook.WithLabelIn(secrets, names.LabelParentType, kinds.Connector.ParentType, kinds.PeerRelay.ParentType).In(settings.Namespace))
+}
+
+// tailnetsInUse lists the tailnets that have devices or names of this cluster, so that new credentials can be checked
+// against them. One whose proxies have all lost their state keeps the suffixes that it had.
+func tailnetsInUse(request *request, observed children, proxyGroups webhook.Set[tailscale.ProxyGroup]) (inUse []v1alpha1.TailnetInUse) {
+	suffixes, tailnetOf := map[string][]string{}, map[types.UID]string{}
+	use := func(tailnet, fqdn string) {
+		known := suffixes[tailnet]
+		if _, suffix, _ := strings.Cut(names.Normalize(fqdn), "."); suffix != "" && !slices.Contains(known, suffix) {
+			known = append(known, suffix)
+		}
+		suffixes[tailnet] = known
+	}
+
+	for _, service := range observed.VIPServices {
+		if service.Spec.FQDN != "" {
+			use(service.Spec.Tailnet, service.Spec.FQDN)
+		}
+	}
+	for _, proxy := range observed.DedicatedProxies {
+		if proxy.Status.FQDN != "" || len(proxy.Status.Identities) > 0 {
+			use("", proxy.Status.FQDN)
+		}
+	}
+	for _, group := range proxyGroups {
+		tailnetOf[group.UID] = group.Spec.Tailnet
+		if len(group.Status.Identities) > 0 {
+			use(group.Spec.Tailnet, "")
+		}
+	}
+	for _, set := range readOtherSets(request) {
+		tailnetOf[set.Metadata.UID] = set.Spec.Tailnet
+		if len(set.Status.Identities) > 0 {
+			use(set.Spec.Tailnet, "")
+		}
+		for _, device := range set.Status.Devices {
+			use(set.Spec.Tailnet, strings.TrimPrefix(device.URL, "https://"))
+		}
+	}
+	for _, secret := range request.Related.Secrets {
+		fqdn := replica.New(secret.Name, 0, nil, secret.Data).FQDN()
+		if owner := metav1.GetControllerOfNoCopy(secret); owner != nil && fqdn != "" {
+			if tailnet, found := tailnetOf[owner.UID]; found {
+				use(tailnet, fqdn)
+			}
+		}
+	}
+
+	for _, name := range slices.Sorted(maps.Keys(suffixes)) {
+		next := v1alpha1.TailnetInUse{Name: name, Suffixes: slices.Sorted(slices.Values(suffixes[name]))}
+		if last, found := request.Parent.Status.Tailnet(name); found && len(next.Suffixes) == 0 {
+			next = last
+		}
+		inUse = append(inUse, next)
+	}
+	return inUse
+}
+
+// otherSet is what the otherSets have in common. Only a Recorder's devices have a URL; its state Secret has no name.
+type otherSet struct {
+	Metadata struct {
+		UID types.UID `json:"uid"`
+	} `json:"metadata"`
+	Spec struct {
+		Tailnet string `json:"tailnet"`
+	} `json:"spec"`
+	Status struct {
+		Identities []struct{} `json:"identities"`
+		Devices    []struct {
+			URL string `json:"url"`
+		} `json:"devices"`
+	} `json:"status"`
+}
+
+func readOtherSets(request *request) (sets []otherSet) {
+	for _, kind := range otherSets {
+		objects, _ := request.OtherRelated(kind.GroupVersion.WithKind(kind.Name))
+		for _, text := range objects {
+			var set otherSet
+			if json.Unmarshal(text, &set) == nil {
+				sets = append(sets, set)
+			}
+		}
+	}
+	return sets
+}
