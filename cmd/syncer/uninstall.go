@@ -24,7 +24,8 @@ does all that is the stock operator's.
 
 It works while Metacontroller or the syncer is down or gone, as it runs the finalize
 hooks itself. It calls the Tailscale API with the OAuth client in the syncer's Secret,
-unless you give it another. If it is interrupted or times out, run it again.`,
+unless you give it another. For a Tailnet that uses workload identity, it requests a
+token of the syncer's ServiceAccount. If it is interrupted or times out, run it again.`,
 		Example: "  syncer uninstall\n  syncer uninstall --yes --client-id-file id --client-secret-file secret",
 		Args:    cobra.NoArgs,
 	}
@@ -64,11 +65,15 @@ func prepareUninstall(ctx context.Context, client dynamic.Interface, options doc
 		return nil, err
 	}
 	installed.LostClusters = lostClusters
-	local, err := hooks.New(hooks.Options{Settings: hooks.Settings(installed), API: hooks.API{Credentials: func() (hooks.Credentials, error) {
+	api := hooks.API{Credentials: func() (hooks.Credentials, error) {
 		grant, err := credentials()
 		return hooks.Credentials(grant), err
-	}}})
-	return &uninstall.Uninstall{Client: client, APIGroup: installed.APIGroup, Hooks: local, Pause: pauseASecond}, err
+	}}
+	if api.TailnetToken, err = uninstall.TailnetTokens(ctx, client, options.Namespace, installed); err != nil {
+		return nil, err
+	}
+	local, err := hooks.New(hooks.Options{Settings: hooks.Settings(installed), API: api})
+	return &uninstall.Uninstall{Client: client, Settings: installed, Hooks: local, Pause: pauseASecond}, err
 }
 
 func pauseASecond(ctx context.Context) error {

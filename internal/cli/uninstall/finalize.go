@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -33,17 +34,17 @@ type request struct {
 
 // answer is that of any hook.
 type answer struct {
-	Rules       []webhook.Rule                 `json:"relatedResources"`
-	Status      any                            `json:"status"`
-	Children    []metav1.PartialObjectMetadata `json:"children"`
-	Attachments []metav1.PartialObjectMetadata `json:"attachments"`
-	Labels      map[string]*string             `json:"labels"`
-	Annotations map[string]*string             `json:"annotations"`
-	Finalized   bool                           `json:"finalized"`
+	Rules       []webhook.Rule               `json:"relatedResources"`
+	Status      any                          `json:"status"`
+	Children    []*unstructured.Unstructured `json:"children"`
+	Attachments []*unstructured.Unstructured `json:"attachments"`
+	Labels      map[string]*string           `json:"labels"`
+	Annotations map[string]*string           `json:"annotations"`
+	Finalized   bool                         `json:"finalized"`
 }
 
 // step calls a parent's finalize hook and acts on the answer as Metacontroller
-// would, except that it writes no child. It returns what the parent waits for, or "".
+// would, except that it writes no child but a lost copy of credentials. It returns what the parent waits for, or "".
 func (u *Uninstall) step(ctx context.Context, view *view, p parent) (waiting string, err error) {
 	if !p.stays() && p.GetDeletionTimestamp() == nil {
 		return "it is being deleted", remove(ctx, p.resource, p.GetName())
@@ -76,7 +77,22 @@ func (u *Uninstall) step(ctx context.Context, view *view, p parent) (waiting str
 	if err := u.deleteOmitted(ctx, children, slices.Concat(answered.Children, answered.Attachments)); err != nil || answered.Finalized {
 		return "", err
 	}
-	return whatItWaitsFor(p), nil
+	if p.kind == kinds.Tailnet && len(children) == 0 {
+		err = u.restoreCopy(ctx, p, answered.Children)
+	}
+	return whatItWaitsFor(p), err
+}
+
+// restoreCopy makes a Tailnet's copy of its credentials again, without which its users cannot be finalized.
+func (u *Uninstall) restoreCopy(ctx context.Context, tailnet parent, secrets []*unstructured.Unstructured) error {
+	for _, secret := range secrets {
+		secret.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(tailnet, tailnet.GroupVersionKind())})
+		_, err := u.Client.Resource(kube.Secrets).Namespace(secret.GetNamespace()).Create(ctx, secret, metav1.CreateOptions{})
+		if err != nil && !apierrors.IsAlreadyExists(err) {
+			return err
+		}
+	}
+	return nil
 }
 
 func shippedManifest(controller kinds.Controller) (manifest *kube.Controller, err error) {
@@ -152,10 +168,10 @@ func changed(values map[string]string, changes map[string]*string) map[string]st
 	return values
 }
 
-func (u *Uninstall) deleteOmitted(ctx context.Context, children []child, wanted []metav1.PartialObjectMetadata) (err error) {
+func (u *Uninstall) deleteOmitted(ctx context.Context, children []child, wanted []*unstructured.Unstructured) (err error) {
 	for _, c := range children {
-		if c.GetDeletionTimestamp() == nil && !slices.ContainsFunc(wanted, func(w metav1.PartialObjectMetadata) bool {
-			return w.Kind == c.GetKind() && w.Name == c.GetName()
+		if c.GetDeletionTimestamp() == nil && !slices.ContainsFunc(wanted, func(w *unstructured.Unstructured) bool {
+			return w.GetKind() == c.GetKind() && w.GetName() == c.GetName()
 		}) {
 			err = errors.Join(err, remove(ctx, u.Client.Resource(c.resource).Namespace(c.GetNamespace()), c.GetName()))
 		}

@@ -18,7 +18,6 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
@@ -28,29 +27,12 @@ import (
 // Uninstall is one run. It can be interrupted and run again.
 type Uninstall struct {
 	Client dynamic.Interface
-	// APIGroup is that of the settings that Hooks were made with.
-	APIGroup string
+	// Settings are those that Hooks were made with.
+	Settings settings.Settings
 	Hooks    *hooks.Hooks
 	Out      io.Writer
 	// Pause gives the cluster a moment between rounds. Its error ends the run.
 	Pause func(context.Context) error
-}
-
-// Locate corrects settings by what the cluster shows, since the Deployment that had them may be gone.
-func Locate(ctx context.Context, client dynamic.Interface, known settings.Settings) (settings.Settings, error) {
-	_, err := client.Resource(kinds.ProxyGroup.Resource(settings.OwnAPIGroup)).List(ctx, metav1.ListOptions{Limit: 1})
-	if err == nil {
-		known.APIGroup = settings.OwnAPIGroup
-	}
-	sets, listErr := kube.ListUnstructured(ctx, client, kube.StatefulSets, "", names.LabelManaged+","+names.LabelControllerUID)
-	if len(sets) > 0 {
-		known.Namespace = sets[0].GetNamespace()
-	}
-	copies, copiesErr := kube.ListUnstructured(ctx, client, kube.Secrets, "", names.LabelTailnet)
-	if len(copies) > 0 {
-		known.CredentialsNamespace = copies[0].GetNamespace()
-	}
-	return known, errors.Join(ignoreNotFound(err), listErr, copiesErr)
 }
 
 // parent is an object that has the finalizer of one of our controllers.
@@ -73,7 +55,7 @@ func (u *Uninstall) parents(ctx context.Context, view *view) ([]parent, error) {
 			if !controller.Finalizes {
 				continue
 			}
-			resource := kind.Resource(u.APIGroup)
+			resource := kind.Resource(u.Settings.APIGroup)
 			objects, err := view.list(ctx, resource)
 			if err != nil {
 				return nil, err
@@ -128,7 +110,7 @@ func (u *Uninstall) Run(ctx context.Context) error {
 // round takes each parent one step. Their order does not matter: a hook waits for what must go first.
 func (u *Uninstall) round(ctx context.Context) (waiting []string, done bool, err error) {
 	// No binder is left to drop these, and an egress Service waits for its route.
-	if err := errors.Join(u.deleteAll(ctx, v1alpha1.Binders, ""), u.deleteAll(ctx, v1alpha1.EgressRoutes, "")); err != nil {
+	if err := errors.Join(u.deleteBinder(ctx), u.deleteAll(ctx, v1alpha1.EgressRoutes)); err != nil {
 		return nil, false, err
 	}
 	view := newView(u.Client)
@@ -161,18 +143,9 @@ func (u *Uninstall) deleteControllers(ctx context.Context) (err error) {
 	return err
 }
 
-// deleteRecords deletes what outlives its owner on purpose, kept certificates too.
-func (u *Uninstall) deleteRecords(ctx context.Context) error {
-	err := errors.Join(u.deleteAll(ctx, kube.Secrets, names.LabelBinder), u.deleteAll(ctx, kube.ConfigMaps, names.LabelBinder),
-		u.deleteAll(ctx, kube.Secrets, names.LabelTailnet))
-	for _, kind := range kinds.WithRole(kinds.Record) {
-		err = errors.Join(err, u.deleteAll(ctx, kind.Resource(u.APIGroup), ""))
-	}
-	return err
-}
-
-func (u *Uninstall) deleteAll(ctx context.Context, resource schema.GroupVersionResource, selector string) error {
-	objects, err := kube.ListUnstructured(ctx, u.Client, resource, "", selector)
+// deleteAll is for our own kinds, which no user's role can write.
+func (u *Uninstall) deleteAll(ctx context.Context, resource schema.GroupVersionResource) error {
+	objects, err := kube.ListUnstructured(ctx, u.Client, resource, "", "")
 	for _, object := range objects {
 		err = errors.Join(err, remove(ctx, u.Client.Resource(resource).Namespace(object.GetNamespace()), object.GetName()))
 	}

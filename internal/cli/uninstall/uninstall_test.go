@@ -106,10 +106,13 @@ func abandoned(t *testing.T, apiGroup string) cluster {
 func (c cluster) uninstaller(out io.Writer) *uninstall.Uninstall {
 	config, err := uninstall.Locate(c.Context(), c.Client(), settings.Default())
 	c.must(err)
-	local, err := hooks.New(hooks.Options{Settings: hooks.Settings(config), API: engine.API(c.Tailnet()), Now: c.Clock().Now})
+	api := engine.API(c.Tailnet())
+	api.TailnetToken, err = uninstall.TailnetTokens(c.Context(), tokenIssuer{c.Client()}, "tailsyncer", config)
+	c.must(err)
+	local, err := hooks.New(hooks.Options{Settings: hooks.Settings(config), API: api, Now: c.Clock().Now})
 	c.must(err)
 	rounds := 0
-	return &uninstall.Uninstall{Client: c.Client(), APIGroup: config.APIGroup, Hooks: local, Out: out, Pause: func(ctx context.Context) error {
+	return &uninstall.Uninstall{Client: c.Client(), Settings: config, Hooks: local, Out: out, Pause: func(ctx context.Context) error {
 		if rounds++; rounds > 20 {
 			return errors.New("time is up")
 		}

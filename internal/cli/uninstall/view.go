@@ -82,6 +82,10 @@ func (v *view) related(ctx context.Context, rules []webhook.Rule) (section, erro
 		if err != nil {
 			return nil, err
 		}
+		// As in Metacontroller's requests, a kind with no objects is there. A hook takes a missing one for doubt.
+		if kind := kinds.Find(rule.Resource); kind != nil {
+			related.open(kind.Name, rule.APIVersion)
+		}
 		for _, object := range objects {
 			if namespace := object.GetNamespace(); (rule.Namespace == "" || namespace == "" || namespace == rule.Namespace) &&
 				(len(rule.Names) == 0 || slices.Contains(rule.Names, object.GetName())) && selector.Matches(labels.Set(object.GetLabels())) {
@@ -99,9 +103,14 @@ func resourceOf(apiVersion, resource string) schema.GroupVersionResource {
 // section holds the children or the related objects of a request, by kind and name.
 type section map[string]map[string]*unstructured.Unstructured
 
+func (s section) open(kind, apiVersion string) map[string]*unstructured.Unstructured {
+	key := kind + "." + apiVersion
+	if s[key] == nil {
+		s[key] = map[string]*unstructured.Unstructured{}
+	}
+	return s[key]
+}
+
 func (s section) add(object *unstructured.Unstructured) {
-	kind := object.GetKind() + "." + object.GetAPIVersion()
-	objects := s[kind]
-	mak.Set(&objects, cache.MetaObjectToName(object).String(), object)
-	s[kind] = objects
+	s.open(object.GetKind(), object.GetAPIVersion())[cache.MetaObjectToName(object).String()] = object
 }
