@@ -26,7 +26,7 @@ import (
 func TestBeside(t *testing.T) {
 	// The garbage collector is slow to notice kinds that come after it has started.
 	w := newWorld(t, cluster.RepoPath("manifests", "beside", "crds"), cluster.RepoPath("manifests", "crds", "tailsyncer.dev_vipservices.yaml"))
-	w.install("manifests/beside", cluster.ServerSideApply, "--api-group=tailsyncer.dev")
+	w.install("manifests/beside", "--api-group=tailsyncer.dev")
 	w.ok(w.plane.ApplyFiles(t.Context(), "testdata/beside.yaml"))
 	// The stock operator may never call an egress Service ready that came before its group.
 	w.awaitGroups(tailscale.ConditionGroupReady, reasons.GroupReady)

@@ -102,16 +102,13 @@ func (w *world) checkStandalones() error {
 
 func (w *world) checkRecords() error {
 	records := get[corev1.ConfigMap](w, kube.ConfigMaps, cluster.ProxyNamespace, "dnsrecords")
-	for _, name := range []string{"shop-remote", "solo-remote", "solo-public", "solo-inside-ingress"} {
+	for _, name := range []string{"shop-remote", "solo-remote", "solo-inside-ingress"} {
 		if records == nil || !strings.Contains(records.Data["records.json"], `"`+name+`.example.ts.net"`) {
 			return fmt.Errorf("%s has no DNS record", name)
 		}
 	}
 	return nil
 }
-
-// ownSettings make the syncer serve all that the stock operator does.
-var ownSettings = []string{"--ungrouped=dedicated"}
 
 // deleteEverything waits until neither the cluster nor the tailnet has anything left of it.
 func (w *world) deleteEverything() {

@@ -40,7 +40,7 @@ var (
 func TestTakeoverAndBack(t *testing.T) {
 	w := servedByStock(t)
 	before := w.identity()
-	w.takeOver(cluster.ServerSideApply)
+	w.takeOver()
 	w.checkCommands()
 	w.uninstallStockChart()
 	w.checkIdentity("after uninstalling the stock chart", before)
@@ -52,12 +52,6 @@ func TestTakeoverAndBack(t *testing.T) {
 	if _, found := w.tailnet.Service("svc:shop-web"); found {
 		t.Error("the stock operator did not release a name that it got back")
 	}
-}
-
-func TestTakeoverUnderDefaultApply(t *testing.T) {
-	w := servedByStock(t)
-	w.takeOver(cluster.DefaultApply)
-	w.deleteEverything()
 }
 
 func servedByStock(t *testing.T) *world {
@@ -83,13 +77,13 @@ func (w *world) awaitGroups(conditionType, reason string) {
 	})
 }
 
-func (w *world) takeOver(apply cluster.ApplyStrategy) {
+func (w *world) takeOver() {
 	w.Helper()
 	before, finishGuard := w.identity(), w.guardNames()
 	w.checkRefusal()
 
 	w.ok(w.stock.Scale(w.Context(), 0))
-	w.install("manifests", apply, ownSettings...)
+	w.install("manifests")
 	w.awaitGroups(v1alpha1.ConditionReady, reasons.NotTakenOver)
 	w.checkIdentity("between installing and taking over", before)
 

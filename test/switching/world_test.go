@@ -83,7 +83,7 @@ func newWorld(t *testing.T, crds ...string) *world {
 }
 
 // install applies a shipped kustomization, and does what its Job and its Pods would.
-func (w *world) install(kustomization string, apply cluster.ApplyStrategy, syncerArgs ...string) {
+func (w *world) install(kustomization string, syncerArgs ...string) {
 	w.Helper()
 	ctx := w.Context()
 	api := must(cluster.StartTailnetAPI(w.plane.Dir, w.tailnet))(w.T)
@@ -96,7 +96,7 @@ func (w *world) install(kustomization string, apply cluster.ApplyStrategy, synce
 	w.ok(syncer.InstallSecret(ctx, w.plane))
 	w.ok(w.plane.Apply(ctx, syncer.Redirect(w.mustRun("kubectl", "kustomize", cluster.RepoPath(kustomization)))))
 	w.ok(w.plane.ApplyFiles(ctx, cluster.RepoPath("manifests", "binder.yaml")))
-	w.metacontroller = must(cluster.StartMetacontroller(ctx, w.plane, cluster.MetacontrollerOptions{Apply: apply}))(w.T)
+	w.metacontroller = must(cluster.StartMetacontroller(ctx, w.plane, cluster.MetacontrollerOptions{}))(w.T)
 	w.Cleanup(func() {
 		if w.Failed() {
 			w.Log(w.metacontroller.LogTail(10), syncer.Replicas[0].LogTail(10))

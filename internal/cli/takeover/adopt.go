@@ -1,7 +1,6 @@
 package takeover
 
 import (
-	"encoding/json"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -43,14 +42,11 @@ func adopt(parent owner, child managedObject, fieldManager string) step {
 			adoption.blocker = fmt.Sprintf("the managedFields of %s can't be read: %v", child, err)
 		}
 	}
-	if child.runsPods() {
-		edit.Annotations = map[string]*string{names.AnnotationLastApplied: new(lastApplied(child.Unstructured))}
-	}
 	adoption.change = patchMetadata(child.resource, child, edit)
 	return adoption
 }
 
-// handOverFields is for server-side apply. The stock operator's manager is named
+// handOverFields gives the stock operator's fields to Metacontroller. Its manager is named
 // after its binary, so it is known here by a label that only it sets.
 func handOverFields(object *unstructured.Unstructured, fieldManager string) ([]metav1.ManagedFieldsEntry, error) {
 	// The library moves only the fields of updates, and a PeerRelay's objects are applied.
@@ -71,16 +67,4 @@ func handOverFields(object *unstructured.Unstructured, fieldManager string) ([]m
 	upgraded.SetManagedFields(entries)
 	err := csaupgrade.UpgradeManagedFields(upgraded, managers, fieldManager)
 	return upgraded.GetManagedFields(), err
-}
-
-// lastApplied is for the default apply, which removes only what it last applied.
-func lastApplied(workload *unstructured.Unstructured) string {
-	var applied struct {
-		Spec struct {
-			Template any `json:"template"`
-		} `json:"spec"`
-	}
-	applied.Spec.Template, _, _ = unstructured.NestedFieldNoCopy(workload.Object, "spec", "template")
-	text, _ := json.Marshal(applied) // It was decoded from JSON.
-	return string(text)
 }

@@ -42,21 +42,6 @@ func (s *survey) offerCertificates() []step {
 	return steps
 }
 
-// bindCertificates is for the default apply, which adopts by label only.
-func (s *survey) bindCertificates() []step {
-	var steps []step
-	for _, object := range s.managed {
-		holder := s.certificateHolder(object.GetName())
-		if holder != nil && isCertificate(object) && object.label(names.LabelAdopt) == "true" && object.label(names.LabelControllerUID) != string(holder.UID) {
-			steps = append(steps, step{
-				description: fmt.Sprintf("label %s for VIPService %s", object, holder.Name),
-				change:      patchMetadata(object.resource, object, metadata{Labels: map[string]*string{names.LabelControllerUID: new(string(holder.UID))}}),
-			})
-		}
-	}
-	return steps
-}
-
 // withdrawCertificates takes the offer off the Secrets that have been taken.
 func (s *survey) withdrawCertificates() []step {
 	var steps []step

@@ -37,7 +37,7 @@ func plan(s *survey, options Options) []stage {
 		{title: "Hand over the Tailnets", steps: s.handOver(kinds.Tailnet)},
 		{title: "Label the stock objects for adoption", steps: slices.Concat(s.labelChildren(options.FieldManager), s.offerCertificates())},
 		{title: "Start the groups, with their configs frozen", steps: s.freezeGroups()},
-		{title: "Claim every name that is served", steps: slices.Concat(s.bindCertificates(), s.awaitNames(options.Drop), s.carryEgressPorts(options.Drop), s.awaitGrants())},
+		{title: "Claim every name that is served", steps: slices.Concat(s.awaitNames(options.Drop), s.carryEgressPorts(options.Drop), s.awaitGrants())},
 		{title: "Let the groups rebuild their configs", steps: s.releaseGroups()},
 		{title: "Hand over the other proxies", steps: slices.Concat(s.adoptStandalones(options.FieldManager), s.handOver(plainKinds()...))},
 		{title: "Point egress Services and DNS at the new addresses", steps: slices.Concat(moves, s.handOverDNS(moves)), settle: options.DNSDelay},
