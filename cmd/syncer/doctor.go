@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -44,7 +45,7 @@ you give it another.`,
 
 // bindDoctorOptions adds the flags that find an installation's settings and credentials.
 func bindDoctorOptions(command *cobra.Command) func() doctor.Options {
-	options := doctor.Options{Namespace: "tailsyncer", Connect: connectTailnet}
+	options := doctor.Options{Namespace: "tailsyncer", Now: time.Now(), Connect: connectTailnet}
 	var idFile, secretFile string
 	flags := command.Flags()
 	flags.VarP(&flagValue[string]{&options.Namespace, dnsLabel}, "namespace", "n", "namespace of the syncer")

@@ -25,7 +25,7 @@ func newStatusCommand() *cobra.Command {
 Tailscale Service and certificate to the replicas. It marks the first thing that
 is wrong, says what to do, and then exits with 1. What you may not read is
 marked with a question mark. Any other custom resource is shown by the condition
-that sums it up.`,
+that sums it up, and by its Pods.`,
 		Example: `  syncer status ingress/web -n shop
   syncer status proxygroup/ingress
   syncer status --all-namespaces -o json`,
@@ -54,7 +54,7 @@ func (o *statusOptions) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	if len(trees) == 0 {
-		command.PrintErrln("No Ingress or Service here names a ProxyGroup.")
+		command.PrintErrln("No Ingress or Service here asks for the tailnet.")
 	}
 	if err := printList(command.OutOrStdout(), *o.output, trees); err != nil {
 		return err

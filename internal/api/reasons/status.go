@@ -12,6 +12,16 @@ var (
 		Meaning: "Metacontroller has never acted on the object.",
 		Advice:  "Have an administrator run `syncer doctor`: Metacontroller or a controller is probably missing.",
 	})
+	NotAnswered = define("NotAnswered", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "A change has not been acted on, so what is served, and the status, are about an earlier state.",
+		Advice:  "Look again in a minute. If it lasts, have an administrator run `syncer doctor`, and read Metacontroller's log.",
+	})
+	NoReplica = define("NoReplica", Row{
+		Severity: Error, Stage: Proxies,
+		Meaning: "None of the object's replicas is up.",
+		Advice:  "Each replica's line in `syncer status` says why.",
+	})
 	NoClaim = define("NoClaim", Row{
 		Severity: Error, Stage: Source,
 		Meaning: "The object names a group, but is of another class or asks for nothing.",

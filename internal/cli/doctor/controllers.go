@@ -95,7 +95,7 @@ func (e *examination) checkBinder(ctx context.Context, found *notes) error {
 	case binder.Status.OperatorID == "" || binder.Status.ObservedGeneration != binder.Generation:
 		found.add(Problem, "Look for "+reasons.SyncError+" in `kubectl describe binder`, and read Metacontroller's log.", "it has no current status, so Metacontroller is not reaching the hooks")
 	default:
-		found.add(OK, "", "the hooks have answered, and the operator ID is %s", binder.Status.OperatorID)
+		found.add(OK, "", "its status is current, and the operator ID is %s", binder.Status.OperatorID)
 		if api := meta.FindStatusCondition(binder.Status.Conditions, v1alpha1.ConditionAPIReady); api != nil && api.Status != metav1.ConditionTrue {
 			found.add(Problem, reasons.Of(api.Reason).Advice, "%s: %s", api.Reason, api.Message)
 		}

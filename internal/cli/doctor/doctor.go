@@ -5,6 +5,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"k8s.io/client-go/dynamic"
 
@@ -48,6 +49,8 @@ type Options struct {
 	// Credentials and LoginServer, if set, take the place of the Deployment's.
 	Credentials tailnet.Credentials
 	LoginServer string
+	// Now is when certificates have to be valid.
+	Now time.Time
 	// Connect makes the client of the Tailscale API.
 	Connect func(loginServer string, credentials tailnet.Credentials) (tailnet.API, error)
 }
@@ -57,6 +60,7 @@ type examination struct {
 	client  dynamic.Interface
 	options Options
 	syncer  syncer
+	api     tailnet.API
 	// services and devices are the tailnet's, once the credentials have worked.
 	services      []tailnet.Service
 	devices       []tailnet.Device
@@ -78,6 +82,7 @@ func Examine(ctx context.Context, client dynamic.Interface, options Options) []F
 		{"Binder", e.checkBinder},
 		{"IngressClass", e.checkIngressClass},
 		{"Custom resources", e.checkObjects},
+		{"Names", e.checkNames},
 		{"Claims", e.checkClaims},
 		{"Objects with no group", e.checkUngrouped},
 		{"Co-owners", e.checkCoOwners},

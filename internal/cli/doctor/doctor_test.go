@@ -42,14 +42,12 @@ const sound = `
 ---
 {apiVersion: tailsyncer.dev/v1alpha1, kind: VIPService, metadata: {name: shop}}
 ---
-{apiVersion: tailscale.com/v1alpha1, kind: ProxyGroup, metadata: {name: proxies}, spec: {type: ingress},
+{apiVersion: tailscale.com/v1alpha1, kind: ProxyGroup, metadata: {name: proxies}, spec: {type: ingress, replicas: 0},
   status: {conditions: [{type: Ready, status: "True"}], identities: [{deviceID: known, replica: 0, hostname: proxies-0}]}}
 ---
 {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: standalone, namespace: shop, finalizers: [tailscale.com/finalizer]}}
 ---
 {apiVersion: v1, kind: Service, metadata: {name: db, namespace: shop, finalizers: []}}
----
-{apiVersion: v1, kind: Service, metadata: {name: cache, namespace: shop, uid: c, annotations: {tailscale.com/proxy-group: proxies}}}
 ---
 {apiVersion: tailsyncer.dev/v1alpha1, kind: Exposure,
   metadata: {name: cache-1, namespace: shop, ownerReferences: [{kind: Service, name: cache, uid: c, controller: true}]}}
@@ -97,7 +95,12 @@ func newCluster(t *testing.T, manifest string) *fake.FakeDynamicClient {
 	for _, kind := range kinds.All() {
 		listKinds[kind.StockResource()] = "List"
 	}
-	return fake.NewSimpleDynamicClientWithCustomListKinds(runtime.NewScheme(), listKinds, objects...)
+	client := fake.NewSimpleDynamicClientWithCustomListKinds(runtime.NewScheme(), listKinds, objects...)
+	// The fake would serve our own ProxyGroups too, as only an installation beside the stock operator does.
+	client.PrependReactor("list", "proxygroups", func(action clienttesting.Action) (bool, runtime.Object, error) {
+		return action.GetResource().Group == "tailsyncer.dev", nil, apierrors.NewNotFound(action.GetResource().GroupResource(), "")
+	})
+	return client
 }
 
 func ownedBy(name string, operatorIDs ...string) tailnet.Service {
@@ -156,9 +159,11 @@ func TestFaultsInTheCluster(t *testing.T) {
 	}
 	for _, test := range []struct{ from, to, want string }{
 		{"v4.17.2-", "v4.9.30-", "✗ Metacontroller: version 4.9.30 is too old"},
-		{"uid: c, annotations: {tailscale.com/proxy-group: proxies}", "uid: c", "✗ Claims: Service shop/cache names no ProxyGroup"},
+		{"name: db, namespace: shop,", "name: cache, namespace: shop, uid: c,", "✗ Claims: Service shop/cache names no ProxyGroup"},
 		{"v4.17.2-distroless", "latest", "! Metacontroller: image"},
-		{"--apply-strategy=server-side-apply,", "", "! Metacontroller: without --apply-strategy"},
+		{"--apply-strategy=server-side-apply,", "", "✗ Metacontroller: its default apply would copy auth keys into annotations, " +
+			"so no key is minted and no new name or replica is accepted\n  → Start it with --apply-strategy=server-side-apply."},
+		{"kind: Deployment\nmetadata:\n", "kind: Deployment\nmetadata:\n  generation: 2\n", "✗ Syncer: Deployment tailsyncer/tailsyncer has changed since"},
 		{`-client-go-qps, "200",`, "", "! Metacontroller: --client-go-qps is 5"},
 		{"--zap-log-level=error", "--zap-log-level=5", "✗ Metacontroller: --zap-log-level=5 writes the contents of Secrets"},
 		{"--leader-election,", "", "✗ Metacontroller: StatefulSet metacontroller/metacontroller has 3 replicas that all act"},

@@ -32,6 +32,9 @@ func (e *examination) checkServices(ctx context.Context, found *notes) error {
 	if binder == nil || binder.Status.OperatorID == "" {
 		return errors.New("the Binder does not tell the operator ID")
 	}
+	if err := e.noteMissingServices(ctx, records, found); err != nil {
+		return err
+	}
 	judgeServices(e.services, kube.ByName(records), binder.Status.OperatorID, found)
 	return nil
 }
@@ -76,13 +79,16 @@ func (e *examination) checkDevices(ctx context.Context, found *notes) error {
 			known[identity.DeviceID] = true
 		}
 	}
+	if err := e.noteInvalidDevices(ctx, states, found); err != nil {
+		return err
+	}
 	for _, device := range e.devices {
 		if why := looksStray(device, groups, e.syncer.DefaultTags); why != "" && !known[device.NodeID] {
 			found.add(Warning, "Delete it in the admin console, unless it belongs to another cluster.",
 				"%s (%s) %s, but is no replica here", device.Name, device.NodeID, why)
 		}
 	}
-	found.otherwise("none of the tailnet's %d is a stray proxy", len(e.devices))
+	found.otherwise("every replica has its device, and none of the tailnet's %d is a stray proxy", len(e.devices))
 	return nil
 }
 

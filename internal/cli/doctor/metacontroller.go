@@ -87,7 +87,8 @@ func judgeVersion(image string, found *notes) {
 
 func judgeSettings(program container, found *notes) {
 	if program.flag("apply-strategy") != "server-side-apply" {
-		found.add(Warning, useShippedValues, "without --apply-strategy=server-side-apply, a group holds fewer names and auth keys are copied into annotations")
+		found.add(Problem, "Start it with --apply-strategy=server-side-apply. "+useShippedValues,
+			"its default apply would copy auth keys into annotations, so no key is minted and no new name or replica is accepted")
 	}
 	for _, floor := range floors {
 		value, err := strconv.ParseFloat(program.flag(floor.flag), 64)

@@ -95,7 +95,7 @@ func (e *examination) checkCredentials(ctx context.Context, found *notes) error 
 	case err != nil:
 		return err
 	default:
-		e.tailnetListed = true
+		e.api, e.tailnetListed = api, true
 		found.add(OK, "", "they can list Tailscale Services and devices; writing was not tried")
 	}
 	return nil

@@ -7,26 +7,22 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/cli/stockoperator"
 )
 
-// checkUngrouped finds the objects that name no group and that nobody serves, and
-// the dedicated proxies that do not work.
+// checkUngrouped finds the objects that name no group and that nobody serves.
 func (e *examination) checkUngrouped(ctx context.Context, found *notes) error {
 	ingresses, ingressesErr := kube.List[networkingv1.Ingress](ctx, e.client, kube.Ingresses, "", "")
 	services, servicesErr := kube.List[corev1.Service](ctx, e.client, kube.Services, "", "")
-	proxies, proxiesErr := kube.List[v1alpha1.DedicatedProxy](ctx, e.client, v1alpha1.DedicatedProxies, "", "")
 	stock, stockErr := stockoperator.Find(ctx, e.client)
-	if err := cmp.Or(ingressesErr, servicesErr, proxiesErr, stockErr); err != nil {
+	if err := cmp.Or(ingressesErr, servicesErr, stockErr); err != nil {
 		return err
 	}
 
@@ -42,13 +38,6 @@ func (e *examination) checkUngrouped(ctx context.Context, found *notes) error {
 	for _, service := range services {
 		judge(kinds.Service, &service.ObjectMeta, asks.Service(service, e.syncer.Settings))
 	}
-	for _, proxy := range proxies {
-		holder := proxy.Spec.Holder
-		if ready := meta.FindStatusCondition(proxy.Status.Conditions, kinds.DedicatedProxy.Summary); ready != nil && ready.Status != metav1.ConditionTrue {
-			about := reasons.Subject{Kind: holder.Kind, Namespace: holder.Namespace, Name: holder.Name, Group: proxy.Status.Service, Proxies: e.syncer.Namespace}
-			found.add(Warning, reasons.Advise(ready.Reason, about), "the proxy of %s: %s: %s", holder, ready.Reason, ready.Message)
-		}
-	}
-	found.otherwise("none is left unserved, and all %d dedicated proxies are ready", len(proxies))
+	found.otherwise("none is left unserved")
 	return nil
 }

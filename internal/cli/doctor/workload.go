@@ -21,7 +21,8 @@ type workload struct {
 		Template corev1.PodTemplateSpec `json:"template"`
 	} `json:"spec"`
 	Status struct {
-		ReadyReplicas int32 `json:"readyReplicas"`
+		ObservedGeneration int64 `json:"observedGeneration"`
+		ReadyReplicas      int32 `json:"readyReplicas"`
 	} `json:"status"`
 }
 
@@ -43,6 +44,8 @@ func (w *workload) noteReadiness(found *notes) {
 	switch ready := w.Status.ReadyReplicas; {
 	case ready == 0:
 		found.add(Problem, advice, "%s has no ready replica", w)
+	case w.Status.ObservedGeneration < w.Generation:
+		found.add(Problem, advice, "%s has changed since its status was written", w)
 	case ready < w.replicas():
 		found.add(Warning, advice, "%s has %d of %d replicas ready", w, ready, w.replicas())
 	}

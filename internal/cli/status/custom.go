@@ -3,6 +3,7 @@ package status
 import (
 	"context"
 	"fmt"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
@@ -38,18 +39,51 @@ func customSubject(ctx context.Context, client dynamic.Interface, kind *kinds.Ki
 	case object == nil:
 		return nil, fmt.Errorf("there is no %s %s", kind.Name, query.Name)
 	}
-	s := &subject{ObjectMeta: object.ObjectMeta, kind: kind, stock: stock, summary: kind.SummaryOf(object)}
+	return []*subject{newCustomSubject(kind, object, stock)}, nil
+}
+
+func newCustomSubject(kind *kinds.Kind, object *kinds.Object, stock bool) *subject {
+	s := &subject{ObjectMeta: object.ObjectMeta, kind: kind, stock: stock, custom: object}
 	if kind == kinds.ProxyGroup {
 		s.group = s.Name
 	}
-	return []*subject{s}, nil
+	return s
+}
+
+// ExplainCustom returns a tree for each custom resource that an installation serves, and that has a summary condition.
+func ExplainCustom(ctx context.Context, client dynamic.Interface, installed settings.Settings, now time.Time) ([]*Node, error) {
+	var subjects []*subject
+	for _, kind := range kinds.Summarized(installed.APIGroup) {
+		objects, err := kube.List[kinds.Object](ctx, client, kind.Resource(installed.APIGroup), "", "")
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range objects {
+			subjects = append(subjects, newCustomSubject(kind, object, false))
+		}
+	}
+	known, err := gather(ctx, client, Query{ProxyNamespace: installed.Namespace}, subjects, now)
+	if err != nil {
+		return nil, err
+	}
+	return known.trees(subjects), nil
+}
+
+// customNode explains a custom resource that is no ProxyGroup.
+func (f *facts) customNode(node *Node, s *subject) *Node {
+	if own := f.pods[s.UID]; own != nil {
+		return own.explain(node, s.Generation, s.kind.SummaryOf(s.custom), loggedIn)
+	}
+	return summaryNode(node, s.Generation, s.kind.SummaryOf(s.custom))
 }
 
 // summaryNode explains a custom resource by its summary condition.
-func summaryNode(node *Node, summary *metav1.Condition) *Node {
+func summaryNode(node *Node, generation int64, summary *metav1.Condition) *Node {
 	switch {
 	case summary == nil:
 		return node.failf(reasons.NotSeen, "it has no status from tailsyncer")
+	case summary.ObservedGeneration != generation:
+		return node.fail(stale(summary.ObservedGeneration, generation))
 	case summary.Status != metav1.ConditionTrue:
 		return node.failf(summary.Reason, "%s", summary.Message)
 	case reasons.Of(summary.Reason).Severity == reasons.Warning:

@@ -56,13 +56,15 @@ func (f *facts) deviceNode(s *subject, device *v1alpha1.Device) *Node {
 	proxy := f.proxies[name]
 	switch {
 	case f.proxiesHidden && (s.routed || len(s.published) > 0):
-		return claim.add(node.fine("ready, says the %s's status", s.kind.Name))
+		return claim.add(node.hide("ready, says the " + s.kind.Name + "'s status; you may not read DedicatedProxies"))
 	case f.proxiesHidden:
-		return claim.add(node.unknown("you may not read DedicatedProxies"))
+		return claim.add(node.hide("you may not read DedicatedProxies"))
 	case proxy == nil || proxy.Spec.Holder.UID != s.UID || proxy.DeletionTimestamp != nil:
 		return claim.failf(reasons.Pending, "the binder has not answered")
 	case proxy.Spec.Problem != nil:
 		claim.fail(proxy.Spec.Problem)
+	case !proxy.Spec.Runs() || !grantsDevice(proxy.Spec.Device, device):
+		claim.fail(outdatedRecord)
 	default:
 		claim.fine("bound")
 	}
@@ -70,7 +72,7 @@ func (f *facts) deviceNode(s *subject, device *v1alpha1.Device) *Node {
 		return claim
 	}
 
-	summaryNode(node, meta.FindStatusCondition(proxy.Status.Conditions, kinds.DedicatedProxy.Summary))
+	f.pods[proxy.UID].explain(node, proxy.Generation, meta.FindStatusCondition(proxy.Status.Conditions, kinds.DedicatedProxy.Summary), loggedIn)
 	if node.State == OK {
 		node.fine("%s (%s), %s", proxy.Status.FQDN, strings.Join(proxy.Status.Addresses, ", "), purpose(proxy.Spec.Device))
 	}

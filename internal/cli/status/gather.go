@@ -18,6 +18,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 )
@@ -27,11 +28,16 @@ import (
 type facts struct {
 	now time.Time
 
-	claims         map[types.UID][]*v1alpha1.Exposure
-	services       map[string]*v1alpha1.VIPService
-	routes         map[string]*v1alpha1.EgressRoute
-	proxies        map[string]*v1alpha1.DedicatedProxy
-	groups         map[string]*groupFacts
+	claims   map[types.UID][]*v1alpha1.Exposure
+	services map[string]*v1alpha1.VIPService
+	routes   map[string]*v1alpha1.EgressRoute
+	proxies  map[string]*v1alpha1.DedicatedProxy
+	groups   map[string]*groupFacts
+	// pods are those of every other kind of parent.
+	pods map[types.UID]*pods
+	// clusterIPs are those of each Service, by namespace/name. It is nil if they are hidden.
+	clusterIPs map[string][]string
+
 	claimsHidden   bool
 	bindingsHidden bool
 	proxiesHidden  bool
@@ -46,18 +52,12 @@ func Explain(ctx context.Context, client dynamic.Interface, query Query, now tim
 	if markStock(ctx, client, subjects); query.Name == "" {
 		subjects = slices.DeleteFunc(subjects, func(s *subject) bool { return s.stock })
 	}
-	known, err := gather(ctx, client, query, subjects)
+	known, err := gather(ctx, client, query, subjects, now)
 	if err != nil {
 		return nil, err
 	}
-	known.now = now
-
-	trees := make([]*Node, len(subjects))
-	for i, subject := range subjects {
-		trees[i] = known.tree(subject)
-	}
 	kept, err := keptNodes(ctx, client, query, known)
-	return append(trees, kept...), err
+	return append(known.trees(subjects), kept...), err
 }
 
 func findSubjects(ctx context.Context, client dynamic.Interface, query Query) ([]*subject, error) {
@@ -97,8 +97,8 @@ func listSubjects[T any](ctx context.Context, client dynamic.Interface, resource
 	return subjects, err
 }
 
-func gather(ctx context.Context, client dynamic.Interface, query Query, subjects []*subject) (*facts, error) {
-	known := &facts{claims: map[types.UID][]*v1alpha1.Exposure{}, groups: map[string]*groupFacts{}}
+func gather(ctx context.Context, client dynamic.Interface, query Query, subjects []*subject, now time.Time) (*facts, error) {
+	known := &facts{now: now, pods: map[types.UID]*pods{}, claims: map[types.UID][]*v1alpha1.Exposure{}, groups: map[string]*groupFacts{}}
 	if err := known.readGroups(ctx, client, subjects, query.ProxyNamespace); err != nil {
 		return nil, err
 	}
@@ -110,13 +110,17 @@ func gather(ctx context.Context, client dynamic.Interface, query Query, subjects
 	if query.Name != "" {
 		selector = names.SourceLabel(subjects[0].UID)
 	}
-	if err := errors.Join(known.readClaims(ctx, client, namespace), known.readBindings(ctx, client, selector)); err != nil {
+	if err := errors.Join(known.readClaims(ctx, client, namespace), known.readBindings(ctx, client, selector),
+		known.readClusterIPs(ctx, client, query.Namespace)); err != nil {
 		return nil, err
 	}
 
 	for _, s := range subjects {
 		if s.ungrouped() {
 			s.group = cmp.Or(s.group, known.defaultGroup(s))
+		}
+		if err := known.readOwnPods(ctx, client, s, query.ProxyNamespace); err != nil {
+			return nil, err
 		}
 	}
 	known.groups[""] = &groupFacts{name: "(the default)", hidden: known.bindingsHidden}
@@ -132,6 +136,36 @@ func (f *facts) readGroups(ctx context.Context, client dynamic.Interface, subjec
 		if f.groups[s.group], err = gatherGroup(ctx, client, s.group, namespace); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// readOwnPods reads the Pods of a custom resource that is no group, or of an object's dedicated proxy.
+func (f *facts) readOwnPods(ctx context.Context, client dynamic.Interface, s *subject, namespace string) error {
+	var parent types.UID
+	var identities []tailscale.Identity
+	switch proxy := f.proxies[names.DedicatedProxy(s.kind.Name, s.Namespace, s.Name)]; {
+	case proxy != nil:
+		parent, identities = proxy.UID, proxy.Status.Identities
+	case s.kind.RunsPods && s.kind != kinds.ProxyGroup:
+		parent, identities = s.UID, s.custom.Status.Identities
+	default:
+		return nil
+	}
+	own, err := readPods(ctx, client, parent, namespace)
+	own.identities, own.stateless = identities, own.stateless || s.kind == kinds.Recorder
+	f.pods[parent] = own
+	return err
+}
+
+func (f *facts) readClusterIPs(ctx context.Context, client dynamic.Interface, namespace string) error {
+	services, err := kube.List[corev1.Service](ctx, client, kube.Services, namespace, "")
+	if err != nil {
+		return hideIfForbidden(err, new(bool))
+	}
+	f.clusterIPs = map[string][]string{}
+	for _, service := range services {
+		f.clusterIPs[service.Namespace+"/"+service.Name] = service.Spec.ClusterIPs
 	}
 	return nil
 }

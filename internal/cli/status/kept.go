@@ -53,6 +53,9 @@ func keptNodes(ctx context.Context, client dynamic.Interface, query Query, known
 	return nodes, hideIfForbidden(err, new(bool))
 }
 
+// Kept reports whether a tree stands for something that is kept for a time, and not for an object.
+func (n *Node) Kept() bool { return strings.HasPrefix(n.Kind, "Kept ") }
+
 func keptNode(kind, name, keptFor string, until time.Time, record string) *Node {
 	node := newNode(kind, name).fine("for %s until %s\nTo release it now: kubectl delete %s", keptFor, until.UTC().Format(time.RFC3339), record)
 	node.KeptUntil = until.UTC()

@@ -38,6 +38,13 @@ type Node struct {
 	Children []*Node `json:"children,omitempty"`
 	// KeptUntil is when something that is kept for a time will be released.
 	KeptUntil time.Time `json:"keptUntil,omitzero"`
+
+	// Consequence marks a problem that only follows from those of the node's children.
+	Consequence bool `json:"-"`
+	// Hidden says that the state is unknown because the user may not read something.
+	Hidden bool `json:"-"`
+	// namespace is that of a replica's Pod.
+	namespace string
 }
 
 // The kinds of node that are no Kubernetes kind.
@@ -46,8 +53,10 @@ const (
 	kindTailscaleService = string(reasons.TailscaleService)
 	kindCertificate      = string(reasons.Certificate)
 	kindEgressRoute      = string(reasons.EgressRoute)
-	kindReplica          = "Replica"
 )
+
+// KindReplica is the kind of a node that stands for one Pod.
+const KindReplica = "Replica"
 
 func newNode(kind, name string) *Node { return &Node{Kind: kind, Name: name, State: OK} }
 
@@ -58,6 +67,17 @@ func (n *Node) fine(format string, args ...any) *Node {
 
 func (n *Node) unknown(message string) *Node {
 	n.State, n.Message = Unknown, message
+	return n
+}
+
+func (n *Node) hide(message string) *Node {
+	n.Hidden = true
+	return n.unknown(message)
+}
+
+// overrule is failf in place of any warning that the node has.
+func (n *Node) overrule(reason, message string) *Node {
+	n.State, n.Reason, n.Message = Problem, reason, message
 	return n
 }
 
@@ -101,10 +121,10 @@ func (n *Node) walk(yield func(*Node) bool) bool {
 	return true
 }
 
-// Find returns the topmost node that is in a state, or nil.
+// Find returns the topmost node that is in a state on its own account, or nil.
 func (n *Node) Find(state State) *Node {
 	for node := range n.All() {
-		if node.State == state {
+		if node.State == state && !node.Consequence {
 			return node
 		}
 	}

@@ -41,13 +41,15 @@ func (n *Node) lines() []string {
 	if n.First {
 		text += "\n→ Start here. " + n.Advice
 	}
-	return strings.Split(strings.Map(printable, text), "\n")
+	return strings.Split(Printable(text), "\n")
 }
 
-// printable keeps a tenant's annotation from steering an administrator's terminal.
-func printable(c rune) rune {
-	if c != '\n' && unicode.IsControl(c) {
-		return unicode.ReplacementChar
-	}
-	return c
+// Printable keeps a tenant's annotation from steering an administrator's terminal.
+func Printable(text string) string {
+	return strings.Map(func(c rune) rune {
+		if c != '\n' && unicode.IsControl(c) {
+			return unicode.ReplacementChar
+		}
+		return c
+	}, text)
 }

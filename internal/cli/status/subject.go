@@ -27,9 +27,12 @@ type subject struct {
 	// routed says that an egress Service is reported ready.
 	routed bool
 
-	// summary is that of a custom resource, and stock says that it is the stock operator's.
-	summary *metav1.Condition
-	stock   bool
+	// digest is what its claims have if they are up to date.
+	digest string
+
+	// custom is set for a custom resource, and stock says that it is the stock operator's.
+	custom *kinds.Object
+	stock  bool
 }
 
 func newSubject(kind *kinds.Kind, meta metav1.ObjectMeta) *subject {
@@ -38,7 +41,7 @@ func newSubject(kind *kinds.Kind, meta metav1.ObjectMeta) *subject {
 
 func ingressSubject(ingress *networkingv1.Ingress) *subject {
 	s := newSubject(kinds.Ingress, ingress.ObjectMeta)
-	s.asks = asks.Ingress(ingress, settings.Default())
+	s.asks, s.digest = asks.Ingress(ingress, settings.Default()), asks.IngressDigest(ingress)
 	for _, entry := range ingress.Status.LoadBalancer.Ingress {
 		s.published = append(s.published, entry.Hostname)
 	}
@@ -47,7 +50,7 @@ func ingressSubject(ingress *networkingv1.Ingress) *subject {
 
 func serviceSubject(service *corev1.Service) *subject {
 	s := newSubject(kinds.Service, service.ObjectMeta)
-	s.asks = asks.Service(service, settings.Default())
+	s.asks, s.digest = asks.Service(service, settings.Default()), asks.ServiceDigest(service)
 	for _, entry := range service.Status.LoadBalancer.Ingress {
 		s.published = append(s.published, entry.Hostname)
 	}

@@ -18,6 +18,14 @@ import (
 
 const notReached = "waits for the step above"
 
+func (f *facts) trees(subjects []*subject) []*Node {
+	trees := make([]*Node, len(subjects))
+	for i, subject := range subjects {
+		trees[i] = f.tree(subject)
+	}
+	return trees
+}
+
 // tree explains one subject, and marks the first thing that is wrong.
 func (f *facts) tree(s *subject) *Node {
 	root := f.rootNode(s)
@@ -39,7 +47,7 @@ func (f *facts) rootNode(s *subject) *Node {
 	case s.kind == kinds.ProxyGroup:
 		return group.node(loggedIn).add(f.claimNodes(s)...)
 	case s.kind.Role == kinds.Custom:
-		return summaryNode(root, s.summary)
+		return f.customNode(root, s)
 	case s.DeletionTimestamp != nil || s.group == "" && s.seen() && !s.ungrouped():
 		return f.leavingNode(root, s)
 	case s.unserved() && !s.ungrouped():
@@ -50,13 +58,16 @@ func (f *facts) rootNode(s *subject) *Node {
 		return root.failf(reasons.NotSeen, "Metacontroller has not picked it up")
 	}
 
+	if outdated := f.outdatedClaims(s); outdated != nil {
+		root.fail(outdated)
+	}
 	root.add(f.claimNodes(s)...)
 	f.placeProblems(root, s)
 	switch {
 	case len(root.Children) > 0 || root.State != OK:
 		return root
 	case f.claimsHidden:
-		return root.unknown("it reports no problem; you may not read Exposures")
+		return root.hide("it reports no problem; you may not read Exposures")
 	default:
 		return root.failf(reasons.NoClaim, "it claims no name")
 	}
@@ -120,9 +131,9 @@ func (f *facts) claimNodes(s *subject) []*Node {
 	for _, claim := range f.claims[s.UID] {
 		switch {
 		case claim.Spec.Offer != nil:
-			nodes = append(nodes, f.offerNode(s, claim.Spec.Offer))
+			nodes = append(nodes, f.offerNode(s, &claim.Spec))
 		case claim.Spec.Egress != nil:
-			nodes = append(nodes, f.egressNode(s, claim.Spec.Egress))
+			nodes = append(nodes, f.egressNode(s, &claim.Spec))
 		case claim.Spec.Device != nil:
 			nodes = append(nodes, f.deviceNode(s, claim.Spec.Device))
 		}
@@ -130,7 +141,8 @@ func (f *facts) claimNodes(s *subject) []*Node {
 	return nodes
 }
 
-func (f *facts) offerNode(s *subject, offer *v1alpha1.Offer) *Node {
+func (f *facts) offerNode(s *subject, asked *v1alpha1.ExposureSpec) *Node {
+	offer := asked.Offer
 	claim, service := newNode(kindClaim, offer.Hostname), f.services[offer.Hostname]
 	switch {
 	case f.bindingsHidden:
@@ -148,6 +160,8 @@ func (f *facts) offerNode(s *subject, offer *v1alpha1.Offer) *Node {
 		return claim.failf(reasons.Pending, "the name is %s, and the binder has not answered", service.Spec.Phase)
 	case report.Problem != nil:
 		claim.fail(report.Problem)
+	case !grantsOffer(&service.Spec, asked):
+		claim.fail(outdatedRecord)
 	case report.Warning != nil:
 		claim.warn(report.Warning)
 	default:
@@ -158,7 +172,7 @@ func (f *facts) offerNode(s *subject, offer *v1alpha1.Offer) *Node {
 	if offer.NeedsCertificate() {
 		claim.add(certificateNode(service, f.now))
 	}
-	return claim.add(f.groups[s.group].node(advertises(offer.Hostname)))
+	return claim.add(f.groups[s.group].node(advertises(offer.Hostname, service)))
 }
 
 // groupIfAtFault shows the group under a claim that was refused on its account.
@@ -173,19 +187,21 @@ func (f *facts) groupIfAtFault(s *subject, reason string) []*Node {
 func (f *facts) hiddenOfferNode(claim *Node, s *subject, offer *v1alpha1.Offer) *Node {
 	registration := newNode(kindTailscaleService, names.TailscaleService(offer.Hostname))
 	if s.serves(offer.Hostname) {
-		claim.fine("bound").add(registration.fine("served, says the %s's status", s.kind.Name))
+		claim.fine("made").add(registration.hide("served, says the " + s.kind.Name + "'s status; you may not read VIPServices"))
 	} else {
-		claim.fine("made").add(registration.unknown("you may not read VIPServices"))
+		claim.fine("made").add(registration.hide("you may not read VIPServices"))
 	}
 	if offer.NeedsCertificate() {
-		claim.add(newNode(kindCertificate, offer.Hostname).unknown("you may not read VIPServices"))
+		claim.add(newNode(kindCertificate, offer.Hostname).hide("you may not read VIPServices"))
 	}
-	return claim.add(f.groups[s.group].node(advertises(offer.Hostname)))
+	return claim.add(f.groups[s.group].node(advertises(offer.Hostname, nil)))
 }
 
 func tailscaleServiceNode(service *v1alpha1.VIPService) *Node {
 	node, status := newNode(kindTailscaleService, names.TailscaleService(service.Name)), &service.Status
 	switch {
+	case status.ObservedGeneration != service.Generation:
+		return node.fail(stale(status.ObservedGeneration, service.Generation))
 	case status.Failure != nil:
 		return node.fail(status.Failure)
 	case len(status.Addresses) == 0:
@@ -253,15 +269,15 @@ func certificateNode(service *v1alpha1.VIPService, now time.Time) *Node {
 	}
 }
 
-func (f *facts) egressNode(s *subject, egress *v1alpha1.Egress) *Node {
-	name := names.EgressService(s.Namespace, s.Name)
+func (f *facts) egressNode(s *subject, asked *v1alpha1.ExposureSpec) *Node {
+	egress, name := asked.Egress, names.EgressService(s.Namespace, s.Name)
 	claim, node := newNode(kindClaim, cmp.Or(egress.FQDN, egress.IP)).fine("made"), newNode(kindEgressRoute, name)
 	route, job := f.routes[name], duty(loggedIn)
 	switch {
 	case f.bindingsHidden && s.routed:
-		node.fine("ready, says the Service's status")
+		node.hide("ready, says the Service's status; you may not read EgressRoutes")
 	case f.bindingsHidden:
-		node.unknown("you may not read EgressRoutes")
+		node.hide("you may not read EgressRoutes")
 	case route == nil:
 		return claim.failf(reasons.Pending, "the binder has not answered")
 	case route.Spec.Problem != nil && route.Spec.Egress == nil:
@@ -269,9 +285,11 @@ func (f *facts) egressNode(s *subject, egress *v1alpha1.Egress) *Node {
 	case route.Spec.Problem != nil && route.Spec.Problem.Reason != reasons.WaitingForProxies:
 		node.fail(route.Spec.Problem)
 		job = routes(route)
+	case !grantsEgress(&route.Spec, asked):
+		return claim.fail(outdatedRecord)
 	default:
 		claim.fine("bound")
-		node.fine("%d of %d replicas route it", route.Spec.ReadyReplicas, route.Spec.Replicas)
+		node.fine("granted")
 		job = routes(route)
 	}
 	return claim.add(node, f.groups[s.group].node(job))

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
@@ -71,6 +72,8 @@ type Source struct {
 	Now      time.Time
 	Kind     schema.GroupVersionKind
 	Object   *metav1.ObjectMeta
+	// Digest stands for this version of the object, in its claims.
+	Digest string
 	// Asks says that the object is of our class, or annotated for the tailnet.
 	Asks bool
 	// Ungrouped says that the call is from the decorator of the objects that name no group.
@@ -171,6 +174,8 @@ func (s *Source) exposure(spec v1alpha1.ExposureSpec) *v1alpha1.Exposure {
 			Namespace: s.Object.Namespace,
 			Name:      s.exposureName(hostname),
 			Labels:    map[string]string{names.LabelBinder: v1alpha1.BinderName, names.LabelSource: string(s.Object.UID)},
+			// `syncer status` tells by this whether an edit has been answered.
+			Annotations: map[string]string{asks.DigestAnnotation: s.Digest},
 		},
 		Spec: spec,
 	}

@@ -142,6 +142,7 @@ func (c controller) source(request *request) *claim.Source {
 		Now:         c.now(),
 		Kind:        kind,
 		Object:      &request.Parent.ObjectMeta,
+		Digest:      asks.IngressDigest(request.Parent),
 		Asks:        asks.Ingress(request.Parent, c.settings),
 		Ungrouped:   c.ungrouped,
 		Attachments: request.Children,

@@ -109,6 +109,7 @@ func (c controller) source(request *request) *claim.Source {
 		Now:         c.now(),
 		Kind:        kind,
 		Object:      &request.Parent.ObjectMeta,
+		Digest:      asks.ServiceDigest(request.Parent),
 		Asks:        asks.Service(request.Parent, c.settings),
 		Ungrouped:   c.ungrouped,
 		Attachments: request.Children,
