@@ -26,7 +26,7 @@ const underDefaultApply = `
     metadata: {uid: !capture pod}
 
 - metacontroller --apply-strategy=dynamic-apply
-- expect problem proxygroup/ingress NeedsServerSideApply "--apply-strategy=server-side-apply"
+- expect problem proxygroup/ingress NeedsServerSideApply "with --apply-strategy=server-side-apply"
 - group ingress --replicas=2
 - apply:
     - {kind: ProxyGroup, metadata: {name: late}, spec: {type: ingress, replicas: 1}}

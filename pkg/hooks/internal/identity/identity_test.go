@@ -74,6 +74,7 @@ func (w *world) logIn() string {
 	}
 	w.setState("device_id", device.NodeID)
 	w.sync()
+	w.sync()
 	return device.NodeID
 }
 

@@ -104,7 +104,12 @@ func (p *pass) keyFor(ctx context.Context, proxy Replica, identities []tailscale
 	key, current := proxy.Key, find(identities, proxy.DeviceID())
 	invalid := current != nil && current.State.Invalid()
 	switch {
-	case p.set.NoKeys, proxy.hasDevice() && !proxy.asking() && !(invalid && p.set.Silent):
+	case p.set.NoKeys:
+		return Key{}
+	case proxy.hasDevice() && !proxy.asking() && find(p.set.Recorded, proxy.DeviceID()) == nil:
+		// The notes beside a spent key are what the device's record is made from, and a stale status may yet replace that record.
+		return key
+	case proxy.hasDevice() && !proxy.asking() && !(invalid && p.set.Silent):
 		return Key{}
 	case proxy.Stage != Wanted, p.set.KeepDevices && proxy.hasDevice():
 		return key

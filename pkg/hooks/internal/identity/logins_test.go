@@ -1,9 +1,11 @@
 package identity_test
 
 import (
+	"reflect"
 	"testing"
 	"time"
 
+	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 )
@@ -78,4 +80,22 @@ func TestUnusedKeysDoNotPileUp(t *testing.T) {
 	w.set.Replicas[0].Stage = identity.Gone
 	w.sync()
 	w.wantDevices(twin)
+}
+
+func TestAStaleStatusPutsNoLoginBack(t *testing.T) {
+	w := newWorld(t)
+	device, err := w.tailnet.Login(string(w.sync().Keys[0].Secret), "edge-0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	stale := w.set.Logins
+	w.setState("device_id", device.NodeID)
+	first := w.sync()
+
+	w.restart()
+	w.tailnet.Inject(embedded.Always(embedded.ServerError))
+	w.set.Recorded, w.set.Logins = nil, stale
+	if second := w.sync(); len(second.Logins) > 0 || !reflect.DeepEqual(second.Identities, first.Identities) {
+		t.Errorf("one syncer said %+v, and the other %+v", first, second)
+	}
 }
