@@ -5,6 +5,8 @@ import (
 	"path"
 
 	"tailscale.com/ipn"
+
+	"github.com/tailsyncer/tailsyncer/internal/pathtree"
 )
 
 // mounts returns the handlers that make the proxy follow routes.
@@ -17,33 +19,22 @@ import (
 // So where "/a" and "/a/" are both mounts, "/a" gets only the request for "/a".
 // The same holds for "/" and "//".
 func mounts(routes []Route) map[string]*ipn.HTTPHandler {
-	prefixes := make(map[string]Route, len(routes))
+	var prefixes pathtree.Tree[Route]
+	handlers := make(map[string]*ipn.HTTPHandler, len(routes))
 	for _, route := range routes {
 		if !route.Exact {
-			prefixes[path.Clean(route.Path)] = route
+			prefix := path.Clean(route.Path)
+			prefixes.Put(prefix, route)
+			handlers[prefix] = route.handler(prefix)
 		}
-	}
-
-	handlers := make(map[string]*ipn.HTTPHandler, len(routes))
-	for prefix, route := range prefixes {
-		handlers[prefix] = route.handler(prefix)
 	}
 	for _, route := range routes {
 		if route.Exact {
 			handlers[route.Path] = route.handler(route.Path)
-			handlers[route.Path+"/"] = longestPrefix(prefixes, route.Path).handler(route.Path)
+			handlers[route.Path+"/"] = prefixes.Longest(route.Path).handler(route.Path)
 		}
 	}
 	return handlers
-}
-
-// longestPrefix returns the route that covers a clean path, or one with no backend.
-func longestPrefix(prefixes map[string]Route, covered string) Route {
-	for ; ; covered = path.Dir(covered) {
-		if route, found := prefixes[covered]; found || covered == "/" {
-			return route
-		}
-	}
 }
 
 // handler serves the route at a mount. Its URL repeats the mount, because the

@@ -3,7 +3,6 @@ package ingress
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/pathtree"
 )
 
 // match is the set of requests that a rule is for.
@@ -47,6 +47,12 @@ func tableFor(h host, rules []rule) (table, []*v1alpha1.Problem) {
 // proxy cannot tell from "/a/b". If the two have different backends, both get an
 // error, so that neither gets the other's.
 func (t table) withoutExactSlashes() (table, []*v1alpha1.Problem) {
+	var prefixes pathtree.Tree[rule]
+	for key, prefix := range t {
+		if !key.exact {
+			prefixes.Put(key.path, prefix)
+		}
+	}
 	served := maps.Clone(t)
 	var problems []*v1alpha1.Problem
 	for _, key := range t.matches() {
@@ -55,7 +61,7 @@ func (t table) withoutExactSlashes() (table, []*v1alpha1.Problem) {
 			continue
 		}
 		delete(served, key)
-		around := t.covering(parent)
+		around := prefixes.Longest(parent)
 		if around.at(key) == t[key].at(key) {
 			continue
 		}
@@ -69,15 +75,6 @@ func (t table) withoutExactSlashes() (table, []*v1alpha1.Problem) {
 			t[key].field, key.path))
 	}
 	return served, problems
-}
-
-// covering returns the rule with the longest prefix of a path, or an empty one.
-func (t table) covering(covered string) rule {
-	for ; ; covered = path.Dir(covered) {
-		if found, ok := t[match{path: covered}]; ok || covered == "/" {
-			return found
-		}
-	}
 }
 
 // at returns a rule that sends other requests to this one's backend.
