@@ -77,10 +77,17 @@ func planClaim(current reading, want Want) plan {
 		return planUnreadable(service, want, err)
 	}
 
+	if want.KeepShared && found.owned() && len(found.others) > 0 && found.ours[0].resource == nil {
+		want.Exclusive = nil
+	}
 	next := plan{outcome: found.outcome(service), err: want.checkOwners(found)}
 	if next.err != nil {
 		if found.owned() && !found.first {
 			next.put = new(found.without(service))
+		} else if !found.owned() && found.own != nil {
+			// The caller has changed its ID, and its record would make it a duplicate for ever.
+			updated, _ := withInstances(service, found.strangers)
+			next.put = &updated
 		}
 		return next
 	}
@@ -93,6 +100,11 @@ func planClaim(current reading, want Want) plan {
 	}
 	if changed {
 		next.put = &updated
+	}
+	if original := found.original(); want.Exclusive != nil && original != "" {
+		next.outcome = Outcome{State: Foreign}
+		next.err = want.foreign("is served by the cluster %s, which has this cluster's operator ID; "+
+			"give this cluster an ID of its own, and another hostname", original)
 	}
 	return next
 }
@@ -132,10 +144,10 @@ func (w Want) checkOwners(found ownership) error {
 		return w.foreign("exists and no operator owns it; delete it in the admin console, or choose another hostname")
 	case exclusive >= 0:
 		holder := found.others[exclusive]
-		return w.foreign("is held exclusively by %.63s %.253s of %s; remove that, or choose another hostname",
+		return w.foreign("is held exclusively by %.63s %.253s of %s; choose another hostname, or ask to share it in every cluster",
 			holder.resource.Kind, holder.resource.Name, describe([]entry{holder}))
 	case w.Exclusive != nil && len(found.others) > 0:
-		return w.foreign("is also served by %s, so it cannot be exclusive; remove it there, or choose another hostname", describe(found.others))
+		return w.foreign("is also served by %s, and this claim is exclusive; choose another hostname, or ask to share it in every cluster", describe(found.others))
 	default:
 		return nil
 	}

@@ -24,6 +24,8 @@ type record struct {
 	ID       string    `json:"id,omitempty"`
 	Seen     time.Time `json:"seen,omitzero"`
 	AnswerBy time.Time `json:"answerBy,omitzero"`
+	// Joined says that another instance had the service when this one first claimed it.
+	Joined bool `json:"joined,omitempty"`
 }
 
 func (r record) String() string {

@@ -112,7 +112,7 @@ func (o ownership) with(service tailscale.Service, want Want) (updated tailscale
 	if self := want.Owner.Instance; self.ID == "" || !changed && len(readInstances(service)) == len(o.strangers) && len(o.copies) == 0 {
 		return service, changed
 	}
-	service, recorded := withInstances(service, o.records(want.Owner))
+	service, recorded := withInstances(service, o.records(want.Owner, want.knows(service)))
 	return service, changed || recorded
 }
 
@@ -126,13 +126,23 @@ func (o ownership) listed(want Want) bool {
 }
 
 // records returns the instances with the caller's answer, and its questions.
-func (o ownership) records(owner Owner) []record {
+func (o ownership) records(owner Owner, held bool) []record {
 	self := owner.Instance
 	own := record{OperatorID: owner.ID, ID: self.ID, Seen: stamp(self.Now)}
+	own.Joined = len(o.copies) > 0 && ((o.own == nil && !held) || (o.own != nil && o.own.Joined))
 	if o.own != nil && o.own.AnswerBy.IsZero() {
 		own.Seen = o.own.Seen
 	}
 	return slices.Concat([]record{own}, ask(o.copies, self), o.strangers)
+}
+
+// original returns the running instance that had the service before the caller joined it, or "".
+func (o ownership) original() string {
+	i := slices.IndexFunc(o.copies, func(other record) bool { return !other.Joined && other.runs(o.self) })
+	if o.own == nil || !o.own.Joined || i < 0 {
+		return ""
+	}
+	return o.copies[i].ID
 }
 
 // without returns the service with the caller taken off.

@@ -41,6 +41,9 @@ type Want struct {
 	Comment string
 	// Exclusive, if set, keeps other owners out, and names what the service is for.
 	Exclusive *Resource
+	// KeepShared makes Exclusive yield on a service that the caller shares already.
+	// The caller still joins no other owner, and admits none once it is alone.
+	KeepShared bool
 	// Overwrite puts Tags and Ports on a service that is already shared. Set it
 	// once, after they were edited: owners that always did would take turns for ever.
 	Overwrite bool
@@ -67,6 +70,7 @@ type Owner struct {
 // was restored. Each asks the others, in an annotation of the service, whether
 // they still run, and each answers in its next [Claim]. [Release] deletes
 // nothing until the others have left, or have let the time for an answer pass.
+// An exclusive claim gets [ErrForeign] once an instance that was there first has answered.
 type Instance struct {
 	// ID differs between a cluster and its copy.
 	ID string
