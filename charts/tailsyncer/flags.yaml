@@ -39,7 +39,7 @@ ungrouped: {variable: TAILSYNCER_UNGROUPED, type: string, default: "dedicated", 
 ingress-class: {variable: OPERATOR_INGRESS_CLASS_NAME, type: name, default: "tailscale", pattern: '(?i)^(\.*([a-z0-9]([a-z0-9-]*[a-z0-9])?\.*)+)$', want: "want labels of letters, digits and inner dashes, joined by dots"}
 default-load-balancer: {variable: OPERATOR_DEFAULT_LOAD_BALANCER, type: bool, default: "false", pattern: '(?i)^(true|false|t|f|1|0)$', want: "want true or false"}
 allow-external-name-backends: {variable: TAILSYNCER_ALLOW_EXTERNAL_NAME_BACKENDS, type: bool, default: "false", pattern: '(?i)^(true|false|t|f|1|0)$', want: "want true or false"}
-exclusive: {variable: TAILSYNCER_EXCLUSIVE, type: bool, default: "false", pattern: '(?i)^(true|false|t|f|1|0)$', want: "want true or false"}
+exclusive: {variable: TAILSYNCER_EXCLUSIVE, type: bool, default: "true", pattern: '(?i)^(true|false|t|f|1|0)$', want: "want true or false"}
 hostname-suffix: {variable: TAILSYNCER_HOSTNAME_SUFFIX, type: name, default: "", pattern: '(?i)^(\.*[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.*)$', want: "want up to 63 letters, digits and inner dashes"}
 max-claims-per-namespace: {variable: TAILSYNCER_MAX_CLAIMS_PER_NAMESPACE, type: int, default: "2000", pattern: '(?i)^(0*[1-9]\d*)$', want: "want a whole number, at least 1"}
 max-dedicated-per-namespace: {variable: TAILSYNCER_MAX_DEDICATED_PER_NAMESPACE, type: int, default: "100", pattern: '(?i)^(\d+)$', want: "want a whole number, at least 0"}

@@ -47,7 +47,7 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		"OPERATOR_INGRESS_CLASS_NAME":             "ts",
 		"OPERATOR_DEFAULT_LOAD_BALANCER":          "True",
 		"TAILSYNCER_ALLOW_EXTERNAL_NAME_BACKENDS": "1",
-		"TAILSYNCER_EXCLUSIVE":                    "true",
+		"TAILSYNCER_EXCLUSIVE":                    "false",
 		"TAILSYNCER_HOSTNAME_SUFFIX":              "EU",
 		"TAILSYNCER_MAX_CLAIMS_PER_NAMESPACE":     "7",
 		"TAILSYNCER_MAX_DEDICATED_PER_NAMESPACE":  "3",

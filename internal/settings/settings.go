@@ -6,6 +6,9 @@ import "time"
 // ProxyVersion is the release of the stock images that the project is tested against.
 const ProxyVersion = "v1.102.5"
 
+// DefaultIngressClass is the class that the stock operator serves.
+const DefaultIngressClass = "tailscale"
+
 // The API groups under which ProxyGroup and ProxyClass can be served.
 const (
 	StockAPIGroup = "tailscale.com"
@@ -59,7 +62,8 @@ func Default() Settings {
 		LogLevel:                 "info",
 		DefaultTags:              []string{"tag:k8s"},
 		Ungrouped:                UngroupedDedicated,
-		IngressClass:             "tailscale",
+		IngressClass:             DefaultIngressClass,
+		Exclusive:                true,
 		MaxClaimsPerNamespace:    2000,
 		MaxDedicatedPerNamespace: 100,
 		MaxRetention:             30 * 24 * time.Hour,

@@ -54,6 +54,8 @@ type Hooks[P, C, R any] struct {
 	// OtherParents are the further kinds of a decorator, which must be namespaced if Parent is.
 	OtherParents []schema.GroupVersionKind
 
+	// NoSpec says that the parents are of kinds that have no spec.
+	NoSpec bool
 	// Customize is optional.
 	Customize func(parent *P) []Rule
 	Sync      func(context.Context, *Request[P, C, R]) Response

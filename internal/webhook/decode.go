@@ -140,7 +140,7 @@ func (h Hooks[P, C, R]) decodeParent(operation Operation, key string, raw jsonte
 		return nil, fmt.Errorf("%q needs metadata.name and metadata.uid", key)
 	case object.GetNamespace() == "" && isNamespaced(h.Parent.Kind):
 		return nil, fmt.Errorf("%q needs metadata.namespace", key)
-	case outline.Spec == nil && operation != Customize:
+	case outline.Spec == nil && !h.NoSpec && operation != Customize:
 		// The API server gives every object of our parents' kinds one.
 		return nil, fmt.Errorf(`%q has no "spec"`, key)
 	default:

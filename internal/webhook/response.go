@@ -61,3 +61,11 @@ func (r Response) wire(style Style) any {
 	}
 	return compositeResponse{r.Status, r.Children, r.ResyncAfter.Seconds(), r.Finalized}
 }
+
+// SameMeta returns the metadata with which an observed child stays as it is.
+func SameMeta(child metav1.Object) metav1.ObjectMeta {
+	return metav1.ObjectMeta{
+		Namespace: child.GetNamespace(), Name: child.GetName(),
+		Labels: child.GetLabels(), Annotations: child.GetAnnotations(), OwnerReferences: child.GetOwnerReferences(),
+	}
+}

@@ -103,6 +103,28 @@ spec:
                     description: TailnetIP is a host on the tailnet that gets all
                       that reaches the Pod.
                     type: string
+                  terms:
+                    description: Terms are the syncer's settings under which the holder
+                      asked for the device.
+                    properties:
+                      besideStock:
+                        description: BesideStock says that the syncer ran beside the
+                          stock operator.
+                        type: boolean
+                      defaultGroup:
+                        description: DefaultGroup says that the object names no group,
+                          and was first served under --ungrouped=group.
+                        type: boolean
+                      defaultLoadBalancer:
+                        description: DefaultLoadBalancer is the value of --default-load-balancer.
+                        type: boolean
+                      hostnameSuffix:
+                        description: HostnameSuffix is the value of --hostname-suffix.
+                        type: string
+                      ingressClass:
+                        description: IngressClass is the value of --ingress-class.
+                        type: string
+                    type: object
                   web:
                     description: Web serves HTTP routes.
                     properties:
@@ -172,6 +194,10 @@ spec:
                   namespace:
                     description: Namespace is where the claim was made.
                     type: string
+                  namespaceUID:
+                    description: NamespaceUID tells the namespace from an earlier
+                      one of the same name.
+                    type: string
                   uid:
                     description: UID tells the object from an earlier one of the same
                       name.
@@ -217,6 +243,20 @@ spec:
                   and the device is kept for a time, unless the holder has given it up.
                 format: date-time
                 type: string
+              unmatched:
+                description: Unmatched warns that no ExposurePolicy matches the holder's
+                  namespace.
+                properties:
+                  message:
+                    description: Message is for people.
+                    type: string
+                  reason:
+                    description: Reason is one CamelCase word, listed in the manual.
+                    type: string
+                required:
+                - message
+                - reason
+                type: object
             required:
             - holder
             - since

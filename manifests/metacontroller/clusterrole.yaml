@@ -100,4 +100,7 @@ rules:
     verbs: [list, watch]
   - apiGroups: [tailsyncer.dev]
     resources: [exposurepolicies]
-    verbs: [list, watch]
+    verbs: [get, list, watch, update]
+  - apiGroups: [tailsyncer.dev]
+    resources: [exposurepolicies/status]
+    verbs: [update]

@@ -45,6 +45,8 @@ func TestEveryControllerHasAMinimalRequest(t *testing.T) {
 		"dnsconfig-sync":        {`"kind":"Deployment"`, `{\"db.example.ts.net\":[\"10.96.0.20\"]}`},
 		"peerrelay-sync":        {`"type":"LoadBalancer"`, `"RelayServerPort":41641`},
 		"pod-sync":              {`"kind":"ConfigWatch"`, `"secret":"edge-0-config"`, "!config-version"},
+		"exposurepolicy-sync":   {`"namespaces":["team-a"]`},
+		"giveback-sync":         {`"tailsyncer.dev/binder":null`},
 		"configwatch-sync":      {`"version":"42"`},
 		"tailnet-sync":          {`"name":"tailsyncer-tailnet-partner"`},
 		"proxyclass-sync":       {`"type":"ProxyClassReady","status":"True"`},

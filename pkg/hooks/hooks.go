@@ -29,10 +29,12 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/connector"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/dedicated"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/dnsconfig"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/giveback"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ingress"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/marker"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/metrics"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/peerrelay"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/policy"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyclass"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxygroup"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/recorder"
@@ -115,6 +117,8 @@ func newControllers(env environment) map[string]webhook.Controller {
 		service.New(env.settings, env.now),
 		marker.New(env.settings),
 		unwatched.New(),
+		giveback.New(),
+		policy.NewController(env.now),
 		anchor.New(env.tailnets),
 		ingress.NewUngrouped(env.settings, env.now),
 		service.NewUngrouped(env.settings, env.now),

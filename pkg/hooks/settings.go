@@ -55,9 +55,9 @@ type Settings struct {
 	IngressClass string
 	// DefaultLoadBalancer also takes LoadBalancer Services that have no class.
 	DefaultLoadBalancer bool
-	// AllowExternalNameBackends lets an Ingress point the proxies at any host.
+	// AllowExternalNameBackends lets an Ingress, or an exposed Service, point a proxy at any host.
 	AllowExternalNameBackends bool
-	// Exclusive is the default for sharing no hostname with another cluster.
+	// Exclusive keeps a hostname from other clusters, unless its object asks to share it.
 	Exclusive bool
 	// HostnameSuffix is appended, after a dash, to hostnames that nobody chose.
 	HostnameSuffix string

@@ -150,4 +150,7 @@ clusterRole:
       verbs: [list, watch]
     - apiGroups: [tailsyncer.dev]
       resources: [exposurepolicies]
-      verbs: [list, watch]
+      verbs: [get, list, watch, update]
+    - apiGroups: [tailsyncer.dev]
+      resources: [exposurepolicies/status]
+      verbs: [update]

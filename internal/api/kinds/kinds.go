@@ -26,6 +26,8 @@ const (
 	Proxy
 	// Anchor is a kind of Kubernetes whose objects own ours, and are never written to.
 	Anchor
+	// Copied is a kind of Kubernetes whose objects Metacontroller may adopt by mistake.
+	Copied
 	// Unserved is a custom resource that only the stock operator acts on.
 	Unserved
 )

@@ -76,7 +76,11 @@ var (
 		Controllers: []Controller{{Route: "binder", Style: Composite}},
 	})
 	ProxyGroupPolicy = define(Kind{Name: "ProxyGroupPolicy", Plural: "proxygrouppolicies", ShortNames: []string{"pgp"}, GroupVersion: stock, Namespaced: true, Role: Custom})
-	ExposurePolicy   = define(Kind{Name: "ExposurePolicy", Plural: "exposurepolicies", GroupVersion: own, Role: Custom})
+	ExposurePolicy   = define(Kind{
+		Name: "ExposurePolicy", Plural: "exposurepolicies", GroupVersion: own, Role: Custom,
+		Controllers: []Controller{{Route: "exposurepolicy", Style: Decorator}},
+		Summary:     v1alpha1.ConditionReady,
+	})
 )
 
 // The kinds that the hooks write.
@@ -110,3 +114,15 @@ var Namespace = define(Kind{
 	Name: "Namespace", Plural: "namespaces", GroupVersion: corev1.SchemeGroupVersion, Role: Anchor,
 	Controllers: []Controller{{Route: "anchor", Style: Decorator}},
 })
+
+var giveBack = []Controller{{Route: "giveback", Style: Decorator}}
+
+// The kinds of which users may have a copy that carries our labels.
+var (
+	Secret = define(Kind{
+		Name: "Secret", Plural: "secrets", GroupVersion: corev1.SchemeGroupVersion, Namespaced: true, Role: Copied, Controllers: giveBack,
+	})
+	ConfigMap = define(Kind{
+		Name: "ConfigMap", Plural: "configmaps", GroupVersion: corev1.SchemeGroupVersion, Namespaced: true, Role: Copied, Controllers: giveBack,
+	})
+)

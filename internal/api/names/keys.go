@@ -24,6 +24,8 @@ const (
 	AnnotationProxyProtocol = "tailsyncer.dev/proxy-protocol"
 	AnnotationTerminateTLS  = "tailsyncer.dev/terminate-tls"
 	AnnotationCertificate   = "tailsyncer.dev/certificate-secret"
+	// AnnotationPolicySuffices lists the protections for which the tailnet's policy is enough.
+	AnnotationPolicySuffices = "tailsyncer.dev/tailnet-policy-replaces"
 )
 
 // Annotations on ProxyGroups.
@@ -73,6 +75,12 @@ const (
 	LabelSource = "tailsyncer.dev/source"
 	// LabelTailnet names the Tailnet of a VIPService, or of a copy of credentials.
 	LabelTailnet = "tailsyncer.dev/tailnet"
+	// LabelNamespaceUID tells the namespace that a certificate is for from a later one of the same name.
+	LabelNamespaceUID = "tailsyncer.dev/namespace-uid"
+	// LabelReservations marks the ConfigMap of the hostnames that are reserved for their last holders.
+	LabelReservations = "tailsyncer.dev/reserved-names"
+	// LabelGiveBack marks a user's object that Metacontroller adopted for its labels.
+	LabelGiveBack = "tailsyncer.dev/give-back"
 	// LabelAdopt marks an object of the stock operator that may be taken over.
 	LabelAdopt = "tailsyncer.dev/adopt"
 )

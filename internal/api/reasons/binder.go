@@ -31,7 +31,7 @@ var (
 	})
 	HostnameTaken = define("HostnameTaken", Row{
 		Severity: Error, Stage: Claim, Refusal: true,
-		Meaning: "Another object holds the hostname, or it is kept for another namespace.",
+		Meaning: "Another object holds the hostname, or it is kept for its last holder. A name that was given up is free for other namespaces after 10 minutes.",
 		Advice:  "Choose another hostname, or remove it from the object that holds it.",
 	})
 	TooManyClaims = define("TooManyClaims", Row{
@@ -43,6 +43,20 @@ var (
 		Severity: Error, Stage: Claim, Refusal: true, Unheld: true,
 		Meaning: "A policy forbids the group, tag, hostname or target.",
 		Advice:  "Ask for what the policy allows, or have an administrator widen it.",
+	})
+	NoPolicyMatches = define("NoPolicyMatches", Row{
+		Severity: Warning, Stage: Claim,
+		Meaning: "There are ExposurePolicies, and none matches the namespace. What it has goes on, and it gets nothing new.",
+		Advice:  "Have an administrator add the namespace to an ExposurePolicy.",
+	})
+	PolicyValid = define("PolicyValid", Row{
+		Severity: Normal, Stage: Claim,
+		Meaning: "On an ExposurePolicy: its selector and every pattern can be read.",
+	})
+	PolicyInvalid = define("PolicyInvalid", Row{
+		Severity: Error, Stage: Claim,
+		Meaning: "On an ExposurePolicy: its selector or a pattern cannot be read, and so matches nothing. The rest applies.",
+		Advice:  editObject,
 	})
 	HTTPSNotEnabled = define("HTTPSNotEnabled", Row{
 		Severity: Error, Stage: Claim,
@@ -61,7 +75,7 @@ var (
 	})
 	NeedsServerSideApply = define("NeedsServerSideApply", Row{
 		Severity: Error, Stage: Claim,
-		Meaning: "An egress port is both TCP and UDP.",
+		Meaning: "Metacontroller does not use server-side apply, so nothing new is served and no proxy can log in.",
 		Advice:  "Have an administrator start Metacontroller with --apply-strategy=server-side-apply.",
 	})
 	TargetUnresolved = define("TargetUnresolved", Row{

@@ -15,7 +15,7 @@ var (
 	})
 	ProxyInvalid = define("ProxyInvalid", Row{
 		Severity: Error, Stage: Source,
-		Meaning: "A Service that names no group is wrong, or a ProxyClass does not suit a dedicated proxy. What was served goes on.",
+		Meaning: "A Service that names no group is wrong, or a ProxyClass does not suit a dedicated proxy. What both it and its last good version ask for goes on.",
 		Advice:  editObject,
 	})
 	ProxyFailed = define("ProxyFailed", Row{
@@ -35,7 +35,7 @@ var (
 	})
 	AwaitingMove = define("AwaitingMove", Row{
 		Severity: Progress, Stage: Claim, Quiet: 30 * time.Second,
-		Meaning: "The object has left its group. Its device starts once the Tailscale Service has given up the name.",
+		Meaning: "The object moves between a group and a device. The new one starts once the old one has given up the name.",
 		Advice:  "Wait for the name to drain. " + runDoctor,
 	})
 	NotServed = define("NotServed", Row{

@@ -4,7 +4,7 @@ package reasons
 var (
 	InvalidIngress = define("InvalidIngressConfiguration", Row{
 		Severity: Error, Stage: Source,
-		Meaning: "A hostname, annotation or field of the Ingress is wrong. It is served as it last was.",
+		Meaning: "A hostname, annotation or field of the Ingress is wrong. Only what both it and its last good version ask for is served.",
 		Advice:  editObject,
 	})
 	InvalidIngressClass = define("InvalidIngressClass", Row{
@@ -59,8 +59,29 @@ var (
 	})
 	ForeignAnnotation = define("ForeignAnnotation", Row{
 		Severity: Warning, Stage: Source,
-		Meaning: "Another controller's annotation asks for authentication, an allow-list or a rewrite, and the proxies do none of it.",
-		Advice:  "Limit access in the tailnet's policy, or make that controller the backend. Then remove the annotation.",
+		Meaning: "Another controller's annotation asks for a rewrite, a redirect or a pattern, and the proxies do none of it.",
+		Advice:  "Make that controller the backend, or remove the annotation.",
+	})
+	UnsupportedProtection = define("UnsupportedProtection", Row{
+		Severity: Error, Stage: Source, Refusal: true,
+		Meaning: "The object asks for a login, a client certificate or an allow-list, or misspells an annotation that limits access. " +
+			"It is not served, and keeps its address.",
+		Advice: "Correct the setting. If the tailnet's policy is protection enough, list it in tailsyncer.dev/tailnet-policy-replaces.",
+	})
+	FunnelRefused = define("FunnelRefused", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "The Ingress is kept off the internet: tailscale.com/funnel is not exactly `true`, or only the tailnet's policy protects it.",
+		Advice:  editObject,
+	})
+	CanaryIngress = define("CanaryIngress", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "The Ingress is marked as another's canary. The proxies cannot split traffic, so it claims no name.",
+		Advice:  "Split the traffic behind the main Ingress, or remove the annotation and give this Ingress a host of its own.",
+	})
+	ExternalNameNotAllowed = define("ExternalNameNotAllowed", Row{
+		Severity: Error, Stage: Source, Refusal: true,
+		Meaning: "An exposed ExternalName Service could publish any host of the cluster's network, so it needs an administrator's consent.",
+		Advice:  "Expose a Service that has a cluster IP, or have an administrator set --allow-external-name-backends.",
 	})
 	ClaimNotWritten = define("ClaimNotWritten", Row{
 		Severity: Error, Stage: Source,
@@ -69,12 +90,12 @@ var (
 	})
 	InvalidService = define("IngressSvcInvalid", Row{
 		Severity: Error, Stage: Source,
-		Meaning: "A hostname, annotation or field of the Service is wrong. It is served as it last was.",
+		Meaning: "A hostname, annotation or field of the Service is wrong. Only what both it and its last good version ask for is served.",
 		Advice:  editObject,
 	})
 	InvalidEgress = define("EgressSvcInvalid", Row{
 		Severity: Error, Stage: Source,
-		Meaning: "The target, a port or the type of an egress Service is wrong. It is routed as it last was.",
+		Meaning: "The target, a port or the type of an egress Service is wrong. Only what both it and its last good version ask for is routed.",
 		Advice:  editObject,
 	})
 	ExternalNameMismatch = define("ExternalNameMismatch", Row{

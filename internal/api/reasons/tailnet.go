@@ -8,8 +8,8 @@ const approveHosts = "Approve them on the Services page of the admin console, or
 var (
 	InvalidTailscaleService = define("InvalidTailscaleService", Row{
 		Severity: Error, Stage: TailscaleService, Refusal: true,
-		Meaning: "A Tailscale Service of that name was made by hand, or it or our claim is exclusive. Retried every 2 minutes.",
-		Advice:  "Choose another hostname, or delete the Tailscale Service in the admin console.",
+		Meaning: "A Tailscale Service of that name was made by hand, or another cluster has it and not both ask to share it. Retried every 2 minutes.",
+		Advice:  "Choose another hostname. To share the name, set tailsyncer.dev/exclusive to false in every cluster.",
 	})
 	APIRefused = define("TailscaleAPIRefused", Row{
 		Severity: Error, Stage: TailscaleService,
@@ -100,3 +100,6 @@ var (
 		Advice:  "Wait for the proxies to drain. " + runDoctor,
 	})
 )
+
+// WrongCredentials begins the message of [APIRefused] when the credentials are the cause.
+const WrongCredentials = "the syncer's Tailscale credentials are missing, wrong or revoked"

@@ -18,6 +18,9 @@ type Device struct {
 	Tags []string `json:"tags,omitempty"`
 	// ProxyClass is the class that the object picked, if any.
 	ProxyClass string `json:"proxyClass,omitempty"`
+	// Terms are the syncer's settings under which the holder asked for the device.
+	// +optional
+	Terms Terms `json:"terms,omitzero"`
 
 	// Web serves HTTP routes.
 	Web *Web `json:"web,omitempty"`
@@ -79,6 +82,8 @@ type DedicatedProxySpec struct {
 	Private bool `json:"private,omitempty"`
 	// Problem says why the claim, or a part of it, is not granted.
 	Problem *Problem `json:"problem,omitempty"`
+	// Unmatched warns that no ExposurePolicy matches the holder's namespace.
+	Unmatched *Problem `json:"unmatched,omitempty"`
 	// StoppedAt is when the claim went away or was refused. The Pod is then stopped,
 	// and the device is kept for a time, unless the holder has given it up.
 	StoppedAt *metav1.Time `json:"stoppedAt,omitempty"`

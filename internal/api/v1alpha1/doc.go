@@ -1,8 +1,6 @@
 // Package v1alpha1 defines the tailsyncer.dev resources: the claims that
 // Ingresses and Services make, and what the binder grants them.
 //
-// No list element has a field called name, port, path, ip or uid unless it is
-// unique in its list: Metacontroller's default apply merges lists on those keys.
 // Specs and statuses are atomic, which keeps managedFields to one line each in
 // objects that some hooks receive by the thousand.
 //

@@ -61,6 +61,8 @@ type EgressRouteSpec struct {
 	// Problem says why the claim, or its latest change, was not granted, or why
 	// no replica routes it.
 	Problem *Problem `json:"problem,omitempty"`
+	// Unmatched warns that no ExposurePolicy matches the holder's namespace.
+	Unmatched *Problem `json:"unmatched,omitempty"`
 	// Replicas is the size of the group.
 	Replicas int32 `json:"replicas"`
 	// ReadyReplicas counts the replicas that route the traffic.

@@ -1,8 +1,6 @@
 package v1alpha1
 
-import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-)
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // MaxClaimBytes bounds the JSON of the claims that one object makes.
 const MaxClaimBytes = 64 << 10
@@ -40,6 +38,9 @@ type ExposureSpec struct {
 	ProxyGroup string `json:"proxyGroup"`
 	// Since is when the owner was created. The oldest claim wins a free name.
 	Since metav1.Time `json:"since"`
+	// Leaving marks what the owner had before it asked to move between a group and a
+	// device. It is served until the owner's other claim can be granted.
+	Leaving bool `json:"leaving,omitempty"`
 	// Offer asks for a name on the tailnet.
 	Offer *Offer `json:"offer,omitempty"`
 	// Egress asks for a way from the cluster to a tailnet host.

@@ -15,14 +15,17 @@ type Offer struct {
 	Tags []string `json:"tags,omitempty"`
 	// Exclusive keeps other clusters from sharing the name.
 	Exclusive bool `json:"exclusive,omitempty"`
+	// StaysShared says that the name is exclusive only by default. If this cluster
+	// shares it already, that goes on.
+	StaysShared bool `json:"staysShared,omitempty"`
 	// RetainSeconds is how long the address and the certificate outlive the claim.
 	RetainSeconds int64 `json:"retainSeconds,omitempty"`
 	// NeedsEndpoints names Services in the claim's namespace. If it is set, the
 	// name is advertised only while one of them has a ready endpoint.
 	NeedsEndpoints []string `json:"needsEndpoints,omitempty"`
-	// Kept says that this is the last good offer, standing in for a later one
-	// that cannot be served. Its cluster IPs may be out of date.
-	Kept bool `json:"kept,omitempty"`
+	// Terms are the syncer's settings under which the holder asked for the name.
+	// +optional
+	Terms Terms `json:"terms,omitzero"`
 
 	// Web serves HTTP routes.
 	Web *Web `json:"web,omitempty"`

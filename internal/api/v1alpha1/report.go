@@ -30,6 +30,8 @@ type Report struct {
 	Problem *Problem `json:"problem,omitempty"`
 	// Warning is about a part of the holder's claim that cannot work.
 	Warning *Problem `json:"warning,omitempty"`
+	// Unmatched warns that no ExposurePolicy matches the holder's namespace.
+	Unmatched *Problem `json:"unmatched,omitempty"`
 	// Refused tells each other source why it does not have the name.
 	Refused map[types.UID]Problem `json:"refused,omitempty"`
 }

@@ -128,6 +128,8 @@ type Source struct {
 	Name string `json:"name"`
 	// UID tells the object from an earlier one of the same name.
 	UID types.UID `json:"uid"`
+	// NamespaceUID tells the namespace from an earlier one of the same name.
+	NamespaceUID types.UID `json:"namespaceUID,omitempty"`
 }
 
 // String names the object as kubectl would.
@@ -161,8 +163,11 @@ type VIPServiceStatus struct {
 	// HolderLeft says that the claim went by the holder's own act: it was deleted,
 	// renamed or given to another controller.
 	HolderLeft bool `json:"holderLeft,omitempty"`
+	// HolderYields says that the holder has become a canary. The name is kept for
+	// it, unless another object of its namespace claims the name.
+	HolderYields bool `json:"holderYields,omitempty"`
 	// ChangedBackends are the Services that no longer have the cluster IPs in the
-	// offer. They are looked for only while no source keeps the offer up to date.
+	// offer. They are looked for only while the name drains.
 	ChangedBackends []Backend `json:"changedBackends,omitempty"`
 	// CertificateWantedSince is when the present wait for a certificate began.
 	CertificateWantedSince *metav1.Time `json:"certificateWantedSince,omitempty"`

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -27,13 +26,9 @@ type leftover struct {
 }
 
 var (
-	certificates = leftover{kube.Secrets, names.LabelBinder, func(secret metav1.Object) bool {
-		return secret.GetLabels()[names.LabelDomain] == names.LabelValue(secret.GetName())
-	}}
-	operatorIDs = leftover{kube.ConfigMaps, names.LabelBinder, func(configMap metav1.Object) bool {
-		return strings.HasPrefix(configMap.GetName(), "tailsyncer-operator-id-")
-	}}
-	credentials = leftover{kube.Secrets, names.LabelTailnet, func(secret metav1.Object) bool {
+	certificates = leftover{kube.Secrets, names.LabelBinder, names.IsCertificate}
+	records      = leftover{kube.ConfigMaps, names.LabelBinder, names.IsBinderRecord}
+	credentials  = leftover{kube.Secrets, names.LabelTailnet, func(secret metav1.Object) bool {
 		return secret.GetName() == names.TailnetCopy(secret.GetLabels()[names.LabelTailnet])
 	}}
 	// workloads go with their parents, but show where the proxies' namespace is.
@@ -87,14 +82,14 @@ func Locate(ctx context.Context, client dynamic.Interface, known settings.Settin
 		return v1alpha1.AnchorOf(object) != "" || owner != nil && owner.Kind != kinds.Binder.Name && kinds.Find(owner.Kind) != nil
 	}
 	var proxiesErr, credentialsErr error
-	known.Namespace, proxiesErr = locate(ctx, client, known.Namespace, written, workloads, operatorIDs, certificates)
+	known.Namespace, proxiesErr = locate(ctx, client, known.Namespace, written, workloads, records, certificates)
 	known.CredentialsNamespace, credentialsErr = locate(ctx, client, known.CredentialsNamespace, written, credentials)
 	return known, errors.Join(ignoreNotFound(err), proxiesErr, credentialsErr)
 }
 
 // deleteBinder first gives back what Metacontroller had the Binder adopt for its label, or the garbage collector would take that too.
 func (u *Uninstall) deleteBinder(ctx context.Context) error {
-	for _, sort := range []leftover{certificates, operatorIDs} {
+	for _, sort := range []leftover{certificates, records} {
 		_, theirs, err := sort.split(ctx, u.Client, u.Settings.Namespace)
 		for _, object := range theirs {
 			if owners := object.GetOwnerReferences(); slices.ContainsFunc(owners, isBinder) {
@@ -121,7 +116,7 @@ func (u *Uninstall) deleteRecords(ctx context.Context) error {
 		remove(ctx, u.Client.Resource(kube.Secrets).Namespace(proxies), names.DefaultTailnetRecord),
 		u.deleteOurs(ctx, credentials, u.Settings.CredentialsNamespace),
 		u.deleteOurs(ctx, certificates, proxies),
-		u.deleteOurs(ctx, operatorIDs, proxies))
+		u.deleteOurs(ctx, records, proxies))
 	for _, kind := range kinds.WithRole(kinds.Record) {
 		err = errors.Join(err, u.deleteAll(ctx, kind.Resource(u.Settings.APIGroup)))
 	}

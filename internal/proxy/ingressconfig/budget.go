@@ -12,17 +12,9 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
-// Budget returns how many bytes of [Cost] a group can hold.
-//
-// A ConfigMap holds 1 MiB, and so does the state Secret, in which a proxy keeps
-// a copy of both files beside its keys. The default apply also copies the
-// ConfigMap, in base64, into an annotation of at most 256 KiB.
-func Budget(defaultApply bool) int {
-	if defaultApply {
-		return 184 << 10
-	}
-	return 992 << 10
-}
+// Budget is how many bytes of [Cost] a group can hold. A ConfigMap holds 1 MiB, and
+// so does the state Secret, in which a proxy keeps a copy of both files beside its keys.
+const Budget = 992 << 10
 
 // longestAddresses stand in for those that the tailnet has yet to assign.
 var longestAddresses = []string{"100.255.255.255", "fd7a:115c:a1e0:ffff:ffff:ffff:ffff:ffff"}

@@ -23,6 +23,8 @@
 - delete ingress/renamed --cascade=foreground
 - expect gone vipservice/web
 - ingress other/web
+- expect problem ingress/other/web HostnameTaken "reserved for its last holder"
+- delete configmap --namespace=tailscale --selector=tailsyncer.dev/reserved-names
 - expect ready ingress/other/web
 - expect tailnet:
     certificates: {web: 2}

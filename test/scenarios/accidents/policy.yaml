@@ -7,6 +7,7 @@
 - expect ready ingress/web service/db
 - expect tailnet:
     services: {web: {addrs: !capture web}, db: {addrs: !capture db}}
+- apply: {kind: ExposurePolicy, metadata: {name: everyone}, spec: {namespaces: ["*"]}}
 - apply: &mistake
     kind: ExposurePolicy
     metadata: {name: mistake}

@@ -1,6 +1,6 @@
 # Each sort of Service that names no group gets a privileged proxy with its target.
 - core
-- flags --ungrouped=dedicated
+- flags --allow-external-name-backends
 - service db --group=none
 - egress out --group=none --fqdn=Host.example.ts.net.:
     spec: {ports: null}

@@ -24,6 +24,8 @@
 
 - delete ingress/web
 - wait 4s
+- expect problem ingress/other/web HostnameTaken "reserved for its last holder"
+- delete configmap --namespace=tailscale --selector=tailsyncer.dev/reserved-names
 - expect ready ingress/other/web
 - expect tailnet:
     services: {web: {addrs: !not $first}}

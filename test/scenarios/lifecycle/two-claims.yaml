@@ -26,6 +26,8 @@
     certificates: {web: 1}
 
 - delete service/heir
+- expect problem ingress/other/older HostnameTaken "reserved for its last holder"
+- delete configmap --namespace=tailscale --selector=tailsyncer.dev/reserved-names
 - expect ready ingress/other/older
 - expect tailnet:
     services: {web: {addrs: !not $first}}

@@ -1,7 +1,8 @@
 # Clusters that want different tags do not take turns overwriting. The last owner deletes.
 - group ingress
 - backend web
-- ingress web
+- ingress web:
+    metadata: {annotations: {tailsyncer.dev/exclusive: "false"}}
 - expect ready ingress/web
 - tailnet join web east
 - tailnet put web:

@@ -1,5 +1,5 @@
-# A cluster can keep its names to itself, and mark the ones that nobody chose.
-- flags --exclusive --hostname-suffix=staging
+# A cluster keeps its names to itself, and can mark the ones that nobody chose.
+- flags --hostname-suffix=staging
 - group ingress
 - backend web
 - tailnet join shop production
@@ -18,4 +18,10 @@
 
 - annotate ingress/shop tailsyncer.dev/exclusive=false
 - expect ready ingress/shop
+- annotate ingress/web tailsyncer.dev/failover=true
+- expect tailnet:
+    services: {default-web-ingress-staging: {annotations: {tailscale.com/owner-references: !lacks '"resource"'}}}
+- reconfigure --exclusive=false --hostname-suffix=staging
+- expect tailnet:
+    services: {default-db-staging: {annotations: {tailscale.com/owner-references: !lacks '"resource"'}}}
 - tailnet leave shop production

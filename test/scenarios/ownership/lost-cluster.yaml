@@ -6,7 +6,8 @@
     annotations: {tailscale.com/owner-references: '{"ownerRefs":[{"operatorID":"east","resource":{"kind":"Ingress","name":"shop"}}]}'}
 - expect tailnet:
     services: {web: {addrs: !capture web}, shop: {addrs: !capture shop}}
-- ingress web
+- ingress web:
+    metadata: {annotations: {tailsyncer.dev/exclusive: "false"}}
 - ingress shop
 - expect ready ingress/web
 - expect problem ingress/shop InvalidTailscaleService

@@ -2,7 +2,8 @@
 # operator ID is no edit, and leaves the shared settings alone.
 - group ingress
 - backend web
-- ingress web
+- ingress web:
+    metadata: {annotations: {tailsyncer.dev/exclusive: "false"}}
 - expect ready ingress/web
 - tailnet join web east
 - tailnet put web:

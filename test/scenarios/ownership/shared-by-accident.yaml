@@ -1,16 +1,25 @@
-# A shared name says so until that is meant. Made exclusive, it stays with the cluster that had it first.
+# A name that is shared already stays so, and says so until that is meant. Made exclusive
+# by its annotation, it stays with the cluster that had it first.
+- flags --exclusive=false
 - group ingress
 - backend web
 - tailnet join web production
 - ingress web
 - ingress ours
-- expect problem ingress/web SharedHostname production
-- annotate ingress/web tailsyncer.dev/exclusive=false
-- expect ingress/web:
-    metadata: {annotations: {tailsyncer.dev/status: null}}
-
 - expect ready ingress/web ingress/ours
 - tailnet join ours staging
+- tailnet put web: {tags: [tag:production]}
+
+- reconfigure
+- expect problem ingress/web SharedHostname production
+- expect problem ingress/ours SharedHostname staging
+- stays ready ingress/web ingress/ours
+- stays tailnet:
+    services: {web: {owners: [production, $us], tags: [tag:production]}, ours: {owners: [$us, staging]}}
+- annotate ingress/ours tailsyncer.dev/exclusive=false
+- expect ingress/ours:
+    metadata: {annotations: {tailsyncer.dev/status: null}}
+
 - annotate ingress/web tailsyncer.dev/exclusive=true
 - annotate ingress/ours tailsyncer.dev/exclusive=true
 - expect problem ingress/web InvalidTailscaleService production

@@ -10,7 +10,8 @@
       tailscale.com/owner-references: '{"ownerRefs":[{"operatorID":"east","region":"east"}]}'
 - expect tailnet:
     services: {web: {addrs: !capture addresses}}
-- ingress web
+- ingress web:
+    metadata: {annotations: {tailsyncer.dev/exclusive: "false"}}
 - expect ready ingress/web
 - expect vipservice/web:
     status: {coOwners: [east]}

@@ -5,7 +5,8 @@
     spec: {kubeAPIServer: {mode: noauth}}
 - tailnet join web other
 - backend web
-- ingress web
+- ingress web:
+    metadata: {annotations: {tailsyncer.dev/exclusive: "false"}}
 - service db
 - egress far --committed
 - expect ready proxygroup/ingress proxygroup/kube-apiserver ingress/web service/db service/far

@@ -21,6 +21,7 @@
 - expect service/team-a/near:
     status: {conditions: {TailscaleEgressSvcValid: {status: "True"}}}
 
+- apply: {kind: ExposurePolicy, metadata: {name: trusted}, spec: {namespaces: [default]}}
 - service login
 - expect ready service/login service/team-a/good
 - expect tailnet:

@@ -209,6 +209,10 @@ spec:
                         namespace:
                           description: Namespace is where the claim was made.
                           type: string
+                        namespaceUID:
+                          description: NamespaceUID tells the namespace from an earlier
+                            one of the same name.
+                          type: string
                         uid:
                           description: UID tells the object from an earlier one of
                             the same name.

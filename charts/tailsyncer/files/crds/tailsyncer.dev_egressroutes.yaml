@@ -118,6 +118,10 @@ spec:
                   namespace:
                     description: Namespace is where the claim was made.
                     type: string
+                  namespaceUID:
+                    description: NamespaceUID tells the namespace from an earlier
+                      one of the same name.
+                    type: string
                   uid:
                     description: UID tells the object from an earlier one of the same
                       name.
@@ -158,6 +162,20 @@ spec:
                 description: Replicas is the size of the group.
                 format: int32
                 type: integer
+              unmatched:
+                description: Unmatched warns that no ExposurePolicy matches the holder's
+                  namespace.
+                properties:
+                  message:
+                    description: Message is for people.
+                    type: string
+                  reason:
+                    description: Reason is one CamelCase word, listed in the manual.
+                    type: string
+                required:
+                - message
+                - reason
+                type: object
             required:
             - holder
             - proxyGroup

@@ -161,6 +161,28 @@ spec:
                     description: TailnetIP is a host on the tailnet that gets all
                       that reaches the Pod.
                     type: string
+                  terms:
+                    description: Terms are the syncer's settings under which the holder
+                      asked for the device.
+                    properties:
+                      besideStock:
+                        description: BesideStock says that the syncer ran beside the
+                          stock operator.
+                        type: boolean
+                      defaultGroup:
+                        description: DefaultGroup says that the object names no group,
+                          and was first served under --ungrouped=group.
+                        type: boolean
+                      defaultLoadBalancer:
+                        description: DefaultLoadBalancer is the value of --default-load-balancer.
+                        type: boolean
+                      hostnameSuffix:
+                        description: HostnameSuffix is the value of --hostname-suffix.
+                        type: string
+                      ingressClass:
+                        description: IngressClass is the value of --ingress-class.
+                        type: string
+                    type: object
                   web:
                     description: Web serves HTTP routes.
                     properties:
@@ -260,6 +282,11 @@ spec:
                 required:
                 - ports
                 type: object
+              leaving:
+                description: |-
+                  Leaving marks what the owner had before it asked to move between a group and a
+                  device. It is served until the owner's other claim can be granted.
+                type: boolean
               offer:
                 description: Offer asks for a name on the tailnet.
                 properties:
@@ -274,11 +301,6 @@ spec:
                     description: Hostname is a DNS label. The Tailscale Service is
                       svc:<hostname>.
                     type: string
-                  kept:
-                    description: |-
-                      Kept says that this is the last good offer, standing in for a later one
-                      that cannot be served. Its cluster IPs may be out of date.
-                    type: boolean
                   needsEndpoints:
                     description: |-
                       NeedsEndpoints names Services in the claim's namespace. If it is set, the
@@ -291,6 +313,11 @@ spec:
                       outlive the claim.
                     format: int64
                     type: integer
+                  staysShared:
+                    description: |-
+                      StaysShared says that the name is exclusive only by default. If this cluster
+                      shares it already, that goes on.
+                    type: boolean
                   stream:
                     description: Stream passes connections to a Service.
                     properties:
@@ -347,6 +374,28 @@ spec:
                     items:
                       type: string
                     type: array
+                  terms:
+                    description: Terms are the syncer's settings under which the holder
+                      asked for the name.
+                    properties:
+                      besideStock:
+                        description: BesideStock says that the syncer ran beside the
+                          stock operator.
+                        type: boolean
+                      defaultGroup:
+                        description: DefaultGroup says that the object names no group,
+                          and was first served under --ungrouped=group.
+                        type: boolean
+                      defaultLoadBalancer:
+                        description: DefaultLoadBalancer is the value of --default-load-balancer.
+                        type: boolean
+                      hostnameSuffix:
+                        description: HostnameSuffix is the value of --hostname-suffix.
+                        type: string
+                      ingressClass:
+                        description: IngressClass is the value of --ingress-class.
+                        type: string
+                    type: object
                   web:
                     description: Web serves HTTP routes.
                     properties:

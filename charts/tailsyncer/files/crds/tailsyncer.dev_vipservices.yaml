@@ -94,6 +94,10 @@ spec:
                   namespace:
                     description: Namespace is where the claim was made.
                     type: string
+                  namespaceUID:
+                    description: NamespaceUID tells the namespace from an earlier
+                      one of the same name.
+                    type: string
                   uid:
                     description: UID tells the object from an earlier one of the same
                       name.
@@ -124,11 +128,6 @@ spec:
                     description: Hostname is a DNS label. The Tailscale Service is
                       svc:<hostname>.
                     type: string
-                  kept:
-                    description: |-
-                      Kept says that this is the last good offer, standing in for a later one
-                      that cannot be served. Its cluster IPs may be out of date.
-                    type: boolean
                   needsEndpoints:
                     description: |-
                       NeedsEndpoints names Services in the claim's namespace. If it is set, the
@@ -141,6 +140,11 @@ spec:
                       outlive the claim.
                     format: int64
                     type: integer
+                  staysShared:
+                    description: |-
+                      StaysShared says that the name is exclusive only by default. If this cluster
+                      shares it already, that goes on.
+                    type: boolean
                   stream:
                     description: Stream passes connections to a Service.
                     properties:
@@ -197,6 +201,28 @@ spec:
                     items:
                       type: string
                     type: array
+                  terms:
+                    description: Terms are the syncer's settings under which the holder
+                      asked for the name.
+                    properties:
+                      besideStock:
+                        description: BesideStock says that the syncer ran beside the
+                          stock operator.
+                        type: boolean
+                      defaultGroup:
+                        description: DefaultGroup says that the object names no group,
+                          and was first served under --ungrouped=group.
+                        type: boolean
+                      defaultLoadBalancer:
+                        description: DefaultLoadBalancer is the value of --default-load-balancer.
+                        type: boolean
+                      hostnameSuffix:
+                        description: HostnameSuffix is the value of --hostname-suffix.
+                        type: string
+                      ingressClass:
+                        description: IngressClass is the value of --ingress-class.
+                        type: string
+                    type: object
                   web:
                     description: Web serves HTTP routes.
                     properties:
@@ -337,7 +363,7 @@ spec:
               changedBackends:
                 description: |-
                   ChangedBackends are the Services that no longer have the cluster IPs in the
-                  offer. They are looked for only while no source keeps the offer up to date.
+                  offer. They are looked for only while the name drains.
                 items:
                   description: Backend is a Service that an offer reaches by cluster
                     IP.
@@ -462,6 +488,11 @@ spec:
                 description: |-
                   HolderLeft says that the claim went by the holder's own act: it was deleted,
                   renamed or given to another controller.
+                type: boolean
+              holderYields:
+                description: |-
+                  HolderYields says that the holder has become a canary. The name is kept for
+                  it, unless another object of its namespace claims the name.
                 type: boolean
               leftAt:
                 description: LeftAt is when this cluster took its entry off a shared

@@ -9,38 +9,42 @@ import (
 )
 
 // boundSpec returns the spec that serves the holder's claim. If the claim cannot be
-// served as it stands, it says why, and whatever was being served goes on.
+// served as it stands, it says why, and what both it and the present spec ask for goes on.
 func (p *planner) boundSpec(current *v1alpha1.VIPServiceSpec, holder *claim) (v1alpha1.VIPServiceSpec, *v1alpha1.Problem) {
 	g, groupProblem := p.groups.forOffer(holder.ProxyGroup, holder.Offer)
-	next := v1alpha1.VIPServiceSpec{
-		Phase:      v1alpha1.PhaseBound,
-		Holder:     holder.source,
-		Offer:      adapt(*holder.Offer, g),
-		ProxyGroup: holder.ProxyGroup,
-		FQDN:       g.fqdn(holder.Offer.Hostname, current.FQDN),
-		Tailnet:    g.tailnet(current.Tailnet),
-		OperatorID: cmp.Or(p.operatorID, current.OperatorID),
-	}
-	next.FormerGroups = p.formerGroups(current, &next, g)
+	next := p.servingSpec(current, holder, g)
+	next.FormerGroups = p.formerGroups(current, &next, holder, g)
 
 	problem := nothingToForward(&next.Offer)
 	if problem == nil && !reflect.DeepEqual(&next, current) {
-		problem = p.budget.replace(nameCost(current), nameCost(&next))
+		problem = p.budget.replace(holder, nameCost(current), nameCost(&next))
 	}
-	switch {
-	case problem == nil:
-		return next, groupProblem
+	if problem == nil {
+		return next, cmp.Or(holder.detour, groupProblem)
+	}
+	switch common := current.Offer.Common(holder.Offer); {
 	case current.FQDN == "":
 		next.FQDN = ""
-		return next, problem
-	case current.Holder.UID == holder.source.UID && current.Phase == v1alpha1.PhaseBound:
-		kept := *current
-		kept.Offer.Kept = true
-		return kept, problem
+	case current.Holder.UID == holder.source.UID && current.Phase == v1alpha1.PhaseBound && common != nil:
+		next = *current
+		next.Offer = *common
 	default:
-		// The name passes to its new holder, and serves nothing.
+		// The holder has the name, and serves nothing.
 		next.ProxyGroup, next.FormerGroups, next.FQDN, next.Offer = "", nil, current.FQDN, current.Offer
-		return next, problem
+	}
+	return next, problem
+}
+
+// servingSpec returns the spec in which a group, which may be nil, serves a claim.
+func (p *planner) servingSpec(current *v1alpha1.VIPServiceSpec, c *claim, g *group) v1alpha1.VIPServiceSpec {
+	return v1alpha1.VIPServiceSpec{
+		Phase:      v1alpha1.PhaseBound,
+		Holder:     c.source,
+		Offer:      adapt(*c.Offer, g),
+		ProxyGroup: c.ProxyGroup,
+		FQDN:       g.fqdn(c.Offer.Hostname, current.FQDN),
+		Tailnet:    g.tailnet(current.Tailnet),
+		OperatorID: cmp.Or(p.operatorID, current.OperatorID),
 	}
 }
 
@@ -56,7 +60,7 @@ func adapt(offer v1alpha1.Offer, g *group) v1alpha1.Offer {
 
 // formerGroups returns the groups that a name is leaving. Each stays until the
 // new group serves the name, and then until it has stopped advertising it.
-func (p *planner) formerGroups(current, next *v1alpha1.VIPServiceSpec, to *group) []string {
+func (p *planner) formerGroups(current, next *v1alpha1.VIPServiceSpec, holder *claim, to *group) []string {
 	if !current.InUse() || current.FQDN == "" {
 		return nil
 	}
@@ -66,7 +70,7 @@ func (p *planner) formerGroups(current, next *v1alpha1.VIPServiceSpec, to *group
 			continue
 		}
 		from, _ := p.groups.forOffer(name, &next.Offer)
-		if from == nil || from.Spec.Tailnet != next.Tailnet || p.rules.CheckOffer(next.Holder.Namespace, name, &next.Offer) != nil {
+		if from == nil || from.Spec.Tailnet != next.Tailnet || p.checkPolicies(holder, name) != nil {
 			continue
 		}
 		if to.serving(next.Offer.Hostname) == 0 || from.advertises(next.Offer.Hostname) {

@@ -10,19 +10,21 @@ package binder
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"tailscale.com/kube/kubetypes"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder/policy"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/policy"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
 
@@ -41,9 +43,10 @@ type related struct {
 	OwnGroups     webhook.Set[tailscale.ProxyGroup]       `json:"ProxyGroup.tailsyncer.dev/v1alpha1"`
 	GroupPolicies webhook.Set[tailscale.ProxyGroupPolicy] `json:"ProxyGroupPolicy.tailscale.com/v1alpha1"`
 	Policies      webhook.Set[v1alpha1.ExposurePolicy]    `json:"ExposurePolicy.tailsyncer.dev/v1alpha1"`
+	Classes       webhook.Set[kinds.Object]               `json:"ProxyClass.tailscale.com/v1alpha1"`
 	Secrets       webhook.Set[corev1.Secret]              `json:"Secret.v1"`
 	Pods          webhook.Set[corev1.Pod]                 `json:"Pod.v1"`
-	Namespaces    webhook.Set[corev1.Namespace]           `json:"Namespace.v1"`
+	Namespaces    policy.Namespaces                       `json:"Namespace.v1"`
 	ConfigMaps    webhook.Set[corev1.ConfigMap]           `json:"ConfigMap.v1"`
 	// These are the children of earlier Binders.
 	DedicatedProxies webhook.Set[v1alpha1.DedicatedProxy] `json:"DedicatedProxy.tailsyncer.dev/v1alpha1"`
@@ -89,7 +92,7 @@ func (b binder) customize(parent *v1alpha1.Binder) []webhook.Rule {
 		ofEarlierBinders(v1alpha1.VIPServices, parent),
 		ofEarlierBinders(v1alpha1.EgressRoutes, parent),
 		webhook.Labelled(core.WithResource("configmaps"), map[string]string{names.LabelBinder: v1alpha1.BinderName}).In(b.settings.Namespace),
-		webhook.Named(core.WithResource("namespaces"), metav1.NamespaceSystem),
+		webhook.All(core.WithResource("namespaces")),
 		webhook.Labelled(core.WithResource("pods"), map[string]string{names.LabelParentType: names.ParentTypeGroup}).
 			In(b.settings.Namespace),
 		webhook.Labelled(core.WithResource("secrets"), map[string]string{
@@ -98,22 +101,27 @@ func (b binder) customize(parent *v1alpha1.Binder) []webhook.Rule {
 		}).In(b.settings.Namespace),
 	}
 	if b.settings.ServesUngrouped() {
-		rules = append(rules, ofEarlierBinders(v1alpha1.DedicatedProxies, parent))
+		rules = append(rules, ofEarlierBinders(v1alpha1.DedicatedProxies, parent), webhook.All(tailscale.ProxyClasses(b.settings.APIGroup)))
 	}
 	return append(rules, inUseRules(b.settings)...)
 }
 
 // planner holds what one sync observed, and the response that it builds.
 type planner struct {
-	settings   settings.Settings
-	now        time.Time
-	owner      owner
-	operatorID string
-	observed   children
-	groups     groups
-	rules      policy.Rules
-	budget     *budget
-	moves      moves
+	settings     settings.Settings
+	now          time.Time
+	owner        owner
+	operatorID   string
+	observed     children
+	groups       groups
+	rules        policy.Rules
+	budget       *budget
+	namespaces   namespaces
+	classes      webhook.Set[kinds.Object]
+	reservations *reservations
+	moves        moves
+	// remade stands in for the VIPServices that someone deleted, and that are not back yet.
+	remade webhook.Set[v1alpha1.VIPService]
 	// retained counts the names that each namespace keeps past their claims.
 	retained map[string]int
 
@@ -134,33 +142,41 @@ func (b binder) sync(_ context.Context, request *request) webhook.Response {
 		b.observe(Inventory{observed.VIPServices, observed.EgressRoutes, proxyGroups})
 	}
 
-	devices, claims := splitDevices(gatherClaims(request.Related.Exposures))
-	claims, fullNamespaces := capNamespaces(claims, observed, b.settings.MaxClaimsPerNamespace)
+	observed, strays := withoutStrays(observed, b.settings.Namespace)
+	known := namespaces(request.Related.Namespaces)
+	claims, fullNamespaces := capNamespaces(gatherClaims(request.Related.Exposures, known), observed, b.settings.MaxClaimsPerNamespace)
 	p := &planner{
-		settings: b.settings,
-		now:      b.now(),
-		owner:    newOwner(request),
-		observed: observed,
-		groups:   observeGroups(proxyGroups, request, b.settings.Namespace),
-		rules:    policy.New(request.Related.GroupPolicies.Sorted(), request.Related.Policies.Sorted()),
-		budget:   newBudget(observed, claims, b.settings.MaxClaimsPerNamespace),
-		retained: countRetained(observed.VIPServices),
+		settings:     b.settings,
+		now:          b.now(),
+		owner:        newOwner(request),
+		observed:     observed,
+		groups:       observeGroups(proxyGroups, request, b.settings.Namespace),
+		rules:        policy.New(request.Related.GroupPolicies.Sorted(), request.Related.Policies.Sorted(), request.Related.Namespaces),
+		namespaces:   known,
+		classes:      request.Related.Classes,
+		reservations: readReservations(observed.ConfigMaps, claims, b.settings.MaxClaimsPerNamespace),
+		budget:       newBudget(observed, b.settings.MaxClaimsPerNamespace),
+		retained:     countRetained(observed.VIPServices),
 	}
 
 	var records []metav1.Object
 	p.operatorID, records = p.chooseOperatorID(request.Parent)
 	restoring := p.restorations(request.Parent.Status.Restoring)
-	p.moves, claims = p.planMoves(devices, p.withDefaultGroups(claims))
-	p.bindHostnames(claims, restoring)
+	p.remade = remade(restoring, observed.VIPServices)
+	devices, claims := splitDevices(claims)
+	claims = p.withDefaultGroups(claims)
+	p.moves = p.planMoves(devices, claims)
+	p.moves.toDevice = p.bindDevices(p.moves.remainingDevices(devices))
+	claims = p.moves.remaining(claims)
+	p.bindHostnames(claims)
 	p.bindEgress(claims)
-	p.bindDevices(devices)
-	p.response.Children = append(p.response.Children, p.keepCertificates()...)
+	p.response.Children = slices.Concat(p.response.Children, p.keepCertificates(), strays)
 	if request.Manages(corev1.SchemeGroupVersion.WithResource("configmaps")) {
-		p.response.Children = append(p.response.Children, records...)
+		p.response.Children = slices.Concat(p.response.Children, records, p.reservationRecord())
 	}
 	p.response.Status = v1alpha1.BinderStatus{
 		OperatorID: p.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring, Ungrouped: ungroupedMode(b.settings),
-		Conditions: apiConditions(request.Parent, b.health(), tailnets.Refusal(b.settings.Namespace, request.Related.Secrets), p.now),
+		Conditions: apiConditions(request.Parent, b.health(), tailnets.Refusal(b.settings.Namespace, request.Related.Secrets), reportedFailure(observed.VIPServices), p.now),
 		Tailnets:   tailnetsInUse(request, observed, proxyGroups),
 	}
 	return p.response

@@ -10,13 +10,12 @@ import (
 )
 
 // averageClaimBytes times the cap on claims is the config that a namespace may
-// have, so that a few huge claims cannot fill a group that otherc cost.
+// have, so that a few huge claims cannot fill a group that others use.
 const averageClaimBytes = 256
 
 // budget keeps each group's config within what Kubernetes can store. What is
 // already bound stays; only growth is refused.
 type budget struct {
-	groupLimit     int
 	namespaceLimit int
 	// used is added up on first need, which a settled cluster never has.
 	used func() *usage
@@ -31,9 +30,8 @@ type cost struct {
 	bytes     int
 }
 
-func newBudget(observed children, claims []*claim, maxClaims int) *budget {
+func newBudget(observed children, maxClaims int) *budget {
 	return &budget{
-		groupLimit:     ingressconfig.Budget(slices.ContainsFunc(claims, func(c *claim) bool { return c.defaultApply })),
 		namespaceLimit: max(maxClaims*averageClaimBytes, v1alpha1.MaxClaimBytes),
 		used: sync.OnceValue(func() *usage {
 			used := &usage{map[string]int{}, map[string]int{}}
@@ -74,10 +72,10 @@ func (u *usage) add(c cost, sign int) {
 }
 
 // replace counts next in place of old, or says why it does not fit.
-func (b *budget) replace(old, next cost) *v1alpha1.Problem {
+func (b *budget) replace(c *claim, old, next cost) *v1alpha1.Problem {
 	used := b.used()
 	used.add(old, -1)
-	problem := b.check(used, old, next)
+	problem := b.check(c, old, next)
 	if problem != nil {
 		next = old
 	}
@@ -85,17 +83,26 @@ func (b *budget) replace(old, next cost) *v1alpha1.Problem {
 	return problem
 }
 
-func (b *budget) check(used *usage, old, next cost) *v1alpha1.Problem {
-	grows := next.bytes > old.bytes
+// fits says why there is no room for something new, and counts nothing.
+func (b *budget) fits(c *claim, next cost) *v1alpha1.Problem { return b.check(c, cost{}, next) }
+
+var needsServerSideApply = v1alpha1.Problemf(reasons.NeedsServerSideApply,
+	"nothing new is served until an administrator starts Metacontroller with --apply-strategy=server-side-apply")
+
+func (b *budget) check(c *claim, old, next cost) *v1alpha1.Problem {
+	used, grows := b.used(), next.bytes > old.bytes
+	if grows && c.defaultApply {
+		return needsServerSideApply
+	}
 	if grows && used.byNamespace[next.namespace]+next.bytes > b.namespaceLimit {
 		return v1alpha1.Problemf(reasons.ClaimTooLarge,
 			"namespace %s would have more than its %d KiB of proxy config; remove routes or ports, or ask an administrator to raise --max-claims-per-namespace",
 			next.namespace, b.namespaceLimit>>10)
 	}
 	for _, name := range next.groups {
-		if (grows || !slices.Contains(old.groups, name)) && used.byGroup[name]+next.bytes > b.groupLimit {
+		if (grows || !slices.Contains(old.groups, name)) && used.byGroup[name]+next.bytes > ingressconfig.Budget {
 			return v1alpha1.Problemf(reasons.GroupFull,
-				"ProxyGroup %q has no room for this in its %d KiB of config; use another group", name, b.groupLimit>>10)
+				"ProxyGroup %q has no room for this in its %d KiB of config; use another group", name, ingressconfig.Budget>>10)
 		}
 	}
 	return nil

@@ -1,13 +1,14 @@
 package binder
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -19,17 +20,18 @@ import (
 //  1. Its anchor saves it from the garbage collector, and Metacontroller has the Binder adopt it.
 //  2. The binder marks it with the time until which it is kept.
 //  3. If its namespace has the hostname again by then, the binder hands it to the new
-//     VIPService. If another namespace needs the Secret's name, or time is up, it is deleted.
+//     VIPService. If another namespace needs the Secret's name, if its namespace
+//     has been made anew, or if time is up, it is deleted.
 func (p *planner) keepCertificates() []metav1.Object {
 	var kept []metav1.Object
 	for _, secret := range p.observed.Secrets.Sorted() {
-		if secret.Namespace != p.settings.Namespace {
-			continue
-		}
+		namespace, uid := secret.Labels[names.LabelParentNamespace], p.namespaceOf(secret)
 		switch user := p.userOf(secret); {
-		case user != nil && user.Spec.Holder.Namespace == secret.Labels[names.LabelParentNamespace]:
+		case p.namespaces.replaced(namespace, uid):
+		case user != nil && user.Spec.Holder.Namespace == namespace && (uid == "" || uid == user.Spec.Holder.NamespaceUID):
 			kept = append(kept, p.handOver(secret, user))
-		case user != nil && user.Spec.Offer.NeedsCertificate(), len(secret.Data[corev1.TLSCertKey]) == 0:
+		case user != nil && user.Spec.Holder.Namespace != namespace && user.Spec.Offer.NeedsCertificate():
+		case len(secret.Data[corev1.TLSCertKey]) == 0:
 		default:
 			if until := p.keptUntil(secret, p.settings.CertificateRetention); p.waitUntil(until) {
 				kept = append(kept, p.tlsSecret(secret, until.Format(time.RFC3339)))
@@ -37,6 +39,16 @@ func (p *planner) keepCertificates() []metav1.Object {
 		}
 	}
 	return kept
+}
+
+// namespaceOf returns the UID of the namespace that a certificate is kept for, if that is known.
+func (p *planner) namespaceOf(secret *corev1.Secret) types.UID {
+	recorded, labelled := secret.Labels[names.LabelNamespaceUID]
+	uid := p.namespaces.identify(secret.Labels[names.LabelParentNamespace], types.UID(recorded), p.owner.restored(secret))
+	if uid == "" && !labelled && !p.owner.restored(secret) {
+		return "deleted" // It was stored without the UID, and its namespace has gone since.
+	}
+	return uid
 }
 
 // userOf returns the VIPService whose certificate has the Secret's name, or nil.
@@ -64,7 +76,7 @@ func (p *planner) tlsSecret(observed *corev1.Secret, keptUntil string) *corev1.S
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace:       observed.Namespace,
 			Name:            observed.Name,
-			Labels:          maps.Clone(observed.Labels),
+			Labels:          labels.Merge(observed.Labels, labels.Set{names.LabelNamespaceUID: string(p.namespaceOf(observed))}),
 			Annotations:     map[string]string{names.AnnotationKeptUntil: keptUntil},
 			OwnerReferences: slices.Clone(p.owner.references),
 		},

@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
@@ -15,12 +17,19 @@ import (
 // claim is an Exposure that belongs to a source and is not being deleted.
 type claim struct {
 	*v1alpha1.ExposureSpec
-	source       v1alpha1.Source
+	source v1alpha1.Source
+	// defaultApply says that Metacontroller wrote the Exposure without server-side apply.
 	defaultApply bool
+	// defaulted says that the binder chose the group.
+	defaulted bool
+	// waits keeps a claim from being bound until its source's device has gone.
+	waits *v1alpha1.Problem
+	// detour says why the claim stays in another group than it names.
+	detour *v1alpha1.Problem
 }
 
 // gatherClaims returns the claims, oldest first.
-func gatherClaims(exposures webhook.Set[v1alpha1.Exposure]) []*claim {
+func gatherClaims(exposures webhook.Set[v1alpha1.Exposure], known namespaces) []*claim {
 	claims := make([]*claim, 0, len(exposures))
 	for _, exposure := range exposures {
 		owner := metav1.GetControllerOfNoCopy(exposure)
@@ -29,7 +38,9 @@ func gatherClaims(exposures webhook.Set[v1alpha1.Exposure]) []*claim {
 		}
 		claims = append(claims, &claim{
 			ExposureSpec: &exposure.Spec,
-			source:       v1alpha1.Source{Kind: owner.Kind, Namespace: exposure.Namespace, Name: owner.Name, UID: owner.UID},
+			source: v1alpha1.Source{
+				Kind: owner.Kind, Namespace: exposure.Namespace, Name: owner.Name, UID: owner.UID, NamespaceUID: known.uid(exposure.Namespace),
+			},
 			defaultApply: webhook.AppliedByDefault(exposure),
 		})
 	}
@@ -66,30 +77,92 @@ func (c *claim) hostname() string {
 
 func (c *claim) routeName() string { return names.EgressService(c.source.Namespace, c.source.Name) }
 
-// bound reports whether the claim's source already holds what it asks for.
-func (c *claim) bound(observed children) bool {
-	if c.Offer != nil {
-		service := observed.VIPServices[c.Offer.Hostname]
-		return service != nil && service.Spec.Holder.UID == c.source.UID
+// wantedName returns the hostname of an offer or of a device.
+func (c *claim) wantedName() string {
+	if c.Device != nil {
+		return c.Device.Hostname
 	}
-	route := observed.EgressRoutes[c.routeName()]
-	return route != nil && route.Spec.Holder.UID == c.source.UID
+	return c.hostname()
+}
+
+func (c *claim) groupType() tailscale.GroupType {
+	switch {
+	case c.Egress != nil:
+		return tailscale.TypeEgress
+	case c.Offer.APIServer:
+		return tailscale.TypeKubeAPIServer
+	default:
+		return tailscale.TypeIngress
+	}
+}
+
+func (c *claim) setGroup(name string) {
+	c.ExposureSpec = new(*c.ExposureSpec)
+	c.ProxyGroup = name
+}
+
+// bound reports whether the claim's source has a record for it that is more than a refusal.
+func (c *claim) bound(observed children) bool {
+	switch {
+	case c.Offer != nil:
+		service := observed.VIPServices[c.Offer.Hostname]
+		return service != nil && nameOf(service.Spec.Holder) == nameOf(c.source)
+	case c.Device != nil:
+		proxy := observed.DedicatedProxies[proxyName(c.source)]
+		return proxy != nil && proxy.Spec.Device != nil
+	default:
+		route := observed.EgressRoutes[c.routeName()]
+		return route != nil && route.Spec.Egress != nil
+	}
+}
+
+// granted reports whether the claim has its address, its device or its route.
+func (c *claim) granted(observed children) bool {
+	switch {
+	case !c.bound(observed):
+		return false
+	case c.Offer != nil:
+		service := observed.VIPServices[c.Offer.Hostname]
+		return service.Spec.Phase == v1alpha1.PhaseBound && hasAddress(service)
+	case c.Device != nil:
+		return observed.DedicatedProxies[proxyName(c.source)].Spec.Runs()
+	default:
+		return true
+	}
 }
 
 // capNamespaces drops the newest unbound claims of each namespace that has
 // too many, and names the namespaces that may make no more. Their Ingresses and
 // Services learn of it from the Binder's status, so a dropped claim costs nothing.
+//
+// Whatever has a record counts: a claim that is refused, and a name that is kept
+// for its holder. A claim that is leaving does not, since its successor does.
 func capNamespaces(claims []*claim, observed children, limit int) (admitted []*claim, full []string) {
-	counts := map[string]int{}
+	counts, claimed := map[string]int{}, sets.New[string]()
 	bound := make([]bool, len(claims))
 	for i, c := range claims {
 		if bound[i] = c.bound(observed); bound[i] {
+			claimed.Insert(c.hostname())
+		}
+		if bound[i] && !c.Leaving {
 			counts[c.source.Namespace]++
 		}
 	}
+	for _, c := range claims {
+		// The name that a source is moving to its device is counted with the device.
+		if service := observed.VIPServices[c.wantedName()]; c.Device != nil && service != nil && nameOf(service.Spec.Holder) == nameOf(c.source) {
+			claimed.Insert(service.Name)
+		}
+	}
+	for name, service := range observed.VIPServices {
+		if spec := &service.Spec; spec.Phase == v1alpha1.PhaseRetained && spec.KeepSeconds > 0 && !spec.Restored && !claimed.Has(name) {
+			counts[spec.Holder.Namespace]++
+		}
+	}
+
 	for i, c := range claims {
 		if !bound[i] {
-			if counts[c.source.Namespace] >= limit {
+			if c.Leaving || counts[c.source.Namespace] >= limit {
 				continue
 			}
 			counts[c.source.Namespace]++

@@ -18,33 +18,55 @@ import (
 // hook tells the binder's deletions, which release the name, from anyone else's.
 func (p *planner) drain(current *v1alpha1.VIPService) (spec v1alpha1.VIPServiceSpec, keep bool) {
 	spec = current.Spec
-	spec.OperatorID = cmp.Or(spec.OperatorID, p.operatorID)
+	spec.OperatorID, spec.Holder = cmp.Or(spec.OperatorID, p.operatorID), p.holderOf(current, spec.Holder)
 	switch restored := p.owner.restored(current); {
 	case spec.Phase == v1alpha1.PhaseBound || spec.WithdrawnAt == nil:
 		spec.Phase, spec.WithdrawnAt = v1alpha1.PhaseDraining, new(metav1.NewTime(p.now.Truncate(time.Second)))
-		spec.KeepSeconds, spec.Restored = p.keepSeconds(&spec), spec.Restored || restored
+		spec.KeepSeconds, spec.Restored = p.keepSeconds(current), spec.Restored || restored
+		p.reserveName(current, &spec)
 		return spec, true
 	case restored && spec.KeepSeconds > 0 && !spec.Restored:
 		spec.Restored = true
 		return spec, true
-	case spec.Phase == v1alpha1.PhaseDraining && p.stillDraining(current):
+	case spec.Phase == v1alpha1.PhaseDraining && (!p.reserveName(current, &spec) || p.stillDraining(current)):
 		return spec, true
 	}
 
-	if holderLeft(current) {
+	// A holder that was renamed keeps the old address until it has the new one.
+	if holderLeft(current) && !p.moves.unsettled.Has(spec.Holder.UID) {
 		spec.KeepSeconds = 0
 	}
-	if spec.Phase == v1alpha1.PhaseRetained {
-		return spec, p.waitUntil(spec.RetainedUntil())
+	if spec.Phase == v1alpha1.PhaseDraining {
+		spec.Phase, spec.FormerGroups = v1alpha1.PhaseRetained, nil
+		return spec, spec.KeepSeconds > 0 || (p.reserveRetention(&spec) && p.waitUntil(spec.RetainedUntil()))
 	}
-	spec.Phase, spec.FormerGroups = v1alpha1.PhaseRetained, nil
-	return spec, spec.KeepSeconds > 0 || (p.reserveRetention(&spec) && p.waitUntil(spec.RetainedUntil()))
+	if p.namespaces.replaced(spec.Holder.Namespace, spec.Holder.NamespaceUID) {
+		return spec, false
+	}
+	if p.makesWayForDevice(&spec) || !p.waitUntil(spec.RetainedUntil()) {
+		if current.Spec.KeepSeconds > 0 || p.makesWayForDevice(&spec) {
+			// The holder goes only now, and the reservation from when the name drained may have run out.
+			p.reserve(spec.Offer.Hostname, spec.Holder, p.now.Add(-reservationPatience))
+		}
+		return spec, false
+	}
+	return spec, true
+}
+
+// reserveName reserves a draining name, unless its holder never had it in the tailnet. It reports whether that is done.
+func (p *planner) reserveName(current *v1alpha1.VIPService, spec *v1alpha1.VIPServiceSpec) bool {
+	return blockedByDevice(current) || p.reserve(spec.Offer.Hostname, spec.Holder, spec.WithdrawnAt.Time)
+}
+
+// makesWayForDevice reports whether the holder of a retained name has been granted a device of that name.
+func (p *planner) makesWayForDevice(spec *v1alpha1.VIPServiceSpec) bool {
+	return p.moves.toDevice[nameOf(spec.Holder)] == spec.Offer.Hostname
 }
 
 // keepSeconds returns how long a name is kept if it turns out that its holder still wants it.
-func (p *planner) keepSeconds(spec *v1alpha1.VIPServiceSpec) int64 {
-	if spec.FQDN == "" {
-		return 0 // It has no address yet.
+func (p *planner) keepSeconds(current *v1alpha1.VIPService) int64 {
+	if current.Spec.FQDN == "" || blockedByDevice(current) {
+		return 0 // It has no address.
 	}
 	return int64(p.settings.AddressRetention.Seconds())
 }
@@ -71,9 +93,10 @@ func holderLeft(service *v1alpha1.VIPService) bool {
 // awaitsHolder reports whether a name that has no claim is kept for the object that had it.
 func (p *planner) awaitsHolder(current *v1alpha1.VIPService) bool {
 	if current.Spec.Phase == v1alpha1.PhaseBound {
-		return p.keepSeconds(&current.Spec) > 0
+		return p.keepSeconds(current) > 0
 	}
-	return current.Spec.KeepSeconds > 0 && (!holderLeft(current) || p.owner.restored(current))
+	yields := current.Status.HolderYields && statusIsCurrent(current)
+	return current.Spec.KeepSeconds > 0 && ((!holderLeft(current) && !yields) || p.owner.restored(current))
 }
 
 // waitUntil reports whether a deadline is still ahead, and asks to be called then.

@@ -44,8 +44,9 @@ func (p *planner) bindEgress(claims []*claim) {
 // again, so that the route keeps its ports and its cluster IP.
 func (p *planner) awaitsClaim(route *v1alpha1.EgressRoute) bool {
 	spec := &route.Spec
+	tenant := p.rules.For(spec.Holder.Namespace)
 	return (p.owner.restored(route) || route.Annotations[names.AnnotationKeptUntil] != "") &&
-		spec.Egress != nil && p.rules.CheckEgress(spec.Holder.Namespace, spec.ProxyGroup, spec.Egress) == nil &&
+		spec.Egress != nil && cmp.Or(tenant.CheckGroup(tailscale.TypeEgress, spec.ProxyGroup), tenant.CheckEgress(spec.Egress, spec.Egress)) == nil &&
 		p.waitUntil(p.keptUntil(route, p.settings.DrainTimeout))
 }
 
@@ -53,6 +54,7 @@ func (p *planner) keptRoute(observed *v1alpha1.EgressRoute) *v1alpha1.EgressRout
 	route := &v1alpha1.EgressRoute{TypeMeta: egressRouteType, ObjectMeta: p.owner.childMeta(observed.Name), Spec: observed.Spec}
 	route.Annotations = map[string]string{names.AnnotationKeptUntil: p.keptUntil(observed, p.settings.DrainTimeout).Format(time.RFC3339)}
 	route.Labels[names.GroupLabel(route.Spec.ProxyGroup)] = ""
+	route.Spec.Holder = p.holderOf(observed, route.Spec.Holder)
 	return route
 }
 
@@ -68,44 +70,35 @@ func egressClaims(claims []*claim) []*claim {
 	return slices.SortedFunc(maps.Values(newest), byAge)
 }
 
-// routeSpec returns the route that serves a claim. If the claim cannot be
-// served as it stands, it says why, and a route that policy allows goes on.
+// routeSpec returns the route that serves a claim. If the claim cannot be served as it
+// stands, it says why, and what both it and the present route ask for goes on if policy allows.
 func (p *planner) routeSpec(name string, current *v1alpha1.EgressRouteSpec, c *claim, ports *portIndex) v1alpha1.EgressRouteSpec {
-	next := v1alpha1.EgressRouteSpec{Holder: c.source, ProxyGroup: c.ProxyGroup}
-	if next.Problem = p.rules.CheckEgress(c.source.Namespace, c.ProxyGroup, c.Egress); next.Problem != nil {
-		return next
-	}
+	next := v1alpha1.EgressRouteSpec{Holder: c.source, ProxyGroup: c.ProxyGroup, Private: p.rules.LimitEgress()}
+	from, common := p.groups[current.ProxyGroup], current.Egress.Common(c.Egress)
+	mayStay := common != nil && p.checkPolicies(c, current.ProxyGroup) == nil && (!c.defaulted || from == nil || from.mayBeDefault())
 
-	_, problem := p.groups.find(c.ProxyGroup, tailscale.TypeEgress)
-	if problem = cmp.Or(problem, mergedPorts(c)); problem == nil {
+	to, problem := p.groups.find(c.ProxyGroup, tailscale.TypeEgress)
+	problem = cmp.Or(p.checkPolicies(c, c.ProxyGroup), problem)
+	if problem == nil && mayStay && from != nil && from != to {
+		problem = to.notReady()
+	}
+	if problem == nil {
 		next.Egress, problem = ports.assign(name, c.ProxyGroup, c.Egress)
 	}
 	if problem == nil && (next.ProxyGroup != current.ProxyGroup || !reflect.DeepEqual(next.Egress, current.Egress)) {
-		problem = p.budget.replace(routeCost(current), routeCost(&next))
+		problem = p.budget.replace(c, routeCost(current), routeCost(&next))
 	}
-	if problem == nil {
+	switch next.Problem = problem; {
+	case problem == nil:
 		ports.add(name, &next)
+	case mayStay:
+		next.ProxyGroup, next.Egress = current.ProxyGroup, common
+	default:
+		next.Egress = nil
 		return next
 	}
-
-	next.Egress, next.Problem = nil, problem
-	if current.Egress != nil && p.rules.CheckEgress(c.source.Namespace, current.ProxyGroup, current.Egress) == nil {
-		next.ProxyGroup, next.Egress = current.ProxyGroup, current.Egress
-	}
+	next.Unmatched = p.rules.For(c.source.Namespace).Unmatched
 	return next
-}
-
-// mergedPorts refuses what Metacontroller's default apply would corrupt: it
-// takes two ports of a Service with the same number for one.
-func mergedPorts(c *claim) *v1alpha1.Problem {
-	for i, port := range c.Egress.Ports {
-		if c.defaultApply && i > 0 && port.Number == c.Egress.Ports[i-1].Number {
-			return v1alpha1.Problemf(reasons.NeedsServerSideApply,
-				"spec.ports: port %d is both TCP and UDP, which needs Metacontroller to run with --apply-strategy=server-side-apply; or use two Services",
-				port.Number)
-		}
-	}
-	return nil
 }
 
 // describeEgress adds what the proxies say about a route.

@@ -61,7 +61,9 @@ func observeGroups(proxyGroups webhook.Set[tailscale.ProxyGroup], request *reque
 func (all groups) find(name string, want tailscale.GroupType) (*group, *v1alpha1.Problem) {
 	switch g := all[name]; {
 	case name == "":
-		return nil, v1alpha1.Problemf(reasons.GroupNotFound, "there is no ProxyGroup of type %s to be the default; ask an administrator to create one", want)
+		return nil, v1alpha1.Problemf(reasons.GroupNotFound,
+			"there is no ProxyGroup of type %s to be the default; ask an administrator to create one, or to mark one with %s",
+			want, names.AnnotationDefaultGroup)
 	case g == nil:
 		return nil, v1alpha1.Problemf(reasons.GroupNotFound,
 			"ProxyGroup %q does not exist; correct the tailscale.com/proxy-group annotation, or ask an administrator to create the group", name)

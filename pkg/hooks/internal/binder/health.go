@@ -2,6 +2,7 @@ package binder
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -10,6 +11,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 )
 
@@ -17,7 +19,8 @@ import (
 // name would be a write for each. Every replica of the syncer has a view of its
 // own, so only one that is newer than the last change may change it again.
 // A refusal of the credentials comes with the request, and so every replica agrees on it.
-func apiConditions(binder *v1alpha1.Binder, health tailnet.Health, refusal *v1alpha1.Problem, now time.Time) []metav1.Condition {
+// So does a failure that a name has reported, of which this replica may have seen nothing.
+func apiConditions(binder *v1alpha1.Binder, health tailnet.Health, refusal, reported *v1alpha1.Problem, now time.Time) []metav1.Condition {
 	existing := binder.Status.Conditions
 	last := meta.FindStatusCondition(existing, v1alpha1.ConditionAPIReady)
 	next := conditions.True(v1alpha1.ConditionAPIReady, reasons.APIAnswering, "")
@@ -26,6 +29,12 @@ func apiConditions(binder *v1alpha1.Binder, health tailnet.Health, refusal *v1al
 	case refusal != nil:
 		next = conditions.False(v1alpha1.ConditionAPIReady, refusal)
 	case last != nil && last.Reason == reasons.OtherTailnet:
+	case reported != nil && health.Err == nil:
+		if last != nil && last.Status == metav1.ConditionFalse {
+			return existing
+		}
+		next = conditions.False(v1alpha1.ConditionAPIReady, reported)
+	case reported == nil && health.Err == nil && last != nil && last.Message == reportedMessage:
 	case otherTailnet, !health.Recent(now), last == nil && health.Err == nil, last != nil && !health.At.After(last.LastTransitionTime.Time):
 		return existing
 	case health.Err != nil:
@@ -33,6 +42,23 @@ func apiConditions(binder *v1alpha1.Binder, health tailnet.Health, refusal *v1al
 			"%v; served names stay up, but none can be added or released, and no new proxy can log in", health.Err))
 	}
 	return conditions.Merge(existing, binder.Generation, now, next)
+}
+
+const reportedMessage = "a call for a name has failed, and the syncer's log has the error; " +
+	"served names stay up, but none can be added or released, and no new proxy can log in"
+
+// reportedFailure returns what the names of the default tailnet have found wrong with its API, or nil.
+func reportedFailure(services webhook.Set[v1alpha1.VIPService]) (problem *v1alpha1.Problem) {
+	for _, service := range services {
+		switch failure := service.Status.Failure; {
+		case failure == nil || service.Spec.Tailnet != "" || service.Spec.Phase != v1alpha1.PhaseBound:
+		case strings.HasPrefix(failure.Message, reasons.WrongCredentials):
+			return &v1alpha1.Problem{Reason: reasons.CredentialsRejected, Message: reportedMessage}
+		case failure.Reason == reasons.APIUnavailable:
+			problem = &v1alpha1.Problem{Reason: reasons.APIUnavailable, Message: reportedMessage}
+		}
+	}
+	return problem
 }
 
 var reasonFor = map[tailnet.Cause]string{

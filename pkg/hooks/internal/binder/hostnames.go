@@ -21,10 +21,11 @@ type hostnameClaims struct {
 }
 
 // bindHostnames adds a VIPService for each hostname that needs one.
-func (p *planner) bindHostnames(claims []*claim, restoring []v1alpha1.Restoration) {
-	for _, entry := range groupByHostname(claims, p.observed.VIPServices, restoring) {
+func (p *planner) bindHostnames(claims []*claim) {
+	for _, entry := range groupByHostname(claims, withEarlier(p.observed.VIPServices, p.remade)) {
 		// Nothing can change a terminating child. Its claims wait for it to go.
 		if entry.current.DeletionTimestamp != nil {
+			p.extendReservation(entry.hostname, entry.current.Spec.Holder)
 			continue
 		}
 		if service := p.bindHostname(entry); service != nil {
@@ -35,7 +36,7 @@ func (p *planner) bindHostnames(claims []*claim, restoring []v1alpha1.Restoratio
 
 // groupByHostname orders hostnames by their oldest claim, so that it is the newest
 // that does not fit. Those that nobody claims come last.
-func groupByHostname(claims []*claim, observed webhook.Set[v1alpha1.VIPService], restoring []v1alpha1.Restoration) []*hostnameClaims {
+func groupByHostname(claims []*claim, observed webhook.Set[v1alpha1.VIPService]) []*hostnameClaims {
 	entries := make([]*hostnameClaims, 0, len(claims))
 	byName := make(map[string]*hostnameClaims, len(claims))
 	entryFor := func(hostname string) *hostnameClaims {
@@ -59,11 +60,6 @@ func groupByHostname(claims []*claim, observed webhook.Set[v1alpha1.VIPService],
 	for _, hostname := range slices.Sorted(maps.Keys(observed)) {
 		entryFor(hostname)
 	}
-	for _, record := range restoring {
-		if observed[record.Hostname] == nil {
-			entryFor(record.Hostname).current = fromRecord(record)
-		}
-	}
 	return entries
 }
 
@@ -71,9 +67,12 @@ func groupByHostname(claims []*claim, observed webhook.Set[v1alpha1.VIPService],
 func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
 	var report v1alpha1.Report
 	var refused refusals
+	for _, c := range entry.claims {
+		p.stayPut(&entry.current.Spec, c)
+	}
 	moving := slices.ContainsFunc(entry.claims, func(c *claim) bool { return p.movesAway(&entry.current.Spec, c) })
 	eligible := slices.DeleteFunc(entry.claims, func(c *claim) bool {
-		problem := cmp.Or(p.rules.CheckOffer(c.source.Namespace, c.ProxyGroup, c.Offer), p.checkTailnet(&entry.current.Spec, c))
+		problem := p.refuse(entry.current, c)
 		if problem != nil {
 			refused.add(c, problem)
 		}
@@ -85,9 +84,12 @@ func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
 	switch {
 	case holder != nil:
 		spec, report.Problem = p.boundSpec(&spec, holder)
+		if !spec.Offer.APIServer {
+			report.Unmatched = p.rules.For(spec.Holder.Namespace).Unmatched
+		}
 	case spec.Phase != v1alpha1.PhaseUnbound:
 		var keep bool
-		if spec, keep = p.drain(entry.current); !keep || p.moves.releases(&spec) {
+		if spec, keep = p.drain(entry.current); !keep {
 			return nil
 		}
 		if moving {
@@ -110,20 +112,29 @@ func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
 	return p.vipService(entry.hostname, spec, report)
 }
 
+// refuse says why a claim may not have its hostname, whoever else claims that, or returns nil.
+func (p *planner) refuse(current *v1alpha1.VIPService, c *claim) *v1alpha1.Problem {
+	problem := cmp.Or(c.waits, p.checkPolicies(c, c.ProxyGroup), p.checkTailnet(&current.Spec, c), p.checkDevices(current, c))
+	if problem == nil && current.Spec.Phase == v1alpha1.PhaseUnbound {
+		return p.checkReserved(c)
+	}
+	return problem
+}
+
 // chooseHolder leaves a name with its holder, or with an object that replaces it
 // under a new UID, and otherwise picks the oldest claim. Until a name has been
 // released, only its last holder's namespace may have it, because the address and
 // the certificate come with it.
 func (p *planner) chooseHolder(current *v1alpha1.VIPService, claims []*claim) *claim {
-	last := current.Spec.Holder
+	last := p.holderOf(current, current.Spec.Holder)
 	var replacement, oldest *claim
 	for _, c := range claims {
-		switch sameNamespace := c.source.Namespace == last.Namespace; {
+		switch {
 		case c.source.UID == last.UID:
 			return c
-		case sameNamespace && c.source.Kind == last.Kind && c.source.Name == last.Name:
+		case sameObject(last, c.source):
 			replacement = c
-		case current.Spec.Phase == v1alpha1.PhaseUnbound || (sameNamespace && !p.awaitsHolder(current)):
+		case current.Spec.Phase == v1alpha1.PhaseUnbound || (sameNamespace(last, c.source) && !p.awaitsHolder(current)):
 			oldest = cmp.Or(oldest, c)
 		}
 	}
@@ -143,10 +154,12 @@ func (p *planner) vipService(hostname string, spec v1alpha1.VIPServiceSpec, repo
 	for source := range report.Refused {
 		labelFor(source)
 	}
+	if spec.InUse() || spec.KeepSeconds > 0 {
+		labelFor(spec.Holder.UID)
+	}
 	if !spec.InUse() {
 		return service
 	}
-	labelFor(spec.Holder.UID)
 	if spec.Direct() {
 		service.Labels[names.LabelDirect] = ""
 	}

@@ -1,60 +1,148 @@
 package binder
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
-// moves are the sources on their way between a device and a group. The tailnet
-// gives a name to a device or to a Tailscale Service, so each must go before the other comes.
+// moves are the sources on their way from one place to another. Each keeps what it
+// has until its new claim can be granted. The tailnet gives a name to a device or to
+// a Tailscale Service, so the old one must then go before the new one comes.
 type moves struct {
-	// toGroup names the DedicatedProxies whose holders have a claim that a group can serve.
-	toGroup map[string]bool
-	// toDevice has the hostnames that their last holders want for a device.
-	toDevice map[string]bool
+	// toGroup has the holders of a device whose claims a group can serve.
+	toGroup sets.Set[objectName]
+	// toDevice has the hostname of each source whose device is granted, or waits only for that name.
+	toDevice map[objectName]string
+	// leavingGroup has the sources that a group serves until they have a device.
+	leavingGroup sets.Set[types.UID]
+	// unsettled has the sources with a claim that is not granted yet.
+	unsettled sets.Set[types.UID]
+	// devices has each DedicatedProxy by the name that the tailnet knows it by.
+	devices map[string]*v1alpha1.DedicatedProxy
 }
 
-// releases reports whether a name that is retained at its holder's wish must make way for that holder's device.
-func (m moves) releases(spec *v1alpha1.VIPServiceSpec) bool {
-	return spec.Phase == v1alpha1.PhaseRetained && spec.KeepSeconds == 0 && m.toDevice[spec.Offer.Hostname]
-}
-
-// planMoves returns the moves, and the claims that need not wait for a device to go.
-// A claim that no group can serve costs its source no device: it may be a slip.
-func (p *planner) planMoves(devices, claims []*claim) (planned moves, free []*claim) {
-	planned = moves{toGroup: map[string]bool{}, toDevice: map[string]bool{}}
-	for _, c := range devices {
-		if service := p.observed.VIPServices[c.Device.Hostname]; service != nil && sameObject(service.Spec.Holder, c.source) {
-			planned.toDevice[service.Name] = true
+// planMoves also tells each claim that wants the name of its own source's device why it waits.
+func (p *planner) planMoves(devices, claims []*claim) moves {
+	planned := moves{
+		toGroup: sets.New[objectName](), leavingGroup: sets.New[types.UID](), unsettled: sets.New[types.UID](),
+		devices: map[string]*v1alpha1.DedicatedProxy{},
+	}
+	held := map[objectName]*v1alpha1.DedicatedProxy{}
+	for _, proxy := range p.observed.DedicatedProxies.Sorted() {
+		if proxy.Spec.Device != nil {
+			held[nameOf(proxy.Spec.Holder)], planned.devices[deviceName(proxy)] = proxy, proxy
 		}
 	}
-	if len(p.observed.DedicatedProxies) == 0 {
-		return planned, claims
-	}
-	return planned, slices.DeleteFunc(claims, func(c *claim) bool {
-		proxy := p.observed.DedicatedProxies[proxyName(c.source)]
-		if proxy == nil || proxy.Spec.Device == nil || !p.servable(c) {
-			return false
+
+	blocked := sets.New[objectName]()
+	for _, c := range claims {
+		if c.Leaving {
+			planned.leavingGroup.Insert(c.source.UID)
 		}
-		planned.toGroup[proxy.Name] = true
-		service := p.observed.VIPServices[c.hostname()]
-		return c.hostname() == proxy.Spec.Device.Hostname && (service == nil || service.Spec.FQDN == "")
-	})
+		proxy := held[nameOf(c.source)]
+		if proxy == nil || c.Leaving {
+			continue
+		}
+		problem := p.whyUnservable(c)
+		if problem == nil {
+			planned.toGroup.Insert(nameOf(c.source))
+		}
+		if service := p.observed.VIPServices[c.hostname()]; c.hostname() == deviceName(proxy) && !hasAddress(service) {
+			c.waits = cmp.Or(problem, v1alpha1.Problemf(reasons.AwaitingMove, "waiting for the dedicated proxy to give up hostname %q", c.hostname()))
+			if problem != nil {
+				blocked.Insert(nameOf(c.source))
+			}
+		}
+	}
+	planned.toGroup = planned.toGroup.Difference(blocked)
+
+	for _, c := range slices.Concat(devices, claims) {
+		if !c.Leaving && !c.granted(p.observed) {
+			planned.unsettled.Insert(c.source.UID)
+		}
+	}
+	return planned
 }
 
-// servable reports whether a claim's group exists, and policy lets the claim use it.
-func (p *planner) servable(c *claim) bool {
-	if c.Egress != nil {
-		g, _ := p.groups.find(c.ProxyGroup, tailscale.TypeEgress)
-		return g != nil && p.rules.CheckEgress(c.source.Namespace, c.ProxyGroup, c.Egress) == nil
-	}
+// remainingDevices leaves out the claims that have been replaced by one that a group can serve.
+func (m moves) remainingDevices(devices []*claim) []*claim {
+	return slices.DeleteFunc(devices, func(c *claim) bool { return c.Leaving && m.toGroup.Has(nameOf(c.source)) })
+}
+
+// remaining leaves out the claims that have been replaced by that of a device.
+func (m moves) remaining(claims []*claim) []*claim {
+	return slices.DeleteFunc(claims, func(c *claim) bool { return c.Leaving && m.toDevice[nameOf(c.source)] != "" })
+}
+
+// deviceName returns the name that a proxy has in the tailnet, or else the one that it asks for.
+func deviceName(proxy *v1alpha1.DedicatedProxy) string {
+	given, _, _ := strings.Cut(proxy.Status.FQDN, ".")
+	return cmp.Or(given, proxy.Spec.Device.Hostname)
+}
+
+func hasAddress(service *v1alpha1.VIPService) bool {
+	return service != nil && len(service.Status.Addresses) > 0
+}
+
+// blockedByDevice reports whether the tailnet has refused a Tailscale Service because a device has its name.
+func blockedByDevice(service *v1alpha1.VIPService) bool {
+	return !hasAddress(service) && service.Status.Failure != nil && service.Status.Failure.Reason == reasons.DeviceHasName
+}
+
+// checkDevices refuses a hostname that one of our own devices has. The tailnet would
+// too, but the claim would then hold the name, and take it when the device moves.
+func (p *planner) checkDevices(current *v1alpha1.VIPService, c *claim) *v1alpha1.Problem {
+	proxy := p.moves.devices[c.hostname()]
 	g, _ := p.groups.forOffer(c.ProxyGroup, c.Offer)
-	return g != nil && p.rules.CheckOffer(c.source.Namespace, c.ProxyGroup, c.Offer) == nil
+	if proxy == nil || g.tailnet("") != "" || (current.Spec.Phase != v1alpha1.PhaseUnbound && !blockedByDevice(current)) {
+		return nil
+	}
+	return v1alpha1.Problemf(reasons.DeviceHasName, "the dedicated proxy of %s has the name %s; choose another hostname", proxy.Spec.Holder, c.hostname())
 }
 
-// sameObject takes an object that replaces another under a new UID for the same.
-func sameObject(a, b v1alpha1.Source) bool {
-	return a.Kind == b.Kind && a.Namespace == b.Namespace && a.Name == b.Name
+// whyUnservable says why a claim's group could not carry its traffic now, or returns nil.
+func (p *planner) whyUnservable(c *claim) *v1alpha1.Problem {
+	g, problem := p.groups.find(c.ProxyGroup, c.groupType())
+	if problem = cmp.Or(p.checkPolicies(c, c.ProxyGroup), problem); problem != nil {
+		return problem
+	}
+	if problem = g.notReady(); problem != nil || c.granted(p.observed) {
+		return problem
+	}
+	if c.Egress != nil {
+		egress, problem := newPortIndex(p.observed.EgressRoutes).assign(c.routeName(), g.Name, c.Egress)
+		return cmp.Or(problem, p.budget.fits(c, routeCost(&v1alpha1.EgressRouteSpec{Holder: c.source, ProxyGroup: g.Name, Egress: egress})))
+	}
+
+	service := p.observed.VIPServices[c.hostname()]
+	if service != nil && service.Spec.Phase != v1alpha1.PhaseUnbound && !c.bound(p.observed) && !blockedByDevice(service) {
+		return hostnameTaken(service.Name, &service.Spec)
+	}
+	spec := p.servingSpec(&v1alpha1.VIPServiceSpec{}, c, g)
+	return cmp.Or(p.checkReserved(c), nothingToForward(&spec.Offer), p.budget.fits(c, nameCost(&spec)))
+}
+
+// stayPut leaves a served name in its group if its holder names another that a policy
+// refuses, or one on another tailnet that cannot serve it. Within a tailnet, the old
+// group serves in any case until the new one does.
+func (p *planner) stayPut(current *v1alpha1.VIPServiceSpec, c *claim) {
+	if current.Phase != v1alpha1.PhaseBound || c.source.UID != current.Holder.UID || c.ProxyGroup == current.ProxyGroup ||
+		c.defaulted || current.ProxyGroup == "" || p.checkPolicies(c, current.ProxyGroup) != nil {
+		return
+	}
+	c.detour = p.checkPolicies(c, c.ProxyGroup)
+	if g, _ := p.groups.forOffer(c.ProxyGroup, c.Offer); c.detour == nil && p.checkTailnet(current, c) != nil {
+		spec := p.servingSpec(&v1alpha1.VIPServiceSpec{}, c, g)
+		c.detour = cmp.Or(g.notReady(), nothingToForward(&spec.Offer), p.budget.fits(c, nameCost(&spec)))
+	}
+	if c.detour != nil {
+		c.setGroup(current.ProxyGroup)
+	}
 }

@@ -44,7 +44,7 @@ func (p *planner) chooseOperatorID(binder *v1alpha1.Binder) (string, []metav1.Ob
 
 	var configMaps []metav1.Object
 	for _, record := range records {
-		configMaps = append(configMaps, p.configMap(record))
+		configMaps = append(configMaps, p.configMap(record.name, map[string]string{"operatorID": record.operatorID, "since": record.since}))
 	}
 	return cmp.Or(p.settings.OperatorID, own.operatorID), configMaps
 }
@@ -55,7 +55,7 @@ func (p *planner) earlierRecords(ownName string) []idRecord {
 	var records []idRecord
 	for _, configMap := range p.observed.ConfigMaps.Sorted() {
 		record := idRecord{configMap.Name, strings.TrimSpace(configMap.Data["operatorID"]), configMap.Data["since"]}
-		if configMap.Namespace == p.settings.Namespace && record.name != ownName && p.isInherited(record.operatorID) {
+		if record.name != ownName && p.isInherited(record.operatorID) {
 			records = append(records, record)
 		}
 	}
@@ -81,14 +81,10 @@ func (p *planner) isInherited(operatorID string) bool {
 	return operatorID != "" && operatorID != string(p.owner.clusterID)
 }
 
-func idRecordName(id string) string { return "tailsyncer-operator-id-" + id }
+func idRecordName(id string) string { return names.OperatorIDPrefix + id }
 
-func (p *planner) configMap(record idRecord) *corev1.ConfigMap {
-	configMap := &corev1.ConfigMap{
-		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "ConfigMap"),
-		ObjectMeta: p.owner.childMeta(record.name),
-		Data:       map[string]string{"operatorID": record.operatorID, "since": record.since},
-	}
+func (p *planner) configMap(name string, data map[string]string) *corev1.ConfigMap {
+	configMap := &corev1.ConfigMap{TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "ConfigMap"), ObjectMeta: p.owner.childMeta(name), Data: data}
 	configMap.Namespace = p.settings.Namespace
 	return configMap
 }

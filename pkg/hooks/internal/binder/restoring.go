@@ -4,7 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"tailscale.com/util/mak"
+
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 // restorations lists the VIPServices that someone else is deleting, and those of
@@ -21,13 +24,23 @@ func (p *planner) restorations(earlier []v1alpha1.Restoration) []v1alpha1.Restor
 	for name, service := range p.observed.VIPServices {
 		if spec := &service.Spec; service.NeedsRestoring() {
 			list = append(list, v1alpha1.Restoration{
-				Hostname: name, FQDN: spec.FQDN, Tailnet: spec.Tailnet, Holder: spec.Holder,
+				Hostname: name, FQDN: spec.FQDN, Tailnet: spec.Tailnet, Holder: p.holderOf(service, spec.Holder),
 				RetainSeconds: spec.Offer.RetainSeconds, Restored: spec.Restored || p.owner.restored(service),
 			})
 		}
 	}
 	slices.SortFunc(list, func(a, b v1alpha1.Restoration) int { return strings.Compare(a.Hostname, b.Hostname) })
 	return list
+}
+
+// remade returns a stand-in for each listed VIPService that has gone.
+func remade(restoring []v1alpha1.Restoration, observed webhook.Set[v1alpha1.VIPService]) (standIns webhook.Set[v1alpha1.VIPService]) {
+	for _, record := range restoring {
+		if observed[record.Hostname] == nil {
+			mak.Set(&standIns, record.Hostname, fromRecord(record))
+		}
+	}
+	return standIns
 }
 
 // fromRecord stands in for a VIPService of which only a record is left.

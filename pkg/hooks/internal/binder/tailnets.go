@@ -16,7 +16,10 @@ func (g *group) tailnet(known string) string {
 // checkTailnet refuses a claim while its hostname has an address on another
 // tailnet than its group's. An address cannot move, so it is released first.
 func (p *planner) checkTailnet(current *v1alpha1.VIPServiceSpec, c *claim) *v1alpha1.Problem {
-	g, _ := p.groups.forOffer(c.ProxyGroup, c.Offer)
+	g, problem := p.groups.forOffer(c.ProxyGroup, c.Offer)
+	if c.defaulted && g == nil && current.Tailnet != "" {
+		return problem // Its former group must not go on serving it on a tailnet that nobody chose.
+	}
 	if current.FQDN == "" || g.tailnet(current.Tailnet) == current.Tailnet || c.source.Namespace != current.Holder.Namespace {
 		return nil
 	}
@@ -28,7 +31,9 @@ func (p *planner) checkTailnet(current *v1alpha1.VIPServiceSpec, c *claim) *v1al
 // movesAway reports whether the holder itself has chosen a group on another tailnet.
 // If it was the group that changed tailnets, the address is kept as after any accident.
 func (p *planner) movesAway(current *v1alpha1.VIPServiceSpec, c *claim) bool {
-	return c.source.UID == current.Holder.UID && c.ProxyGroup != current.ProxyGroup && p.checkTailnet(current, c) != nil
+	g, _ := p.groups.forOffer(c.ProxyGroup, c.Offer)
+	return c.source.UID == current.Holder.UID && !c.defaulted && c.ProxyGroup != current.ProxyGroup && p.checkTailnet(current, c) != nil &&
+		p.checkPolicies(c, c.ProxyGroup) == nil && g.notReady() == nil
 }
 
 func describeTailnet(name string) string {

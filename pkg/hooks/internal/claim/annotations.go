@@ -78,22 +78,25 @@ func (a *Annotations) Problem(reason string) *v1alpha1.Problem {
 }
 
 // Offer returns the part of an offer that Ingresses and Services set alike.
+// Failing over to another cluster is a way of asking to share the name.
 func (a *Annotations) Offer(config settings.Settings) v1alpha1.Offer {
-	return v1alpha1.Offer{
-		Tags:          a.tags(config.DefaultTags),
-		Exclusive:     a.Bool(names.AnnotationExclusive, config.Exclusive),
-		RetainSeconds: int64(a.retention(config.MaxRetention).Seconds()),
-	}
+	offer := v1alpha1.Offer{Tags: a.tags(config.DefaultTags), RetainSeconds: int64(a.retention(config.MaxRetention).Seconds())}
+	failover := a.Bool(names.AnnotationFailover, false)
+	offer.Exclusive = a.Bool(names.AnnotationExclusive, config.Exclusive && !failover)
+	offer.StaysShared = offer.Exclusive && a.Get(names.AnnotationExclusive) != "true"
+	return offer
 }
 
 var tagPattern = regexp.MustCompile(`^(?i:tag):([a-zA-Z][a-zA-Z0-9-]*)$`)
 
+// tags returns none if the annotation cannot be read.
 func (a *Annotations) tags(fallback []string) []string {
 	tags := slices.Clone(fallback)
 	if _, set := a.values[names.AnnotationTags]; set {
 		tags = a.List(names.AnnotationTags)
 		if len(tags) == 0 || slices.ContainsFunc(tags, func(tag string) bool { return !tagPattern.MatchString(tag) }) {
 			a.Reject(names.AnnotationTags, "must be tags separated by commas, each tag: and a letter, then letters, digits and dashes")
+			return nil
 		}
 		for i, tag := range tags {
 			tags[i] = tagPattern.ReplaceAllString(tag, "tag:$1")

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -29,9 +28,7 @@ type Attachments struct {
 
 // claims returns the Exposures that ask for something, which a fence (see awaitFence) does not.
 func (a Attachments) claims() []*v1alpha1.Exposure {
-	return slices.DeleteFunc(a.Exposures.Sorted(), func(exposure *v1alpha1.Exposure) bool {
-		return exposure.Spec.Offer == nil && exposure.Spec.Egress == nil && exposure.Spec.Device == nil
-	})
+	return slices.DeleteFunc(a.Exposures.Sorted(), func(exposure *v1alpha1.Exposure) bool { return !asksForSomething(exposure.Spec) })
 }
 
 // Related are the objects that show what became of a source's claims.
@@ -58,13 +55,16 @@ type Desired struct {
 	Offers []v1alpha1.Offer
 	Egress *v1alpha1.Egress
 	Device *v1alpha1.Device
-	// Backends are the Services that the claims lead to.
-	Backends []*corev1.Service
-	// Invalid says that the object cannot be understood. Its last good claims stay.
+	// Refused says why the object is not served at all, not even as it last was.
+	Refused *v1alpha1.Problem
+	// Invalid says that the object is wrong. It gets only what its last good claims have too.
 	Invalid *v1alpha1.Problem
 	// Warnings are about parts that were left out.
 	Warnings []*v1alpha1.Problem
 }
+
+// Reader returns what an object asks for, from a device of its own or from a group.
+type Reader func(onDevice bool) Desired
 
 // Source is an Ingress or a Service in one call of its hook.
 type Source struct {
@@ -76,6 +76,8 @@ type Source struct {
 	Digest string
 	// Asks says that the object is of our class, or annotated for the tailnet.
 	Asks bool
+	// NeedsDevice says that it asks for what no group can do.
+	NeedsDevice bool
 	// Ungrouped says that the call is from the decorator of the objects that name no group.
 	Ungrouped bool
 	Attachments
@@ -113,29 +115,48 @@ func (s *Source) AwaitsTakeover() bool {
 	})
 }
 
-// Claim makes an Exposure for each desired claim, and reads its status.
-func (s *Source) Claim(desired Desired) *Result {
-	specs, earlier := s.specs(desired), s.claims()
-	result := &Result{source: s, Invalid: cmp.Or(desired.Invalid, s.badGroupName(), tooLarge(specs))}
-	if result.Invalid != nil {
-		specs = kept(earlier, desired)
-	}
-	result.Warn(result.Invalid)
+// Claim makes an Exposure for each desired claim, and reads its status. If the object
+// is moving between a group and a device, it also keeps the claims that it is leaving.
+func (s *Source) Claim(read Reader) *Result {
+	desired := read(s.WantsDevice())
+	specs, invalid := s.validSpecs(desired, s.Group())
+	result := &Result{source: s, Invalid: cmp.Or(desired.Refused, invalid)}
+	result.Warn(desired.Refused, invalid)
 	result.Warn(desired.Warnings...)
-
 	for i, spec := range specs {
 		status := s.status(s.exposure(spec))
-		if status.Unanswered && s.namespaceFull() {
-			result.overCap(status, i < len(earlier))
+		if status.Unanswered && !s.hasRecord(spec) && s.namespaceFull() {
+			result.overCap(status, i < len(s.claims()))
 		} else {
 			result.add(status)
 		}
 	}
+	for _, exposure := range s.leaving(read, s.WantsDevice()) {
+		result.Leaving, result.made = append(result.Leaving, s.status(exposure)), append(result.made, made{exposure: exposure})
+	}
 	return result
 }
 
-func (s *Source) specs(desired Desired) []v1alpha1.ExposureSpec {
-	base := v1alpha1.ExposureSpec{ProxyGroup: s.Group(), Since: s.Object.CreationTimestamp, Egress: desired.Egress, Device: desired.Device}
+// validSpecs returns the claims to make in a group, and why they are fewer than desired.
+func (s *Source) validSpecs(desired Desired, group string) ([]v1alpha1.ExposureSpec, *v1alpha1.Problem) {
+	specs := s.specs(desired, group)
+	invalid := cmp.Or(desired.Invalid, s.badGroupName(), tooLarge(specs))
+	switch {
+	case desired.Refused != nil:
+		return nil, invalid
+	case invalid != nil:
+		return common(s.claims(), specs), invalid
+	default:
+		return specs, nil
+	}
+}
+
+func (s *Source) specs(desired Desired, group string) []v1alpha1.ExposureSpec {
+	base := v1alpha1.ExposureSpec{ProxyGroup: group, Since: s.Object.CreationTimestamp, Egress: desired.Egress, Device: desired.Device}
+	terms := v1alpha1.TermsOf(s.Settings, s.Ungrouped && s.followsDefaultGroup())
+	if desired.Device != nil {
+		base.Device.Terms = terms
+	}
 	if desired.Egress != nil || desired.Device != nil {
 		return []v1alpha1.ExposureSpec{base}
 	}
@@ -143,12 +164,13 @@ func (s *Source) specs(desired Desired) []v1alpha1.ExposureSpec {
 	for i := range desired.Offers {
 		specs[i] = base
 		specs[i].Offer = &desired.Offers[i]
+		specs[i].Offer.Terms = terms
 	}
 	return specs
 }
 
 func (s *Source) badGroupName() *v1alpha1.Problem {
-	if s.Ungrouped || len(validation.IsDNS1123Subdomain(s.Group())) == 0 {
+	if s.Group() == "" || len(validation.IsDNS1123Subdomain(s.Group())) == 0 {
 		return nil
 	}
 	return v1alpha1.Problemf(reasons.GroupNotFound,
@@ -164,15 +186,11 @@ func tooLarge(specs []v1alpha1.ExposureSpec) *v1alpha1.Problem {
 }
 
 func (s *Source) exposure(spec v1alpha1.ExposureSpec) *v1alpha1.Exposure {
-	hostname := ""
-	if spec.Offer != nil {
-		hostname = spec.Offer.Hostname
-	}
 	return &v1alpha1.Exposure{
 		TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "Exposure"),
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: s.Object.Namespace,
-			Name:      s.exposureName(hostname),
+			Name:      s.nameFor(spec),
 			Labels:    map[string]string{names.LabelBinder: v1alpha1.BinderName, names.LabelSource: string(s.Object.UID)},
 			// `syncer status` tells by this whether an edit has been answered.
 			Annotations: map[string]string{asks.DigestAnnotation: s.Digest},
@@ -184,4 +202,13 @@ func (s *Source) exposure(spec v1alpha1.ExposureSpec) *v1alpha1.Exposure {
 func (s *Source) namespaceFull() bool {
 	binder := s.Binders.Get("", v1alpha1.BinderName)
 	return binder != nil && slices.Contains(binder.Status.FullNamespaces, s.Object.Namespace)
+}
+
+// hasRecord reports whether a name is kept for the object, and so counts against the cap already.
+func (s *Source) hasRecord(spec v1alpha1.ExposureSpec) bool {
+	if spec.Offer == nil {
+		return false
+	}
+	service := s.VIPServices[spec.Offer.Hostname]
+	return service != nil && service.Spec.Holder.UID == s.Object.UID
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -26,9 +25,13 @@ func (a *Annotations) Device(labels map[string]string, config settings.Settings)
 	return &v1alpha1.Device{Tags: a.tags(config.DefaultTags), ProxyClass: class}
 }
 
+func (s *Source) proxyName() string {
+	return names.DedicatedProxy(s.Kind.Kind, s.Object.Namespace, s.Object.Name)
+}
+
 // proxy returns the object's DedicatedProxy, or nil.
 func (s *Source) proxy() *v1alpha1.DedicatedProxy {
-	proxy := s.DedicatedProxies[names.DedicatedProxy(s.Kind.Kind, s.Object.Namespace, s.Object.Name)]
+	proxy := s.DedicatedProxies[s.proxyName()]
 	if proxy == nil || proxy.Spec.Holder.UID != s.Object.UID {
 		return nil
 	}
@@ -72,7 +75,7 @@ func proxyWarnings(proxy *v1alpha1.DedicatedProxy) []*v1alpha1.Problem {
 	if proxy == nil || !proxy.Spec.Runs() {
 		return nil
 	}
-	warnings := []*v1alpha1.Problem{proxy.Spec.Problem}
+	warnings := []*v1alpha1.Problem{proxy.Spec.Problem, proxy.Spec.Unmatched}
 	for i := range proxy.Status.Warnings {
 		warnings = append(warnings, &proxy.Status.Warnings[i])
 	}
@@ -86,42 +89,4 @@ func deletionProblem(proxy *v1alpha1.DedicatedProxy) *v1alpha1.Problem {
 		return nil
 	}
 	return v1alpha1.Problemf(ready.Reason, "the device cannot be deleted yet: %s", ready.Message)
-}
-
-// keptDevice returns the last good device of an invalid source with the addresses
-// that its backends have now, or nil if it would lead nowhere. Turning Funnel off
-// takes effect whatever else is wrong.
-func keptDevice(earlier *v1alpha1.Device, desired Desired) *v1alpha1.Device {
-	device := *earlier
-	device.Funnel = device.Funnel && desired.Device != nil && desired.Device.Funnel
-	if device.ClusterIP != "" {
-		// The backend is the Service itself.
-		if len(desired.Backends) == 0 || clusterIP(desired.Backends[0]) == "" {
-			return nil
-		}
-		device.ClusterIP = clusterIP(desired.Backends[0])
-	}
-	if device.Web == nil {
-		return &device
-	}
-
-	device.Web = new(*device.Web)
-	device.Web.Routes = slices.Clone(device.Web.Routes)
-	for i, route := range device.Web.Routes {
-		if route.Service == "" {
-			continue
-		}
-		device.Web.Routes[i].Host = ""
-		if found := slices.IndexFunc(desired.Backends, func(backend *corev1.Service) bool { return backend.Name == route.Service }); found >= 0 {
-			device.Web.Routes[i].Host = clusterIP(desired.Backends[found])
-		}
-	}
-	return &device
-}
-
-func clusterIP(service *corev1.Service) string {
-	if service.Spec.ClusterIP == corev1.ClusterIPNone {
-		return ""
-	}
-	return service.Spec.ClusterIP
 }

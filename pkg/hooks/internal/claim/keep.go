@@ -1,59 +1,42 @@
 package claim
 
 import (
-	"net/netip"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
-// kept returns the last good claims of an invalid source. Their offers are marked,
-// so that the vipservice hook takes over watching their backends' cluster IPs.
-func kept(earlier []*v1alpha1.Exposure, desired Desired) []v1alpha1.ExposureSpec {
+// common returns the part of an invalid object's last good claims that it still asks for.
+func common(earlier []*v1alpha1.Exposure, wanted []v1alpha1.ExposureSpec) []v1alpha1.ExposureSpec {
 	var specs []v1alpha1.ExposureSpec
 	for _, exposure := range earlier {
 		spec := exposure.Spec
+		i := slices.IndexFunc(wanted, func(next v1alpha1.ExposureSpec) bool { return sameSubject(spec, next) })
 		switch {
+		case i < 0:
+			continue
 		case spec.Offer != nil:
-			spec.Offer = keptOffer(*spec.Offer, desired.Backends)
+			spec.Offer = spec.Offer.Common(wanted[i].Offer)
 		case spec.Device != nil:
-			if spec.Device = keptDevice(spec.Device, desired); spec.Device == nil {
-				continue
-			}
+			spec.Device = spec.Device.Common(wanted[i].Device)
+		default:
+			spec.Egress = spec.Egress.Common(wanted[i].Egress)
 		}
-		specs = append(specs, spec)
+		if spec.Leaving = false; asksForSomething(spec) {
+			specs = append(specs, spec)
+		}
 	}
 	return specs
 }
 
-func keptOffer(offer v1alpha1.Offer, backends []*corev1.Service) *v1alpha1.Offer {
-	if offer.Web != nil && !offer.Kept {
-		offer.Web = new(*offer.Web)
-		offer.Web.Routes = withServiceNames(offer.Web.Routes, backends)
+// sameSubject reports whether two claims are both for a device, for egress, or for one hostname.
+func sameSubject(a, b v1alpha1.ExposureSpec) bool {
+	if a.Offer != nil && b.Offer != nil {
+		return a.Offer.Hostname == b.Offer.Hostname
 	}
-	offer.Kept = true
-	return &offer
+	return (a.Device != nil && b.Device != nil) || (a.Egress != nil && b.Egress != nil)
 }
 
-// withServiceNames completes routes that an older release stored without their
-// Services' names. One whose address no backend has cannot be watched, and is closed.
-func withServiceNames(routes []v1alpha1.Route, backends []*corev1.Service) []v1alpha1.Route {
-	routes = slices.Clone(routes)
-	for i, route := range routes {
-		if _, err := netip.ParseAddr(route.Host); err != nil || route.Service != "" {
-			continue
-		}
-		switch found := slices.IndexFunc(backends, func(service *corev1.Service) bool {
-			return service.Spec.ClusterIP == route.Host || names.Normalize(service.Spec.ExternalName) == route.Host
-		}); {
-		case found < 0:
-			routes[i].Host = ""
-		case backends[found].Spec.ClusterIP != "":
-			routes[i].Service = backends[found].Name
-		}
-	}
-	return routes
+func asksForSomething(spec v1alpha1.ExposureSpec) bool {
+	return spec.Offer != nil || spec.Egress != nil || spec.Device != nil
 }

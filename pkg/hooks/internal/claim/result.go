@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"tailscale.com/util/mak"
+
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -22,12 +24,15 @@ const (
 
 // Result is an object's claims, and what it is to be told about them.
 type Result struct {
-	// Invalid says that the claims are the last good ones, and why.
+	// Invalid says why the claims are not all that the object asks for.
 	Invalid *v1alpha1.Problem
 	Claims  []*Status
+	// Leaving are the claims that go on until a move is granted.
+	Leaving []*Status
 
 	source   *Source
 	problems []v1alpha1.Problem
+	seen     map[v1alpha1.Problem]bool
 	// made are the Exposures to return.
 	made     []made
 	response webhook.Response
@@ -43,7 +48,8 @@ type made struct {
 // Warn adds to what the object is told. It skips nil and repeated problems.
 func (r *Result) Warn(problems ...*v1alpha1.Problem) {
 	for _, problem := range problems {
-		if problem != nil && !slices.Contains(r.problems, *problem) {
+		if problem != nil && !r.seen[*problem] {
+			mak.Set(&r.seen, *problem, true)
 			r.problems = append(r.problems, *problem)
 		}
 	}
@@ -72,8 +78,11 @@ func (r *Result) add(status *Status) {
 		next.shown = append(next.shown, problem)
 	}
 	if status.VIPService != nil {
-		next.shown = append(next.shown, status.Report.Warning)
-		next.shown = append(next.shown, tailnetWarnings(status.VIPService, ReadAnnotations(r.source.Object.Annotations))...)
+		next.shown = append(next.shown, status.Report.Warning, status.Report.Unmatched)
+		next.shown = append(next.shown, tailnetWarnings(status.VIPService)...)
+	}
+	if status.Route != nil {
+		next.shown = append(next.shown, status.Route.Spec.Unmatched)
 	}
 	next.shown = append(next.shown, proxyWarnings(status.Proxy)...)
 	r.Warn(slices.Concat(next.withheld, next.shown)...)

@@ -9,14 +9,13 @@ import (
 )
 
 // tailnetWarnings returns what a name's holder should know of its Tailscale Service.
-func tailnetWarnings(service *v1alpha1.VIPService, annotations *Annotations) []*v1alpha1.Problem {
+func tailnetWarnings(service *v1alpha1.VIPService) []*v1alpha1.Problem {
 	status := &service.Status
 	warnings := []*v1alpha1.Problem{status.Conflict}
 	for i := range status.Warnings {
 		warnings = append(warnings, &status.Warnings[i])
 	}
-	meant := annotations.Get(names.AnnotationExclusive) == "false" || annotations.Get(names.AnnotationFailover) == "true"
-	if len(status.CoOwners) > 0 && !meant && !service.Spec.Offer.Exclusive {
+	if len(status.CoOwners) > 0 && service.Spec.Offer.StaysShared {
 		warnings = append(warnings, v1alpha1.Problemf(reasons.SharedHostname,
 			`hostname %q is also served by the cluster with operator ID %s, and clients may reach either; if that is meant, set the annotation %s to "false", and if not, choose another hostname`,
 			service.Name, strings.Join(status.CoOwners, ", "), names.AnnotationExclusive))

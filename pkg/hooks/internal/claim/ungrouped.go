@@ -1,9 +1,12 @@
 package claim
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
@@ -29,17 +32,33 @@ func (s *Source) servedBy(ungrouped bool) bool {
 	}
 }
 
-// WantsGroup reports whether the object names a group of ours or is given the
-// default one, given whether it asks for what no group can do.
-func (s *Source) WantsGroup(needsDevice bool) bool {
-	return s.NamesOurGroup() || (s.Group() == "" && s.Settings.Ungrouped == settings.UngroupedGroup && !needsDevice)
+// WantsDevice reports whether the object is to have a proxy of its own. One that still has a
+// proxy of the stock operator's must adopt that before it moves, or the device would stay for good.
+func (s *Source) WantsDevice() bool {
+	return s.Group() == "" && (s.NeedsDevice || s.AwaitsTakeover() || !s.followsDefaultGroup())
 }
 
-// WantsDevice is the other case. An object that still has a proxy of the stock
-// operator's must adopt that before it moves, or the device would stay for good.
-func (s *Source) WantsDevice(needsDevice bool) bool {
-	return s.Ungrouped && (!s.WantsGroup(needsDevice) || s.AwaitsTakeover())
+// followsDefaultGroup reports whether an object that names no group is under --ungrouped=group.
+// A move costs the address, so an object stays under the mode in which it was first served.
+func (s *Source) followsDefaultGroup() bool {
+	if proxy := s.DedicatedProxies[s.proxyName()]; proxy != nil && proxy.Spec.Device != nil && proxy.DeletionTimestamp == nil {
+		return proxy.Spec.Device.Terms.DefaultGroup
+	}
+	if s.Settings.Ungrouped == settings.UngroupedGroup {
+		return true
+	}
+	for _, service := range s.VIPServices {
+		if service.Spec.Holder.UID == s.Object.UID && service.Spec.Offer.Terms.DefaultGroup {
+			return true
+		}
+	}
+	return s.Ungrouped && slices.ContainsFunc(s.claims(), func(exposure *v1alpha1.Exposure) bool {
+		return exposure.Spec.Device == nil || exposure.Spec.Device.Terms.DefaultGroup
+	})
 }
+
+// IsOurs reports whether one of our decorators is to serve the object.
+func (s *Source) IsOurs() bool { return s.servedBy(false) || s.servedBy(true) }
 
 // Labels returns the changes to the object's labels. Any decorator puts the mark
 // on, and only the one that selects by it takes it off.

@@ -15,12 +15,16 @@ const (
 	fenceTimeout = 15 * time.Second
 )
 
-// Withdraw returns the response for an object that has no claims any more. It is
-// finalized once its Exposures are gone and its names have been let go.
-func (s *Source) Withdraw() webhook.Response {
+// Withdraw returns the response for an object that this decorator is not to serve. It
+// is finalized once its Exposures are gone and its names have been let go.
+func (s *Source) Withdraw(read Reader) webhook.Response {
 	result := &Result{source: s}
 	done := len(s.claims()) == 0
-	if !s.HandedOver() {
+	if s.HandedOver() {
+		for _, exposure := range s.leaving(read, s.WantsDevice()) {
+			result.made = append(result.made, made{exposure: exposure})
+		}
+	} else {
 		held, problems := s.holdings()
 		done = done && !held
 		result.Warn(problems...)
@@ -40,7 +44,8 @@ func (s *Source) Withdraw() webhook.Response {
 // holdings reports whether the object still has something to let go of, and what is in the way.
 func (s *Source) holdings() (held bool, problems []*v1alpha1.Problem) {
 	for _, service := range s.VIPServices.Sorted() {
-		if service.Spec.Holder.UID == s.Object.UID && service.Spec.InUse() {
+		keptForIt := service.Spec.KeepSeconds > 0 && s.Object.DeletionTimestamp != nil
+		if service.Spec.Holder.UID == s.Object.UID && (service.Spec.InUse() || keptForIt) {
 			held, problems = true, append(problems, releaseProblem(service))
 		}
 	}

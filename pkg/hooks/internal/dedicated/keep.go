@@ -63,12 +63,14 @@ func (c controller) deletedByAccident(request *request) bool {
 // holder returns the object that has the holder's name, if any, and whether it asks for the tailnet.
 func (c controller) holder(request *request) (object *metav1.ObjectMeta, asking bool) {
 	holder := request.Parent.Spec.Holder
+	// A changed flag is no act of the holder, so it is enough to ask under the device's own terms.
+	granted := deviceOf(request.Parent).Terms.Restore(c.settings)
 	if holderKind(holder) == kinds.Ingress {
 		if ingress := request.Related.Ingresses.Get(holder.Namespace, holder.Name); ingress != nil {
-			return &ingress.ObjectMeta, ingress.DeletionTimestamp == nil && asks.Ingress(ingress, c.settings)
+			return &ingress.ObjectMeta, ingress.DeletionTimestamp == nil && (asks.Ingress(ingress, c.settings) || asks.Ingress(ingress, granted))
 		}
 	} else if service := request.Related.Services.Get(holder.Namespace, holder.Name); service != nil {
-		return &service.ObjectMeta, service.DeletionTimestamp == nil && asks.Service(service, c.settings)
+		return &service.ObjectMeta, service.DeletionTimestamp == nil && (asks.Service(service, c.settings) || asks.Service(service, granted))
 	}
 	return nil, false
 }

@@ -41,24 +41,25 @@ type annotation struct {
 
 // annotations are those that users write.
 var annotations = map[string]annotation{
-	names.AnnotationProxyGroup:    {on: []place{onIngress, onExposed, onEgress}},
-	names.AnnotationTags:          {on: []place{onIngress, onExposed, onOwnIngress, onOwnExposed, onOwnEgress}, instead: "the devices' tags are the ProxyGroup's spec.tags"},
-	names.AnnotationExclusive:     {on: []place{onIngress, onExposed}},
-	names.AnnotationRetain:        {on: []place{onIngress, onExposed}},
-	names.AnnotationHTTPEndpoint:  {on: []place{onIngress}},
-	names.AnnotationHTTPRedirect:  {on: []place{onIngress, onOwnIngress}},
-	names.AnnotationHTTPOnly:      {on: []place{onIngress}},
-	names.AnnotationFailover:      {on: []place{onIngress}},
-	names.AnnotationExpose:        {on: []place{onExposed, onOwnExposed}},
-	names.AnnotationHostname:      {on: []place{onExposed, onOwnExposed, onOwnEgress}, instead: "an Ingress is named in spec.tls, and a group's devices by its spec.hostnamePrefix"},
-	names.AnnotationTCPForward:    {on: []place{onExposed}},
-	names.AnnotationProxyProtocol: {on: []place{onExposed}},
-	names.AnnotationTerminateTLS:  {on: []place{onExposed}},
-	names.AnnotationCertificate:   {on: []place{onExposed}},
-	names.AnnotationTailnetFQDN:   {on: []place{onEgress, onOwnEgress}},
-	names.AnnotationTailnetIP:     {on: []place{onEgress, onOwnEgress}},
-	names.AnnotationUserspace:     {on: []place{onGroup}},
-	names.AnnotationDefaultGroup:  {on: []place{onGroup}},
+	names.AnnotationProxyGroup:     {on: []place{onIngress, onExposed, onEgress}},
+	names.AnnotationTags:           {on: []place{onIngress, onExposed, onOwnIngress, onOwnExposed, onOwnEgress}, instead: "the devices' tags are the ProxyGroup's spec.tags"},
+	names.AnnotationExclusive:      {on: []place{onIngress, onExposed}},
+	names.AnnotationRetain:         {on: []place{onIngress, onExposed}},
+	names.AnnotationHTTPEndpoint:   {on: []place{onIngress}},
+	names.AnnotationHTTPRedirect:   {on: []place{onIngress, onOwnIngress}},
+	names.AnnotationHTTPOnly:       {on: []place{onIngress}},
+	names.AnnotationFailover:       {on: []place{onIngress, onExposed}},
+	names.AnnotationExpose:         {on: []place{onExposed, onOwnExposed}},
+	names.AnnotationHostname:       {on: []place{onExposed, onOwnExposed, onOwnEgress}, instead: "an Ingress is named in spec.tls, and a group's devices by its spec.hostnamePrefix"},
+	names.AnnotationTCPForward:     {on: []place{onExposed}},
+	names.AnnotationProxyProtocol:  {on: []place{onExposed}},
+	names.AnnotationTerminateTLS:   {on: []place{onExposed}},
+	names.AnnotationCertificate:    {on: []place{onExposed}},
+	names.AnnotationTailnetFQDN:    {on: []place{onEgress, onOwnEgress}},
+	names.AnnotationTailnetIP:      {on: []place{onEgress, onOwnEgress}},
+	names.AnnotationUserspace:      {on: []place{onGroup}},
+	names.AnnotationPolicySuffices: {on: []place{onIngress, onExposed, onEgress, onOwnIngress, onOwnExposed, onOwnEgress}},
+	names.AnnotationDefaultGroup:   {on: []place{onGroup}},
 
 	names.AnnotationFunnel:       {on: []place{onOwnIngress}, instead: "only an Ingress that names no ProxyGroup can use Funnel, so the name is on the tailnet only"},
 	names.AnnotationForwardVia:   {on: []place{onOwnIngress}, instead: "use an egress Service to reach the name from the cluster"},
@@ -75,10 +76,18 @@ var written = []string{
 // ownPrefix also takes a prefix that is nearly right, such as tailscale.io.
 var ownPrefix = regexp.MustCompile(`^tail(scale|syncer)(\.[a-z]+)?/`)
 
+// maxAnnotationWarnings is as many problems as an object is ever told.
+const maxAnnotationWarnings = 16
+
 func inMetadata(object *metav1.ObjectMeta, where place) []*v1alpha1.Problem {
 	var problems []*v1alpha1.Problem
 	for _, key := range slices.Sorted(maps.Keys(object.Annotations)) {
-		problems = append(problems, checkAnnotation(key, object.Annotations[key], where))
+		if len(problems) == maxAnnotationWarnings {
+			break
+		}
+		if problem := checkAnnotation(key, object.Annotations[key], where); problem != nil {
+			problems = append(problems, problem)
+		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(object.Labels)) {
 		if key == names.KeyProxyClass && withGroup[where] != "" {
@@ -94,7 +103,7 @@ func inMetadata(object *metav1.ObjectMeta, where place) []*v1alpha1.Problem {
 			problems = append(problems, v1alpha1.Problemf(reasons.UnsupportedAnnotation, "label %s has no effect: %s", key, advice))
 		}
 	}
-	return slices.DeleteFunc(problems, func(problem *v1alpha1.Problem) bool { return problem == nil })
+	return problems
 }
 
 func checkAnnotation(key, value string, where place) *v1alpha1.Problem {

@@ -70,11 +70,8 @@ var serviceFields = fields[service]{
 	harmless: []string{
 		"externalIPs", "ports.nodePort", "ports.appProtocol", "healthCheckNodePort", "allocateLoadBalancerNodePorts", "sessionAffinityConfig.*",
 	},
+	refused: []string{sourceRanges},
 	warned: []warning[service]{{
-		"loadBalancerSourceRanges",
-		func(s service) bool { return len(s.LoadBalancerSourceRanges) > 0 },
-		"is ignored: whoever the tailnet's policy admits can connect; limit access there",
-	}, {
 		"loadBalancerIP",
 		func(s service) bool { return s.ourLoadBalancer && s.LoadBalancerIP != "" },
 		"is ignored: the tailnet assigns the address; remove it",

@@ -1,9 +1,12 @@
 package ignored
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -13,45 +16,40 @@ import (
 // controllers, each with its subdomains. Any other prefix is decoration.
 var controllers = []string{
 	"ingress.kubernetes.io", // With nginx., traefik., alb. and appgw. before it.
-	"service.beta.kubernetes.io",
+	"service.beta.kubernetes.io", "service.kubernetes.io",
 	"nginx.org", "nginx.com",
 	"haproxy.org", "haproxy-ingress.github.io", "haproxy.router.openshift.io",
 	"konghq.com", "projectcontour.io", "k8s.apisix.apache.org", "ingress.pomerium.io",
-	"higress.io", "ingress.cilium.io", "k8s.ngrok.com", "zalando.org",
+	"higress.io", "ingress.cilium.io", "k8s.ngrok.com", "zalando.org", "bunkerweb.io",
 }
 
-const (
-	limitInPolicy = "whoever the tailnet's policy admits reaches the backend; limit access there, or make that controller the backend"
-	pathsAsSent   = "the backend gets each path as it was sent; make that controller the backend"
-)
-
-// promises sorts those controllers' annotations by their names. Those that only
-// tune, such as timeouts and body sizes, match none.
-var promises = []struct {
-	name        *regexp.Regexp
-	what, truth string
-}{
-	{regexp.MustCompile(`auth|jwt|oidc|^allowed_|^policy$`), "authentication", limitInPolicy},
-	{regexp.MustCompile(`(allow|white|deny|black|block)[-_]?list|source-range|inbound-cidrs|allowed-ip|security-groups$`), "an allow-list", limitInPolicy},
-	{
-		regexp.MustCompile(`middlewares|plugin|snippet|skipper-filter|^(traffic-policy|policies|modules)$|modsecurity|waf`),
-		"processing that may include authentication", limitInPolicy,
-	},
-	{
-		regexp.MustCompile(`rewrite|strip-path|regex|app-root|(permanent|temporal)-redirect$|backend-path-prefix|^actions\.`),
-		"a rewrite, a redirect or a pattern", pathsAsSent,
-	},
+// foreignName returns the name of another controller's annotation, without its prefix, or "".
+func foreignName(key string) string {
+	prefix, name, _ := strings.Cut(strings.ToLower(key), "/")
+	if slices.ContainsFunc(controllers, func(known string) bool { return strings.HasSuffix("."+prefix, "."+known) }) {
+		return name
+	}
+	return ""
 }
+
+var rewrites = regexp.MustCompile(`rewrite|strip-path|regex|app-root|(permanent|temporal)-redirect$|backend-path-prefix|^actions\.`)
 
 func checkForeign(key string) *v1alpha1.Problem {
-	prefix, name, _ := strings.Cut(strings.ToLower(key), "/")
-	if !slices.ContainsFunc(controllers, func(known string) bool { return strings.HasSuffix("."+prefix, "."+known) }) {
+	if !rewrites.MatchString(foreignName(key)) {
 		return nil
 	}
-	for _, promise := range promises {
-		if promise.name.MatchString(name) {
-			return v1alpha1.Problemf(reasons.ForeignAnnotation,
-				"annotation %s asks another controller for %s, and has no effect here: %s", key, promise.what, promise.truth)
+	return v1alpha1.Problemf(reasons.ForeignAnnotation,
+		"annotation %s asks another controller for a rewrite, a redirect or a pattern, and has no effect here: "+
+			"the backend gets each path as it was sent; make that controller the backend", key)
+}
+
+// Canary says why an Ingress that is marked as another's canary claims nothing, or returns nil.
+// It has the host of the Ingress that it stands beside, and would get all of that one's traffic.
+func Canary(object *metav1.ObjectMeta) *v1alpha1.Problem {
+	for _, key := range slices.Sorted(maps.Keys(object.Annotations)) {
+		if foreignName(key) == "canary" && asksForSomething(object.Annotations[key]) {
+			return v1alpha1.Problemf(reasons.CanaryIngress,
+				"annotation %s marks this Ingress as another's canary, and the proxies cannot split traffic, so it claims no name", key)
 		}
 	}
 	return nil

@@ -1,5 +1,6 @@
 // Package ignored warns of the fields and annotations that ask for something
-// that tailsyncer does not do. A warning never changes what is served.
+// that tailsyncer does not do. A warning never changes what is served. Where
+// what is asked for is protection, it gives a refusal instead.
 package ignored
 
 import (

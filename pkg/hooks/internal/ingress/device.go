@@ -2,6 +2,7 @@ package ingress
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -17,8 +18,27 @@ import (
 
 // needsDevice reports whether an Ingress asks for what no group can do.
 func needsDevice(ingress *networkingv1.Ingress) bool {
-	annotations := claim.ReadAnnotations(ingress.Annotations)
-	return annotations.Get(names.AnnotationFunnel) == "true" || annotations.Get(names.AnnotationForwardVia) == "true"
+	funnel, _ := readFunnel(ingress)
+	return funnel || names.Normalize(ingress.Annotations[names.AnnotationForwardVia]) == "true"
+}
+
+// readFunnel reports whether an Ingress is to be on the internet, or why not if it
+// seems to ask for that. Like the stock operator, it takes only the exact text.
+func readFunnel(ingress *networkingv1.Ingress) (bool, *v1alpha1.Problem) {
+	value := ingress.Annotations[names.AnnotationFunnel]
+	if normal := names.Normalize(value); normal == "" || normal == "false" {
+		return false, nil
+	}
+	if value != "true" {
+		return false, v1alpha1.Problemf(reasons.FunnelRefused,
+			`annotation %s: %.100q does not open the name to the internet; to do that, write exactly "true"`, names.AnnotationFunnel, value)
+	}
+	if waived := ignored.ProtectionOf(&ingress.ObjectMeta, nil).Waived; len(waived) > 0 {
+		return false, v1alpha1.Problemf(reasons.FunnelRefused,
+			"the name is on the tailnet only, because the tailnet's policy cannot replace %.400s on the internet; remove that, or %s",
+			strings.Join(waived, ", "), names.AnnotationFunnel)
+	}
+	return true, nil
 }
 
 // readDevice returns the dedicated proxy that an Ingress asks for.
@@ -28,12 +48,13 @@ func readDevice(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 	device := annotations.Device(ingress.Labels, config)
 	device.Web = &v1alpha1.Web{HTTPS: true}
 	switches := &switches{annotations: annotations}
-	device.Funnel = switches.on(names.AnnotationFunnel, "true", "false")
+	funnel, funnelProblem := readFunnel(ingress)
+	device.Funnel, switches.warnings = funnel, []*v1alpha1.Problem{funnelProblem}
 	device.ForwardClusterTraffic = switches.on(names.AnnotationForwardVia, "true", "false")
 	if switches.on(names.AnnotationHTTPRedirect, "true", "false") {
 		device.Web.HTTP = v1alpha1.HTTPRedirect
 	}
-	desired := claim.Desired{Device: device, Invalid: annotations.Problem(reasons.InvalidIngress), Backends: services.Sorted()}
+	desired := claim.Desired{Device: device, Invalid: annotations.Problem(reasons.InvalidIngress)}
 
 	given, others := deviceMentions(ingress, config)
 	hosts, hostProblems := readHosts([]mention{given})

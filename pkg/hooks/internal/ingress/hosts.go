@@ -15,9 +15,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 )
 
-// maxHosts bounds the names of one Ingress, and so the rules of its customize hook.
-const maxHosts = 100
-
 // host is one name of an Ingress.
 type host struct {
 	// name is the DNS label on the tailnet.
@@ -62,7 +59,7 @@ func mentions(ingress *networkingv1.Ingress, fallback defaultName) []mention {
 			found = append(found, mention{fmt.Sprintf("spec.rules[%d].host", i), rule.Host})
 		}
 	}
-	if len(found) == 0 || (fallback.held && (ingress.Spec.DefaultBackend != nil || len(pathsFor(ingress, "")) > 0)) {
+	if len(found) == 0 || (fallback.held && (ingress.Spec.DefaultBackend != nil || len(pathsByHost(ingress)[""]) > 0)) {
 		found = append(found, defaultMention(fallback.hostname))
 	}
 	return found
@@ -94,21 +91,24 @@ func defaultHostname(ingress *networkingv1.Ingress, config settings.Settings) st
 	return config.DefaultHostname(ingress.Namespace + "-" + strings.ReplaceAll(ingress.Name, ".", "-") + "-ingress")
 }
 
+func firstLabel(written string) string {
+	label, _, _ := strings.Cut(names.Normalize(written), ".")
+	return label
+}
+
 // readHosts returns the usable hosts by name, and a problem for each of the others.
 func readHosts(mentioned []mention) (hosts []host, problems []*v1alpha1.Problem) {
 	for _, given := range mentioned {
-		name, _, _ := strings.Cut(names.Normalize(given.value), ".")
+		name := firstLabel(given.value)
 		if err := claim.CheckHostname(name); err != nil {
 			problems = append(problems, v1alpha1.Problemf(reasons.InvalidIngress, "%s: %v; give another in spec.tls", given.field, err))
 			continue
 		}
 		switch i := slices.IndexFunc(hosts, func(h host) bool { return h.name == name }); {
-		case i >= 0:
-			hosts[i].written = append(hosts[i].written, given.value)
-		case len(hosts) == maxHosts:
-			return nil, []*v1alpha1.Problem{v1alpha1.Problemf(reasons.ClaimTooLarge, "an Ingress may have %d hosts; split it up", maxHosts)}
-		default:
+		case i < 0:
 			hosts = append(hosts, host{name, []string{given.value}})
+		case !slices.Contains(hosts[i].written, given.value):
+			hosts[i].written = append(hosts[i].written, given.value)
 		}
 	}
 	slices.SortFunc(hosts, func(a, b host) int { return strings.Compare(a.name, b.name) })
@@ -117,6 +117,9 @@ func readHosts(mentioned []mention) (hosts []host, problems []*v1alpha1.Problem)
 
 // possibleHostnames returns the names that the Ingress may have with this spec.
 func possibleHostnames(ingress *networkingv1.Ingress, config settings.Settings) []string {
+	if tooMany(ingress) != nil {
+		return nil
+	}
 	hosts, _ := readHosts(mentions(ingress, defaultName{defaultHostname(ingress, config), true}))
 	hostnames := make([]string, len(hosts))
 	for i, host := range hosts {
@@ -129,7 +132,7 @@ func possibleHostnames(ingress *networkingv1.Ingress, config settings.Settings) 
 // one name on the tailnet. A request does not say which was meant, so the first
 // that has rules keeps the name. It returns a problem for each of the others.
 func collisions(ingress *networkingv1.Ingress, hosts []host) map[string]*v1alpha1.Problem {
-	lost := map[string]*v1alpha1.Problem{}
+	lost, paths := map[string]*v1alpha1.Problem{}, pathsByHost(ingress)
 	for _, h := range hosts {
 		candidates := slices.Clone(h.written)
 		for _, rule := range ingress.Spec.Rules {
@@ -137,10 +140,10 @@ func collisions(ingress *networkingv1.Ingress, hosts []host) map[string]*v1alpha
 				candidates = append(candidates, rule.Host)
 			}
 		}
-		candidates = slices.DeleteFunc(candidates, func(written string) bool { return len(pathsFor(ingress, written)) == 0 })
+		candidates = slices.DeleteFunc(candidates, func(written string) bool { return len(paths[written]) == 0 })
 		for _, other := range candidates {
 			first := candidates[0]
-			if (onTailnet(first) && onTailnet(other)) || equality.Semantic.DeepEqual(pathsFor(ingress, first), pathsFor(ingress, other)) {
+			if (onTailnet(first) && onTailnet(other)) || equality.Semantic.DeepEqual(paths[first], paths[other]) {
 				continue
 			}
 			lost[other] = v1alpha1.Problemf(reasons.HostCollision,
@@ -151,12 +154,12 @@ func collisions(ingress *networkingv1.Ingress, hosts []host) map[string]*v1alpha
 	return lost
 }
 
-// pathsFor returns the paths of the rules that give exactly this host.
-func pathsFor(ingress *networkingv1.Ingress, ruleHost string) []networkingv1.HTTPIngressPath {
-	var paths []networkingv1.HTTPIngressPath
+// pathsByHost returns the paths of the rules, by the host that each rule gives.
+func pathsByHost(ingress *networkingv1.Ingress) map[string][]networkingv1.HTTPIngressPath {
+	paths := map[string][]networkingv1.HTTPIngressPath{}
 	for _, rule := range ingress.Spec.Rules {
-		if rule.Host == ruleHost && rule.HTTP != nil {
-			paths = append(paths, rule.HTTP.Paths...)
+		if rule.HTTP != nil {
+			paths[rule.Host] = append(paths[rule.Host], rule.HTTP.Paths...)
 		}
 	}
 	return paths

@@ -3,6 +3,7 @@
 package ingress
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -68,10 +69,8 @@ func (c controller) customize(ingress *networkingv1.Ingress) []webhook.Rule {
 	if !asks.Ingress(ingress, c.settings) {
 		return rules
 	}
-	if !c.ungrouped || c.settings.Ungrouped == settings.UngroupedGroup {
-		rules = append(rules, c.hostnameRule(ingress))
-	}
 	return slices.Concat(rules, []webhook.Rule{
+		c.hostnameRule(ingress),
 		webhook.Named(corev1.SchemeGroupVersion.WithResource("services"), backendNames(ingress)...).In(ingress.Namespace),
 		webhook.Named(networkingv1.SchemeGroupVersion.WithResource("ingressclasses"), c.settings.IngressClass),
 	}, claim.Rules(c.settings))
@@ -89,21 +88,12 @@ func (c controller) hostnameRule(ingress *networkingv1.Ingress) webhook.Rule {
 func (c controller) sync(_ context.Context, request *request) webhook.Response {
 	ingress, source := request.Parent, c.source(request)
 	if !source.InCharge() {
-		return withdraw(ingress, source)
+		return c.withdraw(request, source)
 	}
 
-	read := readOffers
-	if source.WantsDevice(needsDevice(ingress)) {
-		read = readDevice
-	}
-	desired := read(ingress, request.Related.Services, source)
-	if problem := checkClass(request.Related.Classes[c.settings.IngressClass], c.settings.IngressClass); problem != nil {
-		desired.Invalid = problem
-	}
-	result := source.Claim(desired)
-
+	result := source.Claim(c.reader(request, source))
 	var entries []networkingv1.IngressLoadBalancerIngress
-	for _, status := range result.Claims {
+	for _, status := range slices.Concat(result.Claims, result.Leaving) {
 		entries = append(entries, deviceEntries(status)...)
 		if ports := servedPorts(status); len(ports) > 0 {
 			entries = append(entries, networkingv1.IngressLoadBalancerIngress{Hostname: status.VIPService.Spec.FQDN, Ports: ports})
@@ -122,13 +112,13 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 	if c.ungrouped {
 		return c.sync(ctx, request)
 	}
-	return withdraw(request.Parent, c.source(request))
+	return c.withdraw(request, c.source(request))
 }
 
 // withdraw takes back our claims and our entries in the status, and nothing else:
 // the Ingress may be another controller's by now, or may never have been ours.
-func withdraw(ingress *networkingv1.Ingress, source *claim.Source) webhook.Response {
-	response := source.Withdraw()
+func (c controller) withdraw(request *request, source *claim.Source) webhook.Response {
+	ingress, response := request.Parent, source.Withdraw(c.reader(request, source))
 	if !source.HandedOver() {
 		response.Status = changedStatus(ingress, slices.DeleteFunc(slices.Clone(ingress.Status.LoadBalancer.Ingress),
 			func(entry networkingv1.IngressLoadBalancerIngress) bool { return source.Wrote(entry.Hostname) }))
@@ -137,18 +127,19 @@ func withdraw(ingress *networkingv1.Ingress, source *claim.Source) webhook.Respo
 }
 
 func (c controller) source(request *request) *claim.Source {
-	return &claim.Source{
-		Settings:    c.settings,
-		Now:         c.now(),
-		Kind:        kind,
-		Object:      &request.Parent.ObjectMeta,
-		Digest:      asks.IngressDigest(request.Parent),
-		Asks:        asks.Ingress(request.Parent, c.settings),
-		Ungrouped:   c.ungrouped,
-		Attachments: request.Children,
-		Related:     request.Related.Related,
-		Unwritten:   c.unwritten,
-		WithEvents:  request.Manages(conditions.Events),
+	source := sourceOf(request.Parent, request.Related.Related, c.settings)
+	source.Now, source.Ungrouped, source.Attachments = c.now(), c.ungrouped, request.Children
+	source.Unwritten, source.WithEvents = c.unwritten, request.Manages(conditions.Events)
+	source.Digest = asks.IngressDigest(request.Parent)
+	return source
+}
+
+// reader takes an Ingress for invalid while its class is.
+func (c controller) reader(request *request, source *claim.Source) claim.Reader {
+	return func(onDevice bool) claim.Desired {
+		desired := reader(request.Parent, request.Related.Services, source)(onDevice)
+		desired.Invalid = cmp.Or(checkClass(request.Related.Classes[c.settings.IngressClass], c.settings.IngressClass), desired.Invalid)
+		return desired
 	}
 }
 

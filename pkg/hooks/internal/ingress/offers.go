@@ -20,11 +20,10 @@ func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 	annotations := claim.ReadAnnotations(ingress.Annotations)
 	template := annotations.Offer(config)
 	web, portWarnings := readPorts(annotations)
-	failover := annotations.Bool(names.AnnotationFailover, false)
+	failover := annotations.Get(names.AnnotationFailover) == "true"
 	desired := claim.Desired{
 		Invalid:  annotations.Problem(reasons.InvalidIngress),
 		Warnings: append(portWarnings, ignored.InIngress(ingress)...),
-		Backends: services.Sorted(),
 	}
 
 	fallback := defaultHostname(ingress, config)
@@ -35,6 +34,10 @@ func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 	}
 	rules, ruleProblems := readRules(ingress, hosts, resolver{namespace: ingress.Namespace, services: services, settings: config})
 	desired.Warnings = slices.Concat(hostProblems, ruleProblems, desired.Warnings)
+	if source.Group() == "" && !source.NeedsDevice {
+		_, problem := readFunnel(ingress)
+		desired.Warnings = append(desired.Warnings, problem)
+	}
 
 	for _, host := range hosts {
 		served, problems := tableFor(host, rules)

@@ -65,7 +65,9 @@ func claimHostname(o observed) ([]metav1.Object, *v1alpha1.Problem) {
 		Spec: v1alpha1.ExposureSpec{
 			ProxyGroup: group.Name,
 			Since:      group.CreationTimestamp,
-			Offer:      &v1alpha1.Offer{Hostname: hostname, Tags: o.proxies.Tags, APIServer: true, Exclusive: true},
+			Offer: &v1alpha1.Offer{
+				Hostname: hostname, Tags: o.proxies.Tags, APIServer: true, Exclusive: true, Terms: v1alpha1.TermsOf(o.settings, false),
+			},
 		},
 	}
 	return []metav1.Object{exposure}, refusalOf(o.Related.VIPServices[hostname], group.UID)

@@ -11,7 +11,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
 
@@ -55,13 +54,13 @@ func (t traffic) lagging(proxy *replica.Replica, peers []*replica.Replica) bool 
 }
 
 func planIngress(o observed, userspace bool) traffic {
-	current, services := currentConfig(o), o.Related.VIPServices.Sorted()
+	services := o.Related.VIPServices.Sorted()
 	config := ingressconfig.Build(ingressconfig.Group{
 		Name:      o.group.Name,
 		Userspace: userspace,
 		Replicas:  o.proxies.States(),
 		Writable:  o.proxies.Writable(),
-		Budget:    ingressconfig.Budget(current != nil && webhook.AppliedByDefault(current)),
+		Budget:    ingressconfig.Budget,
 	}, services)
 	return traffic{
 		Part:         proxyset.Part{Objects: []metav1.Object{sharedConfig(o, config.Files)}},

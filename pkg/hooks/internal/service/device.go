@@ -32,7 +32,7 @@ func (c controller) needsDevice(service *corev1.Service) bool {
 }
 
 func (c controller) syncDevice(service *corev1.Service, source *claim.Source) webhook.Response {
-	result := source.Claim(c.readDevice(service))
+	result := source.Claim(c.reader(service))
 	status := &claim.Status{Problem: result.Invalid}
 	if len(result.Claims) > 0 {
 		status = result.Claims[0]
@@ -61,11 +61,15 @@ func (c controller) readDevice(service *corev1.Service) claim.Desired {
 	annotations := claim.ReadAnnotations(service.Annotations)
 	device := annotations.Device(service.Labels, c.settings)
 	device.Hostname = c.hostname(service, annotations)
-	desired := claim.Desired{Device: device, Backends: []*corev1.Service{service}}
+	desired := claim.Desired{Device: device}
 
 	var wrong *v1alpha1.Problem
 	if asks.Exposed(service, c.settings) {
 		device.ClusterIP, device.ExternalName, wrong = exposedTarget(service)
+		if device.ExternalName != "" && !c.settings.AllowExternalNameBackends {
+			desired.Refused = v1alpha1.Problemf(reasons.ExternalNameNotAllowed,
+				"spec.type: exposing an ExternalName Service needs an administrator to set --allow-external-name-backends")
+		}
 		desired.Warnings = ignored.InDedicatedExposed(service, asks.LoadBalancer(service, c.settings))
 	} else {
 		device.TailnetFQDN, device.TailnetIP = readTarget(annotations, addressKey(annotations))

@@ -24,7 +24,7 @@ import (
 var magicDNSName = regexp.MustCompile(`^[a-z0-9-]{1,63}\.[a-z0-9-]{1,63}\.ts\.net$`)
 
 func (c controller) syncEgress(service *corev1.Service, source *claim.Source) webhook.Response {
-	result := source.Claim(readEgress(service))
+	result := source.Claim(c.reader(service))
 	status := &claim.Status{Problem: result.Invalid}
 	if len(result.Claims) > 0 {
 		status = result.Claims[0]

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation"
 	utilnet "k8s.io/utils/net"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/asks"
@@ -25,14 +25,10 @@ import (
 )
 
 func (c controller) syncExposed(service *corev1.Service, source *claim.Source) webhook.Response {
-	desired := c.readExposed(service)
-	result := source.Claim(desired)
-	invalid := result.Invalid
-	status := &claim.Status{Problem: invalid}
+	result := source.Claim(c.reader(service))
+	status := &claim.Status{Problem: result.Invalid}
 	if len(result.Claims) > 0 {
 		status = result.Claims[0]
-	} else if invalid == nil {
-		invalid, status.Problem = desired.Warnings[0], desired.Warnings[0]
 	}
 
 	entries := foreignEntries(service, source)
@@ -42,15 +38,14 @@ func (c controller) syncExposed(service *corev1.Service, source *claim.Source) w
 		}
 	}
 	response := result.Response()
-	response.Status = c.changedStatus(service, entries, c.validCondition(invalid, status), c.configuredCondition(status))
+	response.Status = c.changedStatus(service, entries, c.validCondition(result.Invalid, status), c.configuredCondition(status))
 	return response
 }
 
 func (c controller) readExposed(service *corev1.Service) claim.Desired {
-	// This is not Invalid, which would keep a claim on a cluster IP that is gone.
 	if ip := service.Spec.ClusterIP; ip == "" || ip == corev1.ClusterIPNone {
-		return claim.Desired{Warnings: []*v1alpha1.Problem{v1alpha1.Problemf(reasons.InvalidService,
-			"spec.clusterIP: a headless or ExternalName Service cannot be exposed; give it a cluster IP, or put an Ingress in front of it")}}
+		return claim.Desired{Invalid: v1alpha1.Problemf(reasons.InvalidService,
+			"spec.clusterIP: a headless or ExternalName Service cannot be exposed; give it a cluster IP, or put an Ingress in front of it")}
 	}
 
 	annotations := claim.ReadAnnotations(service.Annotations)
@@ -104,15 +99,20 @@ func readStream(service *corev1.Service, annotations *claim.Annotations) *v1alph
 		annotations.Reject(names.AnnotationTCPForward, "rules out %s and %s", names.AnnotationProxyProtocol, names.AnnotationTerminateTLS)
 	}
 
-	for _, port := range sortedPorts(service) {
-		listed := len(terminated)
-		terminated = slices.DeleteFunc(terminated, func(item string) bool {
-			return port.Protocol == corev1.ProtocolTCP && (strings.EqualFold(item, port.Name) || item == strconv.Itoa(int(port.Port)))
-		})
-		stream.Ports = append(stream.Ports, v1alpha1.StreamPort{Number: port.Port, Protocol: port.Protocol, TerminateTLS: len(terminated) < listed})
+	listed, known := sets.New[string](), sets.New[string]()
+	for _, item := range terminated {
+		listed.Insert(strings.ToLower(item))
 	}
-	if len(terminated) > 0 {
-		annotations.Reject(names.AnnotationTerminateTLS, "must list TCP ports of the Service by name or number, which %.63q is not", terminated[0])
+	for _, port := range sortedPorts(service) {
+		next := v1alpha1.StreamPort{Number: port.Port, Protocol: port.Protocol}
+		if number := strconv.Itoa(int(port.Port)); port.Protocol == corev1.ProtocolTCP {
+			known.Insert(port.Name, number)
+			next.TerminateTLS = listed.HasAny(port.Name, number)
+		}
+		stream.Ports = append(stream.Ports, next)
+	}
+	if i := slices.IndexFunc(terminated, func(item string) bool { return !known.Has(strings.ToLower(item)) }); i >= 0 {
+		annotations.Reject(names.AnnotationTerminateTLS, "must list TCP ports of the Service by name or number, which %.63q is not", terminated[i])
 	}
 	return stream
 }

@@ -58,14 +58,12 @@ func (c controller) hooks(name string) webhook.Controller {
 // customize depends on identity alone: a Service has no generation, so its rules
 // are not asked for again when it changes.
 func (c controller) customize(service *corev1.Service) []webhook.Rule {
-	var rules []webhook.Rule
+	rules := []webhook.Rule{
+		webhook.WithLabel(v1alpha1.VIPServices, names.SourceLabel(service.UID)),
+		webhook.Named(v1alpha1.EgressRoutes, names.EgressService(service.Namespace, service.Name)),
+	}
 	if c.ungrouped {
 		rules = append(rules, claim.DeviceRule(kind.Kind, &service.ObjectMeta))
-	}
-	if !c.ungrouped || c.settings.Ungrouped == settings.UngroupedGroup {
-		rules = append(rules,
-			webhook.WithLabel(v1alpha1.VIPServices, names.SourceLabel(service.UID)),
-			webhook.Named(v1alpha1.EgressRoutes, names.EgressService(service.Namespace, service.Name)))
 	}
 	return append(rules, claim.Rules(c.settings)...)
 }
@@ -75,7 +73,7 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 	switch {
 	case !source.InCharge():
 		return c.withdraw(service, source)
-	case source.WantsDevice(c.needsDevice(service)):
+	case source.WantsDevice():
 		return c.syncDevice(service, source)
 	case asks.Egress(service):
 		return c.syncEgress(service, source)
@@ -96,7 +94,7 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 // withdraw takes back our claim and our part of the status, and nothing else:
 // the Service may be another controller's by now, or may never have been ours.
 func (c controller) withdraw(service *corev1.Service, source *claim.Source) webhook.Response {
-	response := source.Withdraw()
+	response := source.Withdraw(c.reader(service))
 	if source.Touched() && !source.HandedOver() {
 		response.Status = c.changedStatus(service, foreignEntries(service, source))
 	}
@@ -104,19 +102,11 @@ func (c controller) withdraw(service *corev1.Service, source *claim.Source) webh
 }
 
 func (c controller) source(request *request) *claim.Source {
-	return &claim.Source{
-		Settings:    c.settings,
-		Now:         c.now(),
-		Kind:        kind,
-		Object:      &request.Parent.ObjectMeta,
-		Digest:      asks.ServiceDigest(request.Parent),
-		Asks:        asks.Service(request.Parent, c.settings),
-		Ungrouped:   c.ungrouped,
-		Attachments: request.Children,
-		Related:     request.Related,
-		Unwritten:   c.unwritten,
-		WithEvents:  request.Manages(conditions.Events),
-	}
+	source := c.sourceOf(request.Parent, request.Related)
+	source.Now, source.Ungrouped, source.Attachments = c.now(), c.ungrouped, request.Children
+	source.Unwritten, source.WithEvents = c.unwritten, request.Manages(conditions.Events)
+	source.Digest = asks.ServiceDigest(request.Parent)
+	return source
 }
 
 // foreignEntries returns the load balancer entries that we did not write.

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"tailscale.com/kube/kubetypes"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -24,6 +25,11 @@ func wantsCertificate(spec *v1alpha1.VIPServiceSpec) bool {
 // A Secret is kept for as long as the name is, needed or not: certificates are rationed.
 func (c controller) certificate(request *request, restoreEnds time.Time) (*corev1.Secret, *v1alpha1.Certificate, *v1alpha1.Problem) {
 	service, spec := request.Parent, &request.Parent.Spec
+	if elsewhere := c.misplaced(request); elsewhere != nil {
+		return elsewhere, service.Status.Certificate, v1alpha1.Problemf(reasons.SecretTaken,
+			"the certificate is in namespace %s, and the syncer has --namespace=%s; ask an administrator to set that back",
+			elsewhere.Namespace, c.settings.Namespace)
+	}
 	observed := request.Children.Secrets.Get(c.settings.Namespace, spec.FQDN)
 	switch {
 	case observed == nil && !wantsCertificate(spec):
@@ -68,10 +74,18 @@ func (c controller) restoreEnds(service *v1alpha1.VIPService) time.Time {
 // keptCertificate describes a Secret that an earlier VIPService left. The binder
 // hands it over if it is of the same namespace, and deletes it if not.
 func keptCertificate(service *v1alpha1.VIPService, secret *corev1.Secret) (*v1alpha1.Certificate, *v1alpha1.Problem) {
-	if secret.Labels[names.LabelParentNamespace] != service.Spec.Holder.Namespace {
+	if !isForHolder(secret, service) {
 		return nil, v1alpha1.Problemf(reasons.Pending, "the certificate of the name's last holder has not been deleted yet")
 	}
 	return certificateState(service, secret), nil
+}
+
+// isForHolder reports whether a certificate was issued for the holder's own namespace.
+// A Secret that is not anchored where the VIPService is comes from a backup, and its UID means nothing here.
+func isForHolder(secret *corev1.Secret, service *v1alpha1.VIPService) bool {
+	holder, uid := service.Spec.Holder, types.UID(secret.Labels[names.LabelNamespaceUID])
+	return secret.Labels[names.LabelParentNamespace] == holder.Namespace &&
+		(uid == "" || uid == holder.NamespaceUID || v1alpha1.AnchorOf(secret) != v1alpha1.AnchorOf(service))
 }
 
 // mayTake reports whether a Secret that is not seen as a child may become one: it
@@ -82,7 +96,7 @@ func mayTake(secret *corev1.Secret, service *v1alpha1.VIPService) bool {
 		return owner.UID == service.UID
 	}
 	return secret.Labels[names.LabelAdopt] == "true" ||
-		(secret.Labels[names.LabelControllerUID] != "" && secret.Labels[names.LabelParentNamespace] == service.Spec.Holder.Namespace)
+		(secret.Labels[names.LabelControllerUID] != "" && isForHolder(secret, service))
 }
 
 // secret has no data and no type. The proxies own the data, and a TLS Secret
@@ -105,6 +119,7 @@ func (c controller) secret(service *v1alpha1.VIPService) *corev1.Secret {
 				names.LabelParentType:      strings.ToLower(spec.Holder.Kind),
 				names.LabelParent:          names.LabelValue(spec.Holder.Name),
 				names.LabelParentNamespace: spec.Holder.Namespace,
+				names.LabelNamespaceUID:    string(spec.Holder.NamespaceUID),
 			},
 		},
 	}

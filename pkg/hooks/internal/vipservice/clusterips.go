@@ -12,7 +12,7 @@ import (
 // unattendedBackends returns the backends of an offer that is served although no
 // source keeps it up to date. Their cluster IPs may pass to another tenant.
 func unattendedBackends(spec *v1alpha1.VIPServiceSpec) []v1alpha1.Backend {
-	if spec.Phase == v1alpha1.PhaseDraining || (spec.Phase == v1alpha1.PhaseBound && spec.Offer.Kept) {
+	if spec.Phase == v1alpha1.PhaseDraining {
 		return spec.Backends()
 	}
 	return nil

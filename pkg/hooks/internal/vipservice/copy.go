@@ -49,7 +49,7 @@ func (c controller) holderCopy(request *request) (*corev1.Secret, *v1alpha1.Prob
 		TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Secret"),
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: namespace, Name: name,
-			Labels: map[string]string{labelCopyOf: service.Name},
+			Labels: map[string]string{labelCopyOf: service.Name, labelCopyID: copyID(namespace, name)},
 		},
 		Type: corev1.SecretTypeTLS,
 		Data: map[string][]byte{corev1.TLSCertKey: source.Data[corev1.TLSCertKey], corev1.TLSPrivateKeyKey: source.Data[corev1.TLSPrivateKeyKey]},
@@ -58,6 +58,11 @@ func (c controller) holderCopy(request *request) (*corev1.Secret, *v1alpha1.Prob
 
 // labelCopyOf has the hostname whose certificate a Secret was given.
 const labelCopyOf = "tailsyncer.dev/certificate-of"
+
+// labelCopyID tells the Secret that we made from a user's copy of it.
+const labelCopyID = "tailsyncer.dev/certificate-copy"
+
+func copyID(namespace, name string) string { return names.Digest(10, namespace, name) }
 
 // isCopyOf also knows a copy that came from a backup, or from an earlier VIPService.
 func isCopyOf(secret *corev1.Secret, service *v1alpha1.VIPService) bool {

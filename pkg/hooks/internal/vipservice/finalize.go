@@ -11,6 +11,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 )
 
@@ -26,6 +27,11 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 	service := request.Parent
 	status, problem := service.Status, releasing
 	var response webhook.Response
+	request.Children.Secrets, response.Children = c.withoutCopies(service, request.Children.Secrets)
+	copies := len(response.Children)
+	if elsewhere := c.misplaced(request); elsewhere != nil {
+		response.Children = append(response.Children, elsewhere)
+	}
 
 	secret := request.Children.Secrets.Get(c.settings.Namespace, service.Spec.FQDN)
 	if secret != nil {
@@ -33,7 +39,7 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 	}
 
 	switch binder := request.Related.Binders.Get("", v1alpha1.BinderName); {
-	case secret != nil && secret.Labels[names.LabelBinder] == "":
+	case copies > 0, secret != nil && secret.Labels[names.LabelBinder] == "":
 		// It would go with the VIPService, until this answer has been applied.
 	case service.Spec.FQDN == "":
 		response.Finalized = true
@@ -42,7 +48,7 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 		response.Finalized = slices.ContainsFunc(binder.Status.Restoring, func(record v1alpha1.Restoration) bool {
 			return record.Hostname == service.Name
 		})
-	case service.NeedsRestoring() && !c.holderLeft(service, request.Related.Holders):
+	case service.NeedsRestoring() && c.holderWish(service, request.Related.Holders) != claim.Left:
 		problem = restoring
 		response.Finalized = binder != nil && blocksDeletion(service, binder)
 	default:

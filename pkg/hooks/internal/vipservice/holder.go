@@ -9,6 +9,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ingress"
@@ -43,35 +44,43 @@ func (c controller) holderRules(vip *v1alpha1.VIPService) []webhook.Rule {
 	return append(claim.Rules(c.settings), holder)
 }
 
-// holderLeft reports whether the holder has given the hostname up by its own act.
-// It goes by the holder's name, so an object that replaces it counts as the holder.
-func (c controller) holderLeft(vip *v1alpha1.VIPService, seen Holders) bool {
-	holder := vip.Spec.Holder
+// holderWish returns what the holder wants with the hostname. A changed flag is no act of the
+// holder, so it is enough that it asks for the name under the terms on which it had it.
+func (c controller) holderWish(vip *v1alpha1.VIPService, seen Holders) claim.Wish {
+	return max(wishUnder(c.settings, vip, seen), wishUnder(vip.Spec.Offer.Terms.Restore(c.settings), vip, seen))
+}
+
+// wishUnder goes by the holder's name, so an object that replaces it counts as the holder.
+func wishUnder(config settings.Settings, vip *v1alpha1.VIPService, seen Holders) claim.Wish {
+	holder, wants := vip.Spec.Holder, vip.Spec.Restored
 	groups := claim.Related{StockGroups: present(seen.StockGroups), OwnGroups: present(seen.OwnGroups)}
 	switch holder.Kind {
 	case kinds.Ingress.Name:
 		if object := seen.Ingresses.Get(holder.Namespace, holder.Name); object != nil {
-			return !ingress.AsksFor(object, vip.Name, groups, c.settings)
+			return ingress.WishFor(object, vip, groups, config)
 		}
 	case kinds.Service.Name:
 		if object := seen.Services.Get(holder.Namespace, holder.Name); object != nil {
-			return !service.AsksFor(object, vip.Name, groups, c.settings)
+			return service.WishFor(object, vip, groups, config)
 		}
 	case kinds.ProxyGroup.Name:
 		if group := cmp.Or(seen.OwnGroups[holder.Name], seen.StockGroups[holder.Name]); group != nil {
-			return !c.groupAsksFor(group, vip.Name)
+			wants = groupAsksFor(group, vip.Name, config)
 		}
 	}
-	return !vip.Spec.Restored
+	if wants {
+		return claim.Wants
+	}
+	return claim.Left
 }
 
-func (c controller) groupAsksFor(group *tailscale.ProxyGroup, hostname string) bool {
+func groupAsksFor(group *tailscale.ProxyGroup, hostname string, config settings.Settings) bool {
 	chosen := ""
 	if spec := group.Spec.KubeAPIServer; spec != nil {
 		chosen = spec.Hostname
 	}
 	return group.DeletionTimestamp == nil && group.Spec.Type == tailscale.TypeKubeAPIServer &&
-		hostname == cmp.Or(chosen, c.settings.DefaultHostname(group.Name))
+		hostname == cmp.Or(chosen, config.DefaultHostname(group.Name))
 }
 
 // present keeps only the names of a set.

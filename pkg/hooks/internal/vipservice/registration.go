@@ -78,7 +78,7 @@ func rejected(tailnetName string) *v1alpha1.Problem {
 		reporter = "tailnet " + tailnetName
 	}
 	return v1alpha1.Problemf(reasons.APIRefused,
-		"the syncer's Tailscale credentials are missing, wrong or revoked; ask an administrator to run: kubectl describe %s", reporter)
+		"%s; ask an administrator to run: kubectl describe %s", reasons.WrongCredentials, reporter)
 }
 
 // missingPorts returns the listed ports that we do not serve. The tailnet sends

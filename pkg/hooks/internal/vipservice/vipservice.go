@@ -18,6 +18,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
@@ -64,7 +65,6 @@ func (c controller) customize(service *v1alpha1.VIPService) []webhook.Rule {
 	slices := discoveryv1.SchemeGroupVersion.WithResource("endpointslices")
 	rules := []webhook.Rule{
 		clusterRule,
-		backendRule(spec),
 		c.tailnets.Rule(spec.Tailnet),
 		webhook.WithLabelIn(slices, discoveryv1.LabelServiceName, watchedServices(&spec.Offer)...).In(spec.Holder.Namespace),
 	}
@@ -82,6 +82,7 @@ func (c controller) api(request *request) tailnet.API {
 func (c controller) sync(ctx context.Context, request *request) webhook.Response {
 	var response webhook.Response
 	service := request.Parent
+	request.Children.Secrets, response.Children = c.withoutCopies(service, request.Children.Secrets)
 	status := v1alpha1.VIPServiceStatus{Owner: service.Spec.Holder.String(), Registration: service.Status.Registration}
 	status.ChangedBackends = changedBackends(&service.Spec, request.Related.Services)
 
@@ -97,8 +98,11 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	} else {
 		// A draining name is served to the end, and may yet be claimed again.
 		status.NoEndpoints, status.Lookups = service.Status.NoEndpoints, service.Status.Lookups
-		// Without even the Binder in view, the rules were those of an older release, which ask for no holder.
-		status.HolderLeft = service.Spec.KeepSeconds > 0 && request.Related.Binders != nil && c.holderLeft(service, request.Related.Holders)
+		// Without even the Binder in view, the cached rules are ones that ask for no holder.
+		if service.Spec.KeepSeconds > 0 && request.Related.Binders != nil {
+			wish := c.holderWish(service, request.Related.Holders)
+			status.HolderLeft, status.HolderYields = wish == claim.Left, wish == claim.Yields
+		}
 	}
 
 	restoreEnds := c.restoreEnds(service)

@@ -2,6 +2,7 @@ package vipservice
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,8 +62,13 @@ func wanted(service *v1alpha1.VIPService, known v1alpha1.Registration, owner vip
 	if offer.Exclusive {
 		want.Exclusive = &vipsvc.Resource{Kind: holder.Kind, Name: holder.Name, UID: string(holder.UID)}
 	}
-	// A new operator ID is no edit of the tags and ports.
-	want.Overwrite = known.Applied != "" && known.Applied != digestAs(known.OperatorID, want)
+	want.KeepShared = offer.StaysShared
+
+	// Only an edit of the tags or ports overwrites them. So hash with the
+	// operator ID that was applied, and with the name both shared and not.
+	want.Overwrite = known.Applied != "" && !slices.ContainsFunc([]string{"", exclusiveByDefault, string(holder.UID)}, func(sharing string) bool {
+		return known.Applied == digestAs(known.OperatorID, sharing, want)
+	})
 	return want
 }
 
@@ -86,12 +92,19 @@ func tailnetPorts(offer *v1alpha1.Offer) []string {
 	return ports
 }
 
-func digestOf(want vipsvc.Want) string { return digestAs(want.Owner.ID, want) }
+// exclusiveByDefault stands in a digest where an exclusive holder's UID would.
+const exclusiveByDefault = "default"
 
-func digestAs(operatorID string, want vipsvc.Want) string {
-	holder := ""
-	if want.Exclusive != nil {
-		holder = want.Exclusive.UID
+func digestOf(want vipsvc.Want) string {
+	sharing := ""
+	if want.KeepShared {
+		sharing = exclusiveByDefault
+	} else if want.Exclusive != nil {
+		sharing = want.Exclusive.UID
 	}
-	return names.Digest(12, operatorID, strings.Join(want.Tags, ","), strings.Join(want.Ports, ","), holder)
+	return digestAs(want.Owner.ID, sharing, want)
+}
+
+func digestAs(operatorID, sharing string, want vipsvc.Want) string {
+	return names.Digest(12, operatorID, strings.Join(want.Tags, ","), strings.Join(want.Ports, ","), sharing)
 }

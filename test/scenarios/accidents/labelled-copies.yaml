@@ -1,0 +1,28 @@
+# Someone's copy of a Secret or a ConfigMap is adopted for its labels, and given back.
+- core
+- group ingress --replicas=1
+- backend web
+- ingress web
+- expect ready ingress/web
+- expect vipservice/web:
+    metadata: {uid: !capture uid}
+- apply:
+    - kind: Secret
+      metadata: {name: my-copy, namespace: shop, labels: {tailsyncer.dev/binder: tailsyncer, mine: "yes"}}
+      stringData: {a: b}
+    - kind: Secret
+      metadata: {name: backup, namespace: tailscale, labels: {tailsyncer.dev/binder: tailsyncer, mine: "yes"}}
+      stringData: {a: b}
+    - kind: Secret
+      metadata: {name: web.example.ts.net, namespace: shop, labels: {controller-uid: $uid, mine: "yes"}}
+      stringData: {a: b}
+    - kind: ConfigMap
+      metadata: {name: notes, namespace: tailscale, labels: {tailsyncer.dev/binder: tailsyncer, mine: "yes"}}
+      data: {a: b}
+- expect secret/shop/my-copy: &back
+    metadata: {ownerReferences: null, labels: !only {mine: "yes"}}
+    data: {a: b}
+- expect secret/tailscale/backup: *back
+- expect secret/shop/web.example.ts.net: *back
+- expect configmap/tailscale/notes: *back
+- stays secret/shop/my-copy: *back

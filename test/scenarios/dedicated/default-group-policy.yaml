@@ -1,0 +1,13 @@
+# The default group is one that the namespace may use, for egress too.
+- flags --ungrouped=group
+- group shared --replicas=1
+- group out --type=egress --replicas=1
+- wait 2s
+- group own --type=egress --replicas=1
+- group team --replicas=1
+- apply: {kind: ProxyGroupPolicy, metadata: {name: p, namespace: default}, spec: {ingress: [team], egress: [own]}}
+- backend web
+- ingress web --group=none
+- expect ready ingress/web
+- egress far --group=none --committed
+- expect egressroute: [{spec: {proxyGroup: own, readyReplicas: 1}}]

@@ -1,0 +1,11 @@
+# A name that is kept for its holder counts against the cap, and its holder can still have it back.
+- flags --max-claims-per-namespace=1
+- group ingress --replicas=1
+- service db
+- expect ready service/db
+- annotate service/db tailscale.com/tag=tag:admins
+- expect problem vipservice/db Retained
+- service other
+- expect problem service/other TooManyClaims
+- annotate service/db tailscale.com/tag-
+- expect ready service/db
