@@ -70,8 +70,6 @@ type Set struct {
 	OnlyFrom string
 	// Headless gives the set a headless Service of its own name.
 	Headless bool
-	// Confined has no effect.
-	Confined bool
 	// Single says that the set never has a second replica.
 	Single bool
 	// MetricsType is what the stock dashboards call such proxies, and

@@ -1,7 +1,6 @@
 package recorder
 
 import (
-	"fmt"
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,13 +17,9 @@ import (
 
 const authKeyFile = "authkey"
 
-func authSecretName(set proxyset.Set, ordinal int) string {
-	return fmt.Sprintf("%s-auth-%d", set.Name, ordinal)
-}
-
 // authSecretOf returns the observed Secret with a replica's key, or nil.
 func authSecretOf(set proxyset.Set, ordinal int) *corev1.Secret {
-	return set.Children.Secrets.Get(set.Namespace, authSecretName(set, ordinal))
+	return set.Children.Secrets.Get(set.Namespace, set.ConfigSecretName(ordinal))
 }
 
 // secretsAndAccess returns the Secrets of each replica, and the right to write its state. Keys are read from volumes.
@@ -52,7 +47,7 @@ func newSecret(set proxyset.Set, name string) *corev1.Secret {
 
 // authSecret keeps a spent key: a Pod cannot start while its volume lacks the file.
 func authSecret(set proxyset.Set, ordinal int, key identity.Key) *corev1.Secret {
-	secret := newSecret(set, authSecretName(set, ordinal))
+	secret := newSecret(set, set.ConfigSecretName(ordinal))
 	secret.Labels[names.LabelSecretType] = kubetypes.LabelSecretTypeConfig
 	secret.Annotations, secret.Data = key.Annotations(), map[string][]byte{authKeyFile: []byte(key.Secret)}
 	if observed := authSecretOf(set, ordinal); key.Secret == "" && observed != nil && observed.Data[authKeyFile] != nil {

@@ -46,7 +46,7 @@ func podTemplate(spec tailscale.RecorderSpec, set proxyset.Set, selector map[str
 		name := fmt.Sprint("authkey-", ordinal)
 		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: name, ReadOnly: true, MountPath: keysDir + replica.Name(set.Name, ordinal)})
 		volumes = append(volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{
-			SecretName: authSecretName(set, ordinal), Items: []corev1.KeyToPath{{Key: authKeyFile, Path: authKeyFile}},
+			SecretName: set.ConfigSecretName(ordinal), Items: []corev1.KeyToPath{{Key: authKeyFile, Path: authKeyFile}},
 		}}})
 	}
 
