@@ -24,10 +24,6 @@ func (s Set) Collision() *v1alpha1.Problem {
 		remedy := fmt.Sprintf("delete it, label it %s=%s to hand it over, or give the %s another name", names.LabelControllerUID, uid, noun)
 		if owner := metav1.GetControllerOfNoCopy(holder); owner != nil && owner.UID != uid {
 			remedy = fmt.Sprintf("it belongs to another %s called %s, so give the %s another name", owner.Kind, owner.Name, noun)
-		} else if s.isOrphan(holder) {
-			remedy = fmt.Sprintf("an earlier %s of this name left it, and Metacontroller's default apply cannot take it back, so run: "+
-				"kubectl label --overwrite -n %s %s -l %[4]s=%[5]s %[4]s=%[6]s",
-				noun, s.Namespace, orphanResources, names.LabelControllerUID, holder.GetLabels()[names.LabelControllerUID], uid)
 		}
 		return v1alpha1.Problemf(reasons.NameCollision, "%s %s/%s exists and is not this %s's; %s", needed.kind, s.Namespace, needed.name, noun, remedy)
 	}
@@ -37,6 +33,7 @@ func (s Set) Collision() *v1alpha1.Problem {
 func (s Set) neededNames() []childName {
 	needed := []childName{
 		{"StatefulSet", s.Name}, {"ServiceAccount", s.Name}, {"Role", s.Name}, {"RoleBinding", s.Name}, {"ConfigMap", s.SharedConfig},
+		{"NetworkPolicy", s.NetworkPolicyName()},
 	}
 	if s.Headless {
 		needed = append(needed, childName{"Service", s.Name})
@@ -88,6 +85,8 @@ func (c Children) find(kind, namespace, name string) metav1.Object {
 		return orNil(c.RoleBindings.Get(namespace, name))
 	case "Service":
 		return orNil(c.Services.Get(namespace, name))
+	case "NetworkPolicy":
+		return orNil(c.NetworkPolicies.Get(namespace, name))
 	default:
 		return nil
 	}

@@ -23,6 +23,8 @@ type Plan struct {
 	Config func(Replica) proxyconfig.Replica
 	// Certificates names the TLS Secrets that the proxies may use.
 	Certificates []string
+	// Audiences, if set, are the only ones that may use the proxies' routes.
+	Audiences []workload.Audience
 	// Unready, if set, keeps a replica's first Pod from starting.
 	Unready func(Replica) bool
 	// Lagging, if set, reports whether a replica lacks something that its peers carry.
@@ -39,14 +41,13 @@ type Plan struct {
 // Objects returns all that it takes to run the proxies.
 func (s Set) Objects(plan Plan) Part {
 	if plan.Instead != nil {
+		s.Mark(plan.Instead...)
 		return Part{Objects: plan.Instead, Due: plan.Identities.Due}
 	}
-	metrics := s.metrics(plan.ServiceMonitors)
-	return Part{
-		Objects:  slices.Concat(s.secretsAndAccess(plan), s.pods(plan), metrics.Objects),
-		Warnings: slices.Concat(metrics.Warnings, s.oldImage(plan)),
-		Due:      plan.Identities.Due,
-	}
+	metrics, guard := s.metrics(plan.ServiceMonitors), s.guard(plan)
+	objects := slices.Concat(s.secretsAndAccess(plan), guard.Objects, s.pods(plan), metrics.Objects)
+	s.Mark(objects...)
+	return Part{Objects: objects, Warnings: slices.Concat(metrics.Warnings, guard.Warnings, s.oldImage(plan)), Due: plan.Identities.Due}
 }
 
 // Writable names the Secrets that the Role that exists lets the proxies write.
@@ -86,7 +87,7 @@ func (s Set) pods(plan Plan) []metav1.Object {
 		WireGuardPort: plan.WireGuardPort,
 		BootConfig:    plan.BootConfig,
 	}
-	mayGrow := s.Collision() == nil
+	mayGrow := s.Collision() == nil && (s.OnlyFrom == "" || s.Guarded())
 	for mayGrow && rollout.Replicas < s.Size() && canStart(s.Known[rollout.Replicas], plan) {
 		rollout.Replicas++
 	}

@@ -1,23 +1,28 @@
 package proxyset
 
 import (
-	"bytes"
-	"maps"
+	"encoding/json"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"tailscale.com/kube/kubetypes"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
-// comparedKinds are those of [Children.find].
-var comparedKinds = []string{"StatefulSet", "Secret", "ConfigMap", "ServiceAccount", "Role", "RoleBinding", "Service"}
+// annotationAsked holds a digest of what the last write of a child asked for.
+const annotationAsked = "tailsyncer.dev/asked"
 
-// Refused reports the objects of some parts that the cluster will not have as they are.
+// comparedKinds are those of [Children.find].
+var comparedKinds = []string{"StatefulSet", "Secret", "ConfigMap", "ServiceAccount", "Role", "RoleBinding", "Service", "NetworkPolicy"}
+
+// Refused reports the objects of some parts that the cluster will not create or update. They must have passed [Set.Mark].
 func (s Set) Refused(tracker *unapplied.Tracker, parts ...Part) Part {
 	var differences []unapplied.Difference
 	for _, part := range parts {
@@ -29,7 +34,7 @@ func (s Set) Refused(tracker *unapplied.Tracker, parts ...Part) Part {
 			difference := unapplied.Difference{Kind: kind, Name: s.Namespace + "/" + name}
 			if observed := s.Children.find(kind, s.Namespace, name); observed == nil {
 				differences = append(differences, difference)
-			} else if !applied(wanted, observed) {
+			} else if markOf(wanted) != "" && markOf(wanted) != markOf(observed) {
 				difference.Version = observed.GetResourceVersion()
 				differences = append(differences, difference)
 			}
@@ -40,7 +45,7 @@ func (s Set) Refused(tracker *unapplied.Tracker, parts ...Part) Part {
 	part := Part{Due: due}
 	for _, difference := range lasting {
 		if difference.Kind == "StatefulSet" && difference.Version != "" {
-			// Its Pods run on, and a policy may have changed it on purpose.
+			// Its Pods run on as they were.
 			part.Warnings = append(part.Warnings, difference.Problem())
 		} else if part.Problem == nil {
 			part.Problem = difference.Problem()
@@ -49,23 +54,41 @@ func (s Set) Refused(tracker *unapplied.Tracker, parts ...Part) Part {
 	return part
 }
 
-// applied reports whether an object has what the proxies depend on. It may have more.
-func applied(wanted, observed metav1.Object) bool {
-	switch wanted := wanted.(type) {
-	case *corev1.Secret:
-		return includes(observed.(*corev1.Secret).Data, wanted.Data)
-	case *corev1.ConfigMap:
-		observed := observed.(*corev1.ConfigMap)
-		return includes(observed.BinaryData, wanted.BinaryData) && equality.Semantic.DeepDerivative(wanted.Data, observed.Data)
-	case *rbacv1.Role:
-		return equality.Semantic.DeepDerivative(wanted.Rules, observed.(*rbacv1.Role).Rules)
-	case *appsv1.StatefulSet:
-		return unapplied.Covers(&observed.(*appsv1.StatefulSet).Spec, &wanted.Spec)
-	default:
-		return true
+// Mark notes on objects what they ask for, so that [Set.Refused] can tell a write that an
+// admission policy changed from one that it refused: the note gets through only with the write.
+// An object is spared the note until it first differs, which takes a write anyway.
+func (s Set) Mark(objects ...metav1.Object) {
+	for _, wanted := range objects {
+		observed := s.Children.find(kindOf(wanted), s.Namespace, wanted.GetName())
+		content := contentOf(wanted)
+		if observed == nil || content == nil {
+			continue
+		}
+		if markOf(observed) == "" && contentOf(observed) != nil && unapplied.Covers(contentOf(observed), content) {
+			continue
+		}
+		text, _ := json.Marshal(content) // A Kubernetes type always marshals.
+		wanted.SetAnnotations(labels.Merge(wanted.GetAnnotations(), labels.Set{annotationAsked: names.Digest(16, string(text))}))
 	}
 }
 
-func includes(all, some map[string][]byte) bool {
-	return !slices.ContainsFunc(slices.Collect(maps.Keys(some)), func(key string) bool { return !bytes.Equal(all[key], some[key]) })
+func markOf(object metav1.Object) string { return object.GetAnnotations()[annotationAsked] }
+
+// contentOf returns the part of an object that the proxies depend on, or nil if it only has to exist.
+func contentOf(object metav1.Object) any {
+	switch object := object.(type) {
+	case *corev1.Secret:
+		if object.Labels[names.LabelSecretType] == kubetypes.LabelSecretTypeConfig {
+			return &corev1.Secret{Data: object.Data}
+		}
+	case *corev1.ConfigMap:
+		return &corev1.ConfigMap{Data: object.Data, BinaryData: object.BinaryData}
+	case *rbacv1.Role:
+		return &rbacv1.Role{Rules: object.Rules}
+	case *networkingv1.NetworkPolicy:
+		return &object.Spec
+	case *appsv1.StatefulSet:
+		return &object.Spec
+	}
+	return nil
 }
