@@ -22,6 +22,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
@@ -46,6 +47,8 @@ type Group struct {
 	HealthPort int32
 	// Services are the group's own, as they were observed.
 	Services webhook.Set[corev1.Service]
+	// Guarded says that the group's NetworkPolicy exists.
+	Guarded bool
 }
 
 // Config is what a group's proxies, and the cluster, should be told.
@@ -54,6 +57,8 @@ type Config struct {
 	Files map[string][]byte
 	// Objects are the routes' Services and EndpointSlices.
 	Objects []metav1.Object
+	// Audiences is nil unless the group needs a NetworkPolicy.
+	Audiences []workload.Audience
 	// Expires is when the files will be out of date, if ever.
 	Expires time.Time
 }
@@ -70,6 +75,8 @@ func Build(group Group, routes []*v1alpha1.EgressRoute, now time.Time) Config {
 	var config Config
 	entries := map[string]entry{}
 	routes = usable(group.Name, routes)
+	config.Audiences = group.audiences(routes)
+	routes = slices.DeleteFunc(routes, group.awaitsGuard)
 	for _, route := range routes {
 		entries[route.Name] = group.entry(route)
 		config.Objects = append(config.Objects, group.service(route))

@@ -24,6 +24,15 @@ func (r *Replica) CannotResolve(route *v1alpha1.EgressRoute) bool {
 	return applied != nil && len(applied.TailnetTargetIPs) == 0
 }
 
+// RoutesOtherEgress reports whether the replica still has the rules of a route that is not among some.
+func (r *Replica) RoutesOtherEgress(routes []*v1alpha1.EgressRoute) bool {
+	applied := maps.Clone(r.egress().Services)
+	for _, route := range routes {
+		delete(applied, route.Name)
+	}
+	return r.Live() && len(applied) > 0
+}
+
 // appliedEgress returns the replica's report on a route, if it is about this Pod
 // and the route's current target and ports.
 func (r *Replica) appliedEgress(route *v1alpha1.EgressRoute) *egressservices.ServiceStatus {

@@ -18,8 +18,12 @@ import (
 // specOf describes a proxy to the core.
 func specOf(proxy *v1alpha1.DedicatedProxy, settings settings.Settings) proxyset.Spec {
 	device := deviceOf(proxy)
+	set := workloadOf(proxy.Spec.Holder, device, settings)
+	if proxy.Spec.Private && device.EgressTarget() != "" {
+		set.OnlyFrom = proxy.Spec.Holder.Namespace
+	}
 	return proxyset.Spec{
-		Set: workloadOf(proxy.Spec.Holder, device, settings),
+		Set: set,
 		Parent: proxyset.Parent{
 			Subject:     proxy,
 			Conditions:  proxy.Status.Conditions,

@@ -21,6 +21,7 @@ func planProxies(o observed, identities identity.Outcome, endpoints staticEndpoi
 		Identities:      identities,
 		Config:          func(r proxyset.Replica) proxyconfig.Replica { return configOf(o, r, endpoints, traffic) },
 		Certificates:    traffic.certificates,
+		Audiences:       traffic.audiences,
 		Lagging:         func(r proxyset.Replica) bool { return traffic.lagging(r.State(), o.proxies.States()) },
 		WireGuardPort:   endpoints.wireGuardPort,
 		ServiceMonitors: o.Manages(workload.ServiceMonitors),

@@ -30,17 +30,19 @@ func planEgress(o observed) traffic {
 		Replicas:      proxies.States(),
 		HealthPort:    proxies.HealthPort(),
 		Services:      proxies.Children.Services,
+		Guarded:       proxies.Guarded() || proxies.TakingOver,
 	}, routes, proxies.Now)
 
 	part := proxyset.Part{Objects: []metav1.Object{sharedConfig(o, config.Files)}, Due: config.Expires}
 	if proxies.TakingOver {
 		part.Objects = append(part.Objects, unclaimedRoutes(o)...)
+		config.Audiences = nil // A policy would close the routes that have no EgressRoute yet.
 	}
 	part.Objects = append(part.Objects, config.Objects...)
 	if slices.ContainsFunc(config.Objects, func(object metav1.Object) bool { return isMissingSlice(o, object) }) {
 		part = part.DueBy(proxies.Now.Add(sliceRetry))
 	}
-	return traffic{Part: part, routes: routes}
+	return traffic{Part: part, routes: routes, audiences: config.Audiences}
 }
 
 func isMissingSlice(o observed, object metav1.Object) bool {

@@ -41,6 +41,7 @@ func (c controller) customize(group *tailscale.ProxyGroup) []webhook.Rule {
 	case tailscale.TypeKubeAPIServer:
 		return append(rules, webhook.WithLabel(v1alpha1.VIPServices, names.SourceLabel(group.UID)), webhook.WithLabel(v1alpha1.VIPServices, served))
 	case tailscale.TypeEgress:
+		rules = append(rules, spec.NetworkPolicyRules()...)
 		// A route's Service may still be another group's, and its name cannot be known here.
 		return append(rules, webhook.WithLabel(v1alpha1.EgressRoutes, served), spec.NotOwn(webhook.All(proxyset.Services)).In(spec.Namespace))
 	default:

@@ -11,6 +11,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
 
@@ -21,6 +22,8 @@ type traffic struct {
 	advertised map[int][]string
 	// certificates names the TLS Secrets that the proxies may use.
 	certificates []string
+	// audiences are those of an egress group that has a private route.
+	audiences []workload.Audience
 	// apiServerService and url are those of a kube-apiserver group.
 	apiServerService, url string
 	// services and routes are what a rollout must not leave unserved.
@@ -47,7 +50,8 @@ func (t traffic) lagging(proxy *replica.Replica, peers []*replica.Replica) bool 
 		return !carries(proxy) && slices.ContainsFunc(peers, carries)
 	}
 	return slices.ContainsFunc(t.services, func(service *v1alpha1.VIPService) bool {
-		return service.Spec.Phase == v1alpha1.PhaseBound && lacks(func(r *replica.Replica) bool { return r.Advertises(service.Name) })
+		return service.Spec.Phase == v1alpha1.PhaseBound &&
+			lacks(func(r *replica.Replica) bool { return r.Ready() && r.Advertises(service.Name) })
 	}) || slices.ContainsFunc(t.routes, func(route *v1alpha1.EgressRoute) bool {
 		return lacks(func(r *replica.Replica) bool { return r.RoutesEgress(route) })
 	})
@@ -97,5 +101,7 @@ func sharedConfig(o observed, files map[string][]byte) *corev1.ConfigMap {
 	if current := currentConfig(o); o.proxies.TakingOver && current != nil {
 		files = current.BinaryData
 	}
-	return o.proxies.ConfigMap(files)
+	config := o.proxies.ConfigMap(files)
+	o.proxies.Mark(config)
+	return config
 }
