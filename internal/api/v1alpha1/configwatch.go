@@ -33,4 +33,6 @@ type ConfigWatchSpec struct {
 type ConfigWatchStatus struct {
 	// Version changes after each write to either of them.
 	Version string `json:"version,omitempty"`
+	// ServingPod is the UID of the replica's Pod while that serves. The Pod is then labelled for the disruption budget.
+	ServingPod string `json:"servingPod,omitempty"`
 }

@@ -33,8 +33,14 @@ func (w *write) refuseValue(path *field.Path, value any, messages []string) {
 // under an admission policy. They can still be deleted, and their status written.
 func (s *Server) Deny(resource *Resource, denied bool) { mak.Set(&s.denied, resource, denied) }
 
+// Mutate has every write pass a function that may replace the draft's Body, as under a mutating admission policy.
+func (s *Server) Mutate(mutate func(draft *Object)) { s.mutate = mutate }
+
 func (s *Server) admit(w *write, admitBody admission) error {
 	draft, old := w.draft, w.old
+	if s.mutate != nil {
+		s.mutate(draft)
+	}
 	if s.denied[draft.Resource] && (old == nil || !sameSpec(draft, old)) {
 		return apierrors.NewForbidden(draft.Resource.GroupResource(), draft.Name, errors.New("a policy denies it"))
 	}

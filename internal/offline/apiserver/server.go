@@ -31,6 +31,7 @@ type Server struct {
 	addresses allocator
 	watchers  []func(Change)
 	denied    map[*Resource]bool
+	mutate    func(draft *Object)
 }
 
 // New returns an empty server. Servers of different names give out different UIDs.

@@ -22,11 +22,13 @@ type Controller struct {
 	dirty  bool
 	// revisions remembers template hashes by UID and generation.
 	revisions map[string]string
+	// templates remembers each revision, for the Pods below a partition.
+	templates map[string]apiserver.Fields
 }
 
 // New returns a controller for the server's StatefulSets.
 func New(server *apiserver.Server) *Controller {
-	controller := &Controller{server: server, revisions: map[string]string{}}
+	controller := &Controller{server: server, revisions: map[string]string{}, templates: map[string]apiserver.Fields{}}
 	server.Watch(func(change apiserver.Change) {
 		resource := change.Latest().Resource
 		controller.dirty = controller.dirty || resource == apiserver.Pods || resource == apiserver.StatefulSets
@@ -56,7 +58,10 @@ type statefulSet struct {
 	replicas int
 	ordered  bool
 	revision string
-	pods     map[int]*apiserver.Object
+	// partition is the first ordinal that gets the latest revision.
+	partition int
+	templates map[string]apiserver.Fields
+	pods      map[int]*apiserver.Object
 }
 
 func (c *Controller) observe(object *apiserver.Object) *statefulSet {
@@ -68,6 +73,9 @@ func (c *Controller) observe(object *apiserver.Object) *statefulSet {
 		revision: c.revision(object),
 		pods:     map[int]*apiserver.Object{},
 	}
+	partition, _ := object.Field("spec", "updateStrategy", "rollingUpdate", "partition").(int64)
+	set.partition, set.templates = int(partition), c.templates
+	c.templates[set.revision], _ = object.Field("spec", "template").(apiserver.Fields)
 	for _, pod := range c.server.Find(apiserver.Pods.OwnedBy(object.UID)) {
 		if ordinal, err := strconv.Atoi(pod.Labels[appsv1.PodIndexLabel]); err == nil {
 			set.pods[ordinal] = pod
@@ -116,7 +124,7 @@ func (s *statefulSet) roll() {
 	if s.Field("spec", "updateStrategy", "type") == string(appsv1.OnDeleteStatefulSetStrategyType) {
 		return
 	}
-	for ordinal := s.replicas - 1; ordinal >= 0; ordinal-- {
+	for ordinal := s.replicas - 1; ordinal >= s.partition; ordinal-- {
 		pod := s.pods[ordinal]
 		if pod != nil && !s.upToDate(pod) {
 			s.deletePod(ordinal)
@@ -129,14 +137,17 @@ func (s *statefulSet) roll() {
 }
 
 func (s *statefulSet) createPod(ordinal int) {
-	template, _ := s.Field("spec", "template").(apiserver.Fields)
-	pod, err := apiserver.NewObject(apiserver.Pods, template)
+	revision := s.revision
+	if current, _ := s.Field("status", "currentRevision").(string); ordinal < s.partition && s.templates[current] != nil {
+		revision = current
+	}
+	pod, err := apiserver.NewObject(apiserver.Pods, s.templates[revision])
 	if err != nil {
 		return
 	}
 	pod.Namespace, pod.Name = s.Namespace, fmt.Sprintf("%s-%d", s.Name, ordinal)
 	pod.OwnerReferences = []metav1.OwnerReference{s.ControllerReference()}
-	pod.Labels[appsv1.StatefulSetRevisionLabel] = s.revision
+	pod.Labels[appsv1.StatefulSetRevisionLabel] = revision
 	pod.Labels[appsv1.StatefulSetPodNameLabel] = pod.Name
 	pod.Labels[appsv1.PodIndexLabel] = strconv.Itoa(ordinal)
 

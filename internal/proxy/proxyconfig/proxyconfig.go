@@ -38,6 +38,9 @@ type Replica struct {
 	Advertised      []string
 	StaticEndpoints []netip.AddrPort
 
+	// Padding is how many spaces end the file.
+	Padding int
+
 	// Routing is set for a standalone proxy, and ServeConfig if that serves an Ingress.
 	Routing     *Routing
 	ServeConfig []byte
@@ -71,23 +74,23 @@ type APIServer struct {
 func (r Replica) Files() map[string][]byte {
 	switch {
 	case r.APIServer != nil:
-		return file(kubetypes.KubeAPIServerConfigFile, r.k8sProxyConfig())
+		return r.file(kubetypes.KubeAPIServerConfigFile, r.k8sProxyConfig())
 	case r.RelayPort != 0:
-		return file(relayFile, r.tailscaledConfig())
+		return r.file(relayFile, r.tailscaledConfig())
 	case r.Routing != nil:
-		files := file(routingFile, r.routingConfig())
+		files := r.file(routingFile, r.routingConfig())
 		if r.ServeConfig != nil {
 			files[ServeFile] = r.ServeConfig
 		}
 		return files
 	default:
-		return file(tailscaledFile, r.tailscaledConfig())
+		return r.file(tailscaledFile, r.tailscaledConfig())
 	}
 }
 
-func file(name string, config any) map[string][]byte {
+func (r Replica) file(name string, config any) map[string][]byte {
 	text, _ := json.Marshal(config) // Both formats are made for JSON.
-	return map[string][]byte{name: text}
+	return map[string][]byte{name: padded(text, r.Padding)}
 }
 
 // Stored is what a config Secret records of a running replica.
@@ -98,7 +101,13 @@ type Stored struct {
 	StaticEndpoints  []netip.AddrPort
 	APIServerService string
 	// Routes is nil or empty as in [Routing].
-	Routes []netip.Prefix
+	Routes  []netip.Prefix
+	Padding int
+
+	// These are only for [Stored.LoadedBy].
+	hostname                   string
+	acceptRoutes, appConnector bool
+	relayEndpoints             []netip.AddrPort
 }
 
 // Read reads back what [Replica.Files] wrote. It also reads the stock operator's files, and
@@ -107,6 +116,9 @@ func Read(files map[string][]byte) Stored {
 	// The two formats agree on the fields that they share.
 	var file struct {
 		AuthKey, ServerURL         string
+		Hostname                   string
+		AcceptRoutes               opt.Bool
+		AppConnector               ipn.AppConnectorPrefs
 		AdvertiseServices          []string
 		AdvertiseRoutes            []netip.Prefix
 		StaticEndpoints            []netip.AddrPort
@@ -124,6 +136,11 @@ func Read(files map[string][]byte) Stored {
 		StaticEndpoints:  slices.Concat(file.StaticEndpoints, file.RelayServerStaticEndpoints),
 		APIServerService: file.APIServerProxy.ServiceName,
 		Routes:           file.AdvertiseRoutes,
+		Padding:          paddingOf(text),
+		hostname:         file.Hostname,
+		acceptRoutes:     file.AcceptRoutes.EqualBool(true),
+		appConnector:     file.AppConnector.Advertise,
+		relayEndpoints:   file.RelayServerStaticEndpoints,
 	}
 }
 

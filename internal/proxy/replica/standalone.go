@@ -29,5 +29,17 @@ func (r *Replica) Routing() Routing { return parse[Routing](r.state[r.profile()]
 
 // RelayEndpoints returns where the replica's preferences say that its relay can be reached.
 func (r *Replica) RelayEndpoints() []netip.AddrPort {
-	return parse[struct{ RelayServerStaticEndpoints []netip.AddrPort }](r.state[r.profile()]).RelayServerStaticEndpoints
+	return r.Preferences().RelayServerStaticEndpoints
 }
+
+// Preferences is what a proxy reports of the config that it has loaded.
+type Preferences struct {
+	Routing                    `json:",inline"`
+	Hostname                   string
+	RouteAll                   bool
+	AdvertiseServices          []string
+	RelayServerStaticEndpoints []netip.AddrPort
+}
+
+// Preferences returns the replica's. They outlive its Pod.
+func (r *Replica) Preferences() Preferences { return parse[Preferences](r.state[r.profile()]) }

@@ -60,7 +60,7 @@ func (s Set) podTemplate(rollout Rollout) corev1.PodTemplateSpec {
 			ServiceAccountName:        s.ServiceAccountName(),
 			Containers:                []corev1.Container{s.proxyContainer(rollout)},
 			TopologySpreadConstraints: s.spread(),
-			Affinity:                  class.Affinity,
+			Affinity:                  s.affinity(rollout.Current),
 			SecurityContext:           class.SecurityContext,
 			ImagePullSecrets:          class.ImagePullSecrets,
 			NodeName:                  class.NodeName,
@@ -138,6 +138,15 @@ func MountedConfig(pod *corev1.Pod) (secret, configMap string) {
 		return "", ""
 	}
 	return secret, configMap
+}
+
+// WatchedConfig names the Secret that a k8s-proxy Pod reads through the API. It names none
+// for any other Pod, nor for one of the stock operator, which has no annotationBootConfig.
+func WatchedConfig(pod *corev1.Pod) string {
+	if pod.Annotations[annotationBootConfig] == "" {
+		return ""
+	}
+	return pod.Name + configSuffix
 }
 
 func mount(pod *corev1.PodSpec, name, path string, source corev1.VolumeSource) {

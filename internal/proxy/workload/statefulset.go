@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"strings"
@@ -8,13 +9,18 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 	"tailscale.com/util/mak"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
+
+// AnnotationTemplate holds a digest of the Pod template that was last asked of a StatefulSet.
+const AnnotationTemplate = "tailsyncer.dev/pod-template"
 
 const (
 	// annotationClass holds the class that a StatefulSet was built from, so that
@@ -37,32 +43,25 @@ type Rollout struct {
 	// Current is the StatefulSet that exists, if any.
 	Current  *appsv1.StatefulSet
 	Replicas int
-	// Hold keeps the next Pod from being replaced.
-	Hold bool
 	// WireGuardPort is where NodePort Services send traffic, if there are any.
 	WireGuardPort int32
 	// BootConfig is a digest of what the proxies cannot reload, if anything.
 	BootConfig string
 }
 
-// StatefulSet returns the set's StatefulSet. Its immutable fields have the
-// stock operator's values.
+// StatefulSet returns the set's StatefulSet. Its immutable fields are those of the one that runs.
 func (s Set) StatefulSet(rollout Rollout) *appsv1.StatefulSet {
 	set := &appsv1.StatefulSet{
 		TypeMeta:   webhook.TypeMeta(appsv1.SchemeGroupVersion, "StatefulSet"),
 		ObjectMeta: s.meta(s.Name),
 		Spec: appsv1.StatefulSetSpec{
-			Replicas:    new(int32(rollout.Replicas)), //nolint:gosec // It comes from an int32.
-			Selector:    s.selector(),
-			ServiceName: s.ServiceName,
-			// Only this policy stops a rollout while another replica is down.
-			PodManagementPolicy: appsv1.OrderedReadyPodManagement,
+			Replicas:            new(int32(rollout.Replicas)), //nolint:gosec // It comes from an int32.
+			Selector:            s.selector(),
+			ServiceName:         s.ServiceName,
+			PodManagementPolicy: s.podManagement(rollout.Current),
 			MinReadySeconds:     minReadySeconds,
 			Template:            s.podTemplate(rollout),
 		},
-	}
-	if rollout.Hold {
-		set.Spec.MinReadySeconds = heldReadySeconds
 	}
 	set.Labels = s.Class.StatefulSet.Labels.With(set.Labels)
 	delete(set.Labels, names.LabelControllerUID)
@@ -70,6 +69,47 @@ func (s Set) StatefulSet(rollout Rollout) *appsv1.StatefulSet {
 	class, _ := json.Marshal(s.Class) // It was decoded from JSON.
 	mak.Set(&set.Annotations, annotationClass, string(class))
 	return set
+}
+
+// podManagement is Parallel where it can be, so that a Pod that is stuck on a lost Node
+// does not keep the other replicas from being made again.
+func (s Set) podManagement(current *appsv1.StatefulSet) appsv1.PodManagementPolicyType {
+	switch {
+	case current != nil:
+		return cmp.Or(current.Spec.PodManagementPolicy, appsv1.OrderedReadyPodManagement)
+	case s.Single:
+		return appsv1.OrderedReadyPodManagement
+	default:
+		return appsv1.ParallelPodManagement
+	}
+}
+
+// Hold keeps an OrderedReady StatefulSet from replacing its next Pod, for a time.
+func Hold(set *appsv1.StatefulSet) { set.Spec.MinReadySeconds = heldReadySeconds }
+
+// NoteTemplate records a StatefulSet's Pod template in an annotation, and reports whether the
+// current one, which may be nil, was asked for another. Defaults and policies change the template itself.
+func NoteTemplate(set, current *appsv1.StatefulSet) (changes bool) {
+	template, _ := json.Marshal(set.Spec.Template) // A Kubernetes type always marshals.
+	digest := names.Digest(12, string(template))
+	mak.Set(&set.Annotations, AnnotationTemplate, digest)
+	return current == nil || current.Annotations[AnnotationTemplate] != digest
+}
+
+// Partition returns the first ordinal whose Pod a StatefulSet may replace.
+func Partition(set *appsv1.StatefulSet) int {
+	if update := set.Spec.UpdateStrategy.RollingUpdate; update != nil {
+		return int(ptr.Deref(update.Partition, 0))
+	}
+	return 0
+}
+
+// SetPartition is the reverse of [Partition].
+func SetPartition(set *appsv1.StatefulSet, ordinal int) {
+	set.Spec.UpdateStrategy = appsv1.StatefulSetUpdateStrategy{
+		Type:          appsv1.RollingUpdateStatefulSetStrategyType,
+		RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(int32(ordinal))}, //nolint:gosec // At most MaxReplicas.
+	}
 }
 
 // AppliedClass returns the class that a StatefulSet was built from, if it was
@@ -105,14 +145,19 @@ func (s Set) configSlots(rollout Rollout) int {
 	return slots
 }
 
-// DisruptionBudget lets node drains take one replica at a time, even the only one.
-func (s Set) DisruptionBudget() *policyv1.PodDisruptionBudget {
+// DisruptionBudget lets node drains take one replica at a time, even the only one, besides some
+// that are broken. With onlyServing, a Pod counts as available only if it has [names.LabelServing].
+func (s Set) DisruptionBudget(onlyServing bool, broken int) *policyv1.PodDisruptionBudget {
+	selector := s.selector()
+	if onlyServing {
+		selector.MatchLabels = labels.Merge(selector.MatchLabels, labels.Set{names.LabelServing: "true"})
+	}
 	return &policyv1.PodDisruptionBudget{
 		TypeMeta:   webhook.TypeMeta(policyv1.SchemeGroupVersion, "PodDisruptionBudget"),
 		ObjectMeta: s.meta(s.Name),
 		Spec: policyv1.PodDisruptionBudgetSpec{
-			Selector:                   s.selector(),
-			MaxUnavailable:             new(intstr.FromInt32(1)),
+			Selector:                   selector,
+			MaxUnavailable:             new(intstr.FromInt(1 + broken)),
 			UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
 		},
 	}
@@ -128,4 +173,31 @@ func (s Set) spread() []corev1.TopologySpreadConstraint {
 		WhenUnsatisfiable: corev1.ScheduleAnyway,
 		LabelSelector:     s.selector(),
 	}}
+}
+
+// affinity adds a preference for separate zones, unless the class places the replicas itself. A second
+// spread constraint would not do: the scheduler ignores both on a Node that has no zone.
+//
+// The preference alone is not worth a rollout, so Pods without it get it with their next image.
+func (s Set) affinity(current *appsv1.StatefulSet) *corev1.Affinity {
+	class := s.Class.StatefulSet.Pod
+	if s.Single || len(class.TopologySpreadConstraints) > 0 || hasAntiAffinity(class.Affinity) {
+		return class.Affinity
+	}
+	if current != nil {
+		running := current.Spec.Template.Spec
+		if !hasAntiAffinity(running.Affinity) && len(running.Containers) > 0 && running.Containers[0].Image == s.ProxyImage() {
+			return class.Affinity
+		}
+	}
+	affinity := cmp.Or(class.Affinity.DeepCopy(), &corev1.Affinity{})
+	affinity.PodAntiAffinity = &corev1.PodAntiAffinity{PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{
+		Weight:          100,
+		PodAffinityTerm: corev1.PodAffinityTerm{TopologyKey: corev1.LabelTopologyZone, LabelSelector: s.selector()},
+	}}}
+	return affinity
+}
+
+func hasAntiAffinity(affinity *corev1.Affinity) bool {
+	return affinity != nil && affinity.PodAntiAffinity != nil
 }

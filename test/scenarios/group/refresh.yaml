@@ -27,9 +27,10 @@
       annotations: {tailsyncer.dev/config-version: "$own,$shared"}
 - stays
 
-# The API server's proxies mount nothing, and other people's Pods are left alone.
+# The API server's proxies mount nothing, but are watched too, for their disruption budget's sake.
 - group api --type=kube-apiserver --replicas=1:
     spec: {kubeAPIServer: {mode: noauth}}
 - expect ready proxygroup/api
 - stays configwatch --namespace=tailscale:
+    - spec: {secret: api-0-config, configMap: null}
     - metadata: {ownerReferences: [{name: ingress-0, uid: $pod}]}

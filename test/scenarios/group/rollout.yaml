@@ -4,10 +4,13 @@
 - expect ready service/db
 - expect statefulset/tailscale/ingress:
     spec:
-      minReadySeconds: 5
+      podManagementPolicy: Parallel
       template:
         spec:
           topologySpreadConstraints: [{topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway}]
+          affinity:
+            podAntiAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution: [{podAffinityTerm: {topologyKey: topology.kubernetes.io/zone}}]
           containers: [{readinessProbe: {httpGet: {path: /healthz, port: 9002}}}]
 - expect poddisruptionbudget/tailscale/ingress:
     spec: {maxUnavailable: 1, minAvailable: null}
@@ -20,7 +23,7 @@
 - expect pod/tailscale/ingress-1:
     spec: {containers: [{image: "registry.example/tailscale:next"}]}
 - expect statefulset/tailscale/ingress:
-    spec: {minReadySeconds: 300}
+    spec: {updateStrategy: {rollingUpdate: {partition: 1}}}
 - stays pod/tailscale/ingress-0:
     metadata: {uid: $first, deletionTimestamp: null}
 - expect proxy ingress-0:
@@ -31,7 +34,7 @@
     spec: {containers: [{image: "registry.example/tailscale:next"}]}
 - expect ready proxygroup/ingress service/db
 - expect statefulset/tailscale/ingress:
-    spec: {minReadySeconds: 5}
+    spec: {updateStrategy: {rollingUpdate: {partition: 0}}}
 - expect tailnet:
     keysMinted: 2
 

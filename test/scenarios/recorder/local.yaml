@@ -16,7 +16,7 @@
 # As an older release or the stock operator left it.
 - stop
 - patch statefulset/tailscale/audit:
-    metadata: {annotations: {tailsyncer.dev/pod-spec: null}}
+    metadata: {annotations: {tailsyncer.dev/pod-spec: null, tailsyncer.dev/pod-template: null}}
     spec:
       template:
         spec:

@@ -9,7 +9,7 @@
 - expect ready recorder/audit
 - stop
 - patch statefulset/tailscale/audit:
-    metadata: {annotations: {tailsyncer.dev/pod-spec: null}}
+    metadata: {annotations: {tailsyncer.dev/pod-spec: null, tailsyncer.dev/pod-template: null}}
     spec:
       template:
         spec:

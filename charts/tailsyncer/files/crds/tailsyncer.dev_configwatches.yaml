@@ -64,6 +64,10 @@ spec:
             description: ConfigWatchStatus is what Metacontroller has seen of those
               objects.
             properties:
+              servingPod:
+                description: ServingPod is the UID of the replica's Pod while that
+                  serves. The Pod is then labelled for the disruption budget.
+                type: string
               version:
                 description: Version changes after each write to either of them.
                 type: string

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -44,10 +43,13 @@ func (s Set) Objects(plan Plan) Part {
 		s.Mark(plan.Instead...)
 		return Part{Objects: plan.Instead, Due: plan.Identities.Due}
 	}
-	metrics, guard := s.metrics(plan.ServiceMonitors), s.guard(plan)
-	objects := slices.Concat(s.secretsAndAccess(plan), guard.Objects, s.pods(plan), metrics.Objects)
-	s.Mark(objects...)
-	return Part{Objects: objects, Warnings: slices.Concat(metrics.Warnings, guard.Warnings, s.oldImage(plan)), Due: plan.Identities.Due}
+	all := Part{Objects: s.secretsAndAccess(plan), Warnings: s.oldImage(plan), Due: plan.Identities.Due}
+	for _, part := range []Part{s.guard(plan), s.pods(plan), s.budget(), s.metrics(plan.ServiceMonitors)} {
+		all = all.DueBy(part.Due)
+		all.Objects, all.Warnings = append(all.Objects, part.Objects...), append(all.Warnings, part.Warnings...)
+	}
+	s.Mark(all.Objects...)
+	return all
 }
 
 // Writable names the Secrets that the Role that exists lets the proxies write.
@@ -70,7 +72,9 @@ func (s Set) secretsAndAccess(plan Plan) []metav1.Object {
 	for _, r := range s.Present(plan.Identities.Identities) {
 		key, config := plan.Identities.Keys[r.Ordinal], plan.Config(r)
 		config.Hostname, config.AuthKey, config.AcceptRoutes = s.Hostname(r.Ordinal), key.Secret, s.Class.Tailscale.AcceptRoutes
-		objects = append(objects, s.StateSecret(r.Ordinal), s.ConfigSecret(r.Ordinal, config.Files(), key.Annotations()))
+		config.Padding = s.padding(r)
+		notes := labels.Merge(key.Annotations(), s.servingNote(r, plan))
+		objects = append(objects, s.StateSecret(r.Ordinal), s.ConfigSecret(r.Ordinal, config.Files(), notes))
 		if s.Foreign("Secret", r.Name) == nil && s.Foreign("Secret", s.ConfigSecretName(r.Ordinal)) == nil {
 			ordinals = append(ordinals, r.Ordinal)
 		}
@@ -78,12 +82,11 @@ func (s Set) secretsAndAccess(plan Plan) []metav1.Object {
 	return append(objects, s.ServiceAccount(), s.Role(ordinals, plan.Certificates), s.RoleBinding(s.Related.Pods.Sorted()))
 }
 
-// pods returns the StatefulSet, and any headless Service and disruption budget.
-func (s Set) pods(plan Plan) []metav1.Object {
+// pods returns the StatefulSet, and any headless Service.
+func (s Set) pods(plan Plan) Part {
 	rollout := workload.Rollout{
 		Current:       s.Running(),
 		Replicas:      min(s.scale(), s.Size()),
-		Hold:          plan.Lagging != nil && s.catchingUp(plan.Lagging),
 		WireGuardPort: plan.WireGuardPort,
 		BootConfig:    plan.BootConfig,
 	}
@@ -96,18 +99,15 @@ func (s Set) pods(plan Plan) []metav1.Object {
 	if s.TakingOver && rollout.Current != nil {
 		wanted.Spec.Template = rollout.Current.Spec.Template
 	}
-	var objects []metav1.Object
+	part := s.pace(wanted, plan)
 	// Single sets come by the hundred, and an empty StatefulSet would cost each several more writes.
 	if !s.Single || rollout.Current != nil || rollout.Replicas > 0 {
-		objects = append(objects, wanted)
+		part.Objects = append(part.Objects, wanted)
 	}
 	if s.Headless {
-		objects = append(objects, s.HeadlessService())
+		part.Objects = append(part.Objects, s.HeadlessService())
 	}
-	if !s.Single && !s.hasOtherBudget() {
-		objects = append(objects, s.DisruptionBudget())
-	}
-	return objects
+	return part
 }
 
 // canStart reports whether a new Pod would find all that it reads at boot.
@@ -117,35 +117,6 @@ func canStart(r Replica, plan Plan) bool {
 		return false
 	}
 	return r.stateSecret != nil && r.configSecret != nil && (r.Key.Secret != "" || r.HasIdentity())
-}
-
-// catchingUp reports whether a rollout has made a Pod that does not yet carry
-// what the others do. Its probe passes as soon as it logs in, which is before that.
-func (s Set) catchingUp(lagging func(Replica) bool) bool {
-	running := s.Running()
-	if running == nil || running.Status.UpdateRevision == running.Status.CurrentRevision {
-		return false
-	}
-	return slices.ContainsFunc(s.Wanted(), func(r Replica) bool {
-		fresh := r.Pod != nil && r.Pod.DeletionTimestamp == nil &&
-			r.Pod.Labels[appsv1.StatefulSetRevisionLabel] == running.Status.UpdateRevision
-		return fresh && lagging(r)
-	})
-}
-
-// hasOtherBudget reports whether the user has a disruption budget in the way of
-// ours. A Pod that has two cannot be evicted at all.
-func (s Set) hasOtherBudget() bool {
-	for _, budget := range s.Related.DisruptionBudgets {
-		if s.owns(budget) {
-			continue
-		}
-		selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
-		if budget.Name == s.Name || (err == nil && selector.Matches(labels.Set(s.PodLabels()))) {
-			return true
-		}
-	}
-	return false
 }
 
 func (s Set) metrics(mayMonitor bool) Part {

@@ -13,6 +13,8 @@ import (
 	"tailscale.com/kube/kubetypes"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
@@ -22,7 +24,8 @@ const annotationAsked = "tailsyncer.dev/asked"
 // comparedKinds are those of [Children.find].
 var comparedKinds = []string{"StatefulSet", "Secret", "ConfigMap", "ServiceAccount", "Role", "RoleBinding", "Service", "NetworkPolicy"}
 
-// Refused reports the objects of some parts that the cluster will not create or update. They must have passed [Set.Mark].
+// Refused reports the objects of some parts that the cluster will not create or update, and the
+// replicas that do not load their config. The objects must have passed [Set.Mark].
 func (s Set) Refused(tracker *unapplied.Tracker, parts ...Part) Part {
 	var differences []unapplied.Difference
 	for _, part := range parts {
@@ -40,10 +43,19 @@ func (s Set) Refused(tracker *unapplied.Tracker, parts ...Part) Part {
 			}
 		}
 	}
+	for _, r := range s.Wanted() {
+		if s.missedConfig(r) {
+			differences = append(differences, unapplied.MissedConfig(s.Namespace+"/"+r.Name, r.configSecret.ResourceVersion))
+		}
+	}
 
 	lasting, due := tracker.Lasting(s.Parent.GetUID(), differences, s.Parent.Conditions, s.Now)
 	part := Part{Due: due}
 	for _, difference := range lasting {
+		if problem := difference.Problem(); problem.Reason == reasons.ConfigNotLoaded && part.Conditions == nil {
+			part.Conditions = append(part.Conditions, conditions.False(conditionConfigLoaded, problem))
+			part = part.DueBy(s.nextReload())
+		}
 		if difference.Kind == "StatefulSet" && difference.Version != "" {
 			// Its Pods run on as they were.
 			part.Warnings = append(part.Warnings, difference.Problem())

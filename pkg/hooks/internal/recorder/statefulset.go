@@ -13,6 +13,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
@@ -44,12 +45,19 @@ func statefulSet(spec tailscale.RecorderSpec, set proxyset.Set, loginServer stri
 	delete(wanted.Labels, names.LabelControllerUID)
 	warnings := fixedLabels(spec.StatefulSet.Pod.Labels, selector, set.Labels)
 
-	// Local recordings end with the Pod, so only the user's own edit may replace it.
-	if running == nil || spec.Storage.S3 != nil || !slices.Contains([]string{"", digest}, running.Annotations[annotationPodSpec]) {
+	if spec.Storage.S3 != nil {
 		return wanted, warnings
 	}
-	fresh := wanted.Spec.Template
-	if keepPod(&wanted.Spec, running); !unapplied.Covers(&wanted.Spec.Template, &fresh) {
+	// Local recordings end with the Pod, so only the user's own edit may replace it.
+	fresh, changes := wanted.Spec.Template, workload.NoteTemplate(wanted, running)
+	if running == nil || !slices.Contains([]string{"", digest}, running.Annotations[annotationPodSpec]) {
+		return wanted, warnings
+	}
+	delete(wanted.Annotations, workload.AnnotationTemplate)
+	if asked, noted := running.Annotations[workload.AnnotationTemplate]; noted {
+		wanted.Annotations[workload.AnnotationTemplate] = asked
+	}
+	if keepPod(&wanted.Spec, running); changes && !unapplied.Covers(&wanted.Spec.Template, &fresh) {
 		warnings = append(warnings, v1alpha1.Problemf(reasons.RestartWithheld,
 			"Pod %s/%s-0 is not as a new one would be, and a restart would erase its recordings; to replace it, change anything under spec.statefulSet.pod",
 			set.Namespace, set.Name))

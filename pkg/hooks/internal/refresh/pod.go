@@ -10,6 +10,8 @@
 // The annotation therefore follows the write, and writes that come faster than
 // these steps share one. The pod controller cannot relate the config itself:
 // Metacontroller would call its customize hook for every Pod in the cluster.
+//
+// The label that the disruption budget counts takes the same way, from an annotation on the config Secret.
 package refresh
 
 import (
@@ -50,6 +52,9 @@ func annotate(pod *corev1.Pod, observed webhook.Set[v1alpha1.ConfigWatch]) webho
 	if pod.Labels[names.LabelParentType] == names.ParentTypeNameserver {
 		configMap = names.RecordsConfigMap
 	}
+	if secret == "" {
+		secret = workload.WatchedConfig(pod)
+	}
 	if secret == "" && configMap == "" {
 		return webhook.Response{}
 	}
@@ -65,6 +70,11 @@ func annotate(pod *corev1.Pod, observed webhook.Set[v1alpha1.ConfigWatch]) webho
 	response := webhook.Response{Children: []metav1.Object{watch}}
 	if current := observed.Get(watch.Namespace, watch.Name); current != nil && current.Status.Version != "" {
 		response.Annotations = map[string]*string{names.AnnotationConfigVersion: &current.Status.Version}
+		if current.Status.ServingPod == string(pod.UID) {
+			response.Labels = map[string]*string{names.LabelServing: new("true")}
+		} else if pod.Labels[names.LabelServing] != "" {
+			response.Labels = map[string]*string{names.LabelServing: nil}
+		}
 	}
 	return response
 }

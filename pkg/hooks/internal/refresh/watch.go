@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
@@ -49,5 +50,9 @@ func recordVersion(_ context.Context, request *watchRequest) webhook.Response {
 	for _, object := range slices.Concat(request.Related.Secrets.Sorted(), request.Related.ConfigMaps.Sorted()) {
 		versions = append(versions, object.ResourceVersion)
 	}
-	return webhook.Response{Status: v1alpha1.ConfigWatchStatus{Version: strings.Join(versions, ",")}}
+	status := v1alpha1.ConfigWatchStatus{Version: strings.Join(versions, ",")}
+	for _, secret := range request.Related.Secrets {
+		status.ServingPod = secret.Annotations[names.AnnotationServingPod]
+	}
+	return webhook.Response{Status: status}
 }

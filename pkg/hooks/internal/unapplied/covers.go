@@ -6,10 +6,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// Covers reports whether a spec has all that is wanted. It compares them as JSON, where
-// a field that is left to its default is absent. A list's objects may be in any order,
-// as Metacontroller's default apply keeps the order that it found and adds at the end.
-func Covers[T any](observed, wanted *T) bool {
+// Covers reports whether a spec has all that is wanted, given pointers to two structs.
+// It compares them as JSON, where a field that is left to its default is absent. A list's
+// objects may be in any order, as an apply may keep the order that it found.
+func Covers(observed, wanted any) bool {
 	have, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(observed) // Both were or will be JSON.
 	want, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(wanted)
 	return covers(have, want)

@@ -35,8 +35,20 @@ type Difference struct {
 	Version string
 }
 
+// kindProxy sorts after every kind of child, whose refusal may be the cause.
+const kindProxy = "proxy"
+
+// MissedConfig is the difference between a Pod's proxy and a version of its config Secret.
+func MissedConfig(pod, version string) Difference {
+	return Difference{Kind: kindProxy, Name: pod, Version: version}
+}
+
 // Problem tells of the difference.
 func (d Difference) Problem() *v1alpha1.Problem {
+	if d.Kind == kindProxy {
+		return v1alpha1.Problemf(reasons.ConfigNotLoaded,
+			"the proxy in Pod %s has not loaded its latest config, and is being given it again; if this lasts, read the Pod's log", d.Name)
+	}
 	verb := "updated"
 	if d.Version == "" {
 		verb = "created"
