@@ -97,7 +97,7 @@ func startCluster(ctx context.Context) (err error) {
 		ControlPlane: cluster.ControlPlaneOptions{
 			Dir:         logs,
 			SANs:        []string{netip.MustParsePrefix(cluster.ServiceRangeIPv4).Addr().Next().String()},
-			Controllers: append([]string{"endpointslice-controller"}, cluster.DeploymentControllers...),
+			Controllers: append([]string{"disruption-controller", "endpointslice-controller"}, cluster.DeploymentControllers...),
 		},
 		Syncer: cluster.SyncerOptions{
 			Env:  []string{"OPERATOR_LOGIN_SERVER=" + w.Control.URL},

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"tailscale.com/ipn"
 	"tailscale.com/ipn/conffile"
 	"tailscale.com/kube/k8s-proxy/conf"
@@ -92,7 +94,7 @@ func TestReadReversesFiles(t *testing.T) {
 			want.APIServerService = "svc:a"
 		}
 		files := replica.Files()
-		if got := proxyconfig.Read(files); !reflect.DeepEqual(got, want) {
+		if got := proxyconfig.Read(files); !cmp.Equal(got, want, cmpopts.IgnoreUnexported(want), cmpopts.EquateComparable(netip.AddrPort{})) {
 			t.Errorf("read %+v, want %+v", got, want)
 		}
 		for name := range files {

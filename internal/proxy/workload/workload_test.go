@@ -132,3 +132,25 @@ func TestChecks(t *testing.T) {
 		}
 	}
 }
+
+func TestZonesArePreferredWithNoRolloutOfTheirOwn(t *testing.T) {
+	set := newSet(workload.Kernel)
+	set.Image = "tailscale:1"
+	prefersZones := func(current *appsv1.StatefulSet) bool {
+		affinity := set.StatefulSet(workload.Rollout{Current: current}).Spec.Template.Spec.Affinity
+		return affinity != nil && affinity.PodAntiAffinity != nil &&
+			affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution[0].PodAffinityTerm.TopologyKey == corev1.LabelTopologyZone
+	}
+	fresh := set.StatefulSet(workload.Rollout{})
+	older := fresh.DeepCopy()
+	older.Spec.Template.Spec.Affinity = nil
+	if !prefersZones(nil) || !prefersZones(fresh) || prefersZones(older) {
+		t.Errorf("a new set: %t, then %t; an older one: %t", prefersZones(nil), prefersZones(fresh), prefersZones(older))
+	}
+	if set.Image = "tailscale:2"; !prefersZones(older) {
+		t.Error("an older set does not prefer zones with its next image")
+	}
+	if set.Class.StatefulSet.Pod.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{TopologyKey: "rack"}}; prefersZones(nil) {
+		t.Error("a class that spreads the Pods itself is overruled")
+	}
+}

@@ -34,6 +34,8 @@ type Server struct {
 	noiseKey key.MachinePrivate
 	// cutOff holds the hostnames whose logins fail.
 	cutOff sync.Map
+	// held has a *heldLogin for each hostname whose logins wait.
+	held sync.Map
 
 	mu         sync.Mutex
 	nodes      map[key.NodePublic]*node

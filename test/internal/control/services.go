@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/netip"
 	"slices"
+	"time"
 
 	"tailscale.com/tailcfg"
 )
@@ -17,6 +18,8 @@ type service struct {
 	hosts   []*node
 	primary *node
 	outages int
+	// handovers are the times at which primary changed.
+	handovers []time.Time
 	// advertisers names the nodes that are hosts whenever they are online.
 	advertisers []string
 }
@@ -32,6 +35,8 @@ type Routing struct {
 	Primary string
 	// Outages counts the times that its last host went away.
 	Outages int
+	// Handovers are the times at which it got another primary.
+	Handovers []time.Time
 }
 
 // Routing reports on the Tailscale Service with a name such as "svc:web".
@@ -43,6 +48,7 @@ func (s *Server) Routing(name string) Routing {
 		return Routing{}
 	}
 	routing := Routing{Outages: service.outages, Advertisers: slices.Sorted(slices.Values(service.advertisers))}
+	routing.Handovers = slices.Clone(service.handovers)
 	for _, host := range service.hosts {
 		routing.Hosts = append(routing.Hosts, host.device.Hostname)
 	}
@@ -58,7 +64,7 @@ func (s *Server) Prefer(name, hostname string) {
 		if service := s.services[tailcfg.ServiceName(name)]; service != nil {
 			for _, host := range service.hosts {
 				if host.device.Hostname == hostname {
-					service.primary = host
+					service.handOver(host)
 				}
 			}
 		}
@@ -125,10 +131,16 @@ func (s *service) route(offers []offer, ports []string) {
 	switch {
 	case slices.Contains(s.hosts, s.primary):
 	case len(s.hosts) > 0:
-		s.primary = s.hosts[0]
+		s.handOver(s.hosts[0])
 	case s.primary != nil:
 		s.primary = nil
 		s.outages++
+	}
+}
+
+func (s *service) handOver(host *node) {
+	if host != s.primary {
+		s.primary, s.handovers = host, append(s.handovers, time.Now())
 	}
 }
 

@@ -1,62 +1,115 @@
 package world
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/test/internal/control"
 )
 
-// KeepAsking requests url over and over, until the returned function is
-// called. That fails the test if more than tolerated requests in a row failed.
+const (
+	// askInterval is the pace at which requests start, whatever became of the earlier ones.
+	askInterval = 200 * time.Millisecond
+	// longestSilence is how long a name may go without an answer. It leaves room for a busy machine.
+	longestSilence = 5 * time.Second
+	// handoverDelay is how long the client may take to hear of a new primary.
+	handoverDelay = 2 * time.Second
+)
+
+// attempt is one request.
+type attempt struct {
+	start, end time.Time
+	err        error
+}
+
+// KeepAsking requests url by the clock until the returned function is called. That
+// fails the test if more than tolerated requests failed, or none was answered for too long.
 func (w *World) KeepAsking(t testing.TB, from Origin, url string, tolerated int) (stop func()) {
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	var requests, inARow, worst int
-	var failures []error
-	go func() {
-		defer close(stopped)
-		for t.Context().Err() == nil {
-			requests++
-			if _, err := w.Echo(t.Context(), from, url); err != nil {
-				failures = append(failures, fmt.Errorf("%s: %w", time.Now().Format(time.StampMilli), err))
-				inARow++
-			} else {
-				inARow = 0
-			}
-			worst = max(worst, inARow)
-			select {
-			case <-stopping:
-				return
-			case <-time.After(200 * time.Millisecond):
-			}
-		}
-	}()
+	finish := w.ask(t, from, url)
 	return func() {
 		t.Helper()
-		close(stopping)
-		<-stopped
-		t.Logf("%d of %d requests to %s failed", len(failures), requests, url)
-		if worst > tolerated {
-			t.Errorf("%d requests in a row failed:\n%v", worst, errors.Join(failures...))
+		if failed := finish(); len(failed) > tolerated {
+			t.Errorf("%d requests to %s failed:\n%v", len(failed), url, describe(failed))
 		}
 	}
 }
 
-// KeepServed fails the test if a hostname goes unserved before stop is called.
-// A request that is under way when its replica stops being the primary is lost,
-// so single failures are tolerated.
+// KeepServed fails the test if a hostname goes unserved before stop is called. A request that
+// is under way when its replica stops being the primary is lost, and no other may fail.
 func (w *World) KeepServed(t testing.TB, hostname, url string) (stop func()) {
-	outages := func() int { return w.Control.Routing(names.TailscaleService(hostname)).Outages }
-	before, stopAsking := outages(), w.KeepAsking(t, w.FromTailnet, url, 1)
+	routing := func() control.Routing { return w.Control.Routing(names.TailscaleService(hostname)) }
+	before, finish := routing(), w.ask(t, w.FromTailnet, url)
 	return func() {
 		t.Helper()
-		stopAsking()
-		if count := outages() - before; count > 0 {
+		failed, after := finish(), routing()
+		failed = slices.DeleteFunc(failed, func(request attempt) bool {
+			return slices.ContainsFunc(after.Handovers, func(handover time.Time) bool {
+				return request.start.Before(handover.Add(handoverDelay)) && request.end.After(handover.Add(-handoverDelay))
+			})
+		})
+		if len(failed) > 0 {
+			t.Errorf("%d requests to %s failed that met no handover:\n%v", len(failed), url, describe(failed))
+		}
+		if count := after.Outages - before.Outages; count > 0 {
 			t.Errorf("%s had no host, %d times", hostname, count)
 		}
 	}
+}
+
+// ask starts a request at each askInterval. finish waits for those under way, checks
+// the longest time with no answer, and returns the ones that failed.
+func (w *World) ask(t testing.TB, from Origin, url string) (finish func() []attempt) {
+	var (
+		mutex    sync.Mutex
+		failed   []attempt
+		answers  = []time.Time{time.Now()}
+		requests sync.WaitGroup
+	)
+	asking, stop := context.WithCancel(t.Context())
+	requests.Go(func() {
+		for tick := time.Tick(askInterval); asking.Err() == nil; <-tick {
+			requests.Go(func() {
+				start := time.Now()
+				_, err := w.Echo(t.Context(), from, url)
+				mutex.Lock()
+				defer mutex.Unlock()
+				if err != nil {
+					failed = append(failed, attempt{start, time.Now(), err})
+				} else {
+					answers = append(answers, time.Now())
+				}
+			})
+		}
+	})
+	return func() []attempt {
+		t.Helper()
+		stop()
+		stopped := time.Now()
+		requests.Wait()
+		silence := stopped.Sub(answers[len(answers)-1])
+		for i := 1; i < len(answers); i++ {
+			silence = max(silence, answers[i].Sub(answers[i-1]))
+		}
+		t.Logf("%s: %d of %d requests failed, and the longest time with no answer was %.1f s",
+			url, len(failed), len(failed)+len(answers)-1, silence.Seconds())
+		if silence > longestSilence {
+			t.Errorf("%s gave no answer for %.1f s:\n%v", url, silence.Seconds(), describe(failed))
+		}
+		return failed
+	}
+}
+
+func describe(failed []attempt) (err error) {
+	for _, request := range failed {
+		err = errors.Join(err, fmt.Errorf("%s to %s: %w", request.start.Format(time.StampMilli), request.end.Format(time.StampMilli), request.err))
+	}
+	return err
 }
 
 // ServeBothKinds puts an Ingress and a Service on a group of two, and keeps them served.

@@ -78,7 +78,7 @@
 - expect pod/tailscale/ingress-0:
     metadata: {labels: !lacks team}
     spec:
-      affinity: null
+      affinity: !only {podAntiAffinity: {}}
       nodeSelector: null
       dnsConfig: null
       containers:

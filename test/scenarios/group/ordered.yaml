@@ -35,13 +35,11 @@
 - expect pod/tailscale/ingress-0:
     spec: {containers: [{image: "registry.example/tailscale:next"}]}
 - expect ready pod/tailscale/ingress-0 proxygroup/ingress service/db
-- expect pod/tailscale/ingress-0:
-    metadata: {uid: !capture pod}
 
 - delete statefulset/tailscale/ingress --cascade=orphan
 - expect statefulset/tailscale/ingress:
     spec: {podManagementPolicy: Parallel, replicas: 2}
-- stays pod/tailscale/ingress-0:
-    metadata: {uid: $pod, deletionTimestamp: null}
+- settle
+- expect ready proxygroup/ingress service/db
 - expect tailnet:
     keysMinted: 2

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"net"
 	"net/http"
@@ -42,6 +43,10 @@ func serveHTTP(port int, certificate string) error {
 			relay(w, r)
 			return
 		}
+		if r.Header.Get("Upgrade") != "" {
+			returnStream(w, r)
+			return
+		}
 		client, _, _ := net.SplitHostPort(r.RemoteAddr)
 		_ = json.NewEncoder(w).Encode(echo.Reply{Server: hostname, Port: port, URI: r.RequestURI, Client: client})
 	})}
@@ -49,6 +54,17 @@ func serveHTTP(port int, certificate string) error {
 		return server.ServeTLS(listener, certificate+"/tls.crt", certificate+"/tls.key")
 	}
 	return server.Serve(&proxyproto.Listener{Listener: listener})
+}
+
+// returnStream accepts an upgrade, as a WebSocket server does, and then returns every byte.
+func returnStream(w http.ResponseWriter, r *http.Request) {
+	connection, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	defer connection.Close()
+	fmt.Fprintf(connection, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: %s\r\n\r\n", r.Header.Get("Upgrade"))
+	_, _ = io.Copy(connection, buffered) // It ends when the client hangs up.
 }
 
 func serveUDP(port int) error {
