@@ -15,7 +15,7 @@ spec:
     - apiVersion: apps/v1
       resource: deployments
       updateStrategy: {method: InPlace}
-    # The default apply would merge port 53 of UDP and of TCP in an update.
+    # Its ports never change, and its address cannot.
     - apiVersion: v1
       resource: services
       updateStrategy: {method: OnDelete}

@@ -113,7 +113,6 @@ func rollout(spec *tailscale.Nameserver) *appsv1.RollingUpdateDeployment {
 	return &appsv1.RollingUpdateDeployment{MaxSurge: new(intstr.FromInt32(1)), MaxUnavailable: new(intstr.FromInt32(unavailable))}
 }
 
-// pod declares no ports: Metacontroller's default apply would merge two of one number.
 func pod(spec *tailscale.Nameserver) corev1.PodSpec {
 	return corev1.PodSpec{
 		ServiceAccountName:           names.Nameserver,

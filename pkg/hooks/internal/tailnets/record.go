@@ -50,7 +50,8 @@ func readRecord(namespace string, related webhook.Set[corev1.Secret]) (record, b
 }
 
 func (r record) secretIn(namespace string) *corev1.Secret {
-	data := map[string][]byte{}
+	// A backup selects Secrets by this label.
+	labels, data := map[string]string{names.LabelManaged: "true"}, map[string][]byte{}
 	for key, value := range map[string]string{
 		keySuffixes: r.suffixes, keyFingerprint: r.fingerprint, keyLoginURL: r.loginServer, keyRefusal: r.refusal,
 	} {
@@ -60,7 +61,7 @@ func (r record) secretIn(namespace string) *corev1.Secret {
 	}
 	return &corev1.Secret{
 		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "Secret"),
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: names.DefaultTailnetRecord},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: names.DefaultTailnetRecord, Labels: labels},
 		Data:       data,
 	}
 }
@@ -104,8 +105,8 @@ func (d *Directory) Record(ctx context.Context, binder *v1alpha1.Binder, related
 	if exists && !accepts(binder, fingerprint) {
 		fingerprint, err = d.standard.Verify(ctx, d.homeOf(next))
 	}
-	// A record that came from a backup, ahead of the proxies, is not the anchor's yet, and so stays.
-	if err == nil && !found {
+	// Leaving it out deletes only the anchor's own. One from a backup stays for the proxies that are yet to be restored.
+	if err == nil && !found && fingerprint == next.fingerprint {
 		return nil
 	}
 	if err == nil {
