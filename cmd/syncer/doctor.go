@@ -18,6 +18,7 @@ func newDoctorCommand() *cobra.Command {
 		Long: `Doctor checks Metacontroller, the syncer, the CRDs, the controllers, the
 IngressClass, the credentials and the stock operator's finalizers. It lists
 Tailscale Services and devices that this cluster seems to have lost track of.
+Before an upgrade, it lists the objects that this version will stop or start serving.
 It changes nothing, and exits with 1 if it finds a problem or can't make a check.
 
 It calls the Tailscale API with the OAuth client in the syncer's Secret, unless

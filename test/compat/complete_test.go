@@ -19,7 +19,7 @@ import (
 var update = flag.Bool("update", false, "rewrite "+listFile)
 
 func TestTheListIsThatOfTheRelease(t *testing.T) {
-	tree, err := released.Build(t.Context())
+	tree, err := released.Build(t.Context(), released.Last)
 	cluster.Must(t, err)
 	found := surface(t, tree)
 	if *update {

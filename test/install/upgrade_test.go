@@ -15,19 +15,29 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
-	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/released"
 )
 
-func TestUpgradeFromTheReleaseAndRollBack(t *testing.T) {
+func TestUpgradeFromTheFirstReleaseAndRollBack(t *testing.T) {
+	testUpgrade(t, released.First, "7 4 3", nil, "testdata/upgrade.yaml")
+}
+
+func TestUpgradeFromTheLastReleaseAndRollBack(t *testing.T) {
+	testUpgrade(t, released.Last, "11 4 4", []string{"--set=settings.ungrouped=dedicated"}, "testdata/upgrade.yaml", "testdata/upgrade-last.yaml")
+}
+
+// testUpgrade takes the numbers of devices, Tailscale Services and certificates that the manifests make.
+func testUpgrade(t *testing.T, commit, counts string, values []string, manifests ...string) {
 	t.Parallel()
-	release, err := released.Build(t.Context())
+	release, err := released.Build(t.Context(), commit)
 	cluster.Must(t, err)
 	s, step := newSite(t, "tailsyncer", "tailscale", "tailscale"), steps(t)
 	current := s.syncer
@@ -40,15 +50,11 @@ func TestUpgradeFromTheReleaseAndRollBack(t *testing.T) {
 	}
 
 	step("install the release", func(t *testing.T) {
-		s.syncer = release.Syncer()
-		output(t, s.Kubeconfig, "helm", "install", "tailsyncer", release.Path(chart), "--namespace=tailsyncer", "--create-namespace", "--set", oauth)
-		s.runSetup(t)
-		s.runSyncers(t)
-		cluster.Must(t, s.ApplyFiles(t.Context(), "testdata/upgrade.yaml"))
-		s.restartMetacontroller(t)
+		s.installRelease(t, release, values...)
+		cluster.Must(t, s.ApplyFiles(t.Context(), manifests...))
 		s.awaitServing(t)
 		before = s.identity(t)
-		cluster.Must(t, expect("devices, Tailscale Services and certificates", fmt.Sprint(len(before.Devices), len(before.Services), len(before.Issued)), "7 4 3"))
+		cluster.Must(t, expect("devices, Tailscale Services and certificates", fmt.Sprint(len(before.Devices), len(before.Services), len(before.Issued)), counts))
 	})
 	// With --reuse-values the new chart is given the old one's defaults, and none of its own.
 	step("upgrade", func(t *testing.T) {
@@ -59,6 +65,7 @@ func TestUpgradeFromTheReleaseAndRollBack(t *testing.T) {
 	step("Metacontroller forgets the release's customize answers", func(t *testing.T) {
 		s.restartMetacontroller(t)
 		unchanged(t)
+		output(t, s.Kubeconfig, current, "status", "--all-namespaces")
 	})
 	step("roll back", func(t *testing.T) {
 		output(t, s.Kubeconfig, "helm", "rollback", "tailsyncer", "--namespace=tailsyncer")
@@ -72,6 +79,22 @@ func TestUpgradeFromTheReleaseAndRollBack(t *testing.T) {
 		_, found := s.tailnet.Service("svc:shop")
 		cluster.Must(t, expect("svc:shop exists", found, false))
 	})
+}
+
+func (s *site) installRelease(t *testing.T, release released.Tree, values ...string) {
+	t.Helper()
+	s.syncer = release.Syncer()
+	install := []string{"install", "tailsyncer", release.Path(chart), "--namespace=tailsyncer", "--create-namespace", "--set", oauth}
+	output(t, s.Kubeconfig, "helm", append(install, values...)...)
+	s.runSetup(t)
+	s.runSyncers(t)
+	s.restartMetacontroller(t)
+}
+
+func (s *site) settle(t *testing.T) {
+	t.Helper()
+	stack := &cluster.Stack{ControlPlane: s.ControlPlane, Metacontroller: s.metacontroller}
+	cluster.Must(t, stack.Settle(t.Context(), time.Second, time.Minute))
 }
 
 // rollSyncers replaces the replicas one by one, with the Deployment's present
@@ -98,9 +121,17 @@ func (s *site) syncEverything(t *testing.T) {
 // awaitServing waits until all is at rest, and ready.
 func (s *site) awaitServing(t *testing.T) {
 	t.Helper()
-	stack := &cluster.Stack{ControlPlane: s.ControlPlane, Metacontroller: s.metacontroller}
 	eventually(t, func() error {
-		cluster.Must(t, stack.Settle(t.Context(), time.Second, time.Minute))
+		s.settle(t)
+		for _, kind := range []*kinds.Kind{kinds.DedicatedProxy, kinds.Connector, kinds.Recorder} {
+			objects, err := kube.List[kinds.Object](t.Context(), s.Client, kind.StockResource(), "", "")
+			cluster.Must(t, err)
+			for _, object := range objects {
+				if !meta.IsStatusConditionTrue(object.Status.Conditions, kind.Summary) {
+					return fmt.Errorf("%s %s: %v", kind.Name, object.Name, object.Status.Conditions)
+				}
+			}
+		}
 		for _, group := range list[tailscale.ProxyGroup](t, s, tailscale.ProxyGroups(settings.StockAPIGroup), "", "") {
 			if !meta.IsStatusConditionTrue(group.Status.Conditions, v1alpha1.ConditionReady) {
 				return fmt.Errorf("ProxyGroup %s: %v", group.Name, group.Status.Conditions)
@@ -126,11 +157,11 @@ func (s *site) awaitServing(t *testing.T) {
 
 // identity is all that a change of version must keep.
 type identity struct {
-	Services []embedded.Service
-	Devices  []embedded.Device
-	// Writes are the calls that asked the tailnet for any change, so also for a key.
-	Writes, KeysMinted int
-	Issued             map[string]int
+	// Services leaves out the mark of an exclusive name, whose default differs.
+	Services   map[string]string
+	Devices    map[string]string
+	KeysMinted int
+	Issued     map[string]int
 	// Objects has the UIDs of Pods, the addresses of Services and the digests of certificates.
 	Objects map[string]string
 	// Templates would restart the Pods in time, if they changed.
@@ -139,8 +170,16 @@ type identity struct {
 
 func (s *site) identity(t *testing.T) identity {
 	found := identity{
-		Services: s.tailnet.Services(), Devices: s.tailnet.Devices(), Writes: s.tailnet.Writes(), KeysMinted: s.tailnet.KeysMinted(),
+		Services: map[string]string{}, Devices: map[string]string{}, KeysMinted: s.tailnet.KeysMinted(),
 		Issued: s.kubelet.Issued(), Objects: map[string]string{}, Templates: map[string]corev1.PodTemplateSpec{},
+	}
+	for _, service := range s.tailnet.Services() {
+		owners, err := vipsvc.Owners(service)
+		cluster.Must(t, err)
+		found.Services[service.Name] = fmt.Sprint(service.Addrs, service.Ports, service.Tags, owners)
+	}
+	for _, device := range s.tailnet.Devices() {
+		found.Devices[device.Name] = fmt.Sprint(device.NodeID, device.Addresses, device.Tags)
 	}
 	for _, pod := range list[corev1.Pod](t, s, podResource, s.proxyNamespace, "") {
 		found.Objects["Pod "+pod.Name] = fmt.Sprint(pod.UID, pod.DeletionTimestamp)

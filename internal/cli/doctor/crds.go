@@ -76,6 +76,7 @@ func (e *examination) checkCRDs(ctx context.Context, found *notes) error {
 		}
 		judgeCRD(want, installed, found)
 	}
+	e.outdatedCRDs = len(found.findings) > 0
 	found.otherwise("all %d are installed and have every field", len(wanted))
 	return nil
 }

@@ -61,6 +61,8 @@ type examination struct {
 	options Options
 	syncer  syncer
 	api     tailnet.API
+	// outdatedCRDs says that one is missing, or is that of an earlier version.
+	outdatedCRDs bool
 	// services and devices are the tailnet's, once the credentials have worked.
 	services      []tailnet.Service
 	devices       []tailnet.Device
@@ -85,6 +87,7 @@ func Examine(ctx context.Context, client dynamic.Interface, options Options) []F
 		{"Names", e.checkNames},
 		{"Claims", e.checkClaims},
 		{"Objects with no group", e.checkUngrouped},
+		{"Upgrade", e.checkUpgrade},
 		{"Co-owners", e.checkCoOwners},
 		{"Stock operator", e.checkStock},
 		{"Credentials", e.checkCredentials},

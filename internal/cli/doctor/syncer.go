@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"path"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
@@ -29,11 +31,30 @@ func readSyncer(deployment *workload) syncer {
 		return s
 	}
 	program := deployment.container("syncer")
-	s.Namespace = cmp.Or(program.setting("operator-namespace", "OPERATOR_NAMESPACE"), s.Namespace)
-	s.APIGroup = cmp.Or(strings.ToLower(program.setting("api-group", "TAILSYNCER_API_GROUP")), s.APIGroup)
-	s.IngressClass = cmp.Or(program.setting("ingress-class", "OPERATOR_INGRESS_CLASS_NAME"), s.IngressClass)
-	s.DefaultLoadBalancer = strings.EqualFold(program.setting("default-load-balancer", "OPERATOR_DEFAULT_LOAD_BALANCER"), "true")
-	s.Ungrouped = cmp.Or(strings.ToLower(program.setting("ungrouped", "TAILSYNCER_UNGROUPED")), s.Ungrouped)
+	for _, text := range []struct {
+		target         *string
+		flag, variable string
+	}{
+		{&s.Namespace, "operator-namespace", "OPERATOR_NAMESPACE"},
+		{&s.CredentialsNamespace, "credentials-namespace", "TAILSYNCER_CREDENTIALS_NAMESPACE"},
+		{&s.APIGroup, "api-group", "TAILSYNCER_API_GROUP"},
+		{&s.ClusterDomain, "cluster-domain", "TAILSYNCER_CLUSTER_DOMAIN"},
+		{&s.IngressClass, "ingress-class", "OPERATOR_INGRESS_CLASS_NAME"},
+		{&s.DefaultProxyClass, "default-proxy-class", "PROXY_DEFAULT_CLASS"},
+		{&s.HostnameSuffix, "hostname-suffix", "TAILSYNCER_HOSTNAME_SUFFIX"},
+		{&s.Ungrouped, "ungrouped", "TAILSYNCER_UNGROUPED"},
+	} {
+		*text.target = cmp.Or(names.Normalize(program.setting(text.flag, text.variable)), *text.target)
+	}
+	override(&s.DefaultLoadBalancer, strconv.ParseBool, program.setting("default-load-balancer", "OPERATOR_DEFAULT_LOAD_BALANCER"))
+	for flag, target := range map[string]*bool{"allow-external-name-backends": &s.AllowExternalNameBackends, "exclusive": &s.Exclusive} {
+		override(target, strconv.ParseBool, program.setting(flag, variableOf(flag)))
+	}
+	for flag, target := range map[string]*int{
+		"max-claims-per-namespace": &s.MaxClaimsPerNamespace, "max-dedicated-per-namespace": &s.MaxDedicatedPerNamespace,
+	} {
+		override(target, strconv.Atoi, program.setting(flag, variableOf(flag)))
+	}
 	s.LoginServer = cmp.Or(program.setting("login-server", "OPERATOR_LOGIN_SERVER"), s.LoginServer)
 	if tags := program.setting("proxy-tags", "PROXY_TAGS"); tags != "" {
 		s.DefaultTags = strings.Fields(strings.ReplaceAll(tags, ",", " "))
@@ -44,6 +65,18 @@ func readSyncer(deployment *workload) syncer {
 	s.idKey, s.secretKey = path.Base(idFile), path.Base(program.setting("client-secret-file", "CLIENT_SECRET_FILE"))
 	s.workloadIdentity = program.setting("client-id", "CLIENT_ID") != "" || s.oauthSecret == "" && idFile == ""
 	return s
+}
+
+// override keeps the default unless the text has a value.
+func override[T any](target *T, parse func(string) (T, error), text string) {
+	if value, err := parse(strings.ToLower(text)); err == nil {
+		*target = value
+	}
+}
+
+// variableOf returns the variable of a flag that the stock operator does not have.
+func variableOf(flag string) string {
+	return "TAILSYNCER_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
 // secretAt names the Secret that is mounted at a folder, if one is.
