@@ -10,7 +10,6 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -36,13 +35,6 @@ func tenantCluster(t *testing.T) cluster {
 		c.apply(`{apiVersion: v1, kind: Namespace, metadata: {name: %s}}`, namespace)
 		c.apply(exposurePolicy, namespace, limit)
 	}
-	// The binder's part, so that these tests are of the proxies alone.
-	c.Server().Mutate(func(draft *apiserver.Object) {
-		if namespace, _ := draft.Field("spec", "holder", "namespace").(string); namespace == "red" || namespace == "blue" {
-			draft.Body = runtime.DeepCopyJSON(draft.Body)
-			draft.Field("spec").(apiserver.Fields)["private"] = true
-		}
-	})
 	return c
 }
 
@@ -113,16 +105,15 @@ func TestAPrivateRouteOnAGroupIsOnlyForItsNamespace(t *testing.T) {
 	c := tenantCluster(t)
 	c.apply(stockKind+`ProxyClass, spec: {metrics: {enable: true}}}`, "metrics")
 	c.apply(stockKind+`ProxyGroup, spec: {type: egress, replicas: 1, proxyClass: metrics}}`, "out")
-	c.apply(egressService, "free", onGroup)
 	if c.pass(time.Minute); len(c.policies()) > 0 {
 		t.Error("a group with no private route has a NetworkPolicy")
 	}
 
-	red, blue := c.apply(egressService, "red", onGroup), c.apply(egressService, "blue", onGroup)
+	red, blue, free := c.apply(egressService, "red", onGroup), c.apply(egressService, "blue", onGroup), c.apply(egressService, "free", onGroup)
 	c.pass(time.Minute)
 	c.expectUsers("red", "red")
 	c.expectUsers("blue", "blue")
-	c.expectUsers("free", "blue", "free", "red")
+	c.expectUsers("free", "free") // Or red could reach through it what its own policy forbids.
 	for what, open := range map[string]bool{
 		"health checks and metrics": c.admits("out-0", "monitoring", tcp, 9002),
 		"the debug server":          c.admits("out-0", "monitoring", tcp, 9001),
@@ -142,6 +133,7 @@ func TestAPrivateRouteOnAGroupIsOnlyForItsNamespace(t *testing.T) {
 	// The port stays shut for as long as the proxy forwards it.
 	port := c.route("red").Spec.Ports[0]
 	c.remove(blue)
+	c.remove(free)
 	c.Sim().Freeze("out-0")
 	c.remove(red)
 	if c.pass(time.Minute); c.admits("out-0", "free", port.Protocol, port.TargetPort.IntVal) {
@@ -160,10 +152,10 @@ func TestAPrivateDedicatedProxyIsOnlyForItsNamespace(t *testing.T) {
 	c.apply(egressService, "free", "")
 	c.pass(time.Minute)
 	red, free := names.DedicatedProxy("Service", "red", "db")+"-0", names.DedicatedProxy("Service", "free", "db")+"-0"
-	if !c.admits(red, "red", tcp, 80) || !c.admits(red, "red", udp, 53) || !c.admits(free, "red", tcp, 80) {
+	if !c.admits(red, "red", tcp, 80) || !c.admits(red, "red", udp, 53) || !c.admits(free, "free", tcp, 80) {
 		t.Error("a namespace cannot use a route that it may")
 	}
-	if c.admits(red, "free", tcp, 80) || c.admits(red, "free", udp, 53) {
+	if c.admits(red, "free", tcp, 80) || c.admits(red, "free", udp, 53) || c.admits(free, "red", tcp, 80) {
 		t.Error("another namespace can use the private route")
 	}
 }
@@ -199,11 +191,10 @@ func TestOurPolicyOpensNothingThatTheAdministratorsShuts(t *testing.T) {
 	c := tenantCluster(t)
 	group := c.apply(parents["egress group"], "out")
 	c.apply(egressService, "red", onGroup)
-	c.apply(egressService, "free", onGroup)
 	for _, admitted := range []string{"red", "free"} {
 		c.apply(own, from+admitted+`}}}]}`)
 		c.pass(time.Minute)
-		c.expectUsers("free", admitted)
+		c.expectUsers("red", admitted)
 		if report := c.report(group); strings.Contains(report, "NetworkPolicy tailscale/own admits") != (admitted != "red") {
 			t.Errorf("with %s admitted, the group reports %s", admitted, report)
 		}

@@ -64,6 +64,11 @@ var (
 		Meaning: "The stock operator made the group.",
 		Advice:  "Have an administrator run `syncer takeover`.",
 	})
+	WrongNamespace = define("WrongNamespace", Row{
+		Severity: Error, Stage: Proxies,
+		Meaning: "The proxies or the certificate are in another namespace than --operator-namespace. They are left as they are.",
+		Advice:  "Have an administrator set the flag back.",
+	})
 	NameCollision = define("NameCollision", Row{
 		Severity: Error, Stage: Proxies,
 		Meaning: "An object of someone else has a name that the group needs.",

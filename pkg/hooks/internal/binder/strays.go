@@ -13,7 +13,7 @@ import (
 // withoutStrays takes out the Secrets and ConfigMaps that the binder did not make
 // in the proxies' namespace, and returns the answers that keep them from being deleted.
 func withoutStrays(observed children, namespace string) (children, []metav1.Object) {
-	// What we made is anchored. It is in another namespace only while --namespace is wrong.
+	// What we made is anchored. It is in another namespace only while --operator-namespace is wrong.
 	ours := func(object metav1.Object, named bool) bool {
 		return named && (object.GetNamespace() == namespace || v1alpha1.AnchorOf(object) != "")
 	}

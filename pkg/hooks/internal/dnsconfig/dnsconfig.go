@@ -19,6 +19,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/giveback"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
@@ -83,10 +84,17 @@ func (c controller) customize(*tailscale.DNSConfig) []webhook.Rule {
 type observed struct {
 	*request
 	namespace string
+	// copies are the answers that give users their copies of the records back.
+	copies []metav1.Object
 }
 
 func (c controller) sync(_ context.Context, request *request) webhook.Response {
-	o := observed{request, c.namespace}
+	o := observed{request: request, namespace: c.namespace}
+	own := o.Children.ConfigMaps.Get(c.namespace, names.RecordsConfigMap)
+	o.Children.ConfigMaps, o.copies = giveback.Others(o.Children.ConfigMaps, func(configMap *corev1.ConfigMap) bool {
+		// A namesake elsewhere is our own only just after --operator-namespace has changed.
+		return configMap == own || (own == nil && configMap.Name == names.RecordsConfigMap)
+	})
 	if problem := checkOwnership(o); problem != nil {
 		return c.answer(o, o.Parent.Status.Nameserver.IP, keepAll(o), problem, nil)
 	}
@@ -109,7 +117,7 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 }
 
 func (c controller) answer(o observed, address string, objects []metav1.Object, problem *v1alpha1.Problem, warnings []*v1alpha1.Problem) webhook.Response {
-	response, now := webhook.Response{Children: objects}, c.now()
+	response, now := webhook.Response{Children: append(objects, o.copies...)}, c.now()
 	if o.Manages(conditions.Events) {
 		response.Children = append(response.Children, conditions.Warnings(o.Parent, now, append(warnings, problem)...)...)
 	}

@@ -74,7 +74,7 @@ func (c controller) tailnetOf(request *request, proxies proxyset.Set) tailnets.T
 
 func (c controller) sync(ctx context.Context, request *request) webhook.Response {
 	o := c.observe(request)
-	if problem := cmp.Or(checkGroup(o), o.proxies.AwaitRestore()); problem != nil {
+	if problem := cmp.Or(o.proxies.Frozen(), checkGroup(o)); problem != nil {
 		return c.refuse(o, problem)
 	}
 	class := o.proxies.ChooseClass(className(o.group, c.settings), classCheck(o.group))

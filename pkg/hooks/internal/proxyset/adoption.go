@@ -15,8 +15,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
-const orphanResources = "statefulsets,secrets,configmaps,serviceaccounts,roles,rolebindings,services,endpointslices,poddisruptionbudgets"
-
 // isOrphan reports whether an object was the child of an earlier parent of this
 // name: one that was deleted with --cascade=orphan, or that a backup has.
 // The stock operator's objects have no controller's label, and wait for a takeover.
@@ -79,11 +77,11 @@ func (s Set) unwantedOrphans(answer []metav1.Object) []metav1.Object {
 	})
 }
 
-// AwaitRestore holds a set back whose parent was restored before its state Secrets.
-// A restore skips what exists, so making them now would lose the devices.
-func (s Set) AwaitRestore() *v1alpha1.Problem {
-	if s.restoreEnds().IsZero() {
-		return nil
+// Frozen says why going on would lose the devices, or returns nil. They may be in another
+// namespace than the syncer's. Or the parent was restored before its state Secrets, and a restore skips what exists.
+func (s Set) Frozen() *v1alpha1.Problem {
+	if s.misplaced != nil || s.restoreEnds().IsZero() {
+		return s.misplaced
 	}
 	for _, r := range s.Wanted() {
 		if r.stateSecret == nil {

@@ -63,6 +63,7 @@ func (s Set) Answer(summary Summary, parts ...Part) (webhook.Response, []metav1.
 	})
 	response.Children = append(response.Children, s.unwantedOrphans(response.Children)...)
 	s.markAdopted(response.Children)
+	response.Children = append(response.Children, s.copies...)
 	if summary.Events {
 		response.Children = append(response.Children, conditions.Warnings(s.Parent, s.Now, slices.Concat(warnings, problems)...)...)
 	}

@@ -5,7 +5,7 @@
 // A sync is steps that take and return values:
 //
 //  1. [Observe] the set, which takes in what an earlier parent of its name left.
-//  2. [Set.AwaitRestore], [Set.ChooseClass], and look for a [Set.Collision]. If
+//  2. [Set.Frozen], [Set.ChooseClass], and look for a [Set.Collision]. If
 //     there is no way on, answer with [Set.KeepAll].
 //  3. Reconcile [Set.Identities], which is the only I/O.
 //  4. Plan the traffic, and ask for [Set.Objects].
@@ -19,6 +19,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
@@ -36,6 +37,9 @@ type Spec struct {
 	TakingOver bool
 	// Silent says that the program may never ask for a key, and KeepsPods that a restart would erase its data.
 	Silent, KeepsPods bool
+
+	// misplaced says that Namespace is not the one that the syncer was given.
+	misplaced *v1alpha1.Problem
 }
 
 // Parent is the object that a set belongs to, and the words for it.
@@ -63,13 +67,16 @@ type Set struct {
 
 	// adopted are the children that are not yet the parent's in the cluster.
 	adopted Children
+	// copies are the answers that give users their copies back.
+	copies []metav1.Object
 	// defaultApply says that Metacontroller does not use server-side apply, or did not until now.
 	defaultApply bool
 }
 
 // Observe returns a set that has no class yet.
 func Observe(spec Spec, children Children, related Related, now time.Time) Set {
-	set := Set{Spec: spec, Children: children, Related: related, Now: now}
+	set := Set{Spec: spec.inItsNamespace(children), Related: related, Now: now}
+	set.Children, set.copies = set.withoutCopies(children)
 	set.Children, set.adopted = set.withOrphans()
 	if set.defaultApply = set.appliedByDefault(); set.defaultApply {
 		set.Replicas = set.withoutGrowth()

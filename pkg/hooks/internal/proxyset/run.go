@@ -58,7 +58,7 @@ type Result struct {
 
 // Sync runs a set's proxies.
 func (r Runner) Sync(ctx context.Context, set Set, job Job) Result {
-	if refusal := cmp.Or(job.Refusal, job.Tailnet.Problem, set.AwaitRestore()); refusal != nil {
+	if refusal := cmp.Or(job.Refusal, job.Tailnet.Problem, set.Frozen()); refusal != nil {
 		return r.refuse(set, job, refusal)
 	}
 	class := set.ChooseClass(job.Class, func(tailscale.ProxyClassSpec) error { return nil })

@@ -66,6 +66,7 @@ func StandaloneRules(spec Spec) []webhook.Rule {
 // UID. Neither can change, so both are read from whatever is left of the set,
 // whoever owns it. A status would not do: a restore drops it.
 func ObserveStandalone(spec Spec, children Children, related Related, now time.Time) Set {
+	spec = spec.inItsNamespace(children)
 	// An adopted name outranks our own, in case a restore brought the parent back first.
 	for _, object := range spec.traces(children, related) {
 		if base := baseOf(object); base != spec.Name && strings.HasPrefix(base, names.StandalonePrefix) {

@@ -20,6 +20,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/giveback"
 )
 
 // retryAfter is the pace of checks while they fail.
@@ -111,6 +112,10 @@ func (c controller) answer(ctx context.Context, request *request, inUse *v1alpha
 	}
 
 	var response webhook.Response
+	// A namesake elsewhere is our own only just after --credentials-namespace has changed.
+	_, response.Children = giveback.Others(request.Children.Secrets, func(secret *corev1.Secret) bool {
+		return secret.Name == copyName && (secret.Namespace == namespace || observed == nil)
+	})
 	response.ResyncWithin(min(nextCheck, c.settings.DriftInterval))
 	if problem != nil {
 		response.ResyncWithin(retryAfter)

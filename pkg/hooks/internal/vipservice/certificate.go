@@ -26,8 +26,8 @@ func wantsCertificate(spec *v1alpha1.VIPServiceSpec) bool {
 func (c controller) certificate(request *request, restoreEnds time.Time) (*corev1.Secret, *v1alpha1.Certificate, *v1alpha1.Problem) {
 	service, spec := request.Parent, &request.Parent.Spec
 	if elsewhere := c.misplaced(request); elsewhere != nil {
-		return elsewhere, service.Status.Certificate, v1alpha1.Problemf(reasons.SecretTaken,
-			"the certificate is in namespace %s, and the syncer has --namespace=%s; ask an administrator to set that back",
+		return elsewhere, service.Status.Certificate, v1alpha1.Problemf(reasons.WrongNamespace,
+			"the certificate is in namespace %s, and the syncer has --operator-namespace=%s; ask an administrator to set that back",
 			elsewhere.Namespace, c.settings.Namespace)
 	}
 	observed := request.Children.Secrets.Get(c.settings.Namespace, spec.FQDN)

@@ -29,7 +29,7 @@ func (c controller) withoutCopies(service *v1alpha1.VIPService, secrets webhook.
 }
 
 // misplaced returns the name's TLS Secret, as it is to stay, if it is not in the
-// proxies' namespace. That happens when --namespace has changed.
+// proxies' namespace. That happens when --operator-namespace has changed.
 func (c controller) misplaced(request *request) *corev1.Secret {
 	for _, secret := range request.Children.Secrets.Sorted() {
 		if secret.Namespace != c.settings.Namespace && secret.Name == request.Parent.Spec.FQDN && names.IsCertificate(secret) {
