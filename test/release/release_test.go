@@ -4,6 +4,7 @@ package release
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/skip"
 )
 
 const module = "github.com/tailsyncer/tailsyncer"
@@ -35,7 +37,7 @@ spec: {ports: [{port: 5432}]}
 func TestGoInstall(t *testing.T) {
 	cluster.Must(t, cluster.RequirePrograms("git"))
 	if _, err := os.Stat(cluster.RepoPath(".git")); err != nil {
-		t.Skip("skipping: not a git checkout")
+		skip.Test(t, errors.New("this is not a git checkout"))
 	}
 	outside := t.TempDir()
 	version := fmt.Sprintf("v0.0.0-test%d", time.Now().UnixNano())

@@ -21,6 +21,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/netns"
 	"github.com/tailsyncer/tailsyncer/test/internal/podnet"
 	"github.com/tailsyncer/tailsyncer/test/internal/runlog"
+	"github.com/tailsyncer/tailsyncer/test/internal/skip"
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
@@ -46,8 +47,7 @@ func TestMain(m *testing.M) {
 	netns.Main(func() int {
 		status, err := run(m)
 		if errors.Is(err, cluster.ErrMissing) {
-			fmt.Println("SKIP:", err)
-			return 0
+			return skip.Suite(err)
 		}
 		if err != nil || status != 0 {
 			fmt.Println(errors.Join(err, fmt.Errorf("the logs of every Pod and controller are in %s", logs)))

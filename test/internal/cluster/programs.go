@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/tailsyncer/tailsyncer/test/internal/skip"
 )
 
 // ErrMissing says that a program or file that the suite needs is not installed.
@@ -30,7 +32,7 @@ func RequirePrograms(programs ...string) error {
 func Must(t testing.TB, err error) {
 	t.Helper()
 	if errors.Is(err, ErrMissing) {
-		t.Skip("skipping: ", err)
+		skip.Test(t, err)
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -17,6 +17,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tailsyncer/tailsyncer/test/internal/skip"
 )
 
 const insideVariable = "TAILSYNCER_TEST_INSIDE_NETNS"
@@ -40,8 +42,7 @@ var ErrUnavailable = errors.New("can't make network, mount and PID namespaces (t
 func Main(run func() int) {
 	switch err := Enter(); {
 	case errors.Is(err, ErrUnavailable):
-		fmt.Println("SKIP:", err)
-		os.Exit(0)
+		os.Exit(skip.Suite(err))
 	case err != nil:
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

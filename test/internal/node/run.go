@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/netns"
+	"github.com/tailsyncer/tailsyncer/test/internal/skip"
 )
 
 // Run calls body with a new node, or skips the test if this machine can't have one.
@@ -62,11 +64,16 @@ func runInside(t testing.TB) {
 	output := t.Output()
 	switch status, err := netns.Run(output, output, arguments...); {
 	case errors.Is(err, netns.ErrUnavailable):
-		t.Skip("skipping: ", err)
+		skip.Test(t, err)
 	case err != nil:
 		t.Fatal(err)
 	case status != 0:
-		t.Fatal("the logs of every Pod and program are in ", Dir(t))
+		// The next run of the test empties its folder.
+		kept := Dir(t) + time.Now().Format("-failed-20060102-150405")
+		if err := os.Rename(Dir(t), kept); err != nil {
+			t.Fatal(err)
+		}
+		t.Fatal("the logs of every Pod and program are in ", kept)
 	}
 }
 
