@@ -4,6 +4,7 @@ package node
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -102,17 +103,22 @@ func testRenewal(t *testing.T, n *node.Node) {
 	n.AwaitHosts(t, "renewed", group+"-0", group+"-1")
 
 	// A request to the replica that orders certificates makes it look at the dates.
+	pods := n.Pods(group)
 	stop := n.KeepServed(t, "renewed", "https://"+name)
-	throughEach(t, n, group, "renewed", "https://"+name, func() {
-		world.Eventually(t, "the new certificate is served", func() error {
-			certificate, err := n.ServedCertificate(t.Context(), name)
-			if err != nil {
-				return err
-			}
-			return world.Equal(time.Until(certificate.NotAfter) > 80*24*time.Hour, true)
-		})
+	world.Eventually(t, "the first replica serves a new certificate", func() error {
+		return errors.Join(n.CheckCertificate(t, "renewed", group+"-0"), world.Equal(n.Authority.Orders(name), 2))
 	})
+	world.Eventually(t, "it is the one with a full life", func() error {
+		certificate, err := n.ServedCertificate(t.Context(), name)
+		if err != nil {
+			return err
+		}
+		return world.Equal(time.Until(certificate.NotAfter) > 80*24*time.Hour, true)
+	})
+	// The other may serve the old one for a day. That is still valid, and so not worth a restart.
+	throughEach(t, n, group, "renewed", "https://"+name, func() {})
 	stop()
+	world.Must(t, world.Equal(n.Pods(group)[1].UID, pods[1].UID))
 	world.Must(t, world.Equal(n.Authority.Orders(name), 2))
 }
 

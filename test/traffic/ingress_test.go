@@ -160,21 +160,34 @@ func TestFailoverHandsTrafficToAnotherCluster(t *testing.T) {
 	w.AwaitEcho(t, w.FromTailnet, url, "app")
 }
 
-func TestLostCertificateIsIssuedAgainWithoutARestart(t *testing.T) {
-	useSharedIngress(t, "lost")
-	w.Ingress(t, "lost", sharedIngress)
-	w.AwaitEcho(t, w.FromTailnet, "https://"+w.FQDN("lost"), "app")
-	first, issuer := w.Certificate(t, "lost"), w.Pods(sharedIngress)[0].UID
+func TestEveryReplicaServesTheSuccessorOfADeletedCertificate(t *testing.T) {
+	t.Parallel()
+	const group = "leaked"
+	name := w.FQDN("lost")
+	w.UseNamespace(t, "lost")
+	w.UseGroup(t, group, "ingress", 2)
+	w.Ingress(t, "lost", group)
+	// servedByBoth also makes the second replica keep the certificate in memory.
+	servedByBoth := func() {
+		t.Helper()
+		for _, replica := range []string{group + "-0", group + "-1"} {
+			world.Eventually(t, replica+" serves the certificate in the Secret", func() error {
+				return w.CheckCertificate(t, "lost", replica)
+			})
+		}
+	}
+	w.AwaitHosts(t, "lost", group+"-0", group+"-1")
+	servedByBoth()
+	first, issuer := w.Certificate(t, "lost"), w.Pods(group)[0].UID
 
 	// No request is made meanwhile, as one to the issuer would prompt it by itself.
 	secrets := w.Kube.CoreV1().Secrets(cluster.ProxyNamespace)
-	world.Must(t, secrets.Delete(t.Context(), w.FQDN("lost"), metav1.DeleteOptions{}))
+	world.Must(t, secrets.Delete(t.Context(), name, metav1.DeleteOptions{}))
 	world.Eventually(t, "there is a new certificate", func() error {
-		secret, err := secrets.Get(t.Context(), w.FQDN("lost"), metav1.GetOptions{})
+		secret, err := secrets.Get(t.Context(), name, metav1.GetOptions{})
 		return errors.Join(err, world.Equal(len(secret.Data[corev1.TLSCertKey]) > 0, true))
 	})
 	world.Must(t, world.Equal(w.Certificate(t, "lost") == first, false))
-	w.AwaitHosts(t, "lost", "ingress-0", "ingress-1")
-	w.AwaitEcho(t, w.FromTailnet, "https://"+w.FQDN("lost"), "app")
-	world.Must(t, world.Equal(w.Pods(sharedIngress)[0].UID, issuer))
+	servedByBoth()
+	world.Must(t, world.Equal(w.Pods(group)[0].UID, issuer))
 }

@@ -227,6 +227,9 @@ type Certificate struct {
 	State CertificateState `json:"state"`
 	// NotAfter is when the certificate expires.
 	NotAfter *metav1.Time `json:"notAfter,omitempty"`
+	// StaleBefore is when an earlier certificate was lost, or was replaced with less than a day left.
+	// A replica that started before that may still have it in memory.
+	StaleBefore *metav1.Time `json:"staleBefore,omitempty"`
 }
 
 // CertificateState is how far issuance has got.

@@ -1,10 +1,12 @@
 package world
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +16,10 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/echo"
 )
 
@@ -82,6 +88,25 @@ func (w *World) ServedCertificate(ctx context.Context, name string) (*x509.Certi
 		return nil, err
 	}
 	return session.ConnectionState().PeerCertificates[0], nil
+}
+
+// CheckCertificate sends a hostname's traffic to a replica, and says if that does not serve the certificate in the TLS Secret.
+func (w *World) CheckCertificate(t testing.TB, hostname, replica string) error {
+	t.Helper()
+	w.Control.Prefer(names.TailscaleService(hostname), replica)
+	pod, err := w.Kube.CoreV1().Pods(cluster.ProxyNamespace).Get(t.Context(), replica, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	reply, err := w.Echo(t.Context(), w.FromTailnet, "https://"+w.FQDN(hostname))
+	if err = errors.Join(err, Equal(reply.Client, pod.Status.PodIP)); err != nil {
+		return err
+	}
+	served, err := w.ServedCertificate(t.Context(), w.FQDN(hostname))
+	if stored, _ := pem.Decode([]byte(w.Certificate(t, hostname))); err == nil && (stored == nil || !bytes.Equal(stored.Bytes, served.Raw)) {
+		return fmt.Errorf("%s serves the certificate %x, which is not in the Secret", replica, served.SerialNumber)
+	}
+	return err
 }
 
 // Echo returns a backend's account of one request.

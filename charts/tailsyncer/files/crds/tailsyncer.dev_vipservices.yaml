@@ -345,6 +345,12 @@ spec:
                     description: NotAfter is when the certificate expires.
                     format: date-time
                     type: string
+                  staleBefore:
+                    description: |-
+                      StaleBefore is when an earlier certificate was lost, or was replaced with less than a day left.
+                      A replica that started before that may still have it in memory.
+                    format: date-time
+                    type: string
                   state:
                     description: State is how far issuance has got.
                     enum:

@@ -23,6 +23,7 @@ func planProxies(o observed, identities identity.Outcome, endpoints staticEndpoi
 		Certificates:    traffic.certificates,
 		Audiences:       traffic.audiences,
 		Lagging:         func(r proxyset.Replica) bool { return traffic.lagging(r.State(), o.proxies.States()) },
+		Stale:           traffic.hasStaleCertificate,
 		WireGuardPort:   endpoints.wireGuardPort,
 		ServiceMonitors: o.Manages(workload.ServiceMonitors),
 	}

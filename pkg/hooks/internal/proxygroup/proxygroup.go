@@ -91,7 +91,8 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	o.proxies = o.proxies.WithKeys(identities)
 	endpoints := planEndpoints(o, class.NodeAddresses, identities.Identities)
 	traffic := planTraffic(o)
-	proxies := o.proxies.Objects(planProxies(o, identities, endpoints, traffic))
+	plan := planProxies(o, identities, endpoints, traffic)
+	proxies := o.proxies.Objects(plan)
 	return answer(o, tailscale.ProxyGroupStatus{Identities: identities.Identities, Logins: identities.Logins, URL: traffic.url},
 		proxyset.Part{Problem: o.proxies.ApplyProblem()},
 		proxyset.Part{Problem: class.Problem, Warnings: ignored.InGroup(o.group)},
@@ -103,7 +104,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 		proxyset.Part{Problem: cmp.Or(identities.DeleteProblem, o.proxies.Waiting(identities))},
 		traffic.Part,
 		proxies,
-		o.proxies.Restarts(identities),
+		o.proxies.Restarts(plan),
 		o.proxies.Tagged(identities),
 		availability(o),
 	)

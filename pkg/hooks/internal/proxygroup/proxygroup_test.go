@@ -67,7 +67,8 @@ func TestARefusalKeepsEveryChildButClaimsNoState(t *testing.T) {
 	}
 	c.children["Secret.v1"]["tailscale/edge-0"].Object["data"] = map[string]any{"_machinekey": []byte("private")}
 	c.children["ConfigMap.v1"]["tailscale/edge-ingress-config"].SetResourceVersion("7")
-	c.children.put(c.parse(`{apiVersion: v1, kind: ConfigMap, metadata: {name: planted, namespace: tenant}}`))
+	c.children.put(c.parse(`{apiVersion: v1, kind: ConfigMap, metadata: {name: copy, namespace: tenant}}`))
+	want.put(c.parse(`{apiVersion: v1, kind: ConfigMap, metadata: {name: copy, namespace: tenant, labels: {tailsyncer.dev/give-back: "true"}}}`))
 
 	c.group.Spec.Replicas = new(int32(1 << 30))
 	got := c.apply(webhook.Sync)
@@ -161,7 +162,7 @@ func TestRulesStayInTheNamespaceAndOffWhatGrowsWithHostnames(t *testing.T) {
 			watched := slices.ContainsFunc(got.RelatedResources, func(rule webhook.Rule) bool {
 				selector, err := metav1.LabelSelectorAsSelector(rule.Selector)
 				c.must(err)
-				return rule.Resource == "secrets" && (rule.Selector == nil || selector.Matches(secretLabels))
+				return rule.Resource == "secrets" && len(rule.Names) == 0 && (rule.Selector == nil || selector.Matches(secretLabels))
 			})
 			if watched != want {
 				t.Errorf("%s watches a Secret labelled %q: %t", groupType, secret, watched)

@@ -57,6 +57,15 @@ func (t traffic) lagging(proxy *replica.Replica, peers []*replica.Replica) bool 
 	})
 }
 
+// hasStaleCertificate reports whether a running replica may still serve a certificate that was lost or has expired,
+// now that there is another. The first replica reads the Secret for each handshake, and the others once a day.
+func (t traffic) hasStaleCertificate(r proxyset.Replica) bool {
+	return r.Ordinal > 0 && slices.ContainsFunc(t.services, func(service *v1alpha1.VIPService) bool {
+		return service.CertificateState() == v1alpha1.CertificateIssued && service.Spec.Offer.TerminatesTLS() &&
+			r.Pod.CreationTimestamp.Before(service.Status.Certificate.StaleBefore)
+	})
+}
+
 func planIngress(o observed, userspace bool) traffic {
 	services := o.Related.VIPServices.Sorted()
 	config := ingressconfig.Build(ingressconfig.Group{

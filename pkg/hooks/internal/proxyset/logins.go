@@ -29,15 +29,15 @@ func (s Set) WithKeys(identities identity.Outcome) Set {
 	return s
 }
 
-// Restarts has the StatefulSet replace each Pod that runs on with an invalid device, and no other.
+// Restarts has the StatefulSet replace each Pod that runs on with an invalid device, and in turn those that are stale.
 //
 // A hook cannot delete a Pod, but a StatefulSet replaces one whose label names another revision.
 // With an owner reference of ours on it, Metacontroller applies that label, and adds no second controller.
-func (s Set) Restarts(identities identity.Outcome) Part {
+func (s Set) Restarts(plan Plan) Part {
 	var part Part
 	owner := metav1.NewControllerRef(s.Parent, s.Parent.GroupVersionKind())
 	owner.Controller, owner.BlockOwnerDeletion = nil, nil
-	for _, ordinal := range identities.Restart {
+	for _, ordinal := range slices.Concat(plan.Identities.Restart, s.nextStale(plan)) {
 		pod := s.Known[ordinal].Pod
 		if s.KeepsPods || pod.DeletionTimestamp != nil || pod.Labels[appsv1.StatefulSetRevisionLabel] == outdatedRevision {
 			continue
@@ -51,6 +51,18 @@ func (s Set) Restarts(identities identity.Outcome) Part {
 		})
 	}
 	return part
+}
+
+// nextStale returns the ordinal of one stale replica, while every replica serves and none is due to be replaced.
+func (s Set) nextStale(plan Plan) []int {
+	busy := func(r Replica) bool { return !plan.serves(r) || !s.renewed(r) }
+	if plan.Stale == nil || len(plan.Identities.Restart) > 0 || s.Running() == nil || slices.ContainsFunc(s.Wanted(), busy) {
+		return nil
+	}
+	if ordinal := slices.IndexFunc(s.Wanted(), plan.Stale); ordinal >= 0 {
+		return []int{ordinal}
+	}
+	return nil
 }
 
 // Invalid reports whether the status has the replica's device as deleted or expired.

@@ -28,6 +28,8 @@ type Plan struct {
 	Unready func(Replica) bool
 	// Lagging, if set, reports whether a replica lacks something that its peers carry.
 	Lagging func(Replica) bool
+	// Stale, if set, reports whether a replica holds something in memory that only a restart replaces.
+	Stale func(Replica) bool
 	// WireGuardPort and BootConfig are those of [workload.Rollout].
 	WireGuardPort int32
 	BootConfig    string

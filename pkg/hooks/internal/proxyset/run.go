@@ -86,7 +86,7 @@ func (r Runner) Sync(ctx context.Context, set Set, job Job) Result {
 		Part{Problem: cmp.Or(identities.DeleteProblem, set.Waiting(identities))},
 		carried,
 		objects,
-		set.Restarts(identities),
+		set.Restarts(plan),
 		set.Tagged(identities),
 	)
 }

@@ -125,6 +125,23 @@ func (c controller) secret(service *v1alpha1.VIPService) *corev1.Secret {
 	}
 }
 
+// replicaMemory is how long a stock proxy that does not order certificates serves one without reading its Secret again.
+const replicaMemory = 24 * time.Hour
+
+// withStaleBefore notes in a certificate's next state when its last one stopped being fit to serve. A routine renewal leaves that as it was.
+func withStaleBefore(next, last *v1alpha1.Certificate, now time.Time) *v1alpha1.Certificate {
+	if next == nil || last == nil {
+		return next
+	}
+	noted := *next
+	noted.StaleBefore = last.StaleBefore
+	late := last.NotAfter != nil && !last.NotAfter.Equal(next.NotAfter) && last.NotAfter.Sub(now) < replicaMemory
+	if last.State == v1alpha1.CertificateIssued && (next.State != v1alpha1.CertificateIssued || late) {
+		noted.StaleBefore = new(metav1.NewTime(now.Truncate(time.Second)))
+	}
+	return &noted
+}
+
 func certificateState(service *v1alpha1.VIPService, secret *corev1.Secret) *v1alpha1.Certificate {
 	if hasCertificate(secret) {
 		return &v1alpha1.Certificate{State: v1alpha1.CertificateIssued, NotAfter: notAfter(secret.Data[corev1.TLSCertKey])}

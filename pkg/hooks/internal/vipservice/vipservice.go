@@ -113,7 +113,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	if !restoreEnds.IsZero() {
 		response.ResyncWithin(restoreEnds.Sub(c.now()))
 	}
-	status.Certificate = certificate
+	status.Certificate = withStaleBefore(certificate, service.Status.Certificate, c.now())
 	status.CertificateWantedSince = certificateWantedSince(service, &status, c.now())
 	if deadline := certificateDeadline(&status); deadline.After(c.now()) {
 		response.ResyncWithin(deadline.Sub(c.now()))
