@@ -190,6 +190,11 @@ func (c *cluster) keepsDevices() (check func()) {
 	before := map[string][]replica{}
 	for _, group := range c.list("ProxyGroup") {
 		before[group.Name] = c.replicas(group.Name)
+		for i, was := range before[group.Name] {
+			if _, exists := c.tailnet.Device(was.deviceID); !exists {
+				before[group.Name][i].deviceID = "" // An administrator has deleted it.
+			}
+		}
 	}
 	return func() {
 		for group, replicas := range before {
@@ -232,15 +237,23 @@ func (c *cluster) correctMistakes() {
 	}
 }
 
-// outlastRetention lets all that is kept expire: first addresses, then their
-// certificates. Only a restore excuses an address that nobody asks for.
+// awaitsNewName reports whether the holder of a VIPService asks for another hostname, which has no address for it.
+func (c *cluster) awaitsNewName(old *apiserver.Object) bool {
+	return slices.ContainsFunc(c.standingClaims(), func(s standing) bool {
+		service, _ := c.tailnet.Service("svc:" + s.hostname)
+		return old.Field("spec", "holder", "uid") == string(s.object.UID) && s.hostname != old.Name && (!c.holds(s) || !c.owns(service))
+	})
+}
+
+// outlastRetention lets all that is kept expire: first addresses, then their certificates.
+// Only a restore, or a rename that is not granted, excuses an address that nobody asks for.
 func (w *world) outlastRetention() {
 	for range 2 {
 		kept := false
 		for _, c := range w.clusters {
 			for _, service := range c.list("VIPService") {
 				if service.Field("spec", "phase") == "Retained" && !service.Terminating() {
-					if kept = true; !c.restored {
+					if kept = true; !c.restored && !c.awaitsNewName(service) {
 						w.must(c.errorf("%s is retained, though its holder gave it up or could have it", service.Key()))
 					}
 				}

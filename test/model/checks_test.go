@@ -113,6 +113,9 @@ func (w *world) checkOwners() (err error) {
 			err = errors.Join(err, fmt.Errorf("%s has no owner", service.Name))
 		}
 		for _, c := range w.clusters {
+			if c.settings.Exclusive && c.owns(service) && len(owners(service)) > 1 {
+				err = errors.Join(err, c.errorf("%s is shared by %v, and nobody asked for that", service.Name, owners(service)))
+			}
 			if c.owns(service) && !c.claimed(hostname) {
 				err = errors.Join(err, c.errorf("%s was leaked: nothing claims it", service.Name))
 			}

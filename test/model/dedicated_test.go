@@ -16,7 +16,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
-// ownProxies is a history of one cluster with --ungrouped=dedicated. It has the
+// ownProxies is a history of one cluster with the default settings. It has the
 // faults of the other histories, and objects that come, go, and join or leave a group.
 type ownProxies struct {
 	*cluster
@@ -27,11 +27,14 @@ type ownProxies struct {
 // ownSlots have a hostname each, so that the tailnet has none to number.
 var ownSlots = map[slot]string{{ingress, "blog", "web"}: "one", {balancer, "blog", "db"}: "two", {egress, "shop", "far"}: "shop-far"}
 
+// groupDevices is how many devices the groups have.
+const groupDevices = 2
+
 func TestEveryHistoryOfDedicatedProxiesEndsInWhatWasAskedFor(t *testing.T) {
 	devices := 0
 	checkOwnProxies(t, func(o ownProxies, steps []uint64) {
 		o.play(steps)
-		devices += len(o.tailnet.Devices()) - len(o.list("ProxyGroup"))
+		devices += len(o.tailnet.Devices()) - groupDevices
 	})
 	if devices == 0 {
 		t.Error("no history ended with a dedicated proxy, and so they show nothing")
@@ -54,9 +57,8 @@ func checkOwnProxies(t *testing.T, history func(o ownProxies, steps []uint64)) {
 func newOwnProxies(w *world) ownProxies {
 	w.tailnet = embedded.New(embedded.Options{Now: w.clock.Now})
 	w.tailnet.Inject(w.inject)
-	options := engine.Options{Settings: settings.Default(), Clock: w.clock, Tailnet: w.tailnet}
-	options.Settings.Ungrouped = settings.UngroupedDedicated
-	o := ownProxies{w.addCluster("east", options), map[slot]string{}}
+	o := ownProxies{w.addCluster("east", settings.Default()), map[slot]string{}}
+	o.putGroup(emptyGroup, 0)
 	o.putGroup(ingressGroups[0], 1)
 	o.putGroup(egressGroup, 1)
 	o.put("create", claim{slot: slots[0], hostname: ownSlots[slots[0]], port: 80})
@@ -68,14 +70,19 @@ func (o ownProxies) play(steps []uint64, further ...func()) {
 	actions := append([]func(){
 		o.change, o.change, o.change, o.change, o.remove, o.loseRecord, o.loseRecord, o.loseProxy, o.settleAndEarn,
 		o.lag, o.lagProxies, o.openSync, o.restart, o.failAPI, o.wait,
+		o.mistypeFlag, o.moveNowhere, o.addRival, o.deleteOwnDevice,
 	}, further...)
+	checkRival := o.watchRival()
 	for _, seed := range steps {
 		o.dice = rand.New(rand.NewPCG(seed, 1))
 		pick(o.world, actions)()
 		o.proceed()
 	}
 	o.endFaults()
-	for range 4 {
+	o.pass(slowestTimer)
+	o.must(checkRival())
+	o.removeRival()
+	for range 3 {
 		o.pass(slowestTimer)
 	}
 	o.must(o.check())
@@ -100,7 +107,9 @@ func (o ownProxies) change() {
 
 func (o ownProxies) remove() {
 	if s := o.someOwnSlot(); o.server.Get(o.keyOf(s)) != nil {
-		delete(o.devices, s)
+		if delete(o.devices, s); s == slots[0] {
+			o.removeRival()
+		}
 		o.delete(o.keyOf(s), pick(o.world, propagations))
 	}
 }
@@ -166,7 +175,7 @@ func (o ownProxies) deviceOf(s slot) string {
 
 func (o ownProxies) check() error {
 	err := o.checkCrashes()
-	want := map[string]int{"devices": len(o.list("ProxyGroup")), "Tailscale Services": 0, "DedicatedProxy": 0, "Exposure": 0}
+	want := map[string]int{"devices": groupDevices, "Tailscale Services": 0, "DedicatedProxy": 0, "Exposure": 0}
 	for _, s := range slots {
 		object := o.server.Get(o.keyOf(s))
 		if object == nil {

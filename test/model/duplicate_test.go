@@ -17,7 +17,7 @@ func TestClustersWithOneOperatorIDDeleteNothingOfEachOthers(t *testing.T) {
 		w := &world{ctx: t.Context(), clock: engine.NewClock(), dice: rand.New(rand.NewPCG(1, 0))}
 		w.build()
 		shared := settings.Default()
-		shared.OperatorID = "shared"
+		shared.OperatorID, shared.Exclusive = "shared", false
 		db := claim{slot: slot{balancer, "blog", "db"}, hostname: "one", group: "red", port: 80}
 		for _, c := range w.clusters {
 			w.must(c.Reconfigure(shared))

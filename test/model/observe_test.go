@@ -53,11 +53,11 @@ func (c *cluster) holds(s standing) bool {
 
 // canServe reports whether nothing stands in the way of a name's holder.
 func (c *cluster) canServe(s standing) bool {
-	if s.style == apiServer {
-		service, exists := c.tailnet.Service("svc:" + s.hostname)
-		return len(c.replicas(s.group)) > 0 && (!exists || c.owns(service))
+	service, exists := c.tailnet.Service("svc:" + s.hostname)
+	if (s.style == apiServer || c.settings.Exclusive) && exists && !c.owns(service) {
+		return false
 	}
-	return s.hostname != handMadeName && groupTypes[s.group] == "ingress" && len(c.replicas(s.group)) > 0
+	return s.hostname != handMadeName && (s.style == apiServer || groupTypes[s.group] == "ingress") && len(c.replicas(s.group)) > 0
 }
 
 // replica is what one proxy has written about itself.

@@ -39,8 +39,9 @@ type cluster struct {
 	*engine.Engine
 	*world
 	// name is also the operator ID.
-	name   string
-	server *apiserver.Server
+	name     string
+	settings settings.Settings
+	server   *apiserver.Server
 	// claims has what was last applied to each slot.
 	claims map[slot]claim
 	// earned has the addresses that no accident may cost.
@@ -103,18 +104,23 @@ func (w *world) play(steps []uint64) {
 func (w *world) build() {
 	w.tailnet = embedded.New(embedded.Options{Now: w.clock.Now})
 	w.tailnet.Inject(w.inject)
+	exclusive := w.oneIn(3)
+	w.record("names are exclusive: %t", exclusive)
 	for _, name := range []string{"east", "west"} {
-		options := engine.Options{Settings: settings.Default(), Clock: w.clock, Tailnet: w.tailnet}
-		options.Settings.OperatorID, options.Settings.Ungrouped = name, settings.UngroupedIgnore
-		w.addCluster(name, options)
+		config := settings.Default()
+		config.OperatorID, config.Ungrouped, config.Exclusive = name, settings.UngroupedIgnore, exclusive
+		w.addCluster(name, config)
 	}
 	w.plantForeign()
 }
 
-func (w *world) addCluster(name string, options engine.Options) *cluster {
-	running, err := engine.New(options)
+// addCluster adds one with two syncers, which take turns at the calls.
+func (w *world) addCluster(name string, config settings.Settings) *cluster {
+	running, err := engine.New(engine.Options{Settings: config, Clock: w.clock, Tailnet: w.tailnet, Replicas: 2})
 	w.must(err)
-	c := &cluster{Engine: running, world: w, name: name, server: running.Server(), claims: map[slot]claim{}, earned: map[slot]earning{}}
+	c := &cluster{
+		Engine: running, world: w, name: name, settings: config, server: running.Server(), claims: map[slot]claim{}, earned: map[slot]earning{},
+	}
 	c.certificates = watchCertificates(c)
 	c.install()
 	w.clusters = append(w.clusters, c)
@@ -148,6 +154,8 @@ var actions = slices.Concat(
 	weighted(2, (*cluster).failAPI),
 	weighted(1, (*cluster).race),
 	weighted(1, (*cluster).useConsole),
+	weighted(1, (*cluster).mistypeFlag),
+	weighted(1, (*cluster).deleteDevice),
 	weighted(1, (*cluster).wait),
 )
 
