@@ -8,7 +8,7 @@
 - expect tailnet:
     devices: {default-ext: {id: !capture device}}
 - reconfigure
-- expect problem service/ext ExternalNameNotAllowed --allow-external-name-backends
+- expect problem service/ext ExternalNameNotAllowed allow-external-name-backends
 - expect dedicatedproxy: [{spec: {stoppedAt: !not null}}]
 - stays tailnet:
     devices: {default-ext: {id: $device}}

@@ -83,8 +83,8 @@ func TestEachWarnedFieldWarns(t *testing.T) {
 	}{
 		"certificate":  {InIngress(parse[networkingv1.Ingress](t, `spec: {tls: [{hosts: [a]}, {secretName: s}]}`)), "tls.secretName"},
 		"plain tls":    {InIngress(parse[networkingv1.Ingress](t, `spec: {tls: [{hosts: [a]}]}`)), ""},
-		"our balancer": {InExposed(parse[corev1.Service](t, demanding), true), "loadBalancerSourceRanges loadBalancerIP externalTrafficPolicy internalTrafficPolicy sessionAffinity"},
-		"another's":    {InExposed(parse[corev1.Service](t, demanding), false), "loadBalancerSourceRanges internalTrafficPolicy sessionAffinity"},
+		"our balancer": {InExposed(parse[corev1.Service](t, demanding), true), "loadBalancerIP externalTrafficPolicy internalTrafficPolicy sessionAffinity"},
+		"another's":    {InExposed(parse[corev1.Service](t, demanding), false), "internalTrafficPolicy sessionAffinity"},
 		"defaults":     {slices.Concat(InExposed(parse[corev1.Service](t, defaulted), true), InEgress(parse[corev1.Service](t, defaulted))), ""},
 		"egress":       {InEgress(parse[corev1.Service](t, `spec: {ports: [{port: 80, targetPort: 8080}]}`)), "ports.targetPort"},
 		"stray":        {InGroup(parse[tailscale.ProxyGroup](t, `spec: {type: ingress, kubeAPIServer: {mode: auth, hostname: a}}`)), "kubeAPIServer.mode kubeAPIServer.hostname"},

@@ -55,9 +55,15 @@ type Protection struct {
 	Waived []string
 }
 
-// ProtectionOf reads an Ingress, or a Service and its spec.loadBalancerSourceRanges.
-func ProtectionOf(object *metav1.ObjectMeta, ranges []string) (found Protection) {
+// ProtectionOf reads an Ingress, or a Service and its spec.loadBalancerSourceRanges. groupOnly
+// are annotations of ours that limit access, and that do nothing because the object is on a device.
+func ProtectionOf(object *metav1.ObjectMeta, ranges []string, groupOnly ...string) (found Protection) {
 	asked := map[string]string{}
+	for _, key := range groupOnly {
+		if asksForSomething(object.Annotations[key]) {
+			asked[key] = "annotation " + key + " needs a ProxyGroup"
+		}
+	}
 	for key, value := range object.Annotations {
 		if what := protectionIn(object, key, value); what != "" {
 			asked[key] = "annotation " + key + " " + what

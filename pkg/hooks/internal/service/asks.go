@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/asks"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
@@ -42,7 +43,12 @@ func (c controller) reader(service *corev1.Service) claim.Reader {
 		default:
 			desired = c.readExposed(service)
 		}
-		desired.Refused = cmp.Or(ignored.ProtectionOf(&service.ObjectMeta, service.Spec.LoadBalancerSourceRanges).Refusal, desired.Refused)
+		var groupOnly []string
+		if onDevice && asks.Exposed(service, c.settings) {
+			groupOnly = []string{names.AnnotationTCPForward} // A device passes every port on.
+		}
+		protection := ignored.ProtectionOf(&service.ObjectMeta, service.Spec.LoadBalancerSourceRanges, groupOnly...)
+		desired.Refused = cmp.Or(protection.Refusal, desired.Refused)
 		return desired
 	}
 }
