@@ -58,6 +58,11 @@ const stockOperator = `
 {apiVersion: apps/v1, kind: Deployment, metadata: {name: operator, namespace: tailscale},
   spec: {template: {spec: {containers: [{name: operator, image: mirror/op, env: [{name: OPERATOR_INITIAL_TAGS, value: "tag:op"}]}]}}}}`
 
+const orderedGroup = `
+---
+{apiVersion: apps/v1, kind: StatefulSet, spec: {replicas: 2, podManagementPolicy: OrderedReady},
+  metadata: {name: proxies, namespace: tailscale, labels: {controller-uid: u, tailscale.com/parent-resource-type: proxygroup}}}`
+
 func shipped(t *testing.T) string {
 	t.Helper()
 	var documents [][]byte
@@ -87,7 +92,8 @@ func newCluster(t *testing.T, manifest string) *fake.FakeDynamicClient {
 	}
 	listKinds := map[schema.GroupVersionResource]string{}
 	for _, resource := range []schema.GroupVersionResource{
-		kube.Deployments, kube.StatefulSets, kube.Pods, kube.Secrets, kube.Services, kube.Ingresses, v1alpha1.VIPServices, v1alpha1.Exposures, v1alpha1.DedicatedProxies,
+		kube.Deployments, kube.StatefulSets, kube.Pods, kube.Secrets, kube.Services, kube.Ingresses, kube.IngressClasses,
+		v1alpha1.VIPServices, v1alpha1.Exposures, v1alpha1.DedicatedProxies,
 		tailscale.ProxyGroups("tailscale.com"), tailscale.ProxyClasses("tailscale.com"), tailscale.ProxyGroups("tailsyncer.dev"),
 	} {
 		listKinds[resource] = "List"
@@ -185,6 +191,7 @@ func TestFaultsInTheCluster(t *testing.T) {
 		{"finalizers: []", "finalizers: [tailscale.com/service-pg-finalizer]", "✗ Stock operator: its finalizers would block the deletion of Service shop/db\n"},
 		{"finalizers: []}}", "finalizers: []}}" + stockOperator, "✗ Stock operator: it runs (Deployment tailscale/operator)"},
 		{"{name: proxies}", "{name: proxies, annotations: {tailsyncer.dev/taking-over: x}}", "✗ Stock operator: ProxyGroup proxies is halfway taken over"},
+		{"finalizers: []}}", "finalizers: []}}" + orderedGroup, "! StatefulSets: tailscale/proxies is OrderedReady"},
 		{"c2VjcmV0", "d3Jvbmc=", "✗ Credentials: "},
 		{"name: operator-oauth,", "name: other,", "✗ Credentials: Secret tailsyncer/operator-oauth is missing"},
 		{"kind: VIPService, metadata: {name: shop}", "kind: VIPService, metadata: {name: other}", "! Tailscale Services: svc:shop has this cluster as an owner, but no VIPService"},

@@ -6,7 +6,12 @@ import (
 	"errors"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/cli/status"
 )
 
@@ -40,6 +45,22 @@ func (e *examination) checkNames(ctx context.Context, found *notes) error {
 	}
 	found.otherwise("all %d Ingresses and Services work", len(trees))
 	return nil
+}
+
+// checkStatefulSets finds the groups whose Pods are made in order. The field cannot change, so no hook can mend it.
+func (e *examination) checkStatefulSets(ctx context.Context, found *notes) error {
+	ours := names.LabelControllerUID + "," + names.LabelParentType + "=" + names.ParentTypeGroup
+	all, err := kube.List[appsv1.StatefulSet](ctx, e.client, kube.StatefulSets, e.syncer.Namespace, ours)
+	for _, set := range all {
+		if set.Spec.PodManagementPolicy == appsv1.OrderedReadyPodManagement && ptr.Deref(set.Spec.Replicas, 1) > 1 {
+			found.add(Warning, "Run `kubectl -n "+set.Namespace+" delete statefulset "+set.Name+" --cascade=orphan`. It comes back, and no Pod restarts.",
+				"%s/%s is OrderedReady, so a Pod on a lost Node keeps later replicas from being made again", set.Namespace, set.Name)
+		}
+	}
+	if err == nil {
+		found.otherwise("no group waits for a lost Node")
+	}
+	return err
 }
 
 // carriesTraffic reports whether some replica was seen to do what an object asks of it.
