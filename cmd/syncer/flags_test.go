@@ -65,7 +65,7 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		LoginServer: "https://control.example", LogLevel: "debug", LostClusters: []string{"east", "nXy22CNTRL"},
 		ProxyImage: "registry.example:5000/tailscale:V1", K8sProxyImage: "k8s-proxy@sha256:abc",
 		FirewallMode: "nftables", DefaultProxyClass: "prod", DefaultTags: []string{"tag:Web", "tag:k8s"},
-		IngressClass: "ts", DefaultLoadBalancer: true, AllowExternalNameBackends: true, Exclusive: true, HostnameSuffix: "eu",
+		IngressClass: "ts", DefaultLoadBalancer: true, AllowExternalNameBackends: true, Exclusive: false, HostnameSuffix: "eu",
 		MaxClaimsPerNamespace: 7, MaxDedicatedPerNamespace: 3, Ungrouped: "group", MaxRetention: 48 * time.Hour, AddressRetention: 5 * time.Hour, DrainTimeout: 90 * time.Second, DriftInterval: time.Hour,
 	}
 	options, err := parseServeFlags("--dev")

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 )
 
@@ -76,7 +77,7 @@ func (c cluster) add(sort, name string) (parent apiserver.Key, derived []*apiser
 		// Nothing looks these up by a name that it derives from a parent's alone.
 		passing := slices.Contains([]string{"Event", "Exposure", "ConfigWatch"}, object.Resource.Kind) ||
 			strings.HasPrefix(object.Name, "nameserver-") && object.Resource == apiserver.Pods ||
-			strings.HasPrefix(object.Name, "tailsyncer-operator-id-")
+			names.IsBinderRecord(object) || object.Name == names.DefaultTailnetRecord
 		return known[object.UID] || object.Key() == parent || passing
 	}), nil
 }
@@ -170,9 +171,9 @@ type rival struct{ firstSort, firstName, sort, name string }
 func rivals(seeded map[string][]string) map[rival]bool {
 	found := map[rival]bool{}
 	for firstSort, firstNames := range seeded {
-		for sort, names := range seeded {
+		for sort, laterNames := range seeded {
 			for _, a := range firstNames {
-				for _, b := range names {
+				for _, b := range laterNames {
 					firstName, name, solved := solve(a, b)
 					sameObject := firstName == name && kindOf(firstSort) == kindOf(sort)
 					if solved && !sameObject {

@@ -57,7 +57,7 @@ var exampleAnswers = map[string][]string{
 	"proxyclass-customize":       {`"relatedResources"`},
 	"pod-sync":                   {`"kind":"ConfigWatch"`, `"tailsyncer.dev/config-version"`},
 	"configwatch-customize":      {`"names":["ingress-0-config"]`, `"names":["ingress-ingress-config"]`},
-	"exposurepolicy-sync":        {`"namespaces":["team-a"]`},
+	"exposurepolicy-sync":        {`"reason":"PolicyValid"`},
 	"giveback-sync":              {`"tailsyncer.dev/binder":null`},
 	"exposurepolicy-customize":   {`"resource":"namespaces"`},
 	"configwatch-sync":           {`"version"`},

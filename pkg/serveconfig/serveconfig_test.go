@@ -1,6 +1,7 @@
 package serveconfig_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -63,5 +64,20 @@ func TestACertificateOpensNoPort(t *testing.T) {
 	entry, err := serveconfig.Service{Name: "svc:db", FQDN: "db.example.ts.net", Certificate: true}.Entry()
 	if got := string(entry.JSON()); err != nil || got != `{"Web":{"db.example.ts.net:443":{"Handlers":null}}}` {
 		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+// The time for each byte must not grow with the length.
+func BenchmarkExactPath(b *testing.B) {
+	for _, length := range []int{128, 1024, 16384} {
+		b.Run(strconv.Itoa(length), func(b *testing.B) {
+			service := web(serveconfig.Route{Path: strings.Repeat("/a", length/2), Exact: true, Backend: backend})
+			b.SetBytes(int64(length))
+			for b.Loop() {
+				if _, err := service.Entry(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

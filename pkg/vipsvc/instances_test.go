@@ -61,10 +61,8 @@ func (c *twin) release(state State) {
 func TestTwoRunningInstancesNoticeEachOtherAndSettle(t *testing.T) {
 	w := newTwins(t)
 	a := w.start("a")
-	exclusive(&a.want)
 	a.claim()
 	b := w.start("b")
-	b.want.Exclusive = &Resource{UID: "another"}
 	same(t, "before an answer", b.claim().Duplicates, nil)
 	same(t, "a sees", a.claim().Duplicates, []string{"b"})
 	same(t, "b sees", b.claim().Duplicates, []string{"a"})
@@ -77,6 +75,23 @@ func TestTwoRunningInstancesNoticeEachOtherAndSettle(t *testing.T) {
 	b.release(Foreign)
 	same(t, "afterwards", a.claim(), owned(false))
 	a.release(Absent)
+}
+
+func TestANewcomerLosesAnExclusiveServiceOnceTheFirstAnswers(t *testing.T) {
+	w := newTwins(t)
+	a := w.start("a")
+	exclusive(&a.want)
+	a.claim()
+	b := w.start("b")
+	b.want.Exclusive = &Resource{UID: "another"}
+	b.claim()
+	same(t, "a sees", a.claim().Duplicates, []string{"b"})
+
+	b.tick()
+	outcome, err := Claim(t.Context(), stock(w.Tailnet), b.want)
+	same(t, "refused", errors.Is(err, ErrForeign), true)
+	same(t, "its addresses", outcome.Addresses, nil)
+	a.claim()
 }
 
 func TestARestoredInstanceTakesOver(t *testing.T) {

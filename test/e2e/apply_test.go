@@ -12,7 +12,8 @@ import (
 const underDefaultApply = `
 - group ingress --replicas=1
 - group egress --replicas=1
-- expect ready proxygroup
+- service db
+- expect ready proxygroup service/db
 - delete proxygroup/egress --cascade=orphan
 - expect gone proxygroup/egress
 # This replica has a key that it has yet to spend.
@@ -32,6 +33,10 @@ const underDefaultApply = `
     - {kind: ProxyGroup, metadata: {name: late}, spec: {type: ingress, replicas: 1}}
     - {kind: PeerRelay, metadata: {name: relay}, spec: {replicas: 1}}
     - {kind: Recorder, metadata: {name: audit}, spec: {enableUI: true}}
+- service new
+- service solo --group=none
+- expect problem service/new NeedsServerSideApply
+- expect problem service/solo NeedsServerSideApply
 - expect problem proxygroup/late NeedsServerSideApply
 - expect problem connector/exit NeedsServerSideApply
 - expect problem peerrelay/relay NeedsServerSideApply
@@ -40,6 +45,8 @@ const underDefaultApply = `
 - expect tailnet:
     keysMinted: $minted
     devices: !only {ingress-0: {}, egress-0: {}}
+    services: !only {db: {}}
+- expect ready service/db
 - expect pod --namespace=tailscale: !len 3
 - expect gone service/tailscale/peerrelay-relay-0 secret/tailscale/ingress-1
 - expect secret --namespace=tailscale: !lacks [{metadata: {annotations: {tailsyncer.dev/auth-key: !not null}}}]
@@ -51,9 +58,9 @@ const underDefaultApply = `
 - group late --replicas=1
 - group egress --replicas=1
 - release pods
-- expect ready proxygroup connector/exit recorder/audit
+- expect ready proxygroup connector/exit recorder/audit service/new service/solo
 - expect tailnet:
-    devices: !only {ingress-0: {}, ingress-1: {}, egress-0: {}, late-0: {}, exit-connector: {}, relay-0: {}, audit-0: {}}
+    devices: !only {ingress-0: {}, ingress-1: {}, egress-0: {}, late-0: {}, exit-connector: {}, relay-0: {}, audit-0: {}, solo: {}}
 - expect secret --namespace=tailscale: !lacks [{metadata: {annotations: {metacontroller.k8s.io/last-applied-configuration: !not null}}}]
 - expect pod/tailscale/ingress-0:
     metadata: {uid: $pod}

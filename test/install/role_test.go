@@ -70,9 +70,14 @@ func TestRoleCoversTheControllersAndNoMore(t *testing.T) {
 			// The anchor's answers change nothing of its parent, so Metacontroller never writes to that.
 			if parent.Resource != "namespaces" {
 				role.require(t, *parent, "", "get", "update")
+			}
+			if !slices.Contains([]string{"namespaces", "secrets"}, parent.Resource) {
 				role.require(t, *parent, "/status", "update")
 			}
-			role.require(t, *parent, "/finalizers", "update")
+			// An owner reference that blocks the parent's deletion takes this right.
+			if len(spec.ChildResources)+len(spec.Attachments) > 0 {
+				role.require(t, *parent, "/finalizers", "update")
+			}
 			used[parent.Resource] = true
 
 			for _, child := range slices.Concat(spec.ChildResources, spec.Attachments) {

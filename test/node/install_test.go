@@ -44,5 +44,15 @@ func TestReadme(t *testing.T) {
 		n.AwaitHosts(t, "blog", "web-0", "web-1")
 		n.CheckNoRestarts(t, "web")
 		world.Must(t, world.Equal(n.Authority.Orders(n.FQDN("blog")), 1))
+
+		// The plainest manifest of the stock operator names no group.
+		n.Backend(t, "default", "plain")
+		n.Apply(t, `
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {namespace: default, name: plain}
+spec: {ingressClassName: tailscale, tls: [{hosts: [plain]}], defaultBackend: {service: {name: plain, port: {number: 80}}}}
+`)
+		n.AwaitEcho(t, n.FromTailnet, "https://"+n.FQDN("plain"), "plain")
 	})
 }

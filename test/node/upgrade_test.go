@@ -3,6 +3,7 @@
 package node
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/node"
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
@@ -57,18 +59,25 @@ kubectl -n metacontroller rollout status statefulset/metacontroller`)
 type lasting struct {
 	Containers, Certificate string
 	KeysMinted              int
-	Services                []embedded.Service
-	Devices                 []embedded.Device
+	// Services leaves out the mark of an exclusive name, whose default differs.
+	Services []string
+	Devices  []embedded.Device
 }
 
 func observeLasting(t *testing.T, n *node.Node) lasting {
 	t.Helper()
 	n.AwaitRest(t, 10*time.Second)
+	var services []string
+	for _, service := range n.Tailnet.Services() {
+		owners, err := vipsvc.Owners(service)
+		world.Must(t, err)
+		services = append(services, fmt.Sprint(service.Name, service.Addrs, service.Ports, service.Tags, owners))
+	}
 	return lasting{
 		Containers:  containers(n, "kept", "egress"),
 		Certificate: n.Certificate(t, "kept-web"),
 		KeysMinted:  n.Tailnet.KeysMinted(),
-		Services:    n.Tailnet.Services(),
+		Services:    services,
 		Devices:     n.Tailnet.Devices(),
 	}
 }

@@ -101,7 +101,7 @@ func startCluster(ctx context.Context) (err error) {
 		},
 		Syncer: cluster.SyncerOptions{
 			Env:  []string{"OPERATOR_LOGIN_SERVER=" + w.Control.URL},
-			Args: []string{"--allow-external-name-backends", "--ungrouped=dedicated", "--hostname-suffix=" + hostnameSuffix},
+			Args: []string{"--allow-external-name-backends", "--hostname-suffix=" + hostnameSuffix},
 		},
 	})
 	if err != nil {

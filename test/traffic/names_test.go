@@ -53,13 +53,13 @@ func TestExclusiveIngressTakesNoTrafficFromAnotherCluster(t *testing.T) {
 	w.AwaitEcho(t, w.FromTailnet, url, "production")
 
 	const httpOnly = `tailsyncer.dev/http-only: "true"`
-	w.Ingress(t, "exclusive", sharedIngress, httpOnly, `tailsyncer.dev/exclusive: "true"`).AwaitStatus(t, "production")
+	w.Ingress(t, "exclusive", sharedIngress, httpOnly).AwaitStatus(t, "production")
 	world.Consistently(t, "only the other cluster hosts the name", func() error {
 		return world.Equal(strings.Join(w.Control.Routing("svc:exclusive").Advertisers, ","), "production")
 	})
 	w.AwaitHosts(t, "exclusive", "production")
 
-	w.Ingress(t, "exclusive", sharedIngress, httpOnly)
+	w.Ingress(t, "exclusive", sharedIngress, httpOnly, `tailsyncer.dev/exclusive: "false"`)
 	w.AwaitHosts(t, "exclusive", "ingress-0", "ingress-1", "production")
 	w.Control.Prefer("svc:exclusive", "ingress-0")
 	w.AwaitEcho(t, w.FromTailnet, url, "app")

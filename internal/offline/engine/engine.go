@@ -152,8 +152,8 @@ func API(inMemory *embedded.Tailnet) hooks.API {
 // StopSyncer makes every hook call fail.
 func (e *Engine) StopSyncer() { e.hooks = nil }
 
-// Reconfigure restarts the syncer and Metacontroller with other settings. The
-// namespace and the API group must stay the same.
+// Reconfigure restarts the syncer and Metacontroller with other settings. The API
+// group must stay the same, and the simulated proxies run only in the first namespace.
 func (e *Engine) Reconfigure(changed settings.Settings) error {
 	e.options.Settings = changed
 	return e.Start()

@@ -84,3 +84,8 @@ metadata: {name: audit}
 apiVersion: v1
 kind: Namespace
 metadata: {name: kube-system}
+---
+apiVersion: tailsyncer.dev/v1alpha1
+kind: ExposurePolicy
+metadata: {name: teams}
+spec: {namespaces: ["*"]}

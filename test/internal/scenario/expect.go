@@ -109,6 +109,7 @@ func (r *run) checkGone(s *step) error {
 var readyPatterns = map[string]string{
 	"Ingress": `[{status: {loadBalancer: {ingress: !not null}}}]`,
 	"Service": `[{status: {conditions: {TailscaleIngressSvcConfigured: {status: True, message: !regexp '^(1/1|2/2|3/3|4/4|5/5) '}}}},
+		{status: {conditions: {TailscaleProxyReady: {status: True}}}},
 		{status: {conditions: {TailscaleEgressSvcReady: {reason: ReadyToRouteTraffic}}}}]`,
 	"Pod": `[{metadata: {deletionTimestamp: null}, status: {conditions: {Ready: {status: True}}}}]`,
 }

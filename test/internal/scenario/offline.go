@@ -120,6 +120,7 @@ func parseFlags(args []string) (settings.Settings, error) {
 		"cluster-domain": &s.ClusterDomain, "default-proxy-class": &s.DefaultProxyClass, "firewall-mode": &s.FirewallMode,
 		"hostname-suffix": &s.HostnameSuffix, "ingress-class": &s.IngressClass, "k8s-proxy-image": &s.K8sProxyImage,
 		"log-level": &s.LogLevel, "operator-id": &s.OperatorID, "proxy-image": &s.ProxyImage, "ungrouped": &s.Ungrouped,
+		"operator-namespace": &s.Namespace,
 	} {
 		flags.StringVar(target, name, *target, "")
 	}

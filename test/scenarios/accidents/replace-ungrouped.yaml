@@ -1,5 +1,4 @@
 # kubectl replace also takes the label by which an object with no group is selected. Its device goes all the same.
-- flags --ungrouped=dedicated
 - group ingress --replicas=1
 - backend web
 - ingress web --group=none

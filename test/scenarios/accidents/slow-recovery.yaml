@@ -1,6 +1,5 @@
 # After a long outage of the syncer, every kind of change that waited takes effect within 3 minutes.
 - only offline
-- flags --ungrouped=dedicated
 - group ingress --replicas=1
 - backend web
 - service db

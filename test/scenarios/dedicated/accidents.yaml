@@ -1,5 +1,4 @@
 # Deleting our own records costs no device, and neither does an outage of the API.
-- flags --ungrouped=dedicated
 - backend web
 - ingress web --group=none
 - expect ready ingress/web

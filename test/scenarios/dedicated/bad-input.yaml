@@ -1,5 +1,4 @@
 # Bad input gets a reason on the object, and what was served goes on at its backend's present address.
-- flags --ungrouped=dedicated
 - backend web
 - ingress web --group=none:
     metadata: {annotations: {tailscale.com/funnel: "true", tailscale.com/http-endpoint: enabled}}

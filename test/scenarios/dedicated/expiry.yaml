@@ -1,6 +1,6 @@
 # A device whose claim stays refused is deleted in the end.
 - only offline
-- flags --ungrouped=dedicated --address-retention=1h
+- flags --address-retention=1h
 - service db --group=none
 - expect ready dedicatedproxy/ts-db-6485ac45a1
 - apply:

@@ -1,6 +1,5 @@
 # An Ingress that names no group gets a device of its own, and keeps it through every edit.
 - core
-- flags --ungrouped=dedicated
 - backend web
 - expect service/web:
     metadata: {labels: null, finalizers: null}

@@ -1,5 +1,4 @@
 # Naming a group moves a name from a device to a Tailscale Service, and back, and leaves nothing behind.
-- flags --ungrouped=dedicated
 - group ingress --replicas=1
 - group egress --replicas=1
 - backend web

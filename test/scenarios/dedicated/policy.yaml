@@ -1,5 +1,5 @@
 # ExposurePolicy governs Funnel, dedicated proxies and their classes, and a mistaken one costs no device.
-- flags --ungrouped=dedicated --max-dedicated-per-namespace=2
+- flags --max-dedicated-per-namespace=2
 - apply:
     kind: ProxyClass
     metadata: {name: big}

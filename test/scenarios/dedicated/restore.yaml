@@ -1,5 +1,4 @@
 # A cluster that is restored in any order has the same devices.
-- flags --ungrouped=dedicated
 - backend web
 - ingress web --group=none
 - service db --group=none

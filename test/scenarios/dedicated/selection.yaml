@@ -12,7 +12,7 @@
 - expect unchanged
 - expect gone dedicatedproxy
 
-- reconfigure --ungrouped=dedicated
+- reconfigure
 - expect ready ingress/web dedicatedproxy/ts-db-6485ac45a1
 - expect unchanged ingress/theirs service/plain service/web
 - expect tailnet:
@@ -38,7 +38,7 @@
     metadata: {labels: null, finalizers: null}
     status: {loadBalancer: {ingress: null}}
 - expect gone pod
-- reconfigure --ungrouped=dedicated
+- reconfigure
 - expect ready ingress/web
 - expect tailnet:
     devices: !only {web: {id: $web}}

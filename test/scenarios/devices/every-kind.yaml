@@ -1,5 +1,4 @@
 # Every kind of proxy tells of a device that was deleted or has expired, and logs in again under its name.
-- flags --ungrouped=dedicated
 - group ingress
 - group egress --replicas=1
 - group k8s --type=kube-apiserver --replicas=1:

@@ -1,6 +1,5 @@
 # Another namespace stands in while the holder's proxy is down, and keeps the name only if that lasts.
 - only offline
-- flags --ungrouped=dedicated
 - group egress --replicas=1
 - apply: {kind: DNSConfig, metadata: {name: ts-dns}, spec: {nameserver: {}}}
 - egress shop/db --group=none

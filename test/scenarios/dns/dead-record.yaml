@@ -1,5 +1,4 @@
 # Nothing listens on the Pod of an Ingress that does not forward the cluster's traffic, so its name has no record.
-- flags --ungrouped=dedicated
 - apply: {kind: DNSConfig, metadata: {name: ts-dns}, spec: {nameserver: {}}}
 - backend web
 - ingress vault --group=none

@@ -1,5 +1,4 @@
 # A dedicated proxy's name resolves to its Pod, for as long as that is ready.
-- flags --ungrouped=dedicated
 - apply: {kind: DNSConfig, metadata: {name: ts-dns}, spec: {nameserver: {}}}
 - backend web
 - ingress web --group=none:

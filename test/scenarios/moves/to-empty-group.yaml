@@ -1,5 +1,4 @@
 # A group that cannot serve costs no device, and no traffic.
-- flags --ungrouped=dedicated
 - group ingress --replicas=0
 - backend web
 - ingress web --group=none

@@ -1,5 +1,4 @@
 # The incumbent keeps its name when it moves from a device to a group.
-- flags --ungrouped=dedicated
 - group ingress --replicas=1
 - backend shop/web
 - backend other/web

@@ -15,7 +15,7 @@
 - expect problem ingress/ours SharedHostname staging
 - stays ready ingress/web ingress/ours
 - stays tailnet:
-    services: {web: {owners: [production, $us], tags: [tag:production]}, ours: {owners: [$us, staging]}}
+    services: {web: {owners: !contains [production, $us], tags: [tag:production]}, ours: {owners: !contains [$us, staging]}}
 - annotate ingress/ours tailsyncer.dev/exclusive=false
 - expect ingress/ours:
     metadata: {annotations: {tailsyncer.dev/status: null}}

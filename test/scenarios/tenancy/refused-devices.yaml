@@ -1,5 +1,5 @@
 # Refused claims of devices count against the cap, so their records are bounded.
-- flags --ungrouped=dedicated --max-claims-per-namespace=2 --max-dedicated-per-namespace=1
+- flags --max-claims-per-namespace=2 --max-dedicated-per-namespace=1
 - service a --group=none
 - service b --group=none
 - service c --group=none

@@ -31,7 +31,7 @@ func run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	tape := &tape{}
-	options := cluster.Options{Syncer: cluster.SyncerOptions{Tap: tape.record, Args: []string{"--ungrouped=dedicated"}}}
+	options := cluster.Options{Syncer: cluster.SyncerOptions{Tap: tape.record}}
 	options.ControlPlane.Controllers = cluster.DeploymentControllers
 	stack, err := cluster.Start(ctx, options)
 	if err != nil {

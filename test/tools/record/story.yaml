@@ -105,3 +105,10 @@ metadata:
   name: audit
 spec:
   enableUI: true
+---
+apiVersion: tailsyncer.dev/v1alpha1
+kind: ExposurePolicy
+metadata:
+  name: everyone
+spec:
+  namespaces: ["*"]

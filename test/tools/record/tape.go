@@ -62,6 +62,8 @@ var cues = []cue{
 	{"peerrelay", "finalize", "relay", finalized},
 	{"proxyclass", "customize", "small", ""},
 	{"proxyclass", "sync", "small", ""},
+	{"exposurepolicy", "customize", "everyone", ""},
+	{"exposurepolicy", "sync", "everyone", ""},
 	{"pod", "sync", "ingress-0", "config-version"},
 	{"configwatch", "customize", "ingress-0", ""},
 	{"configwatch", "sync", "ingress-0", `"version"`},

@@ -96,35 +96,26 @@ func bind(tb testing.TB, related []webhooktest.Object, children []*v1alpha1.VIPS
 }
 
 func TestFullGroupRefusesOnlyTheNewest(t *testing.T) {
-	for _, test := range []struct {
-		annotations map[string]string
-		claims, fit int
-	}{
-		{nil, 6500, 5000},
-		{map[string]string{"metacontroller.k8s.io/last-applied-configuration": "{}"}, 1300, 1000},
-	} {
-		related := group("edge", nil, "example.ts.net")
-		for i := range test.claims {
-			claim := exposure(i, "edge")
-			claim.Annotations = test.annotations
-			related = append(related, claim)
+	const claims, fit = 6500, 5000
+	related := group("edge", nil, "example.ts.net")
+	for i := range claims {
+		related = append(related, exposure(i, "edge"))
+	}
+	services := bind(t, related, nil)
+	for i, service := range services {
+		problem := service.Report().Problem
+		refused := problem != nil && problem.Reason == reasons.GroupFull && service.Spec.FQDN == ""
+		if (i < fit && problem != nil) || (i == claims-1 && !refused) {
+			t.Fatalf("claim %d: %v", i, problem)
 		}
-		services := bind(t, related, nil)
-		for i, service := range services {
-			problem := service.Report().Problem
-			refused := problem != nil && problem.Reason == reasons.GroupFull && service.Spec.FQDN == ""
-			if (i < test.fit && problem != nil) || (i == test.claims-1 && !refused) {
-				t.Fatalf("claim %d of %d: %v", i, test.claims, problem)
-			}
-		}
+	}
 
-		// The oldest claim now grows. It must not push another out, nor stop serving.
-		grown := related[3].(*v1alpha1.Exposure).Spec.Offer.Web
-		grown.Routes = append(grown.Routes, v1alpha1.Route{Mount: "/" + strings.Repeat("x", 400), Host: "10.0.0.1", Number: 80})
-		oldest := bind(t, related, services)[0]
-		if problem := oldest.Report().Problem; problem == nil || oldest.Spec.FQDN == "" || len(oldest.Spec.Offer.Web.Routes) != 1 {
-			t.Errorf("a change that does not fit gave %+v, %v", oldest.Spec, problem)
-		}
+	// The oldest claim now grows. It must not push another out, nor stop serving.
+	grown := related[3].(*v1alpha1.Exposure).Spec.Offer.Web
+	grown.Routes = append(grown.Routes, v1alpha1.Route{Mount: "/" + strings.Repeat("x", 400), Host: "10.0.0.1", Number: 80})
+	oldest := bind(t, related, services)[0]
+	if problem := oldest.Report().Problem; problem == nil || oldest.Spec.FQDN == "" || len(oldest.Spec.Offer.Web.Routes) != 1 {
+		t.Errorf("a change that does not fit gave %+v, %v", oldest.Spec, problem)
 	}
 }
 

@@ -30,9 +30,13 @@ func withoutStrays(observed children, namespace string) (children, []metav1.Obje
 		}
 	}
 	for _, configMap := range configMaps.Sorted() {
-		if configMap.Namespace != namespace {
-			answers = append(answers, &corev1.ConfigMap{TypeMeta: configMap.TypeMeta, ObjectMeta: webhook.SameMeta(configMap), Data: configMap.Data})
+		// A record is read where it is, and stays there until it has been written to the proxies' namespace.
+		switch {
+		case configMap.Namespace == namespace:
+		case configMaps.Get(namespace, configMap.Name) != nil:
 			delete(configMaps, configMap.Namespace+"/"+configMap.Name)
+		default:
+			answers = append(answers, &corev1.ConfigMap{TypeMeta: configMap.TypeMeta, ObjectMeta: webhook.SameMeta(configMap), Data: configMap.Data})
 		}
 	}
 	observed.Secrets, observed.ConfigMaps = secrets, configMaps

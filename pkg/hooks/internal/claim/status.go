@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -85,7 +86,8 @@ func (s *Status) readVIPService(service *v1alpha1.VIPService, source *metav1.Obj
 	s.VIPService, s.Report = service, report
 	switch {
 	case ready == nil || reasons.Of(ready.Reason).Unheld:
-		// The condition is missing, or dates from before the hostname was bound.
+		// The condition is missing, or dates from before the hostname was bound, or repeats the refusal of a move.
+		s.Problem = cmp.Or(report.Problem, s.Problem)
 	case ready.Status == metav1.ConditionTrue:
 		s.Problem = nil
 	default:
