@@ -12,13 +12,16 @@ import (
 
 const listFile = "testdata/released.txt"
 
+// dropped was in no manual, and is written only by the hooks. An object that has it is read without it.
+var dropped = []string{"field Exposure/v1alpha1.spec.offer.kept boolean", "field VIPService/v1alpha1.spec.offer.kept boolean"}
+
 func TestAllThatWasReleasedIsStillAccepted(t *testing.T) {
 	_, err := cluster.BuildSyncer(t.Context())
 	cluster.Must(t, err)
 	then, now := releasedList(t), surface(t, released.Tree(cluster.RepoPath()))
 
 	for _, line := range then {
-		if !slices.Contains(now, line) && !strings.HasPrefix(line, "required ") {
+		if !slices.Contains(now, line) && !slices.Contains(dropped, line) && !strings.HasPrefix(line, "required ") {
 			t.Errorf("no longer accepted: %s", line)
 		}
 	}

@@ -28,6 +28,7 @@ var (
 	variableInHelp = regexp.MustCompile(`\[\$(\w+)\]`)
 	hookInURL      = regexp.MustCompile(`url: https://[^/]+(\S+)`)
 	annotationLine = regexp.MustCompile(`(?m)^    ((?:tailscale\.com|tailsyncer\.dev)/[\w-]+): .*\n`)
+	unsetValue     = regexp.MustCompile(`(?m)^  # (\w+: (true|false))$`)
 	keyInSource    = regexp.MustCompile(`"(tailsyncer\.dev/[a-z-]+)"`)
 	reasonInSource = regexp.MustCompile(`(?:Reason\w*\s+= |define\()"([A-Z]\w+)"`)
 )
@@ -115,7 +116,7 @@ func render(t *testing.T, tree released.Tree, manifest string) (served string, e
 			Spec json.RawMessage
 		}
 	}
-	cluster.Must(t, json.Unmarshal([]byte(syncer(t, tree, manifest, "render", "-f", "-", "-o", "json")), &result))
+	cluster.Must(t, json.Unmarshal([]byte(syncer(t, tree, manifest, "render", "--ungrouped=group", "-f", "-", "-o", "json")), &result))
 	for _, object := range result.Objects {
 		if slices.Contains([]string{"VIPService", "EgressRoute", "StatefulSet"}, object.Kind) {
 			served += string(object.Spec)
@@ -186,7 +187,8 @@ func schemaLines(path string, schema apiextensionsv1.JSONSchemaProps) []string {
 // chartValues returns the first two levels of the chart's values.
 func chartValues(t *testing.T, tree released.Tree) (lines []string) {
 	var values map[string]any
-	cluster.Must(t, yaml.Unmarshal([]byte(read(t, tree.Path("charts/tailsyncer/values.yaml"))), &values))
+	text := unsetValue.ReplaceAllString(read(t, tree.Path("charts/tailsyncer/values.yaml")), "  $1")
+	cluster.Must(t, yaml.Unmarshal([]byte(text), &values))
 	for name, value := range values {
 		lines = append(lines, "value "+name)
 		section, _ := value.(map[string]any)

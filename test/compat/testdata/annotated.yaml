@@ -5,6 +5,7 @@ metadata:
   name: web
   annotations:
     tailsyncer.dev/userspace: "true"
+    tailsyncer.dev/default: "true"
 spec: {type: ingress, replicas: 1}
 ---
 apiVersion: tailscale.com/v1alpha1
@@ -27,7 +28,7 @@ kind: Ingress
 metadata:
   name: both
   annotations:
-    tailscale.com/proxy-group: web
+    tailscale.com/proxy-group: tcp
     tailscale.com/tags: tag:web
     tailscale.com/http-endpoint: enabled
     tailsyncer.dev/failover: "true"
@@ -62,6 +63,7 @@ metadata:
     tailscale.com/expose: "true"
     tailscale.com/hostname: db
     tailsyncer.dev/tcp-forward: "true"
+    tailsyncer.dev/certificate-secret: db-tls
 spec: {ports: [{port: 5432}]}
 ---
 apiVersion: v1
@@ -92,3 +94,8 @@ metadata:
     tailscale.com/proxy-group: out
     tailscale.com/tailnet-ip: 100.64.0.9
 spec: {type: ExternalName, externalName: placeholder, ports: [{port: 445}]}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: ungrouped}
+spec: {ingressClassName: tailscale, defaultBackend: {service: {name: app, port: {number: 80}}}}
