@@ -79,6 +79,8 @@ const (
 	LabelNamespaceUID = "tailsyncer.dev/namespace-uid"
 	// LabelReservations marks the ConfigMap of the hostnames that are reserved for their last holders.
 	LabelReservations = "tailsyncer.dev/reserved-names"
+	// AnnotationDeviceTags has, on a state Secret that outlives its DedicatedProxy, the tags that the device was last given.
+	AnnotationDeviceTags = "tailsyncer.dev/device-tags"
 	// LabelGiveBack marks a user's object that Metacontroller adopted for its labels.
 	LabelGiveBack = "tailsyncer.dev/give-back"
 	// LabelAdopt marks an object of the stock operator that may be taken over.

@@ -191,6 +191,10 @@ func (p *planner) addProxy(name string, spec v1alpha1.DedicatedProxySpec) {
 	// Metacontroller would add this itself, at the cost of a read and a write.
 	proxy.Finalizers = []string{names.DedicatedProxyFinalizer}
 	p.response.Children = append(p.response.Children, proxy)
+	// A proxy that someone deleted is made again here, and its device still has the name.
+	if spec.Device != nil && p.observed.DedicatedProxies[name] == nil {
+		p.moves.devices[spec.Device.Hostname] = proxy
+	}
 }
 
 var dedicatedProxyType = webhook.TypeMeta(v1alpha1.GroupVersion, "DedicatedProxy")

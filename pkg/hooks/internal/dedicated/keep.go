@@ -2,6 +2,7 @@ package dedicated
 
 import (
 	"cmp"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -87,6 +88,10 @@ func leaveState(proxy *v1alpha1.DedicatedProxy, set proxyset.Set) (response webh
 		return response, false
 	}
 	state.OwnerReferences = v1alpha1.Owners(cluster, *metav1.NewControllerRef(proxy, kind))
+	for _, recorded := range proxy.Status.Identities {
+		// The next proxy may ask for other tags, and would take a device with these for someone else's.
+		metav1.SetMetaDataAnnotation(&state.ObjectMeta, names.AnnotationDeviceTags, strings.Join(recorded.Tags, " "))
+	}
 	response = webhook.Response{Status: proxy.Status, Children: []metav1.Object{state}, Finalized: v1alpha1.AnchorOf(observed) == cluster}
 	for _, child := range set.KeepAll() {
 		if child.GetName() != state.Name {

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
@@ -80,6 +81,9 @@ func (s Set) observeReplicas() []Replica {
 		if r.configSecret != nil {
 			r.Config = proxyconfig.Read(r.configSecret.Data)
 			r.Key = identity.ReadKey(r.Config.AuthKey, r.configSecret.Annotations)
+		}
+		if r.stateSecret != nil && r.Key.Tags == nil && r.stateSecret.Annotations[names.AnnotationDeviceTags] != "" {
+			r.Key.Tags = strings.Fields(r.stateSecret.Annotations[names.AnnotationDeviceTags])
 		}
 		r.invalid = r.stateIn(s.Parent.Identities).Invalid()
 		replicas = append(replicas, r)
