@@ -107,7 +107,9 @@ func startCluster(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return w.Attach(ctx, stack.ControlPlane)
+	// Some tests make a policy, after which a namespace that none matches would get nothing.
+	const everyone = `{apiVersion: tailsyncer.dev/v1alpha1, kind: ExposurePolicy, metadata: {name: everyone}, spec: {namespaces: ["*"]}}`
+	return errors.Join(stack.Apply(ctx, everyone), w.Attach(ctx, stack.ControlPlane))
 }
 
 func startNode(ctx context.Context, scratch string) error {
