@@ -158,7 +158,7 @@ func TestOneChartOnAnEmptyCluster(t *testing.T) {
 		s.expose(t, "second")
 		t.Log("the other replica served a new name after", time.Since(killed).Round(time.Second))
 		cluster.Must(t, expect("the leader is the same", leader() == first, false))
-		cluster.Must(t, expect("auth keys", s.tailnet.KeysMinted(), 2))
+		cluster.Must(t, expect("devices", len(s.tailnet.Devices()), 2))
 	})
 }
 

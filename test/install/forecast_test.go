@@ -13,6 +13,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/doctor"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/released"
 )
@@ -118,7 +119,10 @@ func (s *site) served(t *testing.T) string {
 			}
 		}
 	}
-	for _, name := range list[v1alpha1.VIPService](t, s, v1alpha1.VIPServices, "", "") {
+	// The release's have a field that ours lack, which list would refuse.
+	hostnames, err := kube.List[v1alpha1.VIPService](t.Context(), s.Client, v1alpha1.VIPServices, "", "")
+	cluster.Must(t, err)
+	for _, name := range hostnames {
 		if name.Spec.Phase == v1alpha1.PhaseBound && name.Spec.ProxyGroup != "" {
 			add(name.Name, name.Spec.Offer.Web)
 		}

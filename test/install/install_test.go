@@ -65,7 +65,7 @@ func TestHelm(t *testing.T) {
 		s.keepsItsIdentity(t, func() { install(t, "oauth.audience=tailnet,oauth.clientId="+cluster.ClientID) })
 		s.runSyncers(t)
 		s.expose(t, "again")
-		cluster.Must(t, expect("auth keys", s.tailnet.KeysMinted(), 2))
+		cluster.Must(t, expect("devices", len(s.tailnet.Devices()), 2))
 	})
 	step("uninstall", func(t *testing.T) {
 		id, secret := filepath.Join(t.TempDir(), "id"), filepath.Join(t.TempDir(), "secret")

@@ -31,7 +31,7 @@ func TestUpgradeFromTheFirstReleaseAndRollBack(t *testing.T) {
 }
 
 func TestUpgradeFromTheLastReleaseAndRollBack(t *testing.T) {
-	testUpgrade(t, released.Last, "11 4 4", []string{"--set=settings.ungrouped=dedicated"}, "testdata/upgrade.yaml", "testdata/upgrade-last.yaml")
+	testUpgrade(t, released.Last, "11 4 3", []string{"--set=settings.ungrouped=dedicated"}, "testdata/upgrade.yaml", "testdata/upgrade-last.yaml")
 }
 
 // testUpgrade takes the numbers of devices, Tailscale Services and certificates that the manifests make.

@@ -20,7 +20,7 @@ func TestDifferences(t *testing.T) {
 	w := newWorld(t)
 	theirs := w.observeLifetime()
 	w.ok(w.stock.Scale(t.Context(), 0))
-	w.install("manifests")
+	w.install("manifests", "--allow-external-name-backends")
 	ours := w.observeLifetime()
 
 	listed := readListed(t)

@@ -83,7 +83,7 @@ func (w *world) takeOver() {
 	w.checkRefusal()
 
 	w.ok(w.stock.Scale(w.Context(), 0))
-	w.install("manifests")
+	w.install("manifests", "--allow-external-name-backends")
 	w.awaitGroups(v1alpha1.ConditionReady, reasons.NotTakenOver)
 	w.checkIdentity("between installing and taking over", before)
 
@@ -144,6 +144,7 @@ func (w *world) checkRefusal() {
 	w.mustFail("the stock operator still runs (Deployment tailscale/operator)", "syncer", "takeover")
 	plan := w.mustFail("tailsyncer is not installed", "syncer", "takeover", "--dry-run")
 	for _, step := range []string{
+		"--allow-external-name-backends",
 		"would set the Binder's operator ID to " + w.stockOperatorID(),
 		"would label StatefulSet tailscale/ingress for ProxyGroup ingress",
 		"would wait for VIPService shop-db",

@@ -86,6 +86,7 @@ func (e *examination) tailnetSuffix(ctx context.Context) (string, error) {
 type served map[v1alpha1.Source]sets.Set[string]
 
 func (s served) add(source v1alpha1.Source, phrase string) {
+	source.NamespaceUID = "" // An earlier release did not record it.
 	s[source] = s[source].Union(sets.New(phrase))
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
+	"github.com/tailsyncer/tailsyncer/internal/offline/metacontroller"
 )
 
 // succession is longer than a name waits before it passes to another namespace.
@@ -72,7 +73,7 @@ func (c *cluster) copyFrom(ctx context.Context, live dynamic.Interface, resource
 		if !hasRole(resource.Kind, kinds.Annotated) {
 			delete(object.Body, "status") // It tells of devices and Tailscale Services that the copy's tailnet lacks.
 		}
-		c.server.Load(object)
+		c.server.Load(object, metacontroller.FieldManager)
 	}
 	return nil
 }

@@ -3,8 +3,13 @@ package takeover
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
@@ -67,6 +72,11 @@ func (s *survey) settingsToCarry() string {
 		if value := s.stock.Setting(setting.variable); value != "" && value != setting.usual {
 			flags = append(flags, "--"+setting.flag+"="+value)
 		}
+	}
+	if slices.ContainsFunc(slices.Collect(maps.Values(s.users)), func(service *corev1.Service) bool {
+		return service.Spec.Type == corev1.ServiceTypeExternalName && asks.Exposed(service, defaults)
+	}) {
+		flags = append(flags, "--allow-external-name-backends")
 	}
 	var advice string
 	if len(flags) > 0 {

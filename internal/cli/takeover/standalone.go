@@ -52,6 +52,8 @@ func (s *survey) awaitGrants() []step {
 	for _, proxy := range s.standalones() {
 		why := "has no DedicatedProxy"
 		switch record := proxy.record; {
+		case record == nil && proxy.source.Annotations[names.AnnotationStatus] != "":
+			why = fmt.Sprintf("says %q", proxy.source.Annotations[names.AnnotationStatus])
 		case record == nil:
 		case record.Spec.Runs():
 			continue

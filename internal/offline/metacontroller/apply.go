@@ -6,7 +6,8 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 )
 
-const fieldManager = "metacontroller"
+// FieldManager is the one under which children are applied.
+const FieldManager = "metacontroller"
 
 // application is an apply that need not be repeated.
 type application struct {
@@ -31,7 +32,7 @@ func (s *Sync) serverSideApply(desired *child, observed *apiserver.Object) error
 	draft.UID, draft.ResourceVersion, draft.Generation, draft.CreationTimestamp = "", "", 0, metav1.Time{}
 	delete(draft.Body, "status")
 
-	result, err := s.m.options.Server.Apply(key, fieldManager, draft.Fields())
+	result, err := s.m.options.Server.Apply(key, FieldManager, draft.Fields())
 	if err == nil {
 		s.m.applied[key] = application{desired, result}
 	}

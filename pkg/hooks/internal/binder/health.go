@@ -25,16 +25,19 @@ func apiConditions(binder *v1alpha1.Binder, health tailnet.Health, refusal, repo
 	last := meta.FindStatusCondition(existing, v1alpha1.ConditionAPIReady)
 	next := conditions.True(v1alpha1.ConditionAPIReady, reasons.APIAnswering, "")
 	_, otherTailnet := errors.AsType[*tailnet.OtherTailnetError](health.Err)
+	failing := health.Err != nil && health.Recent(now)
 	switch {
 	case refusal != nil:
 		next = conditions.False(v1alpha1.ConditionAPIReady, refusal)
 	case last != nil && last.Reason == reasons.OtherTailnet:
-	case reported != nil && health.Err == nil:
+	case reported != nil && !failing:
 		if last != nil && last.Status == metav1.ConditionFalse {
 			return existing
 		}
 		next = conditions.False(v1alpha1.ConditionAPIReady, reported)
-	case reported == nil && health.Err == nil && last != nil && last.Message == reportedMessage:
+	case !failing && last != nil && last.Message == reportedMessage:
+	case !health.Recent(now) && last != nil && last.Status == metav1.ConditionFalse && !(tailnet.Health{At: last.LastTransitionTime.Time}).Recent(now):
+		return nil // Nothing here bears the failure out any more, and another replica may have seen its end.
 	case otherTailnet, !health.Recent(now), last == nil && health.Err == nil, last != nil && !health.At.After(last.LastTransitionTime.Time):
 		return existing
 	case health.Err != nil:
