@@ -5,13 +5,18 @@ package switching
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/cli/status"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
 // checkCommands runs syncer status and syncer doctor on a cluster that works.
@@ -54,7 +59,8 @@ func (w *world) checkStatus() {
 func (w *world) checkTenantStatus() {
 	tenant := "--kubeconfig=" + must(w.plane.KubeconfigFor(w.Context(), "shop", "tenant"))(w.T)
 	w.expect(w.mustRun("syncer", "status", tenant, "-n", "shop"),
-		"✓ Tailscale Service svc:shop-web: served", "? ProxyGroup ingress: you may not read ProxyGroups", "✓ Egress route")
+		"? Tailscale Service svc:shop-web: served, says the Ingress's status", "? ProxyGroup ingress: you may not read ProxyGroups",
+		"ready, says the Service's status")
 
 	w.ok(w.plane.Apply(w.Context(), `
 apiVersion: networking.k8s.io/v1
@@ -75,9 +81,10 @@ spec:
 }
 
 func (w *world) checkDoctor() {
-	w.patch(kube.Deployments, "metacontroller", "metacontroller", `{"status":{"replicas":2,"readyReplicas":2}}`, "status")
-	w.patch(kube.Deployments, "tailsyncer", "tailsyncer", `{"status":{"replicas":2,"readyReplicas":2}}`, "status")
+	defer w.playTheDeploymentController()()
 	doctor := []string{"doctor", "--login-server=" + w.stock.LoginServer}
+	w.makeGroupsParallel(w.mustRun("syncer", doctor...))
+
 	versions, writes := w.awaitRest(), w.tailnet.Writes()
 	if output := w.mustRun("syncer", doctor...); strings.Count(output, "✓") != strings.Count(output, "\n") {
 		w.Errorf("the doctor finds fault with a sound cluster:\n%s", output)
@@ -93,4 +100,39 @@ func (w *world) checkDoctor() {
 	}
 	w.tailnet.DeleteService(leaked.Name)
 	w.tailnet.DeleteDevice(stray.NodeID)
+}
+
+// playTheDeploymentController calls the installation's Deployments ready, and gives the nameserver a Pod until undo is called.
+func (w *world) playTheDeploymentController() (undo func()) {
+	for _, name := range []string{"metacontroller", "tailsyncer"} {
+		generation := get[appsv1.Deployment](w, kube.Deployments, name, name).Generation
+		w.patch(kube.Deployments, name, name, fmt.Sprintf(`{"status":{"observedGeneration":%d,"replicas":2,"readyReplicas":2}}`, generation), "status")
+	}
+	template := get[appsv1.Deployment](w, kube.Deployments, cluster.ProxyNamespace, "nameserver").Spec.Template
+	pod := corev1.Pod{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+	pod.Namespace, pod.Name = cluster.ProxyNamespace, "nameserver-0"
+	w.ok(w.plane.Apply(w.Context(), string(must(json.Marshal(pod))(w.T))))
+	w.mustRun("kubectl", "wait", "-n", pod.Namespace, "pod/"+pod.Name, "--for=condition=Ready", "--timeout="+patience.String())
+	return func() { w.remove(kube.Pods, pod.Namespace, pod.Name) }
+}
+
+// makeGroupsParallel does as the doctor says, which must cost no device.
+func (w *world) makeGroupsParallel(findings string) {
+	before := w.identity()
+	commands := regexp.MustCompile("kubectl -n \\S+ delete statefulset [^`]+").FindAllString(findings, -1)
+	for _, command := range commands {
+		w.mustRun("sh", "-c", command)
+	}
+	w.eventually("waiting for the StatefulSets to come back", func() error {
+		for _, name := range []string{"egress", "ingress"} {
+			if set := get[appsv1.StatefulSet](w, kube.StatefulSets, cluster.ProxyNamespace, name); set == nil ||
+				set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement || *set.Spec.Replicas != 2 {
+				return fmt.Errorf("after %q, %s is %v", commands, name, set)
+			}
+		}
+		return nil
+	})
+	w.awaitRollout()
+	w.awaitEverything()
+	w.checkIdentity("after the move to Parallel", before)
 }

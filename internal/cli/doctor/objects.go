@@ -53,7 +53,7 @@ func (e *examination) checkStatefulSets(ctx context.Context, found *notes) error
 	all, err := kube.List[appsv1.StatefulSet](ctx, e.client, kube.StatefulSets, e.syncer.Namespace, ours)
 	for _, set := range all {
 		if set.Spec.PodManagementPolicy == appsv1.OrderedReadyPodManagement && ptr.Deref(set.Spec.Replicas, 1) > 1 {
-			found.add(Warning, "Run `kubectl -n "+set.Namespace+" delete statefulset "+set.Name+" --cascade=orphan`. It comes back, and no Pod restarts.",
+			found.add(Warning, "Run `kubectl -n "+set.Namespace+" delete statefulset "+set.Name+" --cascade=orphan`. It comes back, and its Pods roll one at a time.",
 				"%s/%s is OrderedReady, so a Pod on a lost Node keeps later replicas from being made again", set.Namespace, set.Name)
 		}
 	}
