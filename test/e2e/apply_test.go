@@ -46,7 +46,7 @@ const underDefaultApply = `
     keysMinted: $minted
     devices: !only {ingress-0: {}, egress-0: {}}
     services: !only {db: {}}
-- expect ready service/db
+- expect proxy ingress-0: {advertises: [db]}
 - expect pod --namespace=tailscale: !len 3
 - expect gone service/tailscale/peerrelay-relay-0 secret/tailscale/ingress-1
 - expect secret --namespace=tailscale: !lacks [{metadata: {annotations: {tailsyncer.dev/auth-key: !not null}}}]

@@ -71,7 +71,7 @@ func TestUninstallingWithATailnetThatUsesWorkloadIdentity(t *testing.T) {
 		t.Errorf("after %d keys, the tailnet still has %v and %v", partner.KeysMinted(), partner.Services(), partner.Devices())
 	}
 	cluster.Must(t, cluster.Eventually(t.Context(), time.Minute, func() error {
-		if left := admin.run(`kubectl get tailnets,secrets -A -o name`); left != "secret/partner\n" {
+		if left := admin.run(`kubectl get tailnets,secrets -A -o name`); left != "secret/partner\nsecret/tailsyncer-hook\n" {
 			return fmt.Errorf("the cluster has: %s", left)
 		}
 		return nil

@@ -17,7 +17,11 @@ const slowestTimer = 20 * time.Minute
 // converge lets time pass until the world is as it should be. What one cluster
 // does on the tailnet, the other learns at a drift check, so that may take a few.
 func (w *world) converge() {
-	w.pass(0)
+	// A syncer that the API has just refused waits some seconds before it asks again. Until
+	// time passes it may answer otherwise than its peer, so the cluster need not rest yet.
+	for _, c := range w.clusters {
+		c.hurry()
+	}
 	w.pass(slowestTimer)
 	// A restored cluster releases nothing until the original has had its time to answer.
 	if slices.ContainsFunc(w.clusters, func(c *cluster) bool { return c.restored }) {
