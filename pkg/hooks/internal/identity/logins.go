@@ -24,7 +24,8 @@ import (
 //  2. Once the replica has gone, or has another device, ask when the key was spent.
 //  3. Look for a device with the key's name and tags that was made just then.
 //
-// Another cluster may have made one just like it, so it must also be offline, and the only one that is.
+// Another cluster may have made one just like it, so it must also be offline, and the only one that is,
+// unless the set has spent as many such keys as there are such devices.
 const (
 	spendingWindow = 10 * time.Second
 	// offlinePatience is how long the tailnet may take to notice that a Pod has stopped.
@@ -118,12 +119,26 @@ func (p *pass) trace(ctx context.Context, login *tailscale.Login, recorded []tai
 	if len(unrecorded) == 0 {
 		return nil, nil
 	}
-	if found.timed && len(offline) == 1 {
+	if found.timed && (len(offline) == 1 || len(offline) > 1 && p.keysLike(ctx, offline[0], recorded) == len(unrecorded)) {
 		return []tailscale.Identity{{
 			DeviceID: offline[0].NodeID, Replica: login.Replica, Hostname: offline[0].Hostname, Tags: login.Tags, KeyID: login.KeyID,
 		}}, nil
 	}
 	return nil, p.awaitOffline(login)
+}
+
+// keysLike counts the open logins that could have made a device. A Connector's replicas may all ask for one name.
+func (p *pass) keysLike(ctx context.Context, device tailnet.Device, recorded []tailscale.Identity) (count int) {
+	for _, login := range openLogins(p.set, p.Keys, recorded) {
+		p.attempt("look for a device that auth key "+login.KeyID+" made", func() error {
+			found, err := p.search(ctx, login)
+			if found.timed && slices.ContainsFunc(found.devices, func(made tailnet.Device) bool { return made.NodeID == device.NodeID }) {
+				count++
+			}
+			return err
+		})
+	}
+	return count
 }
 
 // awaitOffline returns nil once it is time to give up.
