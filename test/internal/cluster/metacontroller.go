@@ -11,20 +11,10 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// ApplyStrategy is how Metacontroller writes children.
-type ApplyStrategy string
-
-// The strategies. The shipped values choose ServerSideApply.
-const (
-	ServerSideApply ApplyStrategy = "server-side-apply"
-	DefaultApply    ApplyStrategy = "dynamic-apply"
-)
-
 // MetacontrollerOptions are laid over manifests/metacontroller/values.yaml.
 type MetacontrollerOptions struct {
-	Apply ApplyStrategy
-	Args  []string
-	Env   []string
+	Args []string
+	Env  []string
 }
 
 // Metacontroller runs with the flags, environment and ClusterRole that the project ships.
@@ -52,9 +42,6 @@ func StartMetacontroller(ctx context.Context, plane *ControlPlane, options Metac
 	// would never be at rest, and each restart would wait for it to run out.
 	args = append(args, "--kubeconfig="+kubeconfig, "--discovery-interval=5s", "--leader-election=false",
 		"--metrics-address="+metrics, "--health-probe-bind-address="+health)
-	if options.Apply != "" {
-		args = append(args, "--apply-strategy="+string(options.Apply))
-	}
 	process := &Process{
 		Name:  "metacontroller",
 		Dir:   plane.Dir,

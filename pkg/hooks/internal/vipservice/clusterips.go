@@ -31,7 +31,7 @@ func backendRule(spec *v1alpha1.VIPServiceSpec) webhook.Rule {
 // have lost one that the offer holds.
 func changedBackends(spec *v1alpha1.VIPServiceSpec, services webhook.Set[corev1.Service]) (changed []v1alpha1.Backend) {
 	if services == nil {
-		return nil // The rules were those of an older release, which ask for no Service.
+		return nil // The cached rules are ones that ask for no Service.
 	}
 	for _, backend := range unattendedBackends(spec) {
 		var present []string
