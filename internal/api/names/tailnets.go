@@ -2,7 +2,7 @@ package names
 
 import "strings"
 
-// AnnotationAcceptCredentials, on a Tailnet or the Binder, has the fingerprint of credentials that are to be used even
+// AnnotationAcceptCredentials has, on a Tailnet or the Binder, the fingerprint of credentials that are to be used even
 // though they lead to another tailnet than before.
 const AnnotationAcceptCredentials = "tailsyncer.dev/accept-credentials" //nolint:gosec // A key, not a credential.
 

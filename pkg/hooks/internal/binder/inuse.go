@@ -40,6 +40,19 @@ func inUseRules(settings settings.Settings) []webhook.Rule {
 // tailnetsInUse lists the tailnets that have devices or names of this cluster, so that new credentials can be checked
 // against them. One whose proxies have all lost their state keeps the suffixes that it had.
 func tailnetsInUse(request *request, observed children, proxyGroups webhook.Set[tailscale.ProxyGroup]) (inUse []v1alpha1.TailnetInUse) {
+	suffixes := suffixesInUse(request, observed, proxyGroups)
+	for _, name := range slices.Sorted(maps.Keys(suffixes)) {
+		next := v1alpha1.TailnetInUse{Name: name, Suffixes: slices.Sorted(slices.Values(suffixes[name]))}
+		if last, found := request.Parent.Status.Tailnet(name); found && len(next.Suffixes) == 0 {
+			next = last
+		}
+		inUse = append(inUse, next)
+	}
+	return inUse
+}
+
+// suffixesInUse has an entry for each tailnet in use, with the MagicDNS suffixes that its names and devices show.
+func suffixesInUse(request *request, observed children, proxyGroups webhook.Set[tailscale.ProxyGroup]) map[string][]string {
 	suffixes, tailnetOf := map[string][]string{}, map[types.UID]string{}
 	use := func(tailnet, fqdn string) {
 		known := suffixes[tailnet]
@@ -82,15 +95,7 @@ func tailnetsInUse(request *request, observed children, proxyGroups webhook.Set[
 			}
 		}
 	}
-
-	for _, name := range slices.Sorted(maps.Keys(suffixes)) {
-		next := v1alpha1.TailnetInUse{Name: name, Suffixes: slices.Sorted(slices.Values(suffixes[name]))}
-		if last, found := request.Parent.Status.Tailnet(name); found && len(next.Suffixes) == 0 {
-			next = last
-		}
-		inUse = append(inUse, next)
-	}
-	return inUse
+	return suffixes
 }
 
 // otherSet is what the otherSets have in common. Only a Recorder's devices have a URL; its state Secret has no name.

@@ -109,7 +109,7 @@ func (p *pass) keyFor(ctx context.Context, proxy Replica, identities []tailscale
 	case proxy.hasDevice() && !proxy.asking() && find(p.set.Recorded, proxy.DeviceID()) == nil:
 		// The notes beside a spent key are what the device's record is made from, and a stale status may yet replace that record.
 		return key
-	case proxy.hasDevice() && !proxy.asking() && !(invalid && p.set.Silent):
+	case proxy.hasDevice() && !proxy.asking() && (!invalid || !p.set.Silent):
 		return Key{}
 	case proxy.Stage != Wanted, p.set.KeepDevices && proxy.hasDevice():
 		return key
