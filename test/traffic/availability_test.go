@@ -12,7 +12,22 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
-func TestNamesStayServedWhenAReplicaIsKilled(t *testing.T) {
+// TestAvailability is not parallel, so its cases end before the other tests begin. Together they would
+// leave a small machine so busy that a single request took seconds, and that would pass for an outage.
+func TestAvailability(t *testing.T) {
+	t.Run("killed", testNamesStayServedWhenAReplicaIsKilled)
+	t.Run("rollout", testNamesStayServedWhileTheGroupRolls)
+	t.Run("move", testNameStaysServedWhileItsIngressMoves)
+	t.Run("drain", testADrainWaitsUntilAnotherReplicaServes)
+	t.Run("lost Node", testAStuckPodStopsARolloutButNotAReplacement)
+	t.Run("egress rollout", testEgressLosesNoConnectionWhileTheGroupRolls)
+	t.Run("two clusters", testTwoClustersFailOver)
+	t.Run("change during a login", testAChangeThatArrivesDuringALoginIsNotLost)
+	t.Run("control outage", testReplicaThatStartsCutOffStaysTheSameDevice)
+	t.Run("long connections", testLongConnectionsOutliveChangesButNotTheirReplica)
+}
+
+func testNamesStayServedWhenAReplicaIsKilled(t *testing.T) {
 	t.Parallel()
 	w.ApplyGroup(t, "killed", "ingress", 2, "first")
 	stop := w.ServeBothKinds(t, "killed")
@@ -32,7 +47,7 @@ func TestNamesStayServedWhenAReplicaIsKilled(t *testing.T) {
 	stop()
 }
 
-func TestNamesStayServedWhileTheGroupRolls(t *testing.T) {
+func testNamesStayServedWhileTheGroupRolls(t *testing.T) {
 	t.Parallel()
 	w.UseGroup(t, "rolled", "ingress", 2)
 	stop := w.ServeBothKinds(t, "rolled")
@@ -43,7 +58,7 @@ func TestNamesStayServedWhileTheGroupRolls(t *testing.T) {
 	world.Must(t, world.Equal(w.Authority.Issued(w.FQDN("rolled-web")), 1))
 }
 
-func TestNameStaysServedWhileItsIngressMoves(t *testing.T) {
+func testNameStaysServedWhileItsIngressMoves(t *testing.T) {
 	useSharedIngress(t, "moved")
 	w.UseGroup(t, "destination", "ingress", 1)
 	w.Ingress(t, "moved", sharedIngress)

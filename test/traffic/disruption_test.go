@@ -17,7 +17,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
-func TestAChangeThatArrivesDuringALoginIsNotLost(t *testing.T) {
+func testAChangeThatArrivesDuringALoginIsNotLost(t *testing.T) {
 	t.Parallel()
 	w.UseNamespace(t, "missed")
 	group := w.UseGroup(t, "late", "ingress", 2)
@@ -39,7 +39,7 @@ func TestAChangeThatArrivesDuringALoginIsNotLost(t *testing.T) {
 	world.Must(t, world.Equal(w.Pods("late")[1].UID, pod))
 }
 
-func TestADrainWaitsUntilAnotherReplicaServes(t *testing.T) {
+func testADrainWaitsUntilAnotherReplicaServes(t *testing.T) {
 	t.Parallel()
 	w.UseNamespace(t, "drain-new")
 	w.UseGroup(t, "drain", "ingress", 2)
@@ -71,7 +71,7 @@ func TestADrainWaitsUntilAnotherReplicaServes(t *testing.T) {
 }
 
 // A finalizer keeps the Pod terminating, as a lost Node does.
-func TestAStuckPodStopsARolloutButNotAReplacement(t *testing.T) {
+func testAStuckPodStopsARolloutButNotAReplacement(t *testing.T) {
 	t.Parallel()
 	w.UseNamespace(t, "lost-node")
 	group := w.UseGroup(t, "stuck", "ingress", 2)

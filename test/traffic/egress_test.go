@@ -76,7 +76,7 @@ func TestEgressReachesAHostThatJoinsLater(t *testing.T) {
 	w.AwaitEcho(t, fromCluster, "http://"+world.ClusterName("early", "late"), "late")
 }
 
-func TestEgressLosesNoConnectionWhileTheGroupRolls(t *testing.T) {
+func testEgressLosesNoConnectionWhileTheGroupRolls(t *testing.T) {
 	t.Parallel()
 	w.UseNamespace(t, "steady")
 	w.UseGroup(t, "rolled-egress", "egress", 2)

@@ -10,7 +10,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
-func TestReplicaThatStartsCutOffStaysTheSameDevice(t *testing.T) {
+func testReplicaThatStartsCutOffStaysTheSameDevice(t *testing.T) {
 	t.Parallel()
 	w.UseNamespace(t, "cut-off")
 	group := w.ApplyGroup(t, "stranded", "ingress", 1, "first")

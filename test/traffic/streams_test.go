@@ -13,7 +13,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
-func TestLongConnectionsOutliveChangesButNotTheirReplica(t *testing.T) {
+func testLongConnectionsOutliveChangesButNotTheirReplica(t *testing.T) {
 	t.Parallel()
 	const group = "streams"
 	hostnames := []string{"stream-web", "stream-translated", "stream-forwarded"}
