@@ -13,30 +13,10 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
-// A Pod is ready once it has logged in, which is before it serves. So the disruption budget counts only labelled Pods:
-//
-//  1. Once a replica serves, its config Secret names its Pod in [names.AnnotationServingPod].
-//  2. Package refresh gives that Pod [names.LabelServing].
-//
-// While Metacontroller is down no new Pod is labelled, and so the next eviction waits.
-
 // drainPatience is how long a replica that does not serve may hold a drain up.
 const drainPatience = 10 * time.Minute
 
-// servingNote returns the annotation for a replica's config Secret, or nil. A replica that has
-// served counts as serving while a change is on its way to it, so that its label does not flap.
-func (s Set) servingNote(r Replica, plan Plan) labels.Set {
-	if s.Size() < 2 || !r.up() || r.configSecret == nil {
-		return nil
-	}
-	served := r.configSecret.Annotations[names.AnnotationServingPod] == string(r.Pod.UID) && !s.mustReload(r)
-	if !served && !plan.serves(r) {
-		return nil
-	}
-	return labels.Set{names.AnnotationServingPod: string(r.Pod.UID)}
-}
-
-// budget returns the disruption budget, unless the set needs none.
+// budget returns the disruption budget, unless the set needs none. It counts only the Pods that are labelled as serving.
 func (s Set) budget() Part {
 	if s.Single || s.hasOtherBudget() {
 		return Part{}

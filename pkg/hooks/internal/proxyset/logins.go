@@ -55,7 +55,7 @@ func (s Set) Restarts(plan Plan) Part {
 
 // nextStale returns the ordinal of one stale replica, while every replica serves and none is due to be replaced.
 func (s Set) nextStale(plan Plan) []int {
-	busy := func(r Replica) bool { return !plan.serves(r) || !s.renewed(r) }
+	busy := func(r Replica) bool { return !s.serves(r, plan) || !s.renewed(r) }
 	if plan.Stale == nil || len(plan.Identities.Restart) > 0 || s.Running() == nil || slices.ContainsFunc(s.Wanted(), busy) {
 		return nil
 	}

@@ -45,7 +45,7 @@ func (s Set) Objects(plan Plan) Part {
 		s.Mark(plan.Instead...)
 		return Part{Objects: plan.Instead, Due: plan.Identities.Due}
 	}
-	all := Part{Objects: s.secretsAndAccess(plan), Warnings: s.oldImage(plan), Due: plan.Identities.Due}
+	all := Part{Objects: s.secretsAndAccess(plan), Warnings: s.oldImage(plan), Due: earliest(plan.Identities.Due, s.nextServing())}
 	for _, part := range []Part{s.guard(plan), s.pods(plan), s.budget(), s.metrics(plan.ServiceMonitors)} {
 		all = all.DueBy(part.Due)
 		all.Objects, all.Warnings = append(all.Objects, part.Objects...), append(all.Warnings, part.Warnings...)
@@ -75,7 +75,7 @@ func (s Set) secretsAndAccess(plan Plan) []metav1.Object {
 		key, config := plan.Identities.Keys[r.Ordinal], plan.Config(r)
 		config.Hostname, config.AuthKey, config.AcceptRoutes = s.Hostname(r.Ordinal), key.Secret, s.Class.Tailscale.AcceptRoutes
 		config.Padding = s.padding(r)
-		notes := labels.Merge(key.Annotations(), s.servingNote(r, plan))
+		notes := labels.Merge(key.Annotations(), s.servingNotes(r, plan))
 		objects = append(objects, s.StateSecret(r.Ordinal), s.ConfigSecret(r.Ordinal, config.Files(), notes))
 		if s.Foreign("Secret", r.Name) == nil && s.Foreign("Secret", s.ConfigSecretName(r.Ordinal)) == nil {
 			ordinals = append(ordinals, r.Ordinal)

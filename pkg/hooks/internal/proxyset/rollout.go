@@ -10,9 +10,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 )
 
-// serves reports whether a replica is up, and carries all that its peers do.
-func (p Plan) serves(r Replica) bool { return r.up() && (p.Lagging == nil || !p.Lagging(r)) }
-
 // pace keeps a rollout from replacing a Pod that is up while another replica does not serve.
 func (s Set) pace(wanted *appsv1.StatefulSet, plan Plan) Part {
 	running := s.Running()
@@ -21,7 +18,7 @@ func (s Set) pace(wanted *appsv1.StatefulSet, plan Plan) Part {
 		return s.partition(wanted, plan)
 	case running != nil && running.Status.UpdateRevision != running.Status.CurrentRevision && plan.Lagging != nil:
 		// Kubernetes waits for a replica that is down, but a probe passes at login, which is before the replica serves.
-		if slices.ContainsFunc(s.Wanted(), func(r Replica) bool { return s.renewed(r) && r.Pod.DeletionTimestamp == nil && plan.Lagging(r) }) {
+		if slices.ContainsFunc(s.Wanted(), func(r Replica) bool { return s.renewed(r) && r.Pod.DeletionTimestamp == nil && !s.serves(r, plan) }) {
 			workload.Hold(wanted)
 		}
 	}
@@ -46,7 +43,7 @@ func (s Set) partition(wanted *appsv1.StatefulSet, plan Plan) Part {
 			next = r.Ordinal
 		}
 	}
-	blocker := slices.IndexFunc(replicas, func(r Replica) bool { return r.Ordinal != next && !plan.serves(r) })
+	blocker := slices.IndexFunc(replicas, func(r Replica) bool { return r.Ordinal != next && !s.serves(r, plan) })
 	if next < 0 || blocker < 0 {
 		workload.SetPartition(wanted, max(next, 0))
 		return Part{}
