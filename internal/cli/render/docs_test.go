@@ -90,13 +90,11 @@ func TestTheGuideShowsWhatTheExamplesGive(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	chosen := settings.Default()
-	chosen.Ungrouped = settings.UngroupedDedicated
-	result := renderObjects(t, objects, chosen)
+	result := renderObjects(t, objects, settings.Default())
 	for _, problem := range result.Problems {
 		t.Error(problem)
 	}
-	_, shown, _ := strings.Cut(read(t, root+"docs/render.md"), "$ syncer render -f examples --ungrouped=dedicated\n")
+	_, shown, _ := strings.Cut(read(t, root+"docs/render.md"), "$ syncer render -f examples\n")
 	shown, _, _ = strings.Cut(shown, "```")
 	if diff := cmp.Diff(shown, output(t, result, "text")); diff != "" {
 		t.Errorf("docs/render.md (-) differs from the output (+):\n%s", diff)

@@ -70,7 +70,7 @@ var annotations = map[string]annotation{
 // written are the annotations that tailsyncer or the stock operator writes.
 var written = []string{
 	names.AnnotationStatus, names.AnnotationExternalName, names.AnnotationFence, names.AnnotationUngroupedFence, names.AnnotationTakingOver, names.AnnotationKeptUntil,
-	names.AnnotationConfigVersion, "tailscale.com/magic-dnsname",
+	names.AnnotationConfigVersion, names.AnnotationDeviceTags, "tailscale.com/magic-dnsname",
 }
 
 // ownPrefix also takes a prefix that is nearly right, such as tailscale.io.
