@@ -55,6 +55,9 @@ func testKilledPod(t *testing.T, n *node.Node) {
 	stop := n.ServeBothKinds(t, "killed")
 
 	for ordinal, replica := range n.Pods("killed") {
+		if ordinal > 0 {
+			world.OutlastPaths()
+		}
 		n.Control.Prefer("svc:killed-web", replica.Name)
 		n.Control.Prefer("svc:killed-tcp", replica.Name)
 		n.Crash(t, replica)

@@ -33,6 +33,9 @@ func testNamesStayServedWhenAReplicaIsKilled(t *testing.T) {
 	stop := w.ServeBothKinds(t, "killed")
 
 	for ordinal, replica := range w.Pods("killed") {
+		if ordinal > 0 {
+			world.OutlastPaths()
+		}
 		w.Control.Prefer("svc:killed-web", replica.Name)
 		w.Control.Prefer("svc:killed-tcp", replica.Name)
 		world.Must(t, node.Crash(replica))

@@ -92,10 +92,7 @@ func (w *World) ask(t testing.TB, from Origin, url string) (finish func() []atte
 		stop()
 		stopped := time.Now()
 		requests.Wait()
-		silence := stopped.Sub(answers[len(answers)-1])
-		for i := 1; i < len(answers); i++ {
-			silence = max(silence, answers[i].Sub(answers[i-1]))
-		}
+		silence := longestGap(answers, stopped)
 		t.Logf("%s: %d of %d requests failed, and the longest time with no answer was %.1f s",
 			url, len(failed), len(failed)+len(answers)-1, silence.Seconds())
 		if silence > longestSilence {
@@ -104,6 +101,21 @@ func (w *World) ask(t testing.TB, from Origin, url string) (finish func() []atte
 		return failed
 	}
 }
+
+// longestGap returns the longest time with no answer while requests were being started. After
+// that, the wait for one slow request says nothing of whether others would have been answered.
+func longestGap(answers []time.Time, stopped time.Time) (gap time.Duration) {
+	inTime, _ := slices.BinarySearchFunc(answers, stopped, time.Time.Compare)
+	times := append(slices.Clip(answers[:inTime]), stopped)
+	for i := 1; i < len(times); i++ {
+		gap = max(gap, times[i].Sub(times[i-1]))
+	}
+	return gap
+}
+
+// OutlastPaths waits until no client trusts its path to a proxy that was killed just before. A client keeps sending to
+// the dead process's UDP port for up to 6.5 seconds, even once its successor has logged in.
+func OutlastPaths() { time.Sleep(7 * time.Second) }
 
 func describe(failed []attempt) (err error) {
 	for _, request := range failed {
