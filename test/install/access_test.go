@@ -74,8 +74,8 @@ func (s *site) testEgressPolicy(t *testing.T) {
 	cluster.Must(t, expect("externalName after the placeholder is applied again", externalName(), want))
 
 	s.kubectl(t, "patch", "service", "database", "--patch",
-		`{"metadata":{"annotations":{"tailscale.com/proxy-group":null}},"spec":{"externalName":"database.example.com"}}`)
-	cluster.Must(t, expect("externalName after leaving the group", externalName(), "database.example.com"))
+		`{"metadata":{"annotations":{"tailscale.com/proxy-group":null,"tailscale.com/tailnet-fqdn":null}},"spec":{"externalName":"database.example.com"}}`)
+	cluster.Must(t, expect("externalName after leaving the tailnet", externalName(), "database.example.com"))
 
 	const annotated = `{"metadata":{"annotations":{"tailscale.com/proxy-group":"out","tailsyncer.dev/external-name":"other"}}}`
 	if got := s.kubectl(t, "patch", "service", "first", "--dry-run=server", "--output=json", "--patch", annotated); strings.Contains(got, `"externalName"`) {

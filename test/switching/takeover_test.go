@@ -222,7 +222,10 @@ func (w *world) checkNothingStockIsLeft() {
 		w.Errorf("%s still has %v", held, held.Stock)
 	}
 	for _, resource := range []string{"roles", "rolebindings", "secrets", "configmaps", "services", "endpointslices", "statefulsets", "serviceaccounts"} {
-		if left := w.mustRun("kubectl", "get", resource, "-n", cluster.ProxyNamespace, "-o", "name", "-l", names.LabelManaged+",!"+names.LabelControllerUID); left != "" {
+		// The record of the default tailnet is a decorator's attachment, and so has no controller's UID as a label.
+		left := w.mustRun("kubectl", "get", resource, "-n", cluster.ProxyNamespace, "-o", "name",
+			"-l", names.LabelManaged+",!"+names.LabelControllerUID, "--field-selector=metadata.name!="+names.DefaultTailnetRecord)
+		if left != "" {
 			w.Errorf("neither adopted nor deleted: %s", left)
 		}
 	}
