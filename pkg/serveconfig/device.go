@@ -30,7 +30,12 @@ func (d Device) File() ([]byte, error) {
 		AllowFunnel map[ipn.HostPort]bool `json:",omitempty"`
 	}{TCP: config.TCP}
 	for address, web := range config.Web {
-		text, err := encode(web)
+		marshal := encode
+		if d.HTTP == HTTPRedirect && address == hostPort(ownName, httpPort) {
+			// The redirect holds no text of a user's, and needs ownName filled in.
+			marshal = func(config any) (json.RawMessage, error) { return json.Marshal(config) }
+		}
+		text, err := marshal(web)
 		if err != nil {
 			return nil, err
 		}

@@ -21,8 +21,11 @@ func TestADeviceHasItsOwnNameFilledInButNotInAPath(t *testing.T) {
 		if err := json.Unmarshal(bytes.ReplaceAll(file, []byte("${TS_CERT_DOMAIN}"), []byte("app.example.ts.net")), &config); err != nil {
 			t.Fatal(err)
 		}
-		for _, address := range []ipn.HostPort{"app.example.ts.net:443", "app.example.ts.net:80"} {
-			if config.GetWebHandler("", address, path) == nil || config.AllowFunnel[address] != funnel {
+		if got := config.GetWebHandler("", "app.example.ts.net:80", "/"); got == nil || got.Redirect != "301:https://app.example.ts.net${REQUEST_URI}" {
+			t.Errorf("port 80 has %+v", got)
+		}
+		for address, mount := range map[ipn.HostPort]string{"app.example.ts.net:443": path, "app.example.ts.net:80": "/"} {
+			if config.GetWebHandler("", address, mount) == nil || config.AllowFunnel[address] != funnel {
 				t.Errorf("with Funnel %t, %s is wrong in %s", funnel, address, file)
 			}
 		}

@@ -23,7 +23,7 @@ const (
 	HTTPClosed HTTPMode = iota
 	// HTTPServe serves the routes.
 	HTTPServe
-	// HTTPRedirect sends the routes' requests to HTTPS.
+	// HTTPRedirect sends every request to HTTPS, under the full name.
 	HTTPRedirect
 )
 
@@ -84,7 +84,7 @@ func webPorts(fqdn string, https bool, mode HTTPMode, routes []Route) (*ipn.Serv
 	case HTTPServe:
 		listen(httpPort, proxies)
 	case HTTPRedirect:
-		listen(httpPort, redirects(proxies))
+		listen(httpPort, redirect(fqdn))
 	default:
 		return nil, fmt.Errorf("there is no HTTPMode %d", mode)
 	}
@@ -95,10 +95,8 @@ func hostPort(fqdn string, port uint16) ipn.HostPort {
 	return ipn.HostPort(fqdn + ":" + strconv.Itoa(int(port)))
 }
 
-func redirects(proxies map[string]*ipn.HTTPHandler) map[string]*ipn.HTTPHandler {
-	handlers := make(map[string]*ipn.HTTPHandler, len(proxies))
-	for mount := range proxies {
-		handlers[mount] = &ipn.HTTPHandler{Redirect: "301:https://${HOST}${REQUEST_URI}"}
-	}
-	return handlers
+// redirect sends every path to the full name. The certificate is for no other, and
+// the proxy's ${HOST} is whatever the client sent, such as the short name or a port.
+func redirect(fqdn string) map[string]*ipn.HTTPHandler {
+	return map[string]*ipn.HTTPHandler{"/": {Redirect: "301:https://" + fqdn + "${REQUEST_URI}"}}
 }

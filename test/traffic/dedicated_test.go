@@ -47,8 +47,7 @@ func TestFunnelOpensADedicatedIngressToTheInternetOnlyWhileAskedTo(t *testing.T)
 
 	w.Apply(t, dedicatedIngress, "public", `tailscale.com/funnel: "true", tailscale.com/http-redirect: "true"`)
 	w.AwaitEcho(t, w.FromInternet, url, "app")
-	header, _, err := w.Fetch(t.Context(), w.FromTailnet, http.MethodGet, "http://"+w.FQDN("public")+"/page", "")
-	world.Must(t, errors.Join(world.Equal[error](err, world.StatusError(http.StatusMovedPermanently)), world.Equal(header.Get("Location"), url)))
+	awaitRedirects(t, "public", "/page")
 
 	w.Apply(t, dedicatedIngress, "public", "")
 	awaitRefusal()

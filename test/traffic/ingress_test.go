@@ -61,13 +61,23 @@ func TestIngressRedirectsToHTTPS(t *testing.T) {
 	w.Ingress(t, "redirect", sharedIngress, `tailscale.com/http-redirect: "true"`)
 
 	location := "https://" + w.FQDN("redirect") + "/a/b?c=d"
-	world.Eventually(t, "port 80 redirects", func() error {
-		header, _, err := w.Fetch(t.Context(), w.FromTailnet, http.MethodGet, "http://"+w.FQDN("redirect")+"/a/b?c=d", "")
-		return errors.Join(world.Equal[error](err, world.StatusError(http.StatusMovedPermanently)), world.Equal(header.Get("Location"), location))
-	})
+	awaitRedirects(t, "redirect", "/a/b?c=d")
 	world.Must(t, world.Equal(w.AwaitEcho(t, w.FromTailnet, location, "app").URI, "/a/b?c=d"))
 	// Port 80 draws requests while the certificate is on order. They must not order another.
 	world.Must(t, world.Equal(w.Authority.Issued(w.FQDN("redirect")), 1))
+}
+
+// awaitRedirects checks that port 80 leads to the name on the certificate, however the client writes the host.
+func awaitRedirects(t *testing.T, hostname, uri string) {
+	t.Helper()
+	fqdn, from := w.FQDN(hostname), world.Origin(w.FromTailnet)
+	for _, host := range []string{fqdn, hostname, hostname + ":80", fqdn + ":80"} {
+		world.Eventually(t, "port 80 redirects "+host, func() error {
+			header, _, err := w.Fetch(t.Context(), from.To(fqdn+":80"), http.MethodGet, "http://"+host+uri, "")
+			moved := world.Equal[error](err, world.StatusError(http.StatusMovedPermanently))
+			return errors.Join(moved, world.Equal(header.Get("Location"), "https://"+fqdn+uri))
+		})
+	}
 }
 
 func TestHTTPOnlyIngressGetsNoCertificate(t *testing.T) {

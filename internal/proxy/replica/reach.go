@@ -2,7 +2,10 @@ package replica
 
 import (
 	"net/netip"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"tailscale.com/net/tsaddr"
@@ -11,11 +14,31 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
+// viaName is the first label of a 4via6 name: an IPv4 address with dashes, and a site's ID.
+var viaName = regexp.MustCompile(`^(\d+-\d+-\d+-\d+)-via-([^.]+)`)
+
+// TargetAddress returns the one address of an egress target that is an address or a 4via6 name.
+// Any other name has both families, and gives the zero value.
+func TargetAddress(ip, fqdn string) netip.Addr {
+	parts := viaName.FindStringSubmatch(fqdn)
+	if parts == nil {
+		address, _ := netip.ParseAddr(ip)
+		return address
+	}
+	host, hostErr := netip.ParseAddr(strings.ReplaceAll(parts[1], "-", "."))
+	site, siteErr := strconv.ParseUint(parts[2], 0, 32)
+	if hostErr != nil || siteErr != nil {
+		return netip.Addr{}
+	}
+	via, _ := tsaddr.MapVia(uint32(site), netip.PrefixFrom(host, host.BitLen())) // It fails only for an IPv6 host.
+	return via.Addr()
+}
+
 // CannotReach says why the way that a running replica is set up keeps it from an
 // egress target, or returns nil. The proxy itself would install the rules and
 // report success.
 func (r *Replica) CannotReach(egress *v1alpha1.Egress) *v1alpha1.Problem {
-	if problem := r.CannotRoute(egress.IP); problem != nil {
+	if problem := r.CannotRoute(TargetAddress(egress.IP, egress.FQDN)); problem != nil {
 		return problem
 	}
 	if ipv4, ipv6 := r.PodIPs(); !r.Live() || ipv4+ipv6 == "" || r.Carries(egress, corev1.IPv4Protocol) || r.Carries(egress, corev1.IPv6Protocol) {
@@ -26,19 +49,21 @@ func (r *Replica) CannotReach(egress *v1alpha1.Egress) *v1alpha1.Problem {
 }
 
 // CannotRoute is the part of [Replica.CannotReach] that holds for a dedicated proxy
-// too, which translates a whole address.
-func (r *Replica) CannotRoute(targetIP string) *v1alpha1.Problem {
+// too, which translates a whole address. The target is a [TargetAddress].
+func (r *Replica) CannotRoute(target netip.Addr) *v1alpha1.Problem {
 	ipv4, ipv6 := r.PodIPs()
 	if !r.Live() || ipv4+ipv6 == "" {
 		return nil
 	}
-	target, _ := netip.ParseAddr(targetIP) // A target that is a name has both families.
 	switch {
 	case behindSubnetRouter(target) && r.prefs().refusesRoutes:
 		return v1alpha1.Problemf(reasons.RoutesNotAccepted,
 			"%s is behind a subnet router, and the proxies do not accept routes; set spec.tailscale.acceptRoutes: true in their ProxyClass", target)
 	case target.Is4() && ipv4 == "":
 		return v1alpha1.Problemf(reasons.FamilyNotCarried, "the proxies' Pods have no IPv4 address, so they cannot reach %s; give the host's name or IPv6 address", target)
+	case tsaddr.TailscaleViaRange().Contains(target) && ipv6 == "":
+		return v1alpha1.Problemf(reasons.FamilyNotCarried,
+			"the 4via6 target %s is an IPv6 address, and the proxies' Pods have none; advertise the host's IPv4 route, and give that address", target)
 	case target.Is6() && ipv6 == "":
 		return v1alpha1.Problemf(reasons.FamilyNotCarried, "the proxies' Pods have no IPv6 address, so they cannot reach %s; give the host's name or IPv4 address", target)
 	default:
@@ -53,7 +78,7 @@ func behindSubnetRouter(target netip.Addr) bool {
 
 // Carries reports whether the replica can take connections of one family to a target.
 func (r *Replica) Carries(egress *v1alpha1.Egress, family corev1.IPFamily) bool {
-	target, _ := netip.ParseAddr(egress.IP)
+	target := TargetAddress(egress.IP, egress.FQDN)
 	ipv4, ipv6 := r.PodIPs()
 	if family == corev1.IPv4Protocol {
 		return ipv4 != "" && !target.Is6()

@@ -17,6 +17,7 @@ func TestWhichTargetsAReplicaReaches(t *testing.T) {
 	for _, test := range []struct {
 		pod              []corev1.PodIP
 		firewall, target string
+		name             string
 		acceptRoutes     bool
 		ipv4, ipv6       bool
 		reason           string
@@ -34,13 +35,20 @@ func TestWhichTargetsAReplicaReaches(t *testing.T) {
 		{pod: four, target: "192.168.50.9", ipv4: true, reason: reasons.RoutesNotAccepted},
 		{pod: four, target: "192.168.50.9", acceptRoutes: true, ipv4: true},
 		{pod: both, firewall: "nftables", target: via6, ipv6: true, reason: reasons.RoutesNotAccepted},
+		{pod: both, firewall: "nftables", name: "10-1-1-0-via-7.example.ts.net", ipv6: true, reason: reasons.RoutesNotAccepted},
+		{pod: both, firewall: "nftables", name: "10-1-1-0-via-0x7.example.ts.net", acceptRoutes: true, ipv6: true},
+		{pod: both, firewall: "iptables", name: "10-1-1-0-via-7.example.ts.net", acceptRoutes: true, reason: reasons.FamilyNotCarried},
+		{pod: four, firewall: "nftables", name: "10-1-1-0-via-7.example.ts.net", acceptRoutes: true, reason: reasons.FamilyNotCarried},
+		{pod: four, name: "db-via-7.example.ts.net", ipv4: true},
+		{pod: four, name: "10-1-1-300-via-7.example.ts.net", ipv4: true},
+		{pod: four, name: "10-1-1-0-via-vpn.example.ts.net", ipv4: true},
 		{}, // A Pod that has no address yet is only starting.
 	} {
 		running, stored := pod(), state()
 		running.Status = corev1.PodStatus{PodIPs: test.pod}
 		running.Spec.Containers = []corev1.Container{{Env: []corev1.EnvVar{{Name: "TS_DEBUG_FIREWALL_MODE", Value: test.firewall}}}}
 		stored["profile-ab"] = fmt.Appendf(nil, `{"RouteAll":%t}`, test.acceptRoutes)
-		proxy, egress := replica.New("edge-0", 0, running, stored), &v1alpha1.Egress{IP: test.target}
+		proxy, egress := replica.New("edge-0", 0, running, stored), &v1alpha1.Egress{IP: test.target, FQDN: test.name}
 
 		reason := ""
 		if problem := proxy.CannotReach(egress); problem != nil {

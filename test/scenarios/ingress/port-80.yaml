@@ -21,7 +21,7 @@
         Web:
           web.example.ts.net:80:
             Handlers:
-              /: !only {Redirect: "301:https://$${HOST}$${REQUEST_URI}"}
+              /: !only {Redirect: "301:https://web.example.ts.net$${REQUEST_URI}"}
 
 - ingress web
 - expect tailnet:

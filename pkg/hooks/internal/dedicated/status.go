@@ -1,11 +1,13 @@
 package dedicated
 
 import (
+	"net/netip"
 	"slices"
 	"strings"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
 
@@ -23,7 +25,7 @@ func report(device *v1alpha1.Device, r proxyset.Replica) proxyset.Part {
 func whyNoTraffic(device *v1alpha1.Device, r proxyset.Replica) *v1alpha1.Problem {
 	switch {
 	case device.EgressTarget() != "":
-		return r.CannotRoute(device.TailnetIP)
+		return r.CannotRoute(replica.TargetAddress(device.TailnetIP, device.TailnetFQDN))
 	case device.Web == nil:
 		return nil
 	case r.HTTPSDisabled():
@@ -57,8 +59,25 @@ func statusOf(proxy *v1alpha1.DedicatedProxy, set proxyset.Set, result proxyset.
 	r := set.Known[0]
 	status.FQDN, status.Addresses = r.FQDN(), r.TailnetIPs()
 	if proxy.Spec.Runs() && set.Up() == 1 && whyNoTraffic(proxy.Spec.Device, r) == nil {
-		ipv4, ipv6 := r.PodIPs()
-		status.PodIPs = slices.DeleteFunc([]string{ipv4, ipv6}, func(address string) bool { return address == "" })
+		status.PodIPs = answeringAddresses(proxy.Spec.Device, r)
 	}
 	return status
+}
+
+// answeringAddresses leaves out a Pod's address that takes no traffic, since a DNSConfig publishes them all. An Ingress
+// forwards the cluster's traffic from its first address only, and no proxy translates between the families.
+func answeringAddresses(device *v1alpha1.Device, r proxyset.Replica) []string {
+	family := replica.TargetAddress(device.TailnetIP, device.TailnetFQDN)
+	if device.ForwardClusterTraffic {
+		family, _ = netip.ParseAddr(r.Pod.Status.PodIP)
+	}
+	var addresses []string
+	ipv4, ipv6 := r.PodIPs()
+	if ipv4 != "" && !family.Is6() {
+		addresses = append(addresses, ipv4)
+	}
+	if ipv6 != "" && !family.Is4() {
+		addresses = append(addresses, ipv6)
+	}
+	return addresses
 }

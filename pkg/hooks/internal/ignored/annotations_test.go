@@ -29,6 +29,7 @@ func TestAnnotations(t *testing.T) {
 		{onExposed, "tailsyncer.dev/http-only", "true", reasons.UnsupportedAnnotation, "an exposed Service"},
 		{onEgress, "tailscale.com/tags", "tag:a", reasons.UnsupportedAnnotation, "spec.tags"},
 		{onIngress, nginx + "rewrite-target", "/$2", reasons.ForeignAnnotation, "rewrite"},
+		{onIngress, nginx + "proxy-ssl-verify", "on", reasons.ForeignAnnotation, "backend's certificate"},
 
 		{where: onIngress, key: "tailscale.com/funnel", value: "false"},
 		{where: onIngress, key: "tailsyncer.dev/status", value: "A: b"},

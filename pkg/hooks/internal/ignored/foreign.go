@@ -23,8 +23,8 @@ var controllers = []string{
 	"higress.io", "ingress.cilium.io", "k8s.ngrok.com", "zalando.org", "bunkerweb.io",
 }
 
-// foreignName returns the name of another controller's annotation, without its prefix, or "".
-func foreignName(key string) string {
+// ForeignName returns the name of another controller's annotation, without its prefix, or "".
+func ForeignName(key string) string {
 	prefix, name, _ := strings.Cut(strings.ToLower(key), "/")
 	if slices.ContainsFunc(controllers, func(known string) bool { return strings.HasSuffix("."+prefix, "."+known) }) {
 		return name
@@ -34,8 +34,17 @@ func foreignName(key string) string {
 
 var rewrites = regexp.MustCompile(`rewrite|strip-path|regex|app-root|(permanent|temporal)-redirect$|backend-path-prefix|^actions\.`)
 
+// backendChecks name the authority of a backend's certificate, or a certificate to show to the backend.
+var backendChecks = regexp.MustCompile(`^(proxy-ssl-(verify|secret)|server-(ca|crt)|secure-(verify|crt)-.*|tls_(custom_ca|client)_secret|` +
+	`appgw-trusted-root-certificate)$`)
+
 func checkForeign(key string) *v1alpha1.Problem {
-	if !rewrites.MatchString(foreignName(key)) {
+	if backendChecks.MatchString(ForeignName(key)) {
+		return v1alpha1.Problemf(reasons.ForeignAnnotation,
+			"annotation %s has no effect here: the proxies do not check a backend's certificate, and show it none; "+
+				"remove it, or make that controller the backend", key)
+	}
+	if !rewrites.MatchString(ForeignName(key)) {
 		return nil
 	}
 	return v1alpha1.Problemf(reasons.ForeignAnnotation,
@@ -47,7 +56,7 @@ func checkForeign(key string) *v1alpha1.Problem {
 // It has the host of the Ingress that it stands beside, and would get all of that one's traffic.
 func Canary(object *metav1.ObjectMeta) *v1alpha1.Problem {
 	for _, key := range slices.Sorted(maps.Keys(object.Annotations)) {
-		if foreignName(key) == "canary" && asksForSomething(object.Annotations[key]) {
+		if ForeignName(key) == "canary" && asksForSomething(object.Annotations[key]) {
 			return v1alpha1.Problemf(reasons.CanaryIngress,
 				"annotation %s marks this Ingress as another's canary, and the proxies cannot split traffic, so it claims no name", key)
 		}

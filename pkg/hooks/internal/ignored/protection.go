@@ -104,7 +104,7 @@ func protectionIn(object *metav1.ObjectMeta, key, value string) string {
 	if meant := nearMiss(key); meant != "" && !metav1.HasAnnotation(*object, meant) {
 		return "looks like a misspelling of " + meant
 	}
-	name := foreignName(key)
+	name := ForeignName(key)
 	if name == "" || exemptions.MatchString(name) {
 		return ""
 	}

@@ -22,28 +22,39 @@ import (
 
 // resolver finds the backends of one Ingress.
 type resolver struct {
-	namespace string
-	services  webhook.Set[corev1.Service]
-	settings  settings.Settings
+	ingress  *networkingv1.Ingress
+	services webhook.Set[corev1.Service]
+	settings settings.Settings
 	// noLookups is set for a dedicated proxy, which watches no EndpointSlices.
 	noLookups bool
 }
 
-// resolve returns the route to a backend, without its path, and its Service.
-func (r resolver) resolve(backend *networkingv1.IngressBackend) (v1alpha1.Route, *corev1.Service, error) {
+// resolved is a backend that can be served.
+type resolved struct {
+	// route has no path yet.
+	route   v1alpha1.Route
+	service *corev1.Service
+	warning *v1alpha1.Problem
+}
+
+func (r resolver) resolve(backend *networkingv1.IngressBackend) (resolved, error) {
 	if backend.Service == nil {
-		return v1alpha1.Route{}, nil, errors.New("only a Service can be a backend")
+		return resolved{}, errors.New("only a Service can be a backend")
 	}
-	service := r.services.Get(r.namespace, backend.Service.Name)
+	service := r.services.Get(r.ingress.Namespace, backend.Service.Name)
 	if service == nil {
-		return v1alpha1.Route{}, nil, fmt.Errorf("there is no Service %q in this namespace; create it, or correct the name", backend.Service.Name)
+		return resolved{}, fmt.Errorf("there is no Service %q in this namespace; create it, or correct the name", backend.Service.Name)
 	}
 	port, err := findPort(service, backend.Service.Port)
 	if err != nil {
-		return v1alpha1.Route{}, nil, err
+		return resolved{}, err
+	}
+	tls, warning, err := speaksTLS(r.ingress.Annotations, service, port)
+	if err != nil {
+		return resolved{}, err
 	}
 
-	route := v1alpha1.Route{Host: service.Spec.ClusterIP, Number: port.Port, TLS: speaksTLS(port)}
+	route := v1alpha1.Route{Host: service.Spec.ClusterIP, Number: port.Port, TLS: tls}
 	switch {
 	case service.Spec.Type == corev1.ServiceTypeExternalName:
 		route.Host, err = r.externalHost(service)
@@ -63,10 +74,7 @@ func (r resolver) resolve(backend *networkingv1.IngressBackend) (v1alpha1.Route,
 	default:
 		route.Service = service.Name
 	}
-	if err != nil {
-		return v1alpha1.Route{}, nil, err
-	}
-	return route, service, nil
+	return resolved{route, service, warning}, err
 }
 
 func (r resolver) externalHost(service *corev1.Service) (string, error) {
@@ -112,18 +120,6 @@ func noSuchPort(service string, ports []corev1.ServicePort, wanted string) error
 		}
 	}
 	return fmt.Errorf("the Service %q has no TCP port %s, only %s; %s", service, wanted, strings.Join(listed, ", "), advice)
-}
-
-// speaksTLS goes by a port's appProtocol if that says, and else by its name or number.
-func speaksTLS(port corev1.ServicePort) bool {
-	switch strings.ToLower(ptr.Deref(port.AppProtocol, "")) {
-	case "https", "kubernetes.io/wss":
-		return true
-	case "http", "kubernetes.io/ws", "kubernetes.io/h2c":
-		return false
-	default:
-		return port.Name == "https" || port.Port == 443
-	}
 }
 
 // backendNames names every Service that the Ingress refers to.

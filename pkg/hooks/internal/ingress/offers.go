@@ -32,7 +32,7 @@ func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 		desired.Invalid = hostProblems[0]
 		return desired
 	}
-	rules, ruleProblems := readRules(ingress, hosts, resolver{namespace: ingress.Namespace, services: services, settings: config})
+	rules, ruleProblems := readRules(ingress, hosts, resolver{ingress: ingress, services: services, settings: config})
 	desired.Warnings = slices.Concat(hostProblems, ruleProblems, desired.Warnings)
 	if source.Group() == "" && !source.NeedsDevice {
 		_, problem := readFunnel(ingress)

@@ -40,20 +40,41 @@ func tableFor(h host, rules []rule) (table, []*v1alpha1.Problem) {
 		chosen[key] = next
 	}
 	served, slashProblems := chosen.withoutExactSlashes()
-	return served, append(problems, slashProblems...)
+	return served, slices.Concat(problems, slashProblems, chosen.unservedUnderExact())
+}
+
+// prefixes returns the rules that also serve the paths under their own.
+func (t table) prefixes() *pathtree.Tree[rule] {
+	prefixes := &pathtree.Tree[rule]{}
+	for key, prefix := range t {
+		if !key.exact {
+			prefixes.Put(key.path, prefix)
+		}
+	}
+	return prefixes
+}
+
+// unservedUnderExact warns of each exact rule under whose path no rule serves anything. The stock
+// operator takes Exact for Prefix, so a manifest that worked there may rely on those paths.
+func (t table) unservedUnderExact() []*v1alpha1.Problem {
+	prefixes := t.prefixes()
+	var problems []*v1alpha1.Problem
+	for _, key := range t.matches() {
+		refused := key.path != "/" && strings.HasSuffix(key.path, "/") // withoutExactSlashes tells of these.
+		if !refused && prefixes.Longest(key.path).field == "" {
+			problems = append(problems, v1alpha1.Problemf(reasons.ExactPathOnly,
+				"%s.pathType: Exact serves %.200q alone, and the paths under it get an error, though the stock operator serves them too; "+
+					"if they are needed, use pathType Prefix", t[key].field, key.path))
+		}
+	}
+	return problems
 }
 
 // withoutExactSlashes replaces each exact rule for a path such as "/a/", which the
 // proxy cannot tell from "/a/b". If the two have different backends, both get an
 // error, so that neither gets the other's.
 func (t table) withoutExactSlashes() (table, []*v1alpha1.Problem) {
-	var prefixes pathtree.Tree[rule]
-	for key, prefix := range t {
-		if !key.exact {
-			prefixes.Put(key.path, prefix)
-		}
-	}
-	served := maps.Clone(t)
+	prefixes, served := t.prefixes(), maps.Clone(t)
 	var problems []*v1alpha1.Problem
 	for _, key := range t.matches() {
 		parent, slashed := strings.CutSuffix(key.path, "/")

@@ -86,7 +86,7 @@ func checkRuleHost(index int, ruleHost string, hosts []host) *v1alpha1.Problem {
 
 // to returns the rule with its backend filled in, or as it was with a problem.
 func (r rule) to(backend *networkingv1.IngressBackend, backends resolver) (rule, *v1alpha1.Problem) {
-	route, service, err := backends.resolve(backend)
+	found, err := backends.resolve(backend)
 	if err != nil {
 		field := r.field
 		if r.rank != rankDefault {
@@ -94,9 +94,9 @@ func (r rule) to(backend *networkingv1.IngressBackend, backends resolver) (rule,
 		}
 		return r, v1alpha1.Problemf(reasons.InvalidBackend, "%s: %v", field, err)
 	}
-	route.Mount, route.Exact = r.route.Mount, r.route.Exact
-	r.route, r.service = route, service
-	return r, nil
+	found.route.Mount, found.route.Exact = r.route.Mount, r.route.Exact
+	r.route, r.service = found.route, found.service
+	return r, found.warning
 }
 
 // patternStart finds where a path turns into a regular expression or a glob.
