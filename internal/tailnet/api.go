@@ -15,7 +15,7 @@ import (
 //
 // During an outage most calls fail at once, with the error of the last that was
 // made. A device is not found only if the list of devices agrees. Package vipsvc
-// sees to that for Tailscale Services.
+// sees to that for Tailscale Services, whose calls give [ErrNoServices] on a server that has none.
 type API interface {
 	Service(ctx context.Context, name string) (*Service, error)
 	Services(ctx context.Context) ([]Service, error)
@@ -28,6 +28,7 @@ type API interface {
 	// Key describes an auth key, without its secret. A 404 proves nothing.
 	Key(ctx context.Context, id string) (*Key, error)
 	Keys(ctx context.Context) ([]Key, error)
+	DeleteKey(ctx context.Context, id string) error
 
 	Device(ctx context.Context, id string) (*Device, error)
 	Devices(ctx context.Context) ([]Device, error)
@@ -63,6 +64,7 @@ const (
 	OpCreateKey     Operation = "create_key"
 	OpGetKey        Operation = "get_key"
 	OpListKeys      Operation = "list_keys"
+	OpDeleteKey     Operation = "delete_key"
 	OpGetDevice     Operation = "get_device"
 	OpListDevices   Operation = "list_devices"
 	OpSetDeviceTags Operation = "set_device_tags"
@@ -72,7 +74,7 @@ const (
 // Writes reports whether the call changes the tailnet.
 func (o Operation) Writes() bool {
 	switch o {
-	case OpPutService, OpDeleteService, OpCreateKey, OpSetDeviceTags, OpDeleteDevice:
+	case OpPutService, OpDeleteService, OpCreateKey, OpDeleteKey, OpSetDeviceTags, OpDeleteDevice:
 		return true
 	default:
 		return false

@@ -109,7 +109,9 @@ func (b *breaker) fail(subject string, err error) {
 }
 
 func (b *breaker) answered(operation Operation, err error) {
-	if operation == OpListServices || operation == OpGetService && err == nil {
+	if errors.Is(err, ErrNoServices) {
+		b.scopeErr = nil // All else works on such a server.
+	} else if operation == OpListServices || operation == OpGetService && err == nil {
 		b.scopeErr = err
 	}
 	b.failures, b.subjects, b.cause = 0, nil, nil

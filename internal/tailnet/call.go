@@ -2,6 +2,7 @@ package tailnet
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
@@ -32,7 +33,7 @@ func call[T any](ctx context.Context, c *Client, operation Operation, do func(co
 
 	start := time.Now()
 	value, err = send(ctx, c, do)
-	err = c.checkScopes(operation, err)
+	err = c.checkScopes(operation, c.checkServices(ctx, operation, err))
 	c.breaker.record(probe, operation, string(operation)+" "+strings.Join(names, " "), err)
 	if c.observe != nil {
 		c.observe(operation, resultOf(err), time.Since(start))
@@ -59,6 +60,21 @@ func send[T any](ctx context.Context, c *Client, do func(context.Context) (T, er
 		return none, errUnreadable
 	}
 	return value, nil
+}
+
+// get reads a path under /api/v2, for a call that the library lacks or reads with a loss.
+func get[T any](ctx context.Context, c *Client, path ...string) (answer T, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.session.base.JoinPath("/api/v2").JoinPath(path...).String(), nil)
+	if err != nil {
+		return answer, err
+	}
+	response, err := c.library.HTTP.Do(request)
+	if err != nil {
+		return answer, err
+	}
+	defer response.Body.Close()
+	err = json.NewDecoder(response.Body).Decode(&answer)
+	return answer, err
 }
 
 // proveGone lets a 404 for a device stand only if the API lists the others without it.

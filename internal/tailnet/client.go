@@ -144,20 +144,9 @@ func (c *Client) Keys(ctx context.Context) ([]Key, error) {
 	return call(ctx, c, OpListKeys, func(ctx context.Context) ([]Key, error) { return c.library.Keys().List(ctx, false) })
 }
 
-// Device implements API.
-func (c *Client) Device(ctx context.Context, id string) (*Device, error) {
-	device, err := call(ctx, c, OpGetDevice, func(ctx context.Context) (*Device, error) {
-		device, err := c.library.Devices().Get(ctx, id)
-		return device, orUnreadable(err, device != nil && device.NodeID != "")
-	}, id)
-	return device, c.proveGone(ctx, id, err)
-}
-
-// Devices implements API.
-func (c *Client) Devices(ctx context.Context) ([]Device, error) {
-	return call(ctx, c, OpListDevices, func(ctx context.Context) ([]Device, error) {
-		return c.library.Devices().List(ctx)
-	})
+// DeleteKey implements API.
+func (c *Client) DeleteKey(ctx context.Context, id string) error {
+	return c.write(ctx, OpDeleteKey, id, func(ctx context.Context) error { return c.library.Keys().Delete(ctx, id) })
 }
 
 // SetDeviceTags implements API.

@@ -83,6 +83,16 @@ var (
 	errThrottled  = errors.New("too many calls are waiting for the Tailscale API")
 )
 
+// foreignAnswerError is the status of an answer that is not in the API's JSON.
+type foreignAnswerError int
+
+// errNoRoute is how a server answers a call that it does not have, and how a gateway may answer every call.
+const errNoRoute = foreignAnswerError(http.StatusNotFound)
+
+func (e foreignAnswerError) Error() string {
+	return fmt.Sprintf("something other than the Tailscale API answered %d: check the login server's address", int(e))
+}
+
 // unreachableError stands in for a network error, whose own text has ports and
 // addresses that differ with every attempt.
 type unreachableError struct{ cause error }
@@ -133,7 +143,7 @@ func resultOf(err error) Result {
 	switch {
 	case err == nil:
 		return ResultOK
-	case IsNotFound(err):
+	case IsNotFound(err), errors.Is(err, ErrNoServices):
 		return ResultNotFound
 	case IsRefused(err):
 		return ResultRefused

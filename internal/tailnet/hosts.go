@@ -1,10 +1,6 @@
 package tailnet
 
-import (
-	"context"
-	"encoding/json"
-	"net/http"
-)
+import "context"
 
 // Host is a device that offers to serve a Tailscale Service.
 type Host struct {
@@ -24,20 +20,9 @@ const (
 // ServiceHosts implements API. The library has no such call.
 func (c *Client) ServiceHosts(ctx context.Context, name string) ([]Host, error) {
 	return call(ctx, c, OpListHosts, func(ctx context.Context) ([]Host, error) {
-		address := c.session.base.JoinPath("/api/v2/tailnet/-/services", name, "devices")
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
-		if err != nil {
-			return nil, err
-		}
-		response, err := c.library.HTTP.Do(request)
-		if err != nil {
-			return nil, err
-		}
-		defer response.Body.Close()
-		var answer struct {
+		answer, err := get[struct {
 			Hosts []Host `json:"hosts"`
-		}
-		err = json.NewDecoder(response.Body).Decode(&answer)
+		}](ctx, c, "tailnet/-/services", name, "devices")
 		return answer.Hosts, err
 	}, name)
 }

@@ -20,7 +20,7 @@ func (o Operation) Scopes() []string {
 		return []string{ScopeServices}
 	case OpListHosts:
 		return []string{ScopeServices, ScopeDevices}
-	case OpCreateKey, OpGetKey, OpListKeys:
+	case OpCreateKey, OpGetKey, OpListKeys, OpDeleteKey:
 		return []string{ScopeKeys}
 	case OpGetDevice, OpListDevices, OpSetDeviceTags, OpDeleteDevice:
 		return []string{ScopeDevices}

@@ -138,6 +138,10 @@ func (s *session) fetch(ctx context.Context, grant Grant) (token string, lifetim
 	}
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	response, err := s.wire.send(request, cmp.Or(form.Get("jwt"), form.Get("client_secret")))
+	if errors.Is(err, errNoRoute) && form.Has("jwt") {
+		return "", 0, &Error{Status: http.StatusUnauthorized, Message: "the server exchanges no workload identity token, " +
+			"as Headscale does not; use an OAuth client, or check the login server's address"}
+	}
 	if err != nil {
 		return "", 0, aboutCredentials(err)
 	}

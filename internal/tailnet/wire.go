@@ -111,7 +111,7 @@ func (w *wire) failure(response *http.Response, body []byte, secrets []string) e
 		// The text of a passing failure may hold a request ID, and helps nobody.
 	case status < http.StatusBadRequest, !isJSON && status != http.StatusUnauthorized:
 		// Taking a gateway's 404 for the API's would leak the object asked about.
-		return fmt.Errorf("something other than the Tailscale API answered %d: check the login server's address", status)
+		return foreignAnswerError(status)
 	default:
 		answer.Message = cmp.Or(printable(message, secrets), answer.Message)
 	}
@@ -150,7 +150,8 @@ func parseMessage(body []byte) (message string, isJSON bool) {
 	return cmp.Or(fields.Message, fields.Description, fields.Code), err == nil
 }
 
-var tailscaleKey = regexp.MustCompile(`tskey-[\w-]+`)
+// tailscaleKey matches Headscale's keys too.
+var tailscaleKey = regexp.MustCompile(`[th]skey-[\w-]+`)
 
 // printable makes one short line of a message, without the secrets it may echo.
 func printable(message string, secrets []string) string {

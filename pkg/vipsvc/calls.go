@@ -70,7 +70,12 @@ func replace(ctx context.Context, api API, before *tailscale.Service, next tails
 			return after, false, nil
 		}
 	}
-	return reading{}, false, failed("writing", next.Name, failure)
+	err = failed("writing", next.Name, failure)
+	// A 401 and a 404 are about the credentials, whatever was asked for.
+	if status := statusOf(failure); before == nil && errors.Is(err, ErrRefused) && status != http.StatusUnauthorized && status != http.StatusNotFound {
+		err = kindError{failed("making", next.Name, failure), ErrNotCreated}
+	}
+	return reading{}, false, err
 }
 
 // remove deletes a service that was just read, and reads it back.

@@ -130,6 +130,8 @@ var (
 	ErrNameTaken = errors.New("a device has the name")
 	// ErrRefused means that the API turned a call down, and would again.
 	ErrRefused = errors.New("the Tailscale API refused")
+	// ErrNotCreated goes with ErrRefused if the call was to make a new service, as one past a plan's quota.
+	ErrNotCreated = errors.New("the Tailscale API refused to make the service")
 	// ErrWaiting means that a release waits for another [Instance] to answer.
 	ErrWaiting = errors.New("another cluster may be using the operator ID")
 )

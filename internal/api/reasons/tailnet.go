@@ -13,8 +13,14 @@ var (
 	})
 	APIRefused = define("TailscaleAPIRefused", Row{
 		Severity: Error, Stage: TailscaleService,
-		Meaning: "A tag is not permitted, or the credentials are wrong or lack a scope. Retried every 2 minutes.",
-		Advice:  "Check that the tailnet's policy lets the syncer's credentials own these tags. " + runDoctor,
+		Meaning: "A tag is not permitted, the plan allows no more Tailscale Services, or the credentials are wrong or lack a scope. " +
+			"Retried every 2 minutes. For a refused new name the pause grows to an hour.",
+		Advice: "Act on the API's words in the message. The tailnet's policy must let the syncer's credentials own the tags. " + runDoctor,
+	})
+	ServicesNotOffered = define("TailscaleServicesNotOffered", Row{
+		Severity: Error, Stage: TailscaleService,
+		Meaning: "The control server has no Tailscale Services, as Headscale has none. Ingress and kube-apiserver groups need them.",
+		Advice:  "Use a dedicated proxy: remove tailscale.com/proxy-group, and have an administrator leave --ungrouped at dedicated.",
 	})
 	APIUnavailable = define("TailscaleAPIUnavailable", Row{
 		Severity: Error, Stage: TailscaleService,

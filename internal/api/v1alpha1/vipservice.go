@@ -61,6 +61,9 @@ type VIPServiceSpec struct {
 	KeepSeconds int64 `json:"keepSeconds,omitempty"`
 	// Restored says that the VIPService came from a backup, and its holder may be yet to come.
 	Restored bool `json:"restored,omitempty"`
+	// Inherited says that the VIPService came from a backup or replaces a deleted one, so the
+	// name may have had an address that its status never showed.
+	Inherited bool `json:"inherited,omitempty"`
 }
 
 // InUse reports whether the name is claimed, or has not finished draining.

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -21,7 +22,7 @@ import (
 
 func (e *examination) noteMissingServices(ctx context.Context, records []*v1alpha1.VIPService, found *notes) error {
 	services, err := e.api.Services(ctx)
-	if err != nil {
+	if err != nil && !errors.Is(err, tailnet.ErrNoServices) {
 		return err
 	}
 	listed := map[string]bool{}

@@ -119,7 +119,9 @@ func (e *examination) checkCredentials(ctx context.Context, found *notes) error 
 		return err
 	}
 
-	if e.services, err = api.Services(ctx); err == nil {
+	e.services, err = api.Services(ctx)
+	noServices := errors.Is(err, tailnet.ErrNoServices)
+	if err == nil || noServices {
 		e.devices, err = api.Devices(ctx)
 	}
 	switch {
@@ -127,6 +129,9 @@ func (e *examination) checkCredentials(ctx context.Context, found *notes) error 
 		found.add(Problem, "Check the OAuth client in the admin console: it needs the Services, Devices Core and Auth Keys scopes.", "%v", err)
 	case err != nil:
 		return err
+	case noServices:
+		e.api, e.tailnetListed = api, true
+		found.add(OK, "", "they can list devices; writing was not tried; %v, so no ProxyGroup can serve a name", tailnet.ErrNoServices)
 	default:
 		e.api, e.tailnetListed = api, true
 		found.add(OK, "", "they can list Tailscale Services and devices; writing was not tried")

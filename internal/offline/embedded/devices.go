@@ -140,8 +140,12 @@ func cloneDevice(device Device) Device {
 
 var errNoDevice = refuse(http.StatusNotFound, "device not found")
 
-func (t *Tailnet) listDevices(request) (any, error) {
-	return map[string][]Device{"devices": sortedValues(t.devices, cloneDevice)}, nil
+func (t *Tailnet) listDevices(r request) (any, error) {
+	devices := []deviceAnswer{}
+	for _, device := range sortedValues(t.devices, cloneDevice) {
+		devices = append(devices, t.describeDevice(r, device))
+	}
+	return map[string][]deviceAnswer{"devices": devices}, nil
 }
 
 func (t *Tailnet) getDevice(r request) (any, error) {
@@ -149,10 +153,7 @@ func (t *Tailnet) getDevice(r request) (any, error) {
 	if !found {
 		return nil, errNoDevice
 	}
-	if r.http.URL.Query().Get("fields") != "all" {
-		device.AdvertisedRoutes, device.EnabledRoutes = nil, nil
-	}
-	return cloneDevice(device), nil
+	return t.describeDevice(r, device), nil
 }
 
 func (t *Tailnet) deleteDevice(r request) (any, error) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
@@ -33,30 +34,45 @@ func (r request) decode(into any) error {
 // ServeHTTP serves the API under /api/v2.
 func (t *Tailnet) ServeHTTP(w http.ResponseWriter, r *http.Request) { t.handler.ServeHTTP(w, r) }
 
+// route is one call. Its scopes are those of the API's document, and owe nothing to the client's idea of them.
+type route struct {
+	pattern   string
+	operation tailnet.Operation
+	scopes    string
+	answer    endpoint
+}
+
 func (t *Tailnet) routes() http.Handler {
-	mux := http.NewServeMux()
-	route := func(method, path string, operation tailnet.Operation, answer endpoint) {
-		mux.HandleFunc(method+" /api/v2"+path, func(w http.ResponseWriter, r *http.Request) { t.serve(w, r, operation, answer) })
+	routes := []route{
+		{"POST /oauth/token", tailnet.OpToken, "", t.clientCredentials},
+		{"POST /oauth/token-exchange", tailnet.OpToken, "", t.exchangeToken},
+		{"GET /tailnet/{tailnet}/services/{name}/devices", tailnet.OpListHosts, "services devices:core", t.listHosts},
+		{"GET /tailnet/{tailnet}/keys/{name}", tailnet.OpGetKey, "auth_keys:read", t.getKey},
+		{"DELETE /tailnet/{tailnet}/keys/{name}", tailnet.OpDeleteKey, "auth_keys", t.deleteKey},
+		{"GET /tailnet/{tailnet}/keys", tailnet.OpListKeys, "auth_keys:read", t.listKeys},
+		{"POST /tailnet/{tailnet}/keys", tailnet.OpCreateKey, "auth_keys", t.createKey},
+		{"GET /tailnet/{tailnet}/devices", tailnet.OpListDevices, "devices:core:read", t.listDevices},
+		{"GET /device/{name}", tailnet.OpGetDevice, "devices:core:read", t.getDevice},
+		{"DELETE /device/{name}", tailnet.OpDeleteDevice, "devices:core", t.deleteDevice},
+		{"POST /device/{name}/tags", tailnet.OpSetDeviceTags, "devices:core", t.setDeviceTags},
 	}
-	route("POST", "/oauth/token", tailnet.OpToken, t.clientCredentials)
-	route("POST", "/oauth/token-exchange", tailnet.OpToken, t.exchangeToken)
-	route("GET", "/tailnet/{tailnet}/vip-services", tailnet.OpListServices, t.listServices)
-	route("GET", "/tailnet/{tailnet}/vip-services/{name}", tailnet.OpGetService, t.getService)
-	route("PUT", "/tailnet/{tailnet}/vip-services/{name}", tailnet.OpPutService, t.putService)
-	route("DELETE", "/tailnet/{tailnet}/vip-services/{name}", tailnet.OpDeleteService, t.deleteService)
-	route("GET", "/tailnet/{tailnet}/services/{name}/devices", tailnet.OpListHosts, t.listHosts)
-	route("GET", "/tailnet/{tailnet}/keys/{name}", tailnet.OpGetKey, t.getKey)
-	route("GET", "/tailnet/{tailnet}/keys", tailnet.OpListKeys, t.listKeys)
-	route("POST", "/tailnet/{tailnet}/keys", tailnet.OpCreateKey, t.createKey)
-	route("GET", "/tailnet/{tailnet}/devices", tailnet.OpListDevices, t.listDevices)
-	route("GET", "/device/{name}", tailnet.OpGetDevice, t.getDevice)
-	route("DELETE", "/device/{name}", tailnet.OpDeleteDevice, t.deleteDevice)
-	route("POST", "/device/{name}/tags", tailnet.OpSetDeviceTags, t.setDeviceTags)
+	// Tailscale's clients use the first path, and its document has the second.
+	for _, path := range []string{"/tailnet/{tailnet}/vip-services", "/tailnet/{tailnet}/services"} {
+		routes = append(routes,
+			route{"GET " + path, tailnet.OpListServices, "services:read", t.listServices},
+			route{"GET " + path + "/{name}", tailnet.OpGetService, "services:read", t.getService},
+			route{"PUT " + path + "/{name}", tailnet.OpPutService, "services", t.putService},
+			route{"DELETE " + path + "/{name}", tailnet.OpDeleteService, "services", t.deleteService})
+	}
+	mux := http.NewServeMux()
+	for _, route := range routes {
+		mux.HandleFunc(strings.Replace(route.pattern, " ", " /api/v2", 1), func(w http.ResponseWriter, r *http.Request) { t.serve(w, r, route) })
+	}
 	mux.HandleFunc(besidePath+"{name}/", t.serveBeside)
 	return mux
 }
 
-func (t *Tailnet) serve(w http.ResponseWriter, r *http.Request, operation tailnet.Operation, answer endpoint) {
+func (t *Tailnet) serve(w http.ResponseWriter, r *http.Request, route route) {
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxBody))
 	if err != nil {
 		reply(w, nil, invalid("the body cannot be read"))
@@ -68,10 +84,10 @@ func (t *Tailnet) serve(w http.ResponseWriter, r *http.Request, operation tailne
 		return
 	}
 	call := request{http: r, name: r.PathValue("name"), body: body}
-	fault := t.arrive(r, Call{Operation: operation, Name: call.name})
+	fault := t.arrive(r, Call{Operation: route.operation, Name: call.name})
 	switch fault {
 	case NoFault, Slow, LostReply:
-		value, err := t.execute(operation, call, answer)
+		value, err := t.execute(route, call)
 		if fault == NoFault || fault == Slow && t.delay(r.Context(), w, Slow) {
 			reply(w, value, err)
 			return
@@ -102,20 +118,27 @@ func (t *Tailnet) arrive(r *http.Request, call Call) Fault {
 	return injector(call)
 }
 
-func (t *Tailnet) execute(operation tailnet.Operation, r request, answer endpoint) (any, error) {
-	if operation.Writes() {
+func (t *Tailnet) execute(route route, r request) (any, error) {
+	if route.operation.Writes() {
 		defer t.edit()()
 	} else {
 		t.mutex.Lock()
 		defer t.mutex.Unlock()
 	}
-	if err := t.authorize(r.http, operation); err != nil {
+	if t.headscale && headscaleLacks(route) {
+		return nil, errNoRoute
+	}
+	if err := t.authorize(r.http, route); err != nil {
 		return nil, err
 	}
-	return answer(r)
+	return route.answer(r)
 }
 
 func reply(w http.ResponseWriter, value any, err error) {
+	if errors.Is(err, errNoRoute) {
+		http.Error(w, err.Error(), http.StatusNotFound)
+		return
+	}
 	w.Header().Set("Content-Type", "application/json")
 	if refusal, ok := errors.AsType[*tailnet.Error](err); ok {
 		w.WriteHeader(refusal.Status)

@@ -67,6 +67,8 @@ func (k *authKey) check(now time.Time) error {
 	switch {
 	case k.spent:
 		return ErrKeySpent
+	case !k.Revoked.IsZero():
+		return ErrKeyUnknown
 	case !now.Before(k.Expires):
 		return ErrKeyExpired
 	default:
@@ -74,31 +76,42 @@ func (k *authKey) check(now time.Time) error {
 	}
 }
 
-// liveKeys leaves out the secrets, which the API shows only once.
-func (t *Tailnet) liveKeys() []tailscale.Key {
-	live := []tailscale.Key{}
+func (t *Tailnet) liveKeys() []keyAnswer {
+	live := []keyAnswer{}
 	for _, key := range t.keys {
 		if key.check(t.options.Now()) == nil {
-			listed := key.Key
-			listed.Key = ""
-			live = append(live, listed)
+			live = append(live, t.describeKey(key))
 		}
 	}
 	return live
 }
 
 func (t *Tailnet) listKeys(request) (any, error) {
-	return map[string][]tailscale.Key{"keys": t.liveKeys()}, nil
+	return map[string][]keyAnswer{"keys": t.liveKeys()}, nil
 }
 
-func (t *Tailnet) getKey(r request) (any, error) {
-	index := slices.IndexFunc(t.keys, func(key *authKey) bool { return key.ID == r.name })
+func (t *Tailnet) findKey(id string) (*authKey, error) {
+	index := slices.IndexFunc(t.keys, func(key *authKey) bool { return key.ID == id })
 	if index < 0 {
 		return nil, refuse(http.StatusNotFound, "key not found")
 	}
-	key := t.keys[index].Key
-	key.Key, key.Invalid = "", t.keys[index].check(t.options.Now()) != nil
-	return key, nil
+	return t.keys[index], nil
+}
+
+func (t *Tailnet) getKey(r request) (any, error) {
+	key, err := t.findKey(r.name)
+	if err != nil {
+		return nil, err
+	}
+	return t.describeKey(key), nil
+}
+
+func (t *Tailnet) deleteKey(r request) (any, error) {
+	key, err := t.findKey(r.name)
+	if err == nil && key.Revoked.IsZero() {
+		key.Revoked = t.options.Now().UTC()
+	}
+	return nil, err
 }
 
 var keyDescription = regexp.MustCompile(`^[a-zA-Z0-9 -]{0,50}$`)
@@ -130,6 +143,9 @@ func (t *Tailnet) createKey(r request) (any, error) {
 		Created:      now,
 		Expires:      now.Add(cmp.Or(time.Duration(body.ExpirySeconds)*time.Second, maxKeyLifetime)),
 	}
-	t.keys = append(t.keys, &authKey{Key: key})
-	return key, nil
+	stored := &authKey{Key: key}
+	t.keys = append(t.keys, stored)
+	answer := t.describeKey(stored)
+	answer.Key = key.Key
+	return answer, nil
 }

@@ -69,14 +69,14 @@ func (t *Tailnet) issueToken() tokenAnswer {
 	return tokenAnswer{AccessToken: token, TokenType: "Bearer", ExpiresIn: int(tokenLifetime.Seconds())}
 }
 
-func (t *Tailnet) authorize(r *http.Request, operation tailnet.Operation) error {
+func (t *Tailnet) authorize(r *http.Request, route route) error {
 	header := r.Header.Get("Authorization")
 	switch token, known := t.tokens[strings.TrimPrefix(header, "Bearer ")]; {
-	case operation == tailnet.OpToken, header == "" && t.options.Anonymous:
+	case route.operation == tailnet.OpToken, header == "" && t.options.Anonymous:
 		return nil
 	case !known || !t.options.Now().Before(token.expires):
 		return refuse(http.StatusUnauthorized, "API token invalid")
-	case !token.allows(operation):
+	case !token.allows(route):
 		return errScope
 	default:
 		return nil

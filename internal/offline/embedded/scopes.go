@@ -3,12 +3,14 @@ package embedded
 import (
 	"net/http"
 	"slices"
-
-	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"strings"
 )
 
+// manualScopes are those that the manual has users give their OAuth client, and that a new tailnet's client has.
+var manualScopes = []string{"auth_keys", "devices:core", "services"}
+
 // SetScopes is an administrator editing the OAuth client. As in the real API, a token keeps the scopes that it was issued
-// with. A scope that ends in ":read" allows only the calls that change nothing. Nil allows all.
+// with. A scope that ends in ":read" allows only the calls that change nothing.
 func (t *Tailnet) SetScopes(scopes []string) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
@@ -17,10 +19,8 @@ func (t *Tailnet) SetScopes(scopes []string) {
 
 var errScope = refuse(http.StatusForbidden, "calling actor does not have enough permissions to perform this function")
 
-func (token accessToken) allows(operation tailnet.Operation) bool {
-	// The API's document asks for the whole scopes to list a service's hosts.
-	reads := !operation.Writes() && operation != tailnet.OpListHosts
-	return token.scopes == nil || !slices.ContainsFunc(operation.Scopes(), func(scope string) bool {
-		return !slices.Contains(token.scopes, scope) && (!reads || !slices.Contains(token.scopes, scope+":read"))
+func (token accessToken) allows(route route) bool {
+	return !slices.ContainsFunc(strings.Fields(route.scopes), func(needed string) bool {
+		return !slices.Contains(token.scopes, needed) && !slices.Contains(token.scopes, strings.TrimSuffix(needed, ":read"))
 	})
 }

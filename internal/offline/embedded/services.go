@@ -38,6 +38,14 @@ func (t *Tailnet) DeleteService(name string) bool {
 	return t.removeService(name)
 }
 
+// SetServiceLimit has the API refuse to make a Tailscale Service once there are so many. Zero sets no
+// limit. Tailscale does not publish how it refuses one, so the status and the words are made up.
+func (t *Tailnet) SetServiceLimit(limit int) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.serviceLimit = limit
+}
+
 func (t *Tailnet) storeService(service Service) Service {
 	service = cloneService(service)
 	previous, exists := t.services[service.Name]
@@ -123,6 +131,9 @@ func (t *Tailnet) putService(r request) (any, error) {
 func (t *Tailnet) createService(service Service) (any, error) {
 	if hostname := strings.TrimPrefix(service.Name, "svc:"); t.deviceNamed(hostname) {
 		return nil, invalid("the name %q is in use by a device", hostname)
+	}
+	if t.serviceLimit > 0 && len(t.services) >= t.serviceLimit {
+		return nil, invalid("the plan allows no more than %d services", t.serviceLimit)
 	}
 	if len(service.Addrs) > 0 {
 		chosen, err := netip.ParseAddr(service.Addrs[0])

@@ -62,6 +62,9 @@ type Tailnet struct {
 	keys     []*authKey
 	tokens   map[string]accessToken
 	scopes   []string
+	// serviceLimit is the plan's quota of Tailscale Services, or zero for none.
+	serviceLimit int
+	headscale    bool
 	// addresses holds every address in use.
 	addresses map[netip.Addr]bool
 	// serial numbers what has been handed out, so that nothing is used twice.
@@ -87,6 +90,7 @@ func New(options Options) *Tailnet {
 	t := &Tailnet{
 		options:   options,
 		virtual:   virtual,
+		scopes:    manualScopes,
 		injected:  make(chan struct{}),
 		services:  map[string]Service{},
 		hosts:     map[string][]tailnet.Host{},

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -29,6 +30,8 @@ var tailnetCommands = map[string]command{
 	"tailnet allow-tags":     {"[TAG...]", always(func(r *run, s *step) { r.Tailnet().SetAllowedTags(s.args) })},
 	"tailnet https on":       {"", always(func(r *run, _ *step) { r.Tailnet().SetHTTPS(true) })},
 	"tailnet https off":      {"", always(func(r *run, _ *step) { r.Tailnet().SetHTTPS(false) })},
+	"tailnet headscale":      {"", always(func(r *run, _ *step) { r.Tailnet().ImitateHeadscale() })},
+	"tailnet quota":          {"COUNT", (*run).setQuota},
 	"tailnet approval":       {"HOSTNAME [LEVEL...]", (*run).setApproval},
 	"tailnet fail":           {"FAULT [OPERATION...] --once", (*run).fail},
 	"tailnet recover":        {"", always(func(r *run, _ *step) { r.Tailnet().Inject(nil) })},
@@ -135,6 +138,15 @@ func (r *run) setApproval(s *step) error {
 		hosts = append(hosts, tailnet.Host{Approval: tailnet.Approval(level)})
 	}
 	r.Tailnet().SetHosts(names.TailscaleService(s.args[0]), hosts)
+	return nil
+}
+
+func (r *run) setQuota(s *step) error {
+	limit, err := strconv.Atoi(s.args[0])
+	if err != nil {
+		return mistake{err}
+	}
+	r.Tailnet().SetServiceLimit(limit)
 	return nil
 }
 

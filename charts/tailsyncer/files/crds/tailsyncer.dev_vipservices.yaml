@@ -108,6 +108,11 @@ spec:
                 - namespace
                 - uid
                 type: object
+              inherited:
+                description: |-
+                  Inherited says that the VIPService came from a backup or replaces a deleted one, so the
+                  name may have had an address that its status never showed.
+                type: boolean
               keepSeconds:
                 description: |-
                   KeepSeconds is how long the address outlives the claim, unless it was the

@@ -105,8 +105,9 @@ func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
 		}
 	}
 	report.Refused = refused.bySource
+	spec.Inherited = entry.current.Spec.Inherited || p.owner.restored(entry.current) && entry.current.Spec.FQDN != ""
 	if spec.Phase == v1alpha1.PhaseBound {
-		p.describe(&report, &spec, entry.current.CertificateState())
+		p.describe(&report, &spec, entry.current)
 		report.GroupTags = p.tagsToApprove(entry.current, &spec)
 	}
 	return p.vipService(entry.hostname, spec, report)

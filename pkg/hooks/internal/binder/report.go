@@ -12,8 +12,8 @@ import (
 )
 
 // describe adds what the proxies say about a bound name to its report.
-func (p *planner) describe(report *v1alpha1.Report, spec *v1alpha1.VIPServiceSpec, certificate v1alpha1.CertificateState) {
-	offer := &spec.Offer
+func (p *planner) describe(report *v1alpha1.Report, spec *v1alpha1.VIPServiceSpec, current *v1alpha1.VIPService) {
+	offer, certificate := &spec.Offer, current.CertificateState()
 	for _, name := range spec.Groups() {
 		if g, _ := p.groups.forOffer(name, offer); g.serving(offer.Hostname) > 0 {
 			report.ServedBy = append(report.ServedBy, name)
@@ -36,7 +36,7 @@ func (p *planner) describe(report *v1alpha1.Report, spec *v1alpha1.VIPServiceSpe
 		if certificate == "" {
 			report.RestoreEnds = v1alpha1.RestoreEnds(g, p.now).UTC()
 		}
-		if certificate != v1alpha1.CertificateIssued && g.count((*replica.Replica).HTTPSDisabled) > 0 {
+		if certificate != v1alpha1.CertificateIssued && hasAddress(current) && g.count((*replica.Replica).HTTPSDisabled) > 0 {
 			report.Warning = v1alpha1.Problemf(reasons.HTTPSNotEnabled,
 				"HTTPS is off on the tailnet, so no certificate can be issued; turn on HTTPS Certificates on the DNS page of the admin console")
 		}

@@ -51,6 +51,6 @@ func fromRecord(record v1alpha1.Restoration) *v1alpha1.VIPService {
 		FQDN:     record.FQDN,
 		Tailnet:  record.Tailnet,
 		Offer:    v1alpha1.Offer{Hostname: record.Hostname, RetainSeconds: record.RetainSeconds},
-		Restored: record.Restored,
+		Restored: record.Restored, Inherited: true,
 	}}
 }

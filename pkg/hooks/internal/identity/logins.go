@@ -28,6 +28,8 @@ import (
 // unless the set has spent as many such keys as there are such devices.
 const (
 	spendingWindow = 10 * time.Second
+	// clockSkew is how far our clock may be behind the server's, by which a key expires.
+	clockSkew = 5 * time.Minute
 	// offlinePatience is how long the tailnet may take to notice that a Pod has stopped.
 	offlinePatience = 3 * time.Minute
 	searchPause     = 15 * time.Second
@@ -119,7 +121,8 @@ func (p *pass) trace(ctx context.Context, login *tailscale.Login, recorded []tai
 	if len(unrecorded) == 0 {
 		return nil, nil
 	}
-	if found.timed && (len(offline) == 1 || len(offline) > 1 && p.keysLike(ctx, offline[0], recorded) == len(unrecorded)) {
+	alone := len(offline) == 1 && (!found.roughly || len(unrecorded) == 1)
+	if found.timed && (alone || len(offline) > 1 && p.keysLike(ctx, offline[0], recorded) == len(unrecorded)) {
 		return []tailscale.Identity{{
 			DeviceID: offline[0].NodeID, Replica: login.Replica, Hostname: offline[0].Hostname, Tags: login.Tags, KeyID: login.KeyID,
 		}}, nil
@@ -155,8 +158,8 @@ func (p *pass) awaitOffline(login *tailscale.Login) *v1alpha1.Problem {
 // candidates are the devices that a key could have made.
 type candidates struct {
 	devices []tailnet.Device
-	// timed says that they were made just when the key was spent.
-	timed bool
+	// timed says that they were made when the key was spent, and roughly that this may have been at any time in its life.
+	timed, roughly bool
 	// usable says that the key may yet make one.
 	usable bool
 }
@@ -167,13 +170,23 @@ func (p *pass) search(ctx context.Context, login tailscale.Login) (candidates, e
 	if timed && err != nil {
 		return candidates{}, err
 	}
-	if timed && key.Revoked.IsZero() {
+	found := candidates{timed: timed}
+	var from, until time.Time
+	switch {
+	case !timed:
+	case !key.Revoked.IsZero():
+		from, until = key.Revoked, key.Revoked
+	case key.Invalid && p.now.Add(clockSkew).Before(key.Expires):
+		// Headscale does not say when a key was spent. One that is invalid before its end has been.
+		from, until, found.roughly = key.Created, key.Expires, true
+	default:
 		return candidates{usable: !key.Invalid && p.now.Before(key.Expires)}, nil
 	}
 	devices, err := p.api.Devices(ctx)
-	return candidates{timed: timed, devices: slices.DeleteFunc(devices, func(device tailnet.Device) bool {
+	found.devices = slices.DeleteFunc(devices, func(device tailnet.Device) bool {
 		named := device.Hostname == login.Hostname || slices.Contains(login.FormerHostnames, device.Hostname)
 		tagged := sets.New(device.Tags...).Equal(sets.New(login.Tags...))
-		return !named || !tagged || timed && device.Created.Sub(key.Revoked).Abs() > spendingWindow
-	})}, err
+		return !named || !tagged || timed && (from.Sub(device.Created.Time) > spendingWindow || device.Created.Sub(until) > spendingWindow)
+	})
+	return found, err
 }

@@ -153,7 +153,7 @@ func (c controller) check(ctx context.Context, wanted access) (time.Duration, *v
 	if err == nil {
 		_, err = api.Services(ctx)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, tailnet.ErrNoServices) {
 		return retryAfter, problemOf(err)
 	}
 	api.worked.Store(new(c.now()))

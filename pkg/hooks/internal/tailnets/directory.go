@@ -61,6 +61,7 @@ type Directory struct {
 	now     func() time.Time
 	// standard is the default tailnet's client, and none is for a tailnet that is not found.
 	standard, none *tailnet.Client
+	services       atomic.Pointer[servicesCheck]
 
 	mutex   sync.Mutex
 	clients map[access]*client

@@ -20,7 +20,9 @@ type check struct {
 	// at is when the Tailscale Service was read, and unsure asks for another look soon.
 	at     time.Time
 	unsure bool
-	hosts  hostsCheck
+	// refusals counts the times in a row that the API has refused to make the Tailscale Service as it is now wanted.
+	refusals int
+	hosts    hostsCheck
 	// result was answered, at that time, to a request whose status was basis.
 	basis, result v1alpha1.Registration
 	answered      time.Time

@@ -2,7 +2,9 @@ package vipservice
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -20,6 +22,8 @@ const (
 	soon = 20 * time.Second
 	// slowly is the pace of retries that wait for a person.
 	slowly = 2 * time.Minute
+	// longestRest, in drift intervals, bounds the growing pause after a refusal to make a Tailscale Service.
+	longestRest = 6
 	// postponement is how long a routine check gives way to a change of backends.
 	postponement = time.Second
 )
@@ -31,10 +35,12 @@ type registrar struct {
 	now           func() time.Time
 	log           zerolog.Logger
 	checks        *checks
+	// releasedAt is when this process last gave up a Tailscale Service, which may have made room under a quota.
+	releasedAt atomic.Pointer[time.Time]
 }
 
 func newRegistrar(driftInterval time.Duration, now func() time.Time, log zerolog.Logger) *registrar {
-	return &registrar{driftInterval, now, log, newChecks(now(), 2*driftInterval)}
+	return &registrar{driftInterval: driftInterval, now: now, log: log, checks: newChecks(now(), (longestRest+2)*driftInterval)}
 }
 
 // register returns a name's registration, and the time until it is next due. If
@@ -71,7 +77,7 @@ func (r *registrar) register(ctx context.Context, api tailnet.API, service *v1al
 func (r *registrar) claim(ctx context.Context, api tailnet.API, tailnetName string, want vipsvc.Want, last check) check {
 	outcome, err := vipsvc.Claim(ctx, tailnet.ServiceCalls{API: api}, want)
 	heldBack := tailnet.IsHeldBack(err)
-	if err != nil && !heldBack {
+	if err != nil && !heldBack && !errors.Is(err, tailnet.ErrNoServices) {
 		r.log.Warn().Err(err).Str("hostname", names.Hostname(want.Name)).Msg("cannot claim the Tailscale Service")
 	} else if outcome.Wrote {
 		r.log.Info().Str("hostname", names.Hostname(want.Name)).Msg("wrote the Tailscale Service")
@@ -79,6 +85,12 @@ func (r *registrar) claim(ctx context.Context, api tailnet.API, tailnetName stri
 
 	next := last
 	next.at, next.result = r.now(), registration(last.result, tailnetName, want, outcome, err)
+	if !describes(&last.result, digestOf(want)) || !errors.Is(err, vipsvc.ErrNotCreated) {
+		next.refusals = 0
+	}
+	if errors.Is(err, vipsvc.ErrNotCreated) {
+		next.refusals++
+	}
 	switch {
 	case err == nil:
 		next.unsure = outcome.Wrote && len(outcome.CoOwners)+len(outcome.Duplicates) > 0
@@ -98,6 +110,10 @@ func (r *registrar) due(hostname string, last check) time.Time {
 		pace = min(pace, soon)
 	case failure != nil:
 		pace = min(pace, slowly)
+	}
+	if released := r.releasedAt.Load(); last.refusals > 1 && last.result.Failure != nil && (released == nil || released.Before(last.at)) {
+		rest := min(pace<<min(last.refusals-2, 16), longestRest*r.driftInterval)
+		return nextTurn(hostname, last.at.Add(rest), pace)
 	}
 	return nextTurn(hostname, last.at, pace)
 }

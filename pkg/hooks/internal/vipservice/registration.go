@@ -10,6 +10,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 )
 
@@ -59,6 +60,13 @@ func failure(tailnetName string, want vipsvc.Want, err error) *v1alpha1.Problem 
 			names.Hostname(want.Name))
 	case tailnet.IsCredentials(err):
 		return rejected(tailnetName)
+	case errors.Is(err, tailnet.ErrNoServices):
+		return tailnets.NoServices
+	case errors.Is(err, vipsvc.ErrNotCreated):
+		return v1alpha1.Problemf(reasons.APIRefused,
+			"%v; check that the tailnet's plan has room for another Tailscale Service, that no device has the name, and that the syncer's "+
+				"credentials may use the tags %s. It is tried less and less often; to try now, an administrator can run: kubectl delete vipservice %s",
+			err, strings.Join(want.Tags, ", "), names.Hostname(want.Name))
 	case errors.Is(err, vipsvc.ErrRefused):
 		return v1alpha1.Problemf(reasons.APIRefused,
 			"%v; check that no device has the name %s, and that the syncer's credentials may manage services with the tags %s",

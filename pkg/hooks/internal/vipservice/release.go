@@ -3,6 +3,7 @@ package vipservice
 import (
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,6 +33,9 @@ func (c controller) release(ctx context.Context, request *request, status *v1alp
 	log := c.registrar.log.With().Str("hostname", service.Name).Logger()
 	outcome, err := vipsvc.Release(ctx, tailnet.ServiceCalls{API: c.api(request)}, wanted(service, status.Registration, c.owner(request)))
 	switch {
+	case nothingToRelease(service, err):
+		log.Info().Err(err).Msg("the name never had an address, so there is no Tailscale Service to release")
+		response.Finalized = true
 	case err != nil:
 		if !tailnet.IsHeldBack(err) {
 			log.Warn().Err(err).Msg("cannot release the Tailscale Service")
@@ -43,9 +47,26 @@ func (c controller) release(ctx context.Context, request *request, status *v1alp
 		response.ResyncWithin(afterLeaving)
 	default:
 		log.Info().Msg("released the Tailscale Service")
+		if outcome.Wrote {
+			c.registrar.releasedAt.Store(new(c.now()))
+		}
 		response.Finalized = true
 	}
 	return releasing
+}
+
+// nothingToRelease reports whether a deletion may go on although every call about Tailscale Services gets a 404. A tailnet
+// that has the name answers so too if the credentials have lost their scope, so the name must never have had an address.
+func nothingToRelease(service *v1alpha1.VIPService, err error) bool {
+	if status := &service.Status; status.Applied != "" || len(status.Addresses) > 0 || isIssued(status.Certificate) {
+		return false
+	}
+	if errors.Is(err, tailnet.ErrNoServices) {
+		return true
+	}
+	// The status of an inherited VIPService does not go back far enough to tell.
+	answer, answered := errors.AsType[*tailnet.Error](err)
+	return answered && answer.Status == http.StatusNotFound && !service.Spec.Inherited
 }
 
 func releaseFailure(tailnetName string, err error) *v1alpha1.Problem {
@@ -54,6 +75,9 @@ func releaseFailure(tailnetName string, err error) *v1alpha1.Problem {
 		return v1alpha1.Problemf(reasons.DuplicateOperatorID, "%v; if that cluster is gone, name it in --lost-clusters to go on at once", err)
 	case tailnet.IsCredentials(err):
 		return rejected(tailnetName)
+	case errors.Is(err, tailnet.ErrNoServices):
+		return v1alpha1.Problemf(reasons.APIRefused, "%v, yet the name has had an address; check the login server and the scope services, "+
+			"or remove the VIPService's finalizer if that tailnet is gone", tailnet.ErrNoServices)
 	case errors.Is(err, vipsvc.ErrRefused):
 		return v1alpha1.Problemf(reasons.APIRefused, "%v; the name is released once the syncer's credentials may manage it", err)
 	default:

@@ -1,0 +1,22 @@
+# A server without Tailscale Services gives each name one reason, stops nothing else, and holds up no deletion.
+- only offline
+- tailnet headscale
+- group ingress
+- group api --type=kube-apiserver:
+    spec: {kubeAPIServer: {mode: noauth}}
+- backend web
+- ingress web
+- service db
+- service cache
+- expect problem ingress/web TailscaleServicesNotOffered "can have a dedicated proxy"
+- expect problem service/db TailscaleServicesNotOffered
+- expect problem proxygroup/api TailscaleServicesNotOffered
+- stays ingress/web:
+    metadata: {annotations: {tailsyncer.dev/status: !lacks HTTPSNotEnabled}}
+- stays binder/tailsyncer:
+    status: {conditions: null}
+
+- service own --group=none
+- expect ready service/own
+- delete ingress/web service/db service/cache proxygroup/api
+- expect gone ingress/web service/db service/cache proxygroup/api vipservice
