@@ -3,16 +3,33 @@
 {{- $values := (first .).Values }}
 {{- $own := last . }}
 {{- $global := $values.global | default dict }}
-{{- $fields := dict "securityContext" $values.podSecurityContext "imagePullSecrets" list }}
+{{- $context := $values.podSecurityContext | default dict }}
+{{- /* OpenShift gives each Pod a user from its namespace's range, and refuses the default one. */}}
+{{- if include "tailsyncer.onOpenShift" (first .) }}
+  {{- range $field := list "runAsUser" "runAsGroup" }}
+    {{- if eq (get $context $field | toString) "65532" }}{{ $context = omit $context $field }}{{ end }}
+  {{- end }}
+{{- end }}
+{{- $fields := dict "securityContext" $context "imagePullSecrets" (include "tailsyncer.pullSecrets" (first .) | fromYamlArray) }}
 {{- range $field := list "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
   {{- $_ := set $fields $field (coalesce (index $own $field) (index $values $field) (index $global $field)) }}
 {{- end }}
 {{- $_ := set $fields "nodeSelector" ($fields.nodeSelector | default (dict "kubernetes.io/os" "linux")) }}
-{{- range concat ($values.imagePullSecrets | default list) ($global.imagePullSecrets | default list) }}
-  {{- $secret := kindIs "string" . | ternary (dict "name" .) . }}
-  {{- $_ := set $fields "imagePullSecrets" (append $fields.imagePullSecrets $secret | uniq) }}
-{{- end }}
 {{- include "tailsyncer.optional" $fields | trim }}
+{{- end }}
+
+{{/* The references to pull secrets, each once. */}}
+{{- define "tailsyncer.pullSecrets" -}}
+{{- $secrets := list }}
+{{- range concat (.Values.imagePullSecrets | default list) ((.Values.global).imagePullSecrets | default list) }}
+  {{- $secrets = append $secrets (kindIs "string" . | ternary (dict "name" .) .) }}
+{{- end }}
+{{- uniq $secrets | toYaml }}
+{{- end }}
+
+{{/* Not empty if the cluster has OpenShift's SecurityContextConstraints. */}}
+{{- define "tailsyncer.onOpenShift" -}}
+{{- if .Capabilities.APIVersions.Has "security.openshift.io/v1" }}true{{ end }}
 {{- end }}
 
 {{/* Takes constraints, and the labels of the Pods for those that select none. */}}

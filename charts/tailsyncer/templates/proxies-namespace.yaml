@@ -17,5 +17,31 @@ metadata:
   annotations:
     {{- include "tailsyncer.keep" . | nindent 4 }}
     kustomize.toolkit.fluxcd.io/ssa: IfNotPresent
+{{- if include "tailsyncer.onOpenShift" . }}
+---
+# OpenShift admits a Pod by the constraints that its ServiceAccount may use, and each set of proxies has one of its own.
+# Userspace proxies need nonroot-v2 for their fixed user, and those that run as root with no privileges need anyuid.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "tailsyncer.named" (list . "tailsyncer-constraints" $name) | nindent 2 }}
+  annotations:
+    {{- include "tailsyncer.keep" . | nindent 4 }}
+rules:
+  - apiGroups: [security.openshift.io]
+    resources: [securitycontextconstraints]
+    resourceNames: [anyuid, nonroot-v2, privileged]
+    verbs: [use]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  {{- include "tailsyncer.named" (list . "tailsyncer-constraints" $name) | nindent 2 }}
+  annotations:
+    {{- include "tailsyncer.keep" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tailsyncer-constraints}
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: {{ print "system:serviceaccounts:" $name | quote }}}
+{{- end }}
 {{- end }}
 {{- end }}

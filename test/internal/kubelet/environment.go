@@ -55,13 +55,14 @@ func (w *worker) environment(container *corev1.Container, image Image) (variable
 
 // field is the downward API.
 func (w *worker) field(selector *corev1.ObjectFieldSelector) (string, error) {
+	first, second := w.addresses()
 	fields := map[string]string{
 		"metadata.name":      w.pod.Name,
 		"metadata.namespace": w.pod.Namespace,
 		"metadata.uid":       string(w.pod.UID),
 		"spec.nodeName":      NodeName,
-		"status.podIP":       w.sandbox.IPv4.String(),
-		"status.podIPs":      w.sandbox.IPv4.String() + "," + w.sandbox.IPv6.String(),
+		"status.podIP":       first,
+		"status.podIPs":      first + "," + second,
 	}
 	if selector == nil || fields[selector.FieldPath] == "" {
 		return "", fmt.Errorf("this kubelet does not support the source %v", selector)

@@ -130,7 +130,7 @@ func (w *worker) probe(ctx context.Context, container *corev1.Container, probe *
 	if probe.TCPSocket == nil {
 		return w.get(ctx, container, probe.HTTPGet)
 	}
-	connection, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(w.sandbox.IPv4.String(), portNumber(container, probe.TCPSocket.Port)))
+	connection, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(w.podIP(), portNumber(container, probe.TCPSocket.Port)))
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (w *worker) get(ctx context.Context, container *corev1.Container, action *c
 	if action == nil {
 		return errors.New("this kubelet knows only httpGet, and tcpSocket in probes")
 	}
-	address := net.JoinHostPort(w.sandbox.IPv4.String(), portNumber(container, action.Port))
+	address := net.JoinHostPort(w.podIP(), portNumber(container, action.Port))
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+action.Path, nil)
 	if err != nil {
 		return err

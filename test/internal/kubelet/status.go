@@ -61,10 +61,11 @@ func (w *worker) status() corev1.PodStatus {
 	if w.containerStatus.Ready {
 		ready = corev1.ConditionTrue
 	}
+	first, second := w.addresses()
 	return corev1.PodStatus{
 		Phase:             corev1.PodRunning,
-		PodIP:             w.sandbox.IPv4.String(),
-		PodIPs:            []corev1.PodIP{{IP: w.sandbox.IPv4.String()}, {IP: w.sandbox.IPv6.String()}},
+		PodIP:             first,
+		PodIPs:            []corev1.PodIP{{IP: first}, {IP: second}},
 		Conditions:        []corev1.PodCondition{{Type: corev1.PodReady, Status: ready, LastTransitionTime: w.readyChanged}},
 		ContainerStatuses: []corev1.ContainerStatus{w.containerStatus},
 	}
