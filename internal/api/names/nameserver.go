@@ -9,6 +9,8 @@ const (
 	// RecordsConfigMap holds RecordsFile, which the nameserver reads.
 	RecordsConfigMap = "dnsrecords"
 	RecordsFile      = "records.json"
+	// HoldersFile, in the same ConfigMap, says whose each record is. The nameserver does not read it.
+	HoldersFile = "holders.json"
 )
 
 // LabelDirect marks a VIPService whose name may stand for its Service's cluster IPs.

@@ -68,6 +68,9 @@ func (r *Result) text() []byte {
 	table(&out, "ROUTER\tDEVICES\tOFFERS\tSTATUS", r.Routers, func(router Router) [][]string {
 		return [][]string{{router.Object, strings.Join(router.Devices, ","), strings.Join(router.Offers, ", "), router.Status}}
 	})
+	table(&out, "DNS RECORD\tADDRESSES\tOWNER", r.DNS, func(record Record) [][]string {
+		return [][]string{{record.FQDN, strings.Join(record.Addresses, ","), record.Owner}}
+	})
 	for _, problem := range r.Problems {
 		fmt.Fprintln(&out, printable(problem.String()))
 	}

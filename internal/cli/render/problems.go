@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -80,6 +81,9 @@ func (c *cluster) findProblems(services []*v1alpha1.VIPService) error {
 			return err
 		}
 	}
+	if err := c.readEvents(); err != nil {
+		return err
+	}
 	c.findIgnored()
 	if err := c.dropUnsound(); err != nil {
 		return err
@@ -132,6 +136,29 @@ func (c *cluster) readSummaries(kind *kinds.Kind) error {
 			c.noteAbout(key, Error, condition.Reason, condition.Message)
 		case reasons.Of(condition.Reason).Severity == reasons.Warning:
 			c.noteAbout(key, Warning, condition.Reason, condition.Message)
+		}
+	}
+	return err
+}
+
+// readEvents adds the warnings about custom resources. A summary condition has one reason, and each problem has an Event.
+func (c *cluster) readEvents() error {
+	events, err := all[corev1.Event](c, "Event")
+	// An Event's name is a hash.
+	slices.SortFunc(events, func(a, b *corev1.Event) int {
+		return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Message, b.Message))
+	})
+	for _, event := range events {
+		about := event.InvolvedObject
+		if event.Type != corev1.EventTypeWarning || !hasRole(about.Kind, kinds.Custom) {
+			continue
+		}
+		key := c.resource(about.Kind).Key(about.Namespace, about.Name)
+		// The summary of an object that is ready holds the messages of all its warnings.
+		if !slices.ContainsFunc(c.problems, func(p Problem) bool {
+			return p.Reason == event.Reason && p.Object == key.String() && strings.Contains(p.Message, event.Message)
+		}) {
+			c.noteReason(key, event.Reason, event.Message)
 		}
 	}
 	return err

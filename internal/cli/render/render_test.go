@@ -25,6 +25,7 @@ const (
   spec: {type: ExternalName, externalName: placeholder, ports: [{port: 445}]}}`
 	balancer = `{apiVersion: v1, kind: Service, metadata: {name: db, annotations: {tailscale.com/proxy-group: web}},
   spec: {type: LoadBalancer, loadBalancerClass: tailscale, ports: [{port: 53}]}}`
+	connector = "{apiVersion: tailscale.com/v1alpha1, kind: Connector, metadata: {name: exit}, spec: {exitNode: true}}"
 )
 
 func renderObjects(t testing.TB, objects input.Input, chosen settings.Settings) *render.Result {
@@ -79,12 +80,18 @@ func TestProblems(t *testing.T) {
 		"misspelt kind":    {[]string{edit(group, "ProxyGroup", "ProxyGroups")}, "error ProxyGroups web UnknownKind"},
 		"unrelated Secret": {[]string{group, "{apiVersion: v1, kind: Secret, metadata: {name: x, namespace: tailscale}, data: {a: encrypted!}}"}, ""},
 		"needed name":      {[]string{group, "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: web, namespace: tailscale}}"}, "error ProxyGroup web NameCollision"},
-		"exit node":        {[]string{"{apiVersion: tailscale.com/v1alpha1, kind: Connector, metadata: {name: exit}, spec: {exitNode: true}}"}, ""},
+		"exit node":        {[]string{connector}, ""},
 		"relay":            {[]string{"{apiVersion: tailscale.com/v1alpha1, kind: PeerRelay, metadata: {name: relay}, spec: {}}"}, ""},
 		"host bits": {
 			[]string{"{apiVersion: tailscale.com/v1alpha1, kind: Connector, metadata: {name: lan}, spec: {subnetRouter: {advertiseRoutes: [10.0.0.1/8]}}}"},
 			"error Connector lan ConnectorInvalid",
 		},
+		"rule of a CRD": {
+			[]string{edit(connector, "exitNode", "hostname: lan, replicas: 2, exitNode")}, "error Connector exit RefusedByAPIServer",
+		},
+		"warning on a class": {[]string{edit(group, "replicas", "proxyClass: quiet, replicas"), `{apiVersion: tailscale.com/v1alpha1, kind: ProxyClass,
+  metadata: {name: quiet}, spec: {statefulSet: {pod: {tailscaleContainer: {env: [{name: TS_ENABLE_HEALTH_CHECK, value: "false"}]}}}}}`},
+			"warning ProxyClass quiet CustomTSEnvVar"},
 		"defined twice":   {[]string{backend, backend}, "warning Service default/app DuplicateObject"},
 		"no annotation":   {[]string{backend, edit(ingress, "tailscale.com/proxy-group: web", "")}, ""},
 		"another class":   {[]string{group, backend, edit(ingress, "Name: tailscale", "Name: nginx")}, "warning Ingress default/app Ignored"},
@@ -122,6 +129,31 @@ func TestOneBadObjectHidesNothingElse(t *testing.T) {
 	result := run(t, edit(backend, "name: app", "name: Bad_Name"), group, backend, ingress)
 	if result.Count(render.Error) != 1 || len(result.Tailnet.Services) != 1 || result.Names[0].Status != "Serving" {
 		t.Errorf("got:\n%s", output(t, result, "text"))
+	}
+}
+
+func TestWarningsOnEveryKindAreListedOnce(t *testing.T) {
+	for kind, spec := range map[string]string{
+		"ProxyGroup": "type: egress", "ProxyClass": "", "Connector": "exitNode: true", "PeerRelay": "", "Recorder": "enableUI: true",
+		"DNSConfig": "nameserver: {}",
+	} {
+		result := run(t, fmt.Sprintf(`{apiVersion: tailscale.com/v1alpha1, kind: %s, spec: {%s},
+  metadata: {name: a, annotations: {tailscale.com/funnel: "true"}}}`, kind, spec))
+		if len(result.Problems) != 1 || result.Problems[0].Severity != render.Warning || result.Problems[0].Object != kind+" a" {
+			t.Errorf("%s: got %v", kind, result.Problems)
+		}
+	}
+}
+
+func TestDNSRecords(t *testing.T) {
+	const nameserver = "{apiVersion: tailscale.com/v1alpha1, kind: DNSConfig, metadata: {name: dns}, spec: {nameserver: {}}}"
+	exposed := edit(balancer, "spec: {", "spec: {clusterIP: 10.96.0.53, ")
+	want := []render.Record{{FQDN: "default-db.example.ts.net", Addresses: []string{"10.96.0.53"}, Owner: "Service default/db"}}
+	if diff := cmp.Diff(want, run(t, group, exposed, nameserver).DNS); diff != "" {
+		t.Error(diff)
+	}
+	if got := run(t, group, exposed).DNS; got != nil {
+		t.Errorf("with no DNSConfig, got %v", got)
 	}
 }
 

@@ -29,6 +29,7 @@ type Result struct {
 	Dedicated []Dedicated `json:"dedicated,omitempty"`
 	Egress    []Egress    `json:"egress"`
 	Routers   []Router    `json:"routers"`
+	DNS       []Record    `json:"dns"`
 	Tailnet   Tailnet     `json:"tailnet"`
 	// Objects are the input's and those that were made for them.
 	Objects []apiserver.Fields `json:"objects"`
@@ -104,11 +105,15 @@ func (c *cluster) result(skipped int) (*Result, error) {
 	proxies, proxyErr := all[v1alpha1.DedicatedProxy](c, kinds.DedicatedProxy.Name)
 	routes, routeErr := all[v1alpha1.EgressRoute](c, kinds.EgressRoute.Name)
 	routers, routerErr := c.routers()
-	if err := errors.Join(routerErr, groupErr, serviceErr, routeErr, proxyErr, c.findProblems(services)); err != nil {
+	records, recordErr := c.records()
+	if err := errors.Join(routerErr, recordErr, groupErr, serviceErr, routeErr, proxyErr, c.findProblems(services)); err != nil {
 		return nil, err
 	}
 
-	result := &Result{Problems: c.problems, Objects: c.objects(), Skipped: skipped, Routers: routers, Dedicated: dedicatedOf(proxies), Egress: c.egress(routes, proxies)}
+	result := &Result{
+		Problems: c.problems, Objects: c.objects(), Skipped: skipped,
+		Routers: routers, Dedicated: dedicatedOf(proxies), Egress: c.egress(routes, proxies), DNS: records,
+	}
 	for _, group := range groups {
 		result.Groups = append(result.Groups, groupOf(group))
 	}

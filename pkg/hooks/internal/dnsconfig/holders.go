@@ -11,9 +11,8 @@ import (
 )
 
 const (
-	// holdersFile says whose each record is, and absentFile whose it is again if they come back. The nameserver reads neither.
-	holdersFile = "holders.json"
-	absentFile  = "absent.json"
+	// absentFile says whose a record is again if that holder comes back. The nameserver does not read it.
+	absentFile = "absent.json"
 	// absenceAllowed covers a proxy's restart or its move to another Node.
 	absenceAllowed = 10 * time.Minute
 )
@@ -33,7 +32,7 @@ type absence struct {
 // currentHolding reads a file that is missing or damaged as empty.
 func currentHolding(o observed) (current holding) {
 	if configMap := o.Related.ConfigMaps.Get(o.namespace, names.RecordsConfigMap); configMap != nil {
-		_ = json.Unmarshal([]byte(configMap.Data[holdersFile]), &current.holders)
+		_ = json.Unmarshal([]byte(configMap.Data[names.HoldersFile]), &current.holders)
 		_ = json.Unmarshal([]byte(configMap.Data[absentFile]), &current.absent)
 	}
 	return current

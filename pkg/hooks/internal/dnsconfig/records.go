@@ -85,7 +85,7 @@ func (r records) files() map[string]string {
 	// Strings and times always marshal.
 	recordsText, _ := json.Marshal(file)
 	holdersText, _ := json.Marshal(holders)
-	files := map[string]string{names.RecordsFile: string(recordsText), holdersFile: string(holdersText)}
+	files := map[string]string{names.RecordsFile: string(recordsText), names.HoldersFile: string(holdersText)}
 	if len(r.absent) > 0 {
 		absentText, _ := json.Marshal(r.absent)
 		files[absentFile] = string(absentText)
