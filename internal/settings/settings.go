@@ -3,8 +3,8 @@ package settings
 
 import "time"
 
-// ProxyVersion is the release of the stock images that the project is tested against.
-const ProxyVersion = "v1.102.5"
+// ProxyVersion is the release of the default images. The suites run the release in go.mod.
+const ProxyVersion = "v1.106.5"
 
 // DefaultIngressClass is the class that the stock operator serves.
 const DefaultIngressClass = "tailscale"

@@ -229,6 +229,12 @@ spec:
                     hostname:
                       description: Hostname is the device's MagicDNS name.
                       type: string
+                    staticEndpoints:
+                      description: StaticEndpoints are the Node addresses and ports
+                        that lead to the device.
+                      items:
+                        type: string
+                      type: array
                     tailnetIPs:
                       description: TailnetIPs are the device's addresses.
                       items:

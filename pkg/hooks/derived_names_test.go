@@ -114,7 +114,7 @@ func TestDerivedNamesStayAsTheyAre(t *testing.T) {
 		"API server group":  set("zqz", config, budget, "Secret/*.example.ts.net", "VIPService/*"),
 		"Recorder":          set("zqz", "Secret/*-auth-0"),
 		"PeerRelay":         set("peerrelay-zqz", config, budget, metrics, "Service/*-0"),
-		"Connector":         set("ts-zqz-e3ea2e39c6", config, budget, metrics, "Service/*"),
+		"Connector":         set("ts-zqz-e3ea2e39c6", config, budget, metrics, "Service/*", "Service/zqz-0-nodeport"),
 		"dedicated Ingress": set("ts-zqz-4a57bf95e2", config, metrics, "Service/*", "DedicatedProxy/*"),
 		"dedicated Service": set("ts-zqz-e78467b359", config, "Service/*", "DedicatedProxy/*"),
 		"egress Service": {

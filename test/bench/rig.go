@@ -116,6 +116,7 @@ func (r *rig) startStock(ctx context.Context) error {
 func (r *rig) startOurs(ctx context.Context) error {
 	options := cluster.Options{Tailnet: r.tailnet, NoKubelet: true, Syncer: r.syncer, Metacontroller: r.metacontroller}
 	options.Syncer.Args = append([]string{"--metrics-listen=" + syncerMetrics}, r.syncer.Args...)
+	options.Syncer.Env = append(cluster.ImageEnv(), r.syncer.Env...)
 	if r.dedicated {
 		options.Syncer.Args = append(options.Syncer.Args, "--ungrouped=dedicated", fmt.Sprint("--max-dedicated-per-namespace=", r.size))
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/node"
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
@@ -99,7 +98,7 @@ func loseTheLeader(t *testing.T, n *node.Node) {
 
 func tryANewProxyImage(t *testing.T, n *node.Node) {
 	const canary = "tailscale/tailscale:stable"
-	n.Tag(t, settings.Default().ProxyImage, canary)
+	n.Tag(t, cluster.ProxyImage, canary)
 	n.UseGroup(t, "other", "egress", 1)
 	other, keys := n.Pods("other")[0].UID, n.Tailnet.KeysMinted()
 	stop := n.KeepServed(t, "early", "https://"+n.FQDN("early"))

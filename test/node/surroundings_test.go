@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/node"
 	"github.com/tailsyncer/tailsyncer/test/internal/stock"
@@ -31,7 +30,7 @@ func installStock(t testing.TB, n *node.Node) {
 		"# SET CLIENT SECRET HERE", cluster.ClientSecret,
 		"value: null", "value: "+n.Control.URL,
 		"imagePullPolicy: Always", "imagePullPolicy: Never",
-		"tailscale/tailscale:stable", settings.Default().ProxyImage,
+		"tailscale/tailscale:stable", cluster.ProxyImage,
 	).Replace(manifest)))
 }
 

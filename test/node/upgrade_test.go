@@ -38,7 +38,7 @@ func upgrade(t *testing.T, n *node.Node) {
 	n.LoadArchive(t, documentedImage, cluster.RepoPath("dist", "image.tar"))
 	n.Shell(t, `
 helm upgrade metacontroller `+node.MetacontrollerChart(t)+` -n metacontroller -f manifests/metacontroller/values.yaml
-helm upgrade tailsyncer charts/tailsyncer -n tailsyncer --reset-then-reuse-values --set image.tag=v0.1.0
+helm upgrade tailsyncer charts/tailsyncer -n tailsyncer --reset-then-reuse-values --set image.tag=v0.1.0 `+node.PinImages+`
 kubectl -n metacontroller rollout status statefulset/metacontroller
 kubectl -n tailsyncer rollout status deployment/tailsyncer`)
 }

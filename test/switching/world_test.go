@@ -89,7 +89,7 @@ func (w *world) install(kustomization string, syncerArgs ...string) {
 	api := must(cluster.StartTailnetAPI(w.plane.Dir, w.tailnet))(w.T)
 	w.Cleanup(api.Close)
 	syncer := must(cluster.StartSyncer(ctx, w.plane.Dir, api.Env(), cluster.SyncerOptions{
-		Args: syncerArgs, Env: []string{"OPERATOR_LOGIN_SERVER=" + w.stock.LoginServer},
+		Args: syncerArgs, Env: append(cluster.ImageEnv(), "OPERATOR_LOGIN_SERVER="+w.stock.LoginServer),
 	}))(w.T)
 	w.Cleanup(syncer.Close)
 

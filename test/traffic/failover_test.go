@@ -100,7 +100,10 @@ func startSecondCluster(t *testing.T) (second *world.World, kill func()) {
 			APIServerArgs: []string{"--service-cluster-ip-range=10.97.0.0/16,fd00:10:97::/112"},
 			Controllers:   []string{"endpointslice-controller"},
 		},
-		Syncer: cluster.SyncerOptions{Env: []string{"OPERATOR_LOGIN_SERVER=" + w.Control.URL}, Args: []string{"--operator-id=west"}},
+		Syncer: cluster.SyncerOptions{
+			Env:  append(cluster.ImageEnv(), "OPERATOR_LOGIN_SERVER="+w.Control.URL),
+			Args: []string{"--operator-id=west"},
+		},
 	})
 	second = new(*w)
 	world.Must(t, second.Attach(ctx, stack.ControlPlane))

@@ -15,7 +15,6 @@ import (
 	"testing"
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/kubelet"
 	"github.com/tailsyncer/tailsyncer/test/internal/netns"
@@ -100,7 +99,7 @@ func startCluster(ctx context.Context) (err error) {
 			Controllers: append([]string{"disruption-controller", "endpointslice-controller"}, cluster.DeploymentControllers...),
 		},
 		Syncer: cluster.SyncerOptions{
-			Env:  []string{"OPERATOR_LOGIN_SERVER=" + w.Control.URL},
+			Env:  append(cluster.ImageEnv(), "OPERATOR_LOGIN_SERVER="+w.Control.URL),
 			Args: []string{"--allow-external-name-backends", "--hostname-suffix=" + hostnameSuffix},
 		},
 	})
@@ -129,8 +128,8 @@ func newKubelet(w *world.World, directory, logs string, proxyEnvironment ...stri
 		Client:  w.Kube,
 		Network: network,
 		Images: map[string]kubelet.Image{
-			settings.Default().ProxyImage:     {Entrypoint: []string{"containerboot"}, Env: proxyEnvironment},
-			settings.Default().K8sProxyImage:  {Entrypoint: []string{"k8s-proxy"}, Env: proxyEnvironment},
+			cluster.ProxyImage:                {Entrypoint: []string{"containerboot"}, Env: proxyEnvironment},
+			cluster.K8sProxyImage:             {Entrypoint: []string{"k8s-proxy"}, Env: proxyEnvironment},
 			"tailscale/k8s-nameserver:stable": {Entrypoint: []string{"k8s-nameserver"}},
 			world.EchoImage:                   {Entrypoint: []string{"echo-server"}},
 		},

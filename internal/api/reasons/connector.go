@@ -1,6 +1,6 @@
 package reasons
 
-// Reasons about a Connector. The first three are the stock operator's too.
+// Reasons about a Connector. The first four are the stock operator's too.
 var (
 	ConnectorCreated = define("ConnectorCreated", Row{
 		Severity: Normal, Stage: Source,
@@ -15,6 +15,11 @@ var (
 		Severity: Error, Stage: Source,
 		Meaning: "The Connector cannot be built as it is written, or its class does not suit it. Running replicas keep their routes.",
 		Advice:  editObject,
+	})
+	ConnectorCreationFailed = define("ConnectorCreationFailed", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "The Connector's static endpoints lack a free node port, or a Node with an ExternalIP.",
+		Advice:  "Correct spec.staticEndpoints in the ProxyClass as the message says.",
 	})
 	ConnectorDeleting = define("ConnectorDeleting", Row{
 		Severity: Progress, Stage: Source,

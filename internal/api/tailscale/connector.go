@@ -121,6 +121,8 @@ type ConnectorDevice struct {
 	Hostname string `json:"hostname,omitempty"`
 	// TailnetIPs are the device's addresses.
 	TailnetIPs []string `json:"tailnetIPs,omitempty"`
+	// StaticEndpoints are the Node addresses and ports that lead to the device.
+	StaticEndpoints []string `json:"staticEndpoints,omitempty"`
 	// AdvertisedRoutes are those that the device offers.
 	AdvertisedRoutes []string `json:"advertisedRoutes,omitempty"`
 	// ApprovedRoutes are those of them that the Tailscale API says it may carry.

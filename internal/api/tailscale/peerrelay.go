@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -57,6 +58,13 @@ type PeerRelaySpec struct {
 	//
 	// +optional
 	Service RelayService `json:"service,omitzero"`
+	// StaticEndpoints are further addresses, each with a port, that lead to the relays, such
+	// as the outside of a NAT. Every replica offers all of them. An address may come only
+	// once, and if a load balancer has it too, the port here is the one that is offered.
+	//
+	// +listType=set
+	// +kubebuilder:validation:items:Pattern=`^(\d{1,3}(\.\d{1,3}){3}|\[[0-9a-fA-F:.]+\]):\d{1,5}$`
+	StaticEndpoints []string `json:"staticEndpoints,omitempty"`
 	// AWS is for the AWS Load Balancer Controller.
 	AWS *RelayAWS `json:"aws,omitempty"`
 }
@@ -66,6 +74,22 @@ type RelayService struct {
 	// Annotations go on the Service, except over those that make the load
 	// balancer public and let it check the relay's health.
 	Annotations map[string]string `json:"annotations,omitempty"`
+	// Port is the UDP port of both the Service and the relay.
+	//
+	// +kubebuilder:default=41641
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65535
+	Port uint16 `json:"port,omitempty"`
+	// IPFamilyPolicy is copied to the Service.
+	//
+	// +kubebuilder:validation:Enum=SingleStack;PreferDualStack;RequireDualStack
+	IPFamilyPolicy *corev1.IPFamilyPolicy `json:"ipFamilyPolicy,omitempty"`
+	// IPFamilies is copied to the Service. Two of them need a policy that allows both.
+	//
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=2
+	// +kubebuilder:validation:items:Enum=IPv4;IPv6
+	IPFamilies []corev1.IPFamily `json:"ipFamilies,omitempty"`
 }
 
 // RelayAWS gives the relays addresses that you have reserved.
@@ -93,7 +117,7 @@ type ElasticIP struct {
 // PeerRelayStatus says where the relays can be reached.
 type PeerRelayStatus struct {
 	SetStatus `json:",inline"`
-	// Endpoints lists the addresses of each replica's load balancer.
+	// Endpoints lists the addresses of each replica's load balancer, and the static ones.
 	//
 	// +listType=map
 	// +listMapKey=replica
@@ -118,6 +142,9 @@ type RelayEndpoint struct {
 
 // Replicas returns the number of relays that there should be.
 func (r *PeerRelay) Replicas() int { return oneUnlessSet(r.Spec.Replicas) }
+
+// Port returns the UDP port on which the relays listen. The CRD fills it in only if spec.service is there.
+func (r *PeerRelay) Port() uint16 { return cmp.Or(r.Spec.Service.Port, 41641) }
 
 // DeviceHostname returns the name that a replica asks for on the tailnet.
 func (r *PeerRelay) DeviceHostname(ordinal int) string {

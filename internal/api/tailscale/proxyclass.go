@@ -90,6 +90,11 @@ type Container struct {
 	// Debug is read for the proxy's container only. If it is absent, the debug
 	// server is on whenever metrics are.
 	Debug *Debug `json:"debug,omitempty"`
+	// LivenessProbe restarts a group's proxy whose tailscaled has stopped answering.
+	LivenessProbe *Probe `json:"livenessProbe,omitempty"`
+	// ReadinessProbe makes a group's Pod ready only once it has its config and its
+	// certificates. Without it, a Pod is ready once it has logged in.
+	ReadinessProbe *Probe `json:"readinessProbe,omitempty"`
 
 	Image string `json:"image,omitempty"`
 	// +kubebuilder:validation:Enum=Always;Never;IfNotPresent
@@ -97,6 +102,22 @@ type Container struct {
 	// +optional
 	Resources       corev1.ResourceRequirements `json:"resources,omitzero"`
 	SecurityContext *corev1.SecurityContext     `json:"securityContext,omitempty"`
+}
+
+// Probe times one of the proxy's probes. Each field means the same as in a Pod.
+type Probe struct {
+	// +kubebuilder:validation:Minimum=0
+	InitialDelaySeconds int32 `json:"initialDelaySeconds,omitempty"`
+	// +kubebuilder:default=10
+	// +kubebuilder:validation:Minimum=1
+	PeriodSeconds int32 `json:"periodSeconds,omitempty"`
+	// TimeoutSeconds is 5 for liveness and 1 for readiness, where it is unset.
+	//
+	// +kubebuilder:validation:Minimum=1
+	TimeoutSeconds int32 `json:"timeoutSeconds,omitempty"`
+	// +kubebuilder:default=3
+	// +kubebuilder:validation:Minimum=1
+	FailureThreshold int32 `json:"failureThreshold,omitempty"`
 }
 
 // Env is an environment variable.

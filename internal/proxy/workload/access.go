@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/proxy/release"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
@@ -19,16 +20,16 @@ func (s Set) ServiceAccount() *corev1.ServiceAccount {
 }
 
 // Role lets the proxies write the state of some replicas, and some TLS Secrets.
-// It has no right to Secrets that their image does not use.
-func (s Set) Role(ordinals []int, certificates []string) *rbacv1.Role {
+// It has no right to Secrets that their image does not use, nor the images of the Pods that still run.
+func (s Set) Role(ordinals []int, certificates []string, pods []*corev1.Pod) *rbacv1.Role {
 	var configs, states []string
 	for _, ordinal := range ordinals {
 		configs = append(configs, s.ConfigSecretName(ordinal))
 		states = append(states, replica.Name(s.Name, ordinal))
 	}
 	var search []rbacv1.PolicyRule
-	if len(certificates) > 0 {
-		// Replicas pick up a renewed certificate by listing its label, which no rule can narrow.
+	if len(certificates) > 0 && (release.Of(s.ProxyImage()).ListsSecrets() || slices.ContainsFunc(pods, listsSecrets)) {
+		// Older replicas pick up a renewed certificate by listing its label, which no rule can narrow.
 		search = append(search, coreRule("secrets", "list"))
 	}
 	if s.Mode != APIServer {
@@ -41,9 +42,16 @@ func (s Set) Role(ordinals []int, certificates []string) *rbacv1.Role {
 			search,
 			[]rbacv1.PolicyRule{coreRule("events", "create", "get", "patch")},
 			namedSecrets(configs, "get", "watch"),
-			namedSecrets(slices.Concat(states, certificates), "get", "patch", "update"),
+			namedSecrets(slices.Concat(states, certificates, s.sharedAccount()), "get", "patch", "update"),
 		),
 	}
+}
+
+// listsSecrets passes over a sidecar that an admission webhook has added.
+func listsSecrets(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Spec.Containers, func(container corev1.Container) bool {
+		return container.Name == proxyContainerName && release.Of(container.Image).ListsSecrets()
+	})
 }
 
 // namedSecrets returns no rule for no names, as that rule would cover every Secret.

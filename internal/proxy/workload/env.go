@@ -39,7 +39,7 @@ func (s Set) env(rollout Rollout) environment {
 		}
 	}
 	if s.IssuesCertificates {
-		env.set("TS_DEBUG_ACME_FORCE_RENEWAL", "true")
+		s.addAccountEnv(&env)
 		if s.Class.UseLetsEncryptStagingEnvironment {
 			env.set("TS_DEBUG_ACME_DIRECTORY_URL", letsEncryptStaging)
 		}

@@ -20,6 +20,7 @@ import (
 const SharedConfigDir = "/etc/proxies"
 
 const (
+	proxyContainerName = "tailscale"
 	configVolumePrefix = "tailscaledconfig-"
 	sharedVolume       = "proxies"
 	configSuffix       = "-config"
@@ -82,6 +83,7 @@ func (s Set) podTemplate(rollout Rollout) corev1.PodTemplateSpec {
 	case Userspace:
 		s.mountConfig(pod, s.configSlots(rollout))
 		restrict(pod)
+		s.allowLowPorts(pod.SecurityContext)
 	case Kernel:
 		s.mountConfig(pod, s.configSlots(rollout))
 		s.grantKernelNetworking(pod)
@@ -89,13 +91,14 @@ func (s Set) podTemplate(rollout Rollout) corev1.PodTemplateSpec {
 	if s.Drains {
 		pod.TerminationGracePeriodSeconds = new(int64(egressDrainSeconds))
 	}
+	s.addClassProbes(&pod.Containers[0])
 	override(&pod.Containers[0], class.TailscaleContainer)
 	return template
 }
 
 func (s Set) proxyContainer(rollout Rollout) corev1.Container {
 	return corev1.Container{
-		Name:  "tailscale",
+		Name:  proxyContainerName,
 		Image: s.Image,
 		Env:   s.env(rollout),
 		Ports: s.containerPorts(),

@@ -28,7 +28,7 @@ func portOf(address string) int32 {
 	}
 	host, portText, _ := net.SplitHostPort(address)
 	port, err := strconv.ParseUint(portText, 10, 16)
-	if err != nil || !slices.Contains([]string{"$(POD_IP)", "0.0.0.0", "::"}, host) {
+	if err != nil || !slices.Contains([]string{"", "$(POD_IP)", "0.0.0.0", "::"}, host) {
 		return 0
 	}
 	return int32(port)
@@ -77,6 +77,15 @@ func (s Set) containerPorts() []corev1.ContainerPort {
 	add(s.Class.Metrics.Enable, metricsPortName, s.localPort())
 	add(s.debugging(), "debug", debugPort)
 	return ports
+}
+
+// allowLowPorts lets a proxy that is not root listen on a port below 1024. The restricted Pod Security level allows this sysctl.
+func (s Set) allowLowPorts(context *corev1.PodSecurityContext) {
+	const firstUnprivileged = "net.ipv4.ip_unprivileged_port_start"
+	if slices.ContainsFunc(s.Ports, func(port corev1.ContainerPort) bool { return port.ContainerPort < 1024 }) &&
+		!slices.ContainsFunc(context.Sysctls, func(sysctl corev1.Sysctl) bool { return sysctl.Name == firstUnprivileged }) {
+		context.Sysctls = append(context.Sysctls, corev1.Sysctl{Name: firstUnprivileged, Value: "0"})
+	}
 }
 
 func (s Set) readinessProbe() *corev1.Probe {

@@ -62,6 +62,10 @@ type Set struct {
 	SharedConfig string
 	// IssuesCertificates says that the proxies order certificates.
 	IssuesCertificates bool
+	// AccountKey, if set, is the key in [names.ACMEAccounts] of the account that orders them.
+	AccountKey string
+	// NodePortStem, if set, takes the place of Name in the names of the NodePort Services.
+	NodePortStem string
 	// Drains makes a stopping Pod wait until the cluster no longer routes to it.
 	Drains bool
 	// NoProbe is for Pods that pass on all that reaches their address, a probe included.
@@ -86,7 +90,9 @@ func (s Set) ConfigSecretName(ordinal int) string {
 }
 
 // NodePortName returns the name of a replica's NodePort Service.
-func (s Set) NodePortName(ordinal int) string { return replica.Name(s.Name, ordinal) + "-nodeport" }
+func (s Set) NodePortName(ordinal int) string {
+	return replica.Name(cmp.Or(s.NodePortStem, s.Name), ordinal) + "-nodeport"
+}
 
 // MetricsName returns the name of the metrics Service and of the ServiceMonitor.
 func (s Set) MetricsName() string { return s.Name + "-metrics" }

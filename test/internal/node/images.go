@@ -11,7 +11,6 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
@@ -45,11 +44,11 @@ func (n *Node) loadImages(ctx context.Context) error {
 	pause.Entrypoint = append(pause.Entrypoint, "sleep", "365d")
 
 	for reference, image := range map[string]Image{
-		pauseImage:                       pause,
-		metacontrollerImage:              imageOf("metacontroller"),
-		world.EchoImage:                  imageOf(filepath.Join(proxyPrograms, "echo-server")),
-		settings.Default().ProxyImage:    proxy,
-		settings.Default().K8sProxyImage: n.TailscaleImage(filepath.Join(proxyPrograms, "k8s-proxy")),
+		pauseImage:            pause,
+		metacontrollerImage:   imageOf("metacontroller"),
+		world.EchoImage:       imageOf(filepath.Join(proxyPrograms, "echo-server")),
+		cluster.ProxyImage:    proxy,
+		cluster.K8sProxyImage: n.TailscaleImage(filepath.Join(proxyPrograms, "k8s-proxy")),
 	} {
 		if err := image.load(ctx, reference); err != nil {
 			return err

@@ -51,9 +51,12 @@ var (
 	needsNetwork = regexp.MustCompile(`(?m)^(git clone|make push|go install) .*\n`)
 )
 
+// PinImages is the Helm flag that names the proxies' images that a node has.
+var PinImages = "--set settings.proxy-image=" + cluster.ProxyImage + ",settings.k8s-proxy-image=" + cluster.K8sProxyImage
+
 // Commands returns the one block of commands of a page that has a phrase, fit to
 // run here: with no download, with this machine's copy of Metacontroller's
-// source, and with our chart pointed at the test's tailnet.
+// source, and with our chart pointed at the test's tailnet and images.
 func (n *Node) Commands(t testing.TB, page, phrase string) string {
 	t.Helper()
 	text, err := os.ReadFile(page)
@@ -65,7 +68,7 @@ func (n *Node) Commands(t testing.TB, page, phrase string) string {
 	}
 	return strings.NewReplacer(
 		"../metacontroller", metacontrollerSource(),
-		" charts/tailsyncer ", " charts/tailsyncer --set settings.login-server="+n.Control.URL+" ",
+		" charts/tailsyncer ", " charts/tailsyncer --set settings.login-server="+n.Control.URL+" "+PinImages+" ",
 	).Replace(needsNetwork.ReplaceAllString(blocks[0][1], ""))
 }
 

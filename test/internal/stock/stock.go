@@ -22,7 +22,6 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/control"
 	"github.com/tailsyncer/tailsyncer/test/internal/netns"
@@ -127,9 +126,8 @@ func (o *Operator) environment(ctx context.Context) ([]string, error) {
 		"KUBECONFIG="+kubeconfig,
 		"OPERATOR_NAMESPACE="+cluster.ProxyNamespace,
 		"OPERATOR_LOGIN_SERVER="+o.LoginServer,
-		"PROXY_IMAGE="+settings.Default().ProxyImage,
-		"K8S_PROXY_IMAGE="+settings.Default().K8sProxyImage,
 	)
+	env = append(env, cluster.ImageEnv()...)
 	for variable, content := range map[string]string{"CLIENT_ID_FILE": cluster.ClientID, "CLIENT_SECRET_FILE": cluster.ClientSecret} {
 		file := filepath.Join(o.plane.Dir, "stock-"+strings.ToLower(variable))
 		if err := os.WriteFile(file, []byte(content), 0o600); err != nil {

@@ -1,18 +1,18 @@
 # A bad edit gets a reason, and the routes that work stay.
 - apply:
     - kind: ProxyClass
-      metadata: {name: static}
-      spec: {metrics: {enable: true}, staticEndpoints: {nodePort: {ports: [{port: 30300}]}}}
+      metadata: {name: measured}
+      spec: {metrics: {enable: true}}
     - kind: Connector
       metadata: {name: router}
-      spec: {proxyClass: static, subnetRouter: {advertiseRoutes: [10.0.0.0/16]}}
+      spec: {proxyClass: measured, subnetRouter: {advertiseRoutes: [10.0.0.0/16]}}
     - kind: Connector
       metadata: {name: elsewhere}
       spec: {exitNode: true, tailnet: other}
     - kind: Connector
       metadata: {name: classless}
       spec: {exitNode: true, proxyClass: missing}
-- expect problem connector/router ConnectorCreated "spec.staticEndpoints of the ProxyClass is ignored"
+- expect ready connector/router
 - expect service --namespace=tailscale --selector=ts_prom_job=ts_connector_router: !len 1
 - expect problem connector/classless ProxyClassNotFound
 - expect connector/elsewhere:

@@ -29,13 +29,13 @@
 
 # A new address takes a new Service.
 - patch dnsconfig/ts-dns:
-    spec: {nameserver: {service: {clusterIP: " 10.96.0.53 "}, image: {tag: v1.102.5}, pod: {nodeSelector: {zone: a}}}}
+    spec: {nameserver: {service: {clusterIP: " 10.96.0.53 "}, image: {tag: v1.102.5}, pod: {nodeSelector: {zone: a}, imagePullSecrets: [{name: mirror}]}}}
 - expect events dnsconfig/ts-dns: [{reason: FieldIgnored, message: !contains kubectl delete service}]
 - delete service/tailscale/nameserver
 - expect dnsconfig/ts-dns:
     status: {nameserver: {ip: 10.96.0.53}}
 - expect pod --selector=app=nameserver:
-    - spec: {nodeSelector: {zone: a}, containers: [{image: "tailscale/k8s-nameserver:v1.102.5"}]}
+    - spec: {nodeSelector: {zone: a}, imagePullSecrets: [{name: mirror}], containers: [{image: "tailscale/k8s-nameserver:v1.102.5"}]}
 
 # The other takes over when the first goes.
 - delete dnsconfig/ts-dns

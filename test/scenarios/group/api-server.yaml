@@ -37,7 +37,7 @@
     spec:
       serviceAccountName: kube-apiserver-auth-proxy
       initContainers: null
-      containers: [{image: "tailscale/k8s-proxy:v1.102.5", securityContext: null}]
+      containers: [{image: "tailscale/k8s-proxy:v1.106.5", securityContext: null}]
 
 # A new hostname is reloaded.
 - group k8s --type=kube-apiserver:

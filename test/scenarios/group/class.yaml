@@ -82,7 +82,7 @@
       nodeSelector: null
       dnsConfig: null
       containers:
-        - image: tailscale/tailscale:v1.102.5
+        - image: tailscale/tailscale:v1.106.5
           securityContext: {privileged: true}
           ports: null
           env: {GOMAXPROCS: null}

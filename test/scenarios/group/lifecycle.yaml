@@ -24,7 +24,7 @@
         tailscale.com/parent-resource-type: proxygroup
         tailscale.com/parent-resource: ingress
     spec:
-      containers: [{image: "tailscale/tailscale:v1.102.5"}]
+      containers: [{image: "tailscale/tailscale:v1.106.5"}]
 - stays
 
 - group ingress --replicas=1

@@ -15,12 +15,14 @@
     rules: [{resourceNames: [audit-0], verbs: [get, patch, update]}, {resources: [events]}]
 - expect role/tailscale/k8s:
     rules:
-      - {resourceNames: null, verbs: [list]}
       - {resources: [events]}
       - {resourceNames: [k8s-0-config], verbs: [get, watch]}
       - {resourceNames: [k8s-0, k8s.example.ts.net], verbs: [get, patch, update]}
 
-# An ingress group lists Secrets only while it has a certificate to share.
+# An image that is not known to read certificates by name lists Secrets, while its group has a certificate to share.
+- reconfigure --proxy-image=tailscale/tailscale:stable
+- expect pod/tailscale/ingress-0:
+    spec: {containers: [{image: "tailscale/tailscale:stable"}]}
 - expect role/tailscale/ingress:
     rules: [{resources: [events]}, {resourceNames: [ingress-0], verbs: [get, patch, update]}]
 - backend web
@@ -31,3 +33,15 @@
       - {resourceNames: null, verbs: [list]}
       - {resources: [events]}
       - {resourceNames: [ingress-0, web.example.ts.net], verbs: [get, patch, update]}
+
+# The right lasts as long as the last such Pod.
+- freeze ingress-0
+- reconfigure
+- expect statefulset/tailscale/ingress:
+    spec: {template: {spec: {containers: [{image: !lacks stable}]}}}
+- stays role/tailscale/ingress:
+    rules: !contains [{verbs: [list]}]
+- thaw ingress-0
+- expect role/tailscale/ingress:
+    rules: [{resources: [events]}, {resourceNames: [ingress-0, web.example.ts.net], verbs: [get, patch, update]}]
+- expect ready ingress/web

@@ -32,3 +32,8 @@
 - expect ready peerrelay/edge
 - stays service/tailscale/peerrelay-edge-0:
     metadata: {uid: $balancer}
+
+- apply: {kind: ProxyClass, metadata: {name: direct}, spec: {staticEndpoints: {nodePort: {ports: [{port: 30300}]}}}}
+- patch peerrelay/edge:
+    spec: {proxyClass: direct}
+- expect problem peerrelay/edge PeerRelayReady "spec.staticEndpoints of the ProxyClass is ignored"

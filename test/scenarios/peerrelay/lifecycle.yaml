@@ -34,14 +34,14 @@
 - expect peerrelay/edge:
     status:
       conditions: {PeerRelayReady: {status: "True", reason: PeerRelayReady}, Ready: {status: "True"}}
-      endpoints:
+      endpoints: !contains # On some machines localhost has an IPv6 address too.
         - {replica: 0, address: 192.0.2.1, port: 41641}
         - {replica: 0, address: 192.0.2.9}
         - {replica: 0, address: "2001:db8::1"}
         - {replica: 1, address: 127.0.0.1}
       devices: [{hostname: edge-0}, {hostname: edge-1}]
 - expect proxy peerrelay-edge-1:
-    config: {RelayServerPort: 41641, RelayServerStaticEndpoints: ["127.0.0.1:41641"]}
+    config: {RelayServerPort: 41641, RelayServerStaticEndpoints: !contains ["127.0.0.1:41641"]}
 - stays
 
 - patch peerrelay/edge:

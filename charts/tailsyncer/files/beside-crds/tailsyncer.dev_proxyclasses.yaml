@@ -676,6 +676,48 @@ spec:
                             - Never
                             - IfNotPresent
                             type: string
+                          livenessProbe:
+                            properties:
+                              failureThreshold:
+                                default: 3
+                                format: int32
+                                minimum: 1
+                                type: integer
+                              initialDelaySeconds:
+                                format: int32
+                                minimum: 0
+                                type: integer
+                              periodSeconds:
+                                default: 10
+                                format: int32
+                                minimum: 1
+                                type: integer
+                              timeoutSeconds:
+                                format: int32
+                                minimum: 1
+                                type: integer
+                            type: object
+                          readinessProbe:
+                            properties:
+                              failureThreshold:
+                                default: 3
+                                format: int32
+                                minimum: 1
+                                type: integer
+                              initialDelaySeconds:
+                                format: int32
+                                minimum: 0
+                                type: integer
+                              periodSeconds:
+                                default: 10
+                                format: int32
+                                minimum: 1
+                                type: integer
+                              timeoutSeconds:
+                                format: int32
+                                minimum: 1
+                                type: integer
+                            type: object
                           resources:
                             properties:
                               claims:
@@ -809,6 +851,48 @@ spec:
                             - Never
                             - IfNotPresent
                             type: string
+                          livenessProbe:
+                            properties:
+                              failureThreshold:
+                                default: 3
+                                format: int32
+                                minimum: 1
+                                type: integer
+                              initialDelaySeconds:
+                                format: int32
+                                minimum: 0
+                                type: integer
+                              periodSeconds:
+                                default: 10
+                                format: int32
+                                minimum: 1
+                                type: integer
+                              timeoutSeconds:
+                                format: int32
+                                minimum: 1
+                                type: integer
+                            type: object
+                          readinessProbe:
+                            properties:
+                              failureThreshold:
+                                default: 3
+                                format: int32
+                                minimum: 1
+                                type: integer
+                              initialDelaySeconds:
+                                format: int32
+                                minimum: 0
+                                type: integer
+                              periodSeconds:
+                                default: 10
+                                format: int32
+                                minimum: 1
+                                type: integer
+                              timeoutSeconds:
+                                format: int32
+                                minimum: 1
+                                type: integer
+                            type: object
                           resources:
                             properties:
                               claims:

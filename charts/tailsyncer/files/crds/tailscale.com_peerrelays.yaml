@@ -111,7 +111,45 @@ spec:
                       Annotations go on the Service, except over those that make the load
                       balancer public and let it check the relay's health.
                     type: object
+                  ipFamilies:
+                    description: IPFamilies is copied to the Service. Two of them
+                      need a policy that allows both.
+                    items:
+                      description: |-
+                        IPFamily represents the IP Family (IPv4 or IPv6). This type is used
+                        to express the family of an IP expressed by a type (e.g. service.spec.ipFamilies).
+                      enum:
+                      - IPv4
+                      - IPv6
+                      type: string
+                    maxItems: 2
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  ipFamilyPolicy:
+                    description: IPFamilyPolicy is copied to the Service.
+                    enum:
+                    - SingleStack
+                    - PreferDualStack
+                    - RequireDualStack
+                    type: string
+                  port:
+                    default: 41641
+                    description: Port is the UDP port of both the Service and the
+                      relay.
+                    maximum: 65535
+                    minimum: 1
+                    type: integer
                 type: object
+              staticEndpoints:
+                description: |-
+                  StaticEndpoints are further addresses, each with a port, that lead to the relays, such
+                  as the outside of a NAT. Every replica offers all of them. An address may come only
+                  once, and if a load balancer has it too, the port here is the one that is offered.
+                items:
+                  pattern: ^(\d{1,3}(\.\d{1,3}){3}|\[[0-9a-fA-F:.]+\]):\d{1,5}$
+                  type: string
+                type: array
+                x-kubernetes-list-type: set
               tags:
                 description: Tags go on the devices, in place of the syncer's default
                   tags.
@@ -224,7 +262,7 @@ spec:
                 x-kubernetes-list-type: map
               endpoints:
                 description: Endpoints lists the addresses of each replica's load
-                  balancer.
+                  balancer, and the static ones.
                 items:
                   description: RelayEndpoint is one way to reach a replica.
                   properties:

@@ -50,20 +50,27 @@ func New(settings settings.Settings, directory *tailnets.Directory, now func() t
 }
 
 func (c controller) customize(connector *tailscale.Connector) []webhook.Rule {
-	return append(proxyset.StandaloneRules(c.specOf(connector)), proxyset.ClassRule(c.settings.APIGroup, connector.Spec.ProxyClass),
-		c.tailnets.Rule(connector.Spec.Tailnet))
+	spec := c.specOf(connector)
+	rules := append(proxyset.StandaloneRules(spec), c.tailnets.Rule(connector.Spec.Tailnet))
+	if class := connector.Spec.ProxyClass; class != "" {
+		rules = append(rules, proxyset.ClassRule(c.settings.APIGroup, class), spec.NodePortRule(),
+			webhook.Named(proxyset.Services, spec.NodePortNames()...).In(spec.Namespace))
+	}
+	return rules
 }
 
 func (c controller) specOf(connector *tailscale.Connector) proxyset.Spec {
 	set := workload.Standalone(c.settings.Namespace, workload.Source{Type: kinds.Connector.ParentType, Name: connector.Name})
 	set.Replicas, set.MetricsType = connector.Replicas(), kinds.Connector.ParentType
 	set.Mode, set.Image, set.FirewallMode = workload.Kernel, c.settings.ProxyImage, c.settings.FirewallMode
+	set.NodePortStem = connector.Name // As the stock operator has it, so that an adopted Service keeps its port.
 	set.Env = []corev1.EnvVar{{Name: "TS_INTERNAL_APP", Value: kubetypes.AppConnector}}
 	return proxyset.Spec{
 		Set: set,
 		Parent: proxyset.Parent{
 			Subject: connector, Noun: "Connector", Description: "a Connector",
 			Creating: reasons.ConnectorCreating, Invalid: reasons.ConnectorInvalid, Deleting: reasons.ConnectorDeleting,
+			NoEndpoints: reasons.ConnectorCreationFailed,
 		}.WithStatus(connector.Status.SetStatus),
 		Tags:     proxyset.TagsOr(connector.Spec.Tags, c.settings.DefaultTags),
 		Hostname: connector.DeviceHostname,

@@ -25,7 +25,7 @@ func devicesOf(set proxyset.Set, offer offer) []device {
 		if !r.Live() || !r.LoggedIn() || r.FQDN() == "" || r.Invalid() {
 			continue
 		}
-		entry := tailscale.ConnectorDevice{Hostname: r.FQDN(), TailnetIPs: r.TailnetIPs()}
+		entry := tailscale.ConnectorDevice{Hostname: r.FQDN(), TailnetIPs: r.TailnetIPs(), StaticEndpoints: r.StaticEndpoints()}
 		for _, route := range r.Routing().Routes {
 			// An app connector may have learned thousands.
 			if !offer.appConnector || wanted.Has(route) {

@@ -77,7 +77,10 @@ func envOf(device *v1alpha1.Device) []corev1.EnvVar {
 	case device.Web != nil:
 		web := env(kubetypes.AppIngressResource, "TS_SERVE_CONFIG", workload.OwnConfigDir+"/"+proxyconfig.ServeFile)
 		if device.ForwardClusterTraffic {
-			web = append(web, corev1.EnvVar{Name: "EXPERIMENTAL_ALLOW_PROXYING_CLUSTER_TRAFFIC_VIA_INGRESS", Value: "true"})
+			web = append(web,
+				corev1.EnvVar{Name: "EXPERIMENTAL_ALLOW_PROXYING_CLUSTER_TRAFFIC_VIA_INGRESS", Value: "true"},
+				// Since v1.104 the proxy otherwise answers only what comes through its tunnel.
+				corev1.EnvVar{Name: "TS_SERVE_ALLOW_ALL_INTERFACES", Value: "true"})
 		}
 		return web
 	case device.ExternalName != "":

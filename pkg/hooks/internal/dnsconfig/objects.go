@@ -118,6 +118,7 @@ func pod(spec *tailscale.Nameserver) corev1.PodSpec {
 		ServiceAccountName:           names.Nameserver,
 		AutomountServiceAccountToken: new(false),
 		Tolerations:                  spec.Pod.Tolerations,
+		ImagePullSecrets:             spec.Pod.ImagePullSecrets,
 		Affinity:                     spec.Pod.Affinity,
 		NodeSelector:                 spec.Pod.NodeSelector,
 		SecurityContext: &corev1.PodSecurityContext{

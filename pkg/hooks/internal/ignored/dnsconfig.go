@@ -7,7 +7,8 @@ import (
 
 var dnsConfigFields = fields[*tailscale.DNSConfigSpec]{
 	honoured: under([]string{"nameserver"},
-		"image.repo", "image.tag", "service.clusterIP", "replicas", "pod.tolerations.*", "pod.affinity.*", "pod.nodeSelector"),
+		"image.repo", "image.tag", "service.clusterIP", "replicas", "pod.tolerations.*", "pod.affinity.*", "pod.nodeSelector",
+		"pod.imagePullSecrets.*"),
 }
 
 // InDNSConfig returns the warnings for a DNSConfig.

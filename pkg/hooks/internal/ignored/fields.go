@@ -1,7 +1,9 @@
 package ignored
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -35,7 +37,7 @@ func (f fields[T]) check(spec T) []*v1alpha1.Problem {
 	var problems []*v1alpha1.Problem
 	for _, field := range f.warned {
 		if field.set(spec) {
-			problems = append(problems, v1alpha1.Problemf(reasons.FieldIgnored, "spec.%s %s", field.path, field.rest))
+			problems = append(problems, v1alpha1.Problemf(reasons.FieldIgnored, "spec.%s %s", strings.TrimSuffix(field.path, ".*"), field.rest))
 		}
 	}
 	return problems
@@ -123,7 +125,10 @@ func strayAPIServer(spec *tailscale.ProxyGroupSpec) tailscale.KubeAPIServer {
 	return *spec.KubeAPIServer
 }
 
-const noResourceClaims = "is ignored, because a class cannot declare the Pod's resourceClaims"
+const (
+	noResourceClaims = "is ignored, because a class cannot declare the Pod's resourceClaims"
+	noInitProbes     = "is ignored, because an init container has no probes; move it to tailscaleContainer"
+)
 
 var classFields = fields[*tailscale.ProxyClassSpec]{
 	honoured: slices.Concat(
@@ -135,6 +140,7 @@ var classFields = fields[*tailscale.ProxyClassSpec]{
 			"nodeSelector", "tolerations.*", "priorityClassName", "dnsPolicy", "dnsConfig.*", "tailscaleContainer.debug.enable"),
 		under([]string{"statefulSet.pod.tailscaleContainer", "statefulSet.pod.tailscaleInitContainer"},
 			"env.name", "env.value", "image", "imagePullPolicy", "resources.limits", "resources.requests", "securityContext.*"),
+		under([]string{"statefulSet.pod.tailscaleContainer"}, "livenessProbe.*", "readinessProbe.*"),
 	),
 	refused: []string{"statefulSet.pod.tailscaleInitContainer.debug.enable"},
 	warned: []warning[*tailscale.ProxyClassSpec]{{
@@ -147,7 +153,19 @@ var classFields = fields[*tailscale.ProxyClassSpec]{
 			return hasClaims(spec.StatefulSet.Pod.TailscaleInitContainer)
 		},
 		noResourceClaims,
+	}, {
+		"statefulSet.pod.tailscaleInitContainer.livenessProbe.*",
+		func(spec *tailscale.ProxyClassSpec) bool { return initContainer(spec).LivenessProbe != nil },
+		noInitProbes,
+	}, {
+		"statefulSet.pod.tailscaleInitContainer.readinessProbe.*",
+		func(spec *tailscale.ProxyClassSpec) bool { return initContainer(spec).ReadinessProbe != nil },
+		noInitProbes,
 	}},
+}
+
+func initContainer(spec *tailscale.ProxyClassSpec) *tailscale.Container {
+	return cmp.Or(spec.StatefulSet.Pod.TailscaleInitContainer, &tailscale.Container{})
 }
 
 func hasClaims(container *tailscale.Container) bool {

@@ -50,7 +50,7 @@ func leaves(of reflect.Type, path string, listed []string) []string {
 	}
 	foreign := strings.HasPrefix(of.PkgPath(), "k8s.io/")
 	switch {
-	case foreign && slices.Contains(listed, path+".*"):
+	case (foreign || of == reflect.TypeFor[tailscale.Probe]()) && slices.Contains(listed, path+".*"):
 		return []string{path + ".*"}
 	case of.Kind() != reflect.Struct || of.Implements(reflect.TypeFor[json.Marshaler]()) || slices.Contains(listed, path) && foreign:
 		return []string{path}
@@ -89,6 +89,10 @@ func TestEachWarnedFieldWarns(t *testing.T) {
 		"egress":       {InEgress(parse[corev1.Service](t, `spec: {ports: [{port: 80, targetPort: 8080}]}`)), "ports.targetPort"},
 		"stray":        {InGroup(parse[tailscale.ProxyGroup](t, `spec: {type: ingress, kubeAPIServer: {mode: auth, hostname: a}}`)), "kubeAPIServer.mode kubeAPIServer.hostname"},
 		"API server":   {InGroup(parse[tailscale.ProxyGroup](t, `spec: {type: kube-apiserver, kubeAPIServer: {mode: auth}}`)), ""},
+		"init probes": {
+			InClass(parse[tailscale.ProxyClass](t, `spec: {statefulSet: {pod: {tailscaleInitContainer: {livenessProbe: {}, readinessProbe: {}}}}}`)),
+			"statefulSet.pod.tailscaleInitContainer.livenessProbe statefulSet.pod.tailscaleInitContainer.readinessProbe",
+		},
 		"claims": {
 			InClass(parse[tailscale.ProxyClass](t, `spec: {statefulSet: {pod: {tailscaleContainer: `+claims+`, tailscaleInitContainer: `+claims+`}}}`)),
 			"statefulSet.pod.tailscaleContainer.resources.claims statefulSet.pod.tailscaleInitContainer.resources.claims",

@@ -22,7 +22,7 @@ var connectorFields = fields[*tailscale.ConnectorSpec]{
 var relayFields = fields[*tailscale.PeerRelaySpec]{
 	honoured: []string{
 		"replicas", "hostnamePrefix", "tags", "proxyClass", "service.annotations", "aws.elasticIPs.allocationID", "aws.elasticIPs.subnetID",
-		"tailnet",
+		"tailnet", "service.port", "service.ipFamilyPolicy", "service.ipFamilies", "staticEndpoints",
 	},
 }
 

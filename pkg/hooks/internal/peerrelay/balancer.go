@@ -2,6 +2,7 @@ package peerrelay
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
@@ -29,30 +31,53 @@ const (
 	aws = "service.beta.kubernetes.io/aws-load-balancer-"
 )
 
-// balancer returns the LoadBalancer Service of one replica.
-func balancer(set proxyset.Set, spec tailscale.PeerRelaySpec, ordinal int) *corev1.Service {
-	name := replica.Name(set.Name, ordinal)
-	// A replica may run in any zone, so its load balancer has to reach them all.
-	defaults := map[string]string{aws + "attributes": "load_balancing.cross_zone.enabled=true"}
+// balancer returns the LoadBalancer Service of one replica, and says where it is not as the spec asks.
+func balancer(set proxyset.Set, relay *tailscale.PeerRelay, ordinal int) (*corev1.Service, []*v1alpha1.Problem) {
+	spec, name, port := relay.Spec, replica.Name(set.Name, ordinal), int32(relay.Port())
 	service := &corev1.Service{
 		TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"),
 		ObjectMeta: metav1.ObjectMeta{
 			Name:        name,
 			Namespace:   set.Namespace,
 			Labels:      labels.Merge(set.Labels, labels.Set{labelReplica: strconv.Itoa(ordinal)}),
-			Annotations: labels.Merge(labels.Merge(defaults, spec.Service.Annotations), fixedAnnotations(set, spec, ordinal)),
+			Annotations: labels.Merge(labels.Merge(defaultAnnotations(spec.Service), spec.Service.Annotations), fixedAnnotations(set, spec, ordinal)),
 		},
 		Spec: corev1.ServiceSpec{
 			Type:     corev1.ServiceTypeLoadBalancer,
 			Selector: map[string]string{appsv1.StatefulSetPodNameLabel: name},
 			Ports:    []corev1.ServicePort{{Name: "peerrelay", Protocol: corev1.ProtocolUDP, Port: port, TargetPort: intstr.FromInt32(port)}},
+
+			IPFamilyPolicy: spec.Service.IPFamilyPolicy,
+			IPFamilies:     spec.Service.IPFamilies,
 		},
 	}
-	if current := set.Children.Services.Get(set.Namespace, name); current != nil {
-		// A cloud's admission webhook may have set this, and it can never be dropped.
-		service.Spec.LoadBalancerClass = current.Spec.LoadBalancerClass
+	current := set.Children.Services.Get(set.Namespace, name)
+	if current == nil {
+		return service, nil
 	}
-	return service
+	// A cloud's admission webhook may have set this, and it can never be dropped.
+	service.Spec.LoadBalancerClass = current.Spec.LoadBalancerClass
+	if asked, has := service.Spec.IPFamilies, current.Spec.IPFamilies; len(asked) > 0 && len(has) > 0 && asked[0] != has[0] {
+		service.Spec.IPFamilyPolicy, service.Spec.IPFamilies = current.Spec.IPFamilyPolicy, has
+		return service, []*v1alpha1.Problem{v1alpha1.Problemf(reasons.FieldIgnored,
+			"spec.service.ipFamilies is ignored for Service %s/%s, whose first family cannot change from %s; delete the Service to get a new one",
+			set.Namespace, name, has[0])}
+	}
+	return service, nil
+}
+
+// defaultAnnotations give way to those of the spec.
+func defaultAnnotations(service tailscale.RelayService) map[string]string {
+	defaults := map[string]string{
+		// A replica may run in any zone, so its load balancer has to reach them all.
+		aws + "attributes":      "load_balancing.cross_zone.enabled=true",
+		aws + "ip-address-type": "ipv4",
+	}
+	if service.Annotations[aws+"ip-address-type"] == "dualstack" {
+		// Without this, AWS makes no dual-stack load balancer for UDP.
+		defaults[aws+"enable-prefix-for-ipv6-source-nat"] = "on"
+	}
+	return defaults
 }
 
 // fixedAnnotations make a load balancer public, and have it check health over
@@ -64,7 +89,6 @@ func fixedAnnotations(set proxyset.Set, spec tailscale.PeerRelaySpec, ordinal in
 		aws + "type":                 "external",
 		aws + "scheme":               "internet-facing",
 		aws + "nlb-target-type":      "ip",
-		aws + "ip-address-type":      "ipv4",
 		aws + "healthcheck-protocol": "http",
 		aws + "healthcheck-path":     "/healthz",
 		aws + "healthcheck-port":     strconv.Itoa(int(cmp.Or(set.HealthPort(), workload.DefaultLocalPort))),
@@ -97,4 +121,18 @@ func checkAnnotations(spec tailscale.PeerRelaySpec) error {
 		}
 	}
 	return nil
+}
+
+// checkFamilies does the same for the IP families.
+func checkFamilies(service tailscale.RelayService) error {
+	switch families := service.IPFamilies; {
+	case len(families) < 2:
+		return nil
+	case families[0] == families[1]:
+		return errors.New("spec.service.ipFamilies has one family twice; remove one")
+	case ptr.Deref(service.IPFamilyPolicy, corev1.IPFamilyPolicySingleStack) == corev1.IPFamilyPolicySingleStack:
+		return errors.New("spec.service.ipFamilies has two families; set spec.service.ipFamilyPolicy to PreferDualStack or RequireDualStack")
+	default:
+		return nil
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"slices"
@@ -36,14 +37,43 @@ type endpoints struct {
 	byReplica [][]netip.AddrPort
 }
 
-func findEndpoints(ctx context.Context, resolve Resolver, set proxyset.Set) endpoints {
+// finder finds the endpoints of one PeerRelay's replicas.
+type finder struct {
+	resolve Resolver
+	port    uint16
+	// static are the endpoints that the spec gives to every replica.
+	static []netip.AddrPort
+}
+
+// staticEndpoints parses those of a spec. The status can list an address only once for a replica.
+func staticEndpoints(spec tailscale.PeerRelaySpec) ([]netip.AddrPort, error) {
+	var static []netip.AddrPort
+	for index, text := range spec.StaticEndpoints {
+		endpoint, err := netip.ParseAddrPort(text)
+		if err != nil || endpoint.Port() == 0 {
+			return nil, fmt.Errorf("spec.staticEndpoints[%d] is %q; write an IP address and a port from 1 to 65535", index, text)
+		}
+		endpoint = netip.AddrPortFrom(endpoint.Addr().Unmap(), endpoint.Port())
+		if hasAddress(static, endpoint) {
+			return nil, fmt.Errorf("spec.staticEndpoints has the address %s twice; keep one of its ports", endpoint.Addr())
+		}
+		static = append(static, endpoint)
+	}
+	return static, nil
+}
+
+func hasAddress(endpoints []netip.AddrPort, of netip.AddrPort) bool {
+	return slices.ContainsFunc(endpoints, func(endpoint netip.AddrPort) bool { return endpoint.Addr() == of.Addr() })
+}
+
+func findEndpoints(ctx context.Context, finder finder, set proxyset.Set) endpoints {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	found := endpoints{byReplica: make([][]netip.AddrPort, set.Size())}
 	parts := make([]proxyset.Part, set.Size())
 	var lookups sync.WaitGroup
 	for ordinal, r := range set.Wanted() {
-		lookups.Go(func() { found.byReplica[ordinal], parts[ordinal] = reach(ctx, resolve, set, r) })
+		lookups.Go(func() { found.byReplica[ordinal], parts[ordinal] = finder.reach(ctx, set, r) })
 	}
 	lookups.Wait()
 
@@ -59,8 +89,23 @@ func findEndpoints(ctx context.Context, resolve Resolver, set proxyset.Set) endp
 	return found
 }
 
-// reach returns one replica's endpoints, sorted.
-func reach(ctx context.Context, resolve Resolver, set proxyset.Set, r proxyset.Replica) ([]netip.AddrPort, proxyset.Part) {
+// reach returns one replica's endpoints, sorted. With a static one, the replica need not wait for its load balancer.
+func (f finder) reach(ctx context.Context, set proxyset.Set, r proxyset.Replica) ([]netip.AddrPort, proxyset.Part) {
+	balanced, part := f.throughBalancer(ctx, set, r)
+	if len(f.static) > 0 && part.Problem != nil && part.Problem.Reason == reasons.RelayEndpointsPending {
+		part.Problem = nil
+	}
+	all := slices.Clone(f.static)
+	for _, endpoint := range balanced {
+		if !hasAddress(all, endpoint) {
+			all = append(all, endpoint)
+		}
+	}
+	slices.SortFunc(all, netip.AddrPort.Compare)
+	return all, part
+}
+
+func (f finder) throughBalancer(ctx context.Context, set proxyset.Set, r proxyset.Replica) ([]netip.AddrPort, proxyset.Part) {
 	service := set.Namespace + "/" + r.Name
 	if set.Foreign("Service", r.Name) != nil {
 		return nil, proxyset.Part{Problem: v1alpha1.Problemf(reasons.NameCollision,
@@ -69,16 +114,16 @@ func reach(ctx context.Context, resolve Resolver, set proxyset.Set, r proxyset.R
 	addresses, hostnames := published(set.Children.Services.Get(set.Namespace, r.Name))
 	switch {
 	case len(addresses) > 0:
-		return withPort(addresses), proxyset.Part{}
+		return f.withPort(addresses), proxyset.Part{}
 	case len(hostnames) == 0:
 		return nil, proxyset.Part{Problem: v1alpha1.Problemf(reasons.RelayEndpointsPending, "the load balancer of Service %s has no address yet", service)}
 	}
 
-	addresses, unanswered := lookUp(ctx, resolve, hostnames)
+	addresses, unanswered := lookUp(ctx, f.resolve, hostnames)
 	part := proxyset.Part{Due: set.Now.Add(lookupRetry)}
 	switch {
 	case len(addresses) > 0:
-		return withPort(addresses), proxyset.Part{}
+		return f.withPort(addresses), proxyset.Part{}
 	case unanswered && len(r.Config.StaticEndpoints) > 0:
 		part.Warnings = append(part.Warnings, v1alpha1.Problemf(reasons.RelayLookupFailed,
 			"DNS did not answer for %s, so %s keeps its last addresses", hostnames[0], r.Name))
@@ -104,11 +149,11 @@ func published(service *corev1.Service) (addresses []netip.Addr, hostnames []str
 	return addresses, hostnames
 }
 
-// lookUp returns the IPv4 addresses of the first name that has any. Failing that,
+// lookUp returns the addresses of the first name that has any. Failing that,
 // unanswered says that one of them may have some all the same.
 func lookUp(ctx context.Context, resolve Resolver, hostnames []string) (addresses []netip.Addr, unanswered bool) {
 	for _, hostname := range hostnames {
-		addresses, err := resolve(ctx, "ip4", hostname)
+		addresses, err := resolve(ctx, "ip", hostname)
 		if err == nil && len(addresses) > 0 {
 			return addresses, false
 		}
@@ -118,13 +163,12 @@ func lookUp(ctx context.Context, resolve Resolver, hostnames []string) (addresse
 	return nil, unanswered
 }
 
-func withPort(addresses []netip.Addr) []netip.AddrPort {
+func (f finder) withPort(addresses []netip.Addr) []netip.AddrPort {
 	var all []netip.AddrPort
 	for _, address := range addresses {
-		all = append(all, netip.AddrPortFrom(address.Unmap(), port))
+		all = append(all, netip.AddrPortFrom(address.Unmap(), f.port))
 	}
-	slices.SortFunc(all, netip.AddrPort.Compare)
-	return slices.Compact(all)
+	return all
 }
 
 // of leaves a replica that is on its way out the endpoints that it has.
@@ -139,7 +183,11 @@ func (e endpoints) listed() []tailscale.RelayEndpoint {
 	var entries []tailscale.RelayEndpoint
 	for ordinal, own := range e.byReplica {
 		for _, endpoint := range own {
-			entries = append(entries, tailscale.RelayEndpoint{Replica: int32(ordinal), Address: endpoint.Addr().String(), Port: port}) //nolint:gosec // There are at most 256.
+			entries = append(entries, tailscale.RelayEndpoint{
+				Replica: int32(ordinal), //nolint:gosec // There are at most 256.
+				Address: endpoint.Addr().String(),
+				Port:    int32(endpoint.Port()),
+			})
 		}
 	}
 	return entries

@@ -47,7 +47,7 @@ func TestWhatReachesAReplica(t *testing.T) {
 			r := proxyset.Replica{Replica: identity.Replica{Replica: replica.New("relay-0", 0, nil, nil)}}
 			r.Config.StaticEndpoints = []netip.AddrPort{netip.MustParseAddrPort("198.51.100.1:41641")}
 
-			got, part := reach(t.Context(), resolveByName, set, r)
+			got, part := finder{resolve: resolveByName, port: 41641}.reach(t.Context(), set, r)
 			told := cmp.Or(append(part.Warnings, part.Problem, new(v1alpha1.Problem))...)
 			if fmt.Sprint(got) != test.want || told.Reason != test.reason {
 				t.Errorf("got %v and %v, want %s and %q", got, told, test.want, test.reason)

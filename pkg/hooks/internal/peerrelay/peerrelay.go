@@ -30,9 +30,6 @@ import (
 )
 
 const (
-	// port is the stock operator's, so an adopted load balancer stays as it is.
-	port = 41641
-
 	namePrefix = "peerrelay-"
 	// maxNameLength is what the prefix leaves of a StatefulSet's name.
 	maxNameLength = 42
@@ -87,7 +84,7 @@ func (c controller) specOf(relay *tailscale.PeerRelay) proxyset.Spec {
 			},
 			Mode:        workload.Userspace,
 			Image:       c.settings.ProxyImage,
-			Ports:       []corev1.ContainerPort{{Name: "relay", ContainerPort: port, Protocol: corev1.ProtocolUDP}},
+			Ports:       []corev1.ContainerPort{{Name: "relay", ContainerPort: int32(relay.Port()), Protocol: corev1.ProtocolUDP}},
 			MetricsType: kinds.PeerRelay.ParentType,
 		},
 		Parent: proxyset.Parent{
@@ -116,7 +113,8 @@ func (c controller) observe(request *request) (proxyset.Set, proxyset.Job) {
 func (c controller) sync(ctx context.Context, request *request) webhook.Response {
 	relay := request.Parent
 	set, job := c.observe(request)
-	if err := cmp.Or(check(relay), checkAnnotations(relay.Spec), set.Check(), set.CheckHostnames()); err != nil {
+	static, err := staticEndpoints(relay.Spec)
+	if err = cmp.Or(err, check(relay), checkAnnotations(relay.Spec), checkFamilies(relay.Spec.Service), set.Check(), set.CheckHostnames()); err != nil {
 		job.Refusal = v1alpha1.Problemf(reasons.RelayInvalid, "%v", err)
 	}
 	job.Refusal = cmp.Or(set.NotTakenOver(), job.Refusal)
@@ -124,17 +122,18 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	// A PeerRelay that is refused runs on as its last status describes it.
 	status := relay.Status
 	job.Carry = func(set proxyset.Set, identities identity.Outcome) (proxyset.Plan, proxyset.Part) {
-		found := findEndpoints(ctx, c.resolve, set)
+		found := findEndpoints(ctx, finder{c.resolve, relay.Port(), static}, set)
 		status.Endpoints, status.Devices = found.listed(), set.Devices()
 		part := found.Part
 		part.Warnings = append(part.Warnings, append(overruled(set, relay.Spec), ignored.InRelay(relay)...)...)
 		for _, r := range set.Present(identities.Identities) {
 			if set.MayGrow() || set.Children.Services.Get(set.Namespace, r.Name) != nil {
-				part.Objects = append(part.Objects, balancer(set, relay.Spec, r.Ordinal))
+				service, warnings := balancer(set, relay, r.Ordinal)
+				part.Objects, part.Warnings = append(part.Objects, service), append(part.Warnings, warnings...)
 			}
 		}
 		return proxyset.Plan{Config: func(r proxyset.Replica) proxyconfig.Replica {
-			return proxyconfig.Replica{LoginServer: job.Tailnet.LoginServer, RelayPort: port, StaticEndpoints: found.of(r)}
+			return proxyconfig.Replica{LoginServer: job.Tailnet.LoginServer, RelayPort: relay.Port(), StaticEndpoints: found.of(r)}
 		}}, part
 	}
 	result := c.runner.Sync(ctx, set, job)

@@ -16,7 +16,7 @@ import (
 )
 
 // planProxies tells the core what the group's proxies are to do.
-func planProxies(o observed, identities identity.Outcome, endpoints staticEndpoints, traffic traffic) proxyset.Plan {
+func planProxies(o observed, identities identity.Outcome, endpoints proxyset.Endpoints, traffic traffic) proxyset.Plan {
 	plan := proxyset.Plan{
 		Identities:      identities,
 		Config:          func(r proxyset.Replica) proxyconfig.Replica { return configOf(o, r, endpoints, traffic) },
@@ -24,25 +24,25 @@ func planProxies(o observed, identities identity.Outcome, endpoints staticEndpoi
 		Audiences:       traffic.audiences,
 		Lagging:         func(r proxyset.Replica) bool { return traffic.lagging(r.State(), o.proxies.States()) },
 		Stale:           traffic.hasStaleCertificate,
-		WireGuardPort:   endpoints.wireGuardPort,
+		WireGuardPort:   endpoints.WireGuardPort,
 		ServiceMonitors: o.Manages(workload.ServiceMonitors),
 	}
 	// tailscaled reloads all of its config, but k8s-proxy reads some only at boot.
 	if o.group.Spec.Type == tailscale.TypeKubeAPIServer {
-		plan.BootConfig = bootDigest(o, endpoints.addresses)
+		plan.BootConfig = bootDigest(o, endpoints.Addresses)
 		plan.Unready = func(r proxyset.Replica) bool {
-			return endpoints.pending[r.Ordinal] || !slices.Equal(r.Config.StaticEndpoints, endpoints.byReplica[r.Ordinal])
+			return endpoints.Pending[r.Ordinal] || !slices.Equal(r.Config.StaticEndpoints, endpoints.ByReplica[r.Ordinal])
 		}
 	}
 	return plan
 }
 
-func configOf(o observed, r proxyset.Replica, endpoints staticEndpoints, traffic traffic) proxyconfig.Replica {
+func configOf(o observed, r proxyset.Replica, endpoints proxyset.Endpoints, traffic traffic) proxyconfig.Replica {
 	advertised, service := traffic.advertised[r.Ordinal], traffic.apiServerService
 	if o.proxies.TakingOver {
 		advertised, service = r.Config.Advertised, r.Config.APIServerService
 	}
-	config := proxyconfig.Replica{LoginServer: o.tailnet.LoginServer, Advertised: advertised, StaticEndpoints: endpoints.byReplica[r.Ordinal]}
+	config := proxyconfig.Replica{LoginServer: o.tailnet.LoginServer, Advertised: advertised, StaticEndpoints: endpoints.ByReplica[r.Ordinal]}
 	switch o.group.Spec.Type {
 	case tailscale.TypePeerRelay:
 		config.RelayPort = relayPort

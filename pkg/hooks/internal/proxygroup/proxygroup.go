@@ -89,7 +89,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 
 	identities := c.identities.Reconcile(ctx, o.tailnet.API, o.proxies.Identities()) // The only I/O.
 	o.proxies = o.proxies.WithKeys(identities)
-	endpoints := planEndpoints(o, class.NodeAddresses, identities.Identities)
+	endpoints := o.proxies.PlanEndpoints(class.NodeAddresses, identities.Identities, relayPortOf(o.group))
 	traffic := planTraffic(o)
 	plan := planProxies(o, identities, endpoints, traffic)
 	proxies := o.proxies.Objects(plan)

@@ -28,10 +28,7 @@ func (c controller) customize(group *tailscale.ProxyGroup) []webhook.Rule {
 	spec := specOf(group, c.settings)
 	rules := append(proxyset.Rules(spec), c.tailnets.Rule(group.Spec.Tailnet))
 	if class := className(group, c.settings); class != "" {
-		// Other groups' NodePort Services show which ports are taken.
-		rules = append(rules,
-			webhook.Named(tailscale.ProxyClasses(c.settings.APIGroup), class),
-			webhook.Labelled(proxyset.Services, map[string]string{names.LabelParentType: names.ParentTypeGroup}).In(spec.Namespace))
+		rules = append(rules, webhook.Named(tailscale.ProxyClasses(c.settings.APIGroup), class), spec.NodePortRule())
 	}
 
 	served := names.GroupLabel(group.Name)

@@ -35,6 +35,7 @@ func specOf(group *tailscale.ProxyGroup, settings settings.Settings) proxyset.Sp
 			Creating:    reasons.GroupCreating,
 			Invalid:     reasons.GroupInvalid,
 			Deleting:    reasons.GroupDeleting,
+			NoEndpoints: reasons.GroupCreationFailed,
 		},
 		Tags:       proxyset.TagsOr(group.Spec.Tags, settings.DefaultTags),
 		Hostname:   group.DeviceHostname,
@@ -79,6 +80,14 @@ func workloadOf(group *tailscale.ProxyGroup, settings settings.Settings) workloa
 		set.Ports = []corev1.ContainerPort{{Name: "relay", ContainerPort: relayPort, Protocol: corev1.ProtocolUDP}}
 	}
 	return set
+}
+
+// relayPortOf returns 0 for a group that is no relay.
+func relayPortOf(group *tailscale.ProxyGroup) int32 {
+	if group.Spec.Type == tailscale.TypePeerRelay {
+		return relayPort
+	}
+	return 0
 }
 
 func ingressEnv(userspace bool) []corev1.EnvVar {

@@ -45,6 +45,7 @@ func (s Set) Objects(plan Plan) Part {
 		s.Mark(plan.Instead...)
 		return Part{Objects: plan.Instead, Due: plan.Identities.Due}
 	}
+	s = s.inheritUnlessClassChooses()
 	all := Part{Objects: s.secretsAndAccess(plan), Warnings: s.oldImage(plan), Due: earliest(plan.Identities.Due, s.nextServing())}
 	for _, part := range []Part{s.guard(plan), s.pods(plan), s.budget(), s.metrics(plan.ServiceMonitors)} {
 		all = all.DueBy(part.Due)
@@ -81,7 +82,8 @@ func (s Set) secretsAndAccess(plan Plan) []metav1.Object {
 			ordinals = append(ordinals, r.Ordinal)
 		}
 	}
-	return append(objects, s.ServiceAccount(), s.Role(ordinals, plan.Certificates), s.RoleBinding(s.Related.Pods.Sorted()))
+	pods := s.Related.Pods.Sorted()
+	return append(objects, s.ServiceAccount(), s.Role(ordinals, plan.Certificates, pods), s.RoleBinding(pods))
 }
 
 // pods returns the StatefulSet, and any headless Service.
@@ -102,6 +104,7 @@ func (s Set) pods(plan Plan) Part {
 		wanted.Spec.Template = rollout.Current.Spec.Template
 	}
 	part := s.pace(wanted, plan)
+	part.Warnings = append(part.Warnings, s.NoteInherited(wanted)...)
 	// Single sets come by the hundred, and an empty StatefulSet would cost each several more writes.
 	if !s.Single || rollout.Current != nil || rollout.Replicas > 0 {
 		part.Objects = append(part.Objects, wanted)

@@ -53,6 +53,8 @@ type Parent struct {
 	Noun, Description string
 	// Creating, Invalid and Deleting are its kind's reasons for those states.
 	Creating, Invalid, Deleting string
+	// NoEndpoints is its reason for a lack of static endpoints. A kind without one does not have them.
+	NoEndpoints string
 }
 
 // Set is a set of proxies as one request shows it.
@@ -71,6 +73,8 @@ type Set struct {
 	copies []metav1.Object
 	// defaultApply says that Metacontroller does not use server-side apply, or did not until now.
 	defaultApply bool
+	// passedOver is the image that the set would have, if it did not keep the stock operator's.
+	passedOver string
 }
 
 // Observe returns a set that has no class yet.

@@ -47,11 +47,15 @@ func (s Set) Devices() []tailscale.Device {
 
 func (r Replica) device() tailscale.Device {
 	hostname, _, _ := strings.Cut(r.FQDN(), ".")
-	device := tailscale.Device{Hostname: hostname, TailnetIPs: r.TailnetIPs()}
+	return tailscale.Device{Hostname: hostname, TailnetIPs: r.TailnetIPs(), StaticEndpoints: r.StaticEndpoints()}
+}
+
+// StaticEndpoints returns those of the replica's config, for a status.
+func (r Replica) StaticEndpoints() (endpoints []string) {
 	for _, endpoint := range r.Config.StaticEndpoints {
-		device.StaticEndpoints = append(device.StaticEndpoints, endpoint.String())
+		endpoints = append(endpoints, endpoint.String())
 	}
-	return device
+	return endpoints
 }
 
 // Tagged reports whether the devices have the set's tags.

@@ -58,15 +58,11 @@ func Rules(spec Spec) []webhook.Rule {
 
 // namesakeRules find the objects that have, or may have, names that the set needs.
 func namesakeRules(spec Spec) []webhook.Rule {
-	serviceNames := []string{spec.MetricsName()}
-	for ordinal := range min(spec.Replicas, workload.MaxReplicas) {
-		serviceNames = append(serviceNames, spec.NodePortName(ordinal))
-	}
 	rules := []webhook.Rule{
 		webhook.Named(appsv1.SchemeGroupVersion.WithResource("statefulsets"), spec.Name),
 		webhook.Named(rbacv1.SchemeGroupVersion.WithResource("rolebindings"), spec.Name),
 		webhook.Named(corev1.SchemeGroupVersion.WithResource("serviceaccounts"), spec.Name, workload.AuthProxyServiceAccount),
-		webhook.Named(Services, serviceNames...),
+		webhook.Named(Services, append([]string{spec.MetricsName()}, spec.NodePortNames()...)...),
 	}
 
 	// These grow with the hostnames, and a rule by name would send the set its own
@@ -84,6 +80,14 @@ func namesakeRules(spec Spec) []webhook.Rule {
 				notIn("owner", "helm")))
 	}
 	return rules
+}
+
+// NodePortNames returns the names that the replicas' NodePort Services have, or would have.
+func (s Spec) NodePortNames() (services []string) {
+	for ordinal := range min(s.Replicas, workload.MaxReplicas) {
+		services = append(services, s.NodePortName(ordinal))
+	}
+	return services
 }
 
 // NotOwn narrows a rule to the objects that are not the parent's children, and by further requirements.

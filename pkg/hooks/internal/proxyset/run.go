@@ -18,7 +18,7 @@ import (
 )
 
 // Runner takes the steps of a sync, and of a finalize, for a kind whose sets
-// have no static endpoints and no children but those of [Children].
+// have no children but those of [Children].
 type Runner struct {
 	identities *identity.Manager
 	unapplied  *unapplied.Tracker
@@ -74,7 +74,9 @@ func (r Runner) Sync(ctx context.Context, set Set, job Job) Result {
 
 	identities := r.identities.Reconcile(ctx, job.Tailnet.API, set.Identities())
 	set = set.WithKeys(identities)
+	endpoints := set.PlanEndpoints(class.NodeAddresses, identities.Identities, 0)
 	plan, carried := job.Carry(set, identities)
+	plan = endpoints.addTo(plan)
 	plan.Identities, plan.ServiceMonitors = identities, job.ServiceMonitors
 	objects := set.Objects(plan)
 	return set.result(job, identities,
@@ -82,6 +84,7 @@ func (r Runner) Sync(ctx context.Context, set Set, job Job) Result {
 		Part{Problem: class.Problem, Warnings: warnings},
 		Part{Problem: collision},
 		Part{Problem: identities.KeyProblem},
+		endpoints.Part,
 		set.Refused(r.unapplied, carried, objects),
 		Part{Problem: cmp.Or(identities.DeleteProblem, set.Waiting(identities))},
 		carried,
@@ -124,9 +127,15 @@ func (s Set) usablePart(class tailscale.ProxyClassSpec) (tailscale.ProxyClassSpe
 	ignore := func(field, why string) {
 		warnings = append(warnings, v1alpha1.Problemf(reasons.FieldIgnored, "spec.%s of the ProxyClass is ignored for %s: %s", field, s.Parent.Description, why))
 	}
-	if class.StaticEndpoints != nil {
+	if class.StaticEndpoints != nil && s.Parent.NoEndpoints == "" {
 		class.StaticEndpoints = nil
-		ignore("staticEndpoints", "only a ProxyGroup has them")
+		ignore("staticEndpoints", "only a ProxyGroup and a Connector have them")
+	}
+	if s.WithClass(class).ClassSetsProbes() {
+		container := *class.StatefulSet.Pod.TailscaleContainer
+		container.LivenessProbe, container.ReadinessProbe = nil, nil
+		class.StatefulSet.Pod.TailscaleContainer = &container
+		ignore("statefulSet.pod.tailscaleContainer.{livenessProbe,readinessProbe}", "only a ProxyGroup takes its probes from a class")
 	}
 	if s.NoProbe && class.Metrics.Enable {
 		class.Metrics.Enable = false

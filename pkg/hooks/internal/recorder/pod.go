@@ -28,7 +28,7 @@ func podTemplate(spec tailscale.RecorderSpec, set proxyset.Set, selector map[str
 	pod, chosen := spec.StatefulSet.Pod, spec.StatefulSet.Pod.Container
 	container := corev1.Container{
 		Name:            "recorder",
-		Image:           cmp.Or(chosen.Image, defaultImage),
+		Image:           cmp.Or(chosen.Image, set.Image),
 		ImagePullPolicy: chosen.ImagePullPolicy,
 		Command:         []string{"/tsrecorder"},
 		Env:             environment(spec, loginServer),

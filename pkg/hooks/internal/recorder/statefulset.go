@@ -29,6 +29,9 @@ func statefulSet(spec tailscale.RecorderSpec, set proxyset.Set, loginServer stri
 	if running != nil && running.Spec.Selector != nil {
 		selector = running.Spec.Selector.MatchLabels
 	}
+	if running != nil && spec.StatefulSet.Pod.Container.Image == "" {
+		set = set.Inherit(running.Annotations[annotationPodSpec] == "")
+	}
 	wanted := &appsv1.StatefulSet{
 		TypeMeta: webhook.TypeMeta(appsv1.SchemeGroupVersion, "StatefulSet"),
 		ObjectMeta: metav1.ObjectMeta{
@@ -43,7 +46,7 @@ func statefulSet(spec tailscale.RecorderSpec, set proxyset.Set, loginServer stri
 		},
 	}
 	delete(wanted.Labels, names.LabelControllerUID)
-	warnings := fixedLabels(spec.StatefulSet.Pod.Labels, selector, set.Labels)
+	warnings := append(fixedLabels(spec.StatefulSet.Pod.Labels, selector, set.Labels), set.NoteInherited(wanted)...)
 
 	if spec.Storage.S3 != nil {
 		return wanted, warnings

@@ -1,10 +1,8 @@
-package tailscale_test
+package compat
 
 import (
 	"io/fs"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,8 +10,11 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
+	tailscaleroot "tailscale.com"
 
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/manifests"
+	"github.com/tailsyncer/tailsyncer/test/internal/stocksource"
 )
 
 // sameRules maps our CEL rules to the stock ones that they restate.
@@ -24,32 +25,34 @@ var sameRules = map[string]string{
 	"!has(self.appConnector) || !(has(self.subnetRouter) || (has(self.exitNode) && self.exitNode))": "!((has(self.subnetRouter) || (has(self.exitNode)  && self.exitNode == true)) && has(self.appConnector))",
 }
 
-func TestSchemasAcceptWhatTheStockOnesAccept(t *testing.T) {
-	module, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "tailscale.com").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	stockCRDs := os.DirFS(filepath.Join(strings.TrimSpace(string(module)), "cmd/k8s-operator/deploy/crds"))
-
-	for ourFile, stockFile := range map[string]string{
-		"crds/tailscale.com_connectors.yaml":           "tailscale.com_connectors.yaml",
-		"crds/tailscale.com_dnsconfigs.yaml":           "tailscale.com_dnsconfigs.yaml",
-		"crds/tailscale.com_recorders.yaml":            "tailscale.com_recorders.yaml",
-		"crds/tailscale.com_peerrelays.yaml":           "tailscale.com_peerrelays.yaml",
-		"crds/tailscale.com_proxygroups.yaml":          "tailscale.com_proxygroups.yaml",
-		"crds/tailscale.com_proxyclasses.yaml":         "tailscale.com_proxyclasses.yaml",
-		"crds/tailscale.com_proxygrouppolicies.yaml":   "tailscale.com_proxygrouppolicies.yaml",
-		"beside/crds/tailsyncer.dev_proxygroups.yaml":  "tailscale.com_proxygroups.yaml",
-		"beside/crds/tailsyncer.dev_proxyclasses.yaml": "tailscale.com_proxyclasses.yaml",
-	} {
-		t.Run(ourFile, func(t *testing.T) {
-			ours, stock := readCRD(t, manifests.Files, ourFile), readCRD(t, stockCRDs, stockFile)
-			if ours.Scope != stock.Scope || ours.Names.Kind != stock.Names.Kind || ours.Versions[0].Name != stock.Versions[0].Name {
-				t.Error("the scope, kind or version differs")
+// A field that the stock CRDs have and ours lack would be refused in a manifest, and pruned from an object that is taken over.
+func TestSchemasAcceptAndKeepWhatTheStockOnesDo(t *testing.T) {
+	for _, version := range []string{"v" + strings.TrimSpace(tailscaleroot.VersionDotTxt), settings.ProxyVersion} {
+		t.Run(version, func(t *testing.T) {
+			deploy := stocksource.Deploy(t, version)
+			stockFiles, err := fs.Glob(deploy, "crds/tailscale.com_*.yaml")
+			if err != nil || len(stockFiles) == 0 {
+				t.Fatalf("found no CRD: %v", err)
 			}
-			checkNoStricter(t, "", ours.Versions[0].Schema.OpenAPIV3Schema, stock.Versions[0].Schema.OpenAPIV3Schema)
+			for _, file := range stockFiles {
+				stock := readCRD(t, deploy, file)
+				checkCRD(t, file, stock)
+				if stock.Names.Kind == "ProxyGroup" || stock.Names.Kind == "ProxyClass" {
+					checkCRD(t, path.Join("beside", strings.Replace(file, settings.StockAPIGroup, settings.OwnAPIGroup, 1)), stock)
+				}
+			}
 		})
 	}
+}
+
+func checkCRD(t *testing.T, ourFile string, stock apiextensionsv1.CustomResourceDefinitionSpec) {
+	t.Helper()
+	ours := readCRD(t, manifests.Files, ourFile)
+	if ours.Scope != stock.Scope || ours.Names.Kind != stock.Names.Kind || len(stock.Versions) != 1 ||
+		ours.Versions[0].Name != stock.Versions[0].Name {
+		t.Errorf("%s: the scope, kind or version differs", ourFile)
+	}
+	checkNoStricter(t, ourFile+": ", ours.Versions[0].Schema.OpenAPIV3Schema, stock.Versions[0].Schema.OpenAPIV3Schema)
 }
 
 func readCRD(t *testing.T, files fs.FS, name string) apiextensionsv1.CustomResourceDefinitionSpec {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxygroup/nodeport"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset/nodeport"
 )
 
 func TestAssign(t *testing.T) {

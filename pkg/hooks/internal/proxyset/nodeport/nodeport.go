@@ -1,4 +1,4 @@
-// Package nodeport chooses the ports and Node addresses of a group's static
+// Package nodeport chooses the ports and Node addresses of a set's static
 // endpoints. It does no I/O.
 package nodeport
 
