@@ -9,6 +9,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/cli/doctor"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet/contract"
 )
 
 func newDoctorCommand() *cobra.Command {
@@ -19,7 +20,10 @@ func newDoctorCommand() *cobra.Command {
 IngressClass, the credentials and the stock operator's finalizers. It lists
 Tailscale Services and devices that this cluster seems to have lost track of.
 Before an upgrade, it lists the objects that this version will stop or start serving.
-It changes nothing, and exits with 1 if it finds a problem or can't make a check.
+It exits with 1 if it finds a problem or can't make a check.
+
+It changes nothing, unless you give --check-api. That tries what tailsyncer assumes
+of the Tailscale API on one throw-away Tailscale Service and one auth key, and removes them.
 
 It calls the Tailscale API with the OAuth client in the syncer's Secret, unless
 you give it another.`,
@@ -27,12 +31,17 @@ you give it another.`,
 		Args:    cobra.NoArgs,
 	}
 	cluster, output, options := bindKubeconfig(command.Flags()), bindOutput(command.Flags()), bindDoctorOptions(command)
+	checkAPI := command.Flags().Bool("check-api", false, "also make, check and remove one Tailscale Service and one auth key")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		client, err := cluster.connect()
 		if err != nil {
 			return err
 		}
-		findings := doctor.Examine(command.Context(), client, options())
+		chosen := options()
+		if *checkAPI {
+			chosen.CheckAPI = func(plan contract.Plan) { command.PrintErrf("Making %s. They are removed afterwards.\n", plan) }
+		}
+		findings := doctor.Examine(command.Context(), client, chosen)
 		if err := printList(command.OutOrStdout(), *output, findings); err != nil {
 			return err
 		}

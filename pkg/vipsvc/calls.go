@@ -102,13 +102,18 @@ func notKept(name string) error {
 func failed(doing, name string, cause error) error {
 	err := fmt.Errorf("%s %s: %w", doing, name, cause)
 	switch {
-	case statusOf(cause) == http.StatusBadRequest && strings.Contains(cause.Error(), "name exists but is not a service"):
+	case IsNameTaken(cause):
 		return kindError{err, ErrNameTaken}
 	case isRefusal(cause):
 		return kindError{err, ErrRefused}
 	default:
 		return err
 	}
+}
+
+// IsNameTaken reports whether the error of a call of the [API] says that a device has the name.
+func IsNameTaken(err error) bool {
+	return statusOf(err) == http.StatusBadRequest && strings.Contains(err.Error(), "name exists but is not a service")
 }
 
 func isRefusal(err error) bool {

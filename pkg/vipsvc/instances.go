@@ -10,9 +10,9 @@ import (
 	tailscale "tailscale.com/client/tailscale/v2"
 )
 
-// instanceAnnotation lists the instances behind the owner entries. It stands
+// InstanceAnnotation lists the instances behind the owner entries. It stands
 // apart from them because the stock operator drops fields that it does not know.
-const instanceAnnotation = "tailsyncer.dev/instances"
+const InstanceAnnotation = "tailsyncer.dev/instances"
 
 // record is one instance in that list. The steps are:
 //  1. An instance that finds another under its operator ID sets the other's AnswerBy.
@@ -66,7 +66,7 @@ func stamp(moment time.Time) time.Time { return moment.UTC().Truncate(time.Secon
 // readInstances takes a damaged list for an empty one. Each instance enters itself again.
 func readInstances(service tailscale.Service) []record {
 	var records []record
-	if json.Unmarshal([]byte(service.Annotations[instanceAnnotation]), &records) != nil {
+	if json.Unmarshal([]byte(service.Annotations[InstanceAnnotation]), &records) != nil {
 		return nil
 	}
 	return records
@@ -78,7 +78,7 @@ func withInstances(service tailscale.Service, records []record) (updated tailsca
 	if text == encodeInstances(readInstances(service)) {
 		return service, false
 	}
-	return annotated(service, instanceAnnotation, text), true
+	return annotated(service, InstanceAnnotation, text), true
 }
 
 func encodeInstances(records []record) string {

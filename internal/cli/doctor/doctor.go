@@ -1,5 +1,5 @@
 // Package doctor checks an installation, and looks for what was left behind in
-// the cluster and in the tailnet. It only reads.
+// the cluster and in the tailnet. It only reads, unless it is asked to check the API.
 package doctor
 
 import (
@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet/contract"
 )
 
 // Level is how much a finding matters.
@@ -51,6 +52,8 @@ type Options struct {
 	LoginServer string
 	// Now is when certificates have to be valid.
 	Now time.Time
+	// CheckAPI, if set, has the API's contract checked, and is told beforehand what that will make and remove.
+	CheckAPI func(contract.Plan)
 	// Connect makes the client of the Tailscale API.
 	Connect func(loginServer string, credentials tailnet.Credentials) (tailnet.API, error)
 }
@@ -94,6 +97,7 @@ func Examine(ctx context.Context, client dynamic.Interface, options Options) []F
 		{"Credentials", e.checkCredentials},
 		{"Tailscale Services", e.checkServices},
 		{"Devices", e.checkDevices},
+		{"Tailscale API", e.checkAPI},
 	} {
 		found := &notes{check: check.name}
 		if err := check.run(ctx, found); err != nil {
