@@ -35,7 +35,7 @@ func (s Set) env(rollout Rollout) environment {
 		s.addContainerbootEnv(&env)
 		env = append(env, s.Env...)
 		if !s.NoProbe {
-			s.addLocalServerEnv(&env)
+			s.addLocalServerEnv(&env, rollout)
 		}
 	}
 	if s.IssuesCertificates {
@@ -55,29 +55,31 @@ func (s Set) addContainerbootEnv(env *environment) {
 	env.set("TS_EXPERIMENTAL_VERSIONED_CONFIG_DIR", OwnConfigDir)
 	// Left on, a proxy would advertise each name before it could serve it.
 	env.set("TS_EXPERIMENTAL_SERVICE_AUTO_ADVERTISEMENT", "false")
-	env.set("TS_USERSPACE", strconv.FormatBool(s.Mode == Userspace))
+	env.set(envUserspace, strconv.FormatBool(s.Mode == Userspace))
 	if s.Mode == Userspace {
 		env.set("HOME", scratchDir)
-	} else if s.FirewallMode != "" {
+	}
+	if s.FirewallMode != "" && (s.Mode == Kernel || s.makesTUN()) {
 		env.set(envFirewallMode, s.FirewallMode)
 	}
 }
 
-func (s Set) addLocalServerEnv(env *environment) {
+func (s Set) addLocalServerEnv(env *environment, rollout Rollout) {
 	// containerboot refuses to start with both the old setting and the new.
 	if _, found := s.classEnv("TS_HEALTHCHECK_ADDR_PORT"); !found {
 		env.set("TS_ENABLE_HEALTH_CHECK", "true")
 	}
 	// Listening on the Pod's address keeps the port off the tailnet. A draining
 	// Pod's health is asked for over both IP families, though.
+	// containerboot puts an IPv6 address of POD_IPS in brackets, in this variable alone.
 	if s.Class.Metrics.Enable || !s.Drains {
 		env.set(envLocalAddress, fmt.Sprintf("$(POD_IP):%d", DefaultLocalPort))
 	}
 	if s.Class.Metrics.Enable {
 		env.set("TS_ENABLE_METRICS", "true")
 	}
-	if s.debugging() {
-		env.set("TS_DEBUG_ADDR_PORT", fmt.Sprintf("$(POD_IP):%d", debugPort))
+	if s.debugging() && s.keepsDebugAddress(rollout.Current) {
+		env.set(envDebugAddress, formerDebugAddress)
 	}
 }
 

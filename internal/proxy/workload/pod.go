@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,9 +33,6 @@ const (
 	// egressDrainSeconds is how long an egress Pod may wait for the cluster to
 	// stop routing to it.
 	egressDrainSeconds = 360
-
-	enableForwarding = "sysctl -w net.ipv4.ip_forward=1; " +
-		"[ ! -e /proc/sys/net/ipv6/conf/all/forwarding ] || sysctl -w net.ipv6.conf.all.forwarding=1"
 )
 
 // PodLabels returns the labels of the set's Pods.
@@ -82,17 +80,20 @@ func (s Set) podTemplate(rollout Rollout) corev1.PodTemplateSpec {
 		// k8s-proxy reads its config through the API, and needs no privileges.
 	case Userspace:
 		s.mountConfig(pod, s.configSlots(rollout))
-		restrict(pod)
-		s.allowLowPorts(pod.SecurityContext)
+		if !s.needsRoot() {
+			restrict(pod)
+			s.allowLowPorts(pod.SecurityContext)
+		}
 	case Kernel:
 		s.mountConfig(pod, s.configSlots(rollout))
-		s.grantKernelNetworking(pod)
+		s.grantKernelNetworking(pod, rollout.Current)
 	}
 	if s.Drains {
 		pod.TerminationGracePeriodSeconds = new(int64(egressDrainSeconds))
 	}
 	s.addClassProbes(&pod.Containers[0])
 	override(&pod.Containers[0], class.TailscaleContainer)
+	s.addDebugFlag(&pod.Containers[0])
 	return template
 }
 
@@ -158,17 +159,18 @@ func mount(pod *corev1.PodSpec, name, path string, source corev1.VolumeSource) {
 	proxy.VolumeMounts = append(proxy.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: source.EmptyDir == nil})
 }
 
-func (s Set) grantKernelNetworking(pod *corev1.PodSpec) {
+func (s Set) grantKernelNetworking(pod *corev1.PodSpec, current *appsv1.StatefulSet) {
 	privileged := &corev1.SecurityContext{Privileged: new(true)}
 	pod.Containers[0].SecurityContext = privileged
 	pod.InitContainers = []corev1.Container{{
 		Name:            "sysctler",
 		Image:           s.Image,
 		Command:         []string{"/bin/sh", "-ec"},
-		Args:            []string{enableForwarding},
 		SecurityContext: privileged,
 	}}
-	override(&pod.InitContainers[0], s.Class.StatefulSet.Pod.TailscaleInitContainer)
+	sysctler := &pod.InitContainers[0]
+	override(sysctler, s.Class.StatefulSet.Pod.TailscaleInitContainer)
+	sysctler.Args = []string{s.forwardingScript(current, sysctler.Image)}
 }
 
 // restrict meets the restricted Pod Security level, where the class does not

@@ -82,7 +82,8 @@ func (s Set) containerPorts() []corev1.ContainerPort {
 // allowLowPorts lets a proxy that is not root listen on a port below 1024. The restricted Pod Security level allows this sysctl.
 func (s Set) allowLowPorts(context *corev1.PodSecurityContext) {
 	const firstUnprivileged = "net.ipv4.ip_unprivileged_port_start"
-	if slices.ContainsFunc(s.Ports, func(port corev1.ContainerPort) bool { return port.ContainerPort < 1024 }) &&
+	isLow := func(port corev1.ContainerPort) bool { return port.ContainerPort < 1024 }
+	if (slices.ContainsFunc(s.Ports, isLow) || s.classHasLowPort()) &&
 		!slices.ContainsFunc(context.Sysctls, func(sysctl corev1.Sysctl) bool { return sysctl.Name == firstUnprivileged }) {
 		context.Sysctls = append(context.Sysctls, corev1.Sysctl{Name: firstUnprivileged, Value: "0"})
 	}

@@ -43,7 +43,7 @@ func (s Set) Check() error {
 // CheckClass says why the class, though valid, does not suit the set. Messages
 // call the set by a description such as "a group of type egress".
 func (s Set) CheckClass(description string) error {
-	return cmp.Or(s.checkImage(description), s.checkEnv(), s.checkServiceNames())
+	return cmp.Or(s.checkImage(description), s.checkEnv(), s.checkPrivileges(), s.checkServiceNames())
 }
 
 func (s Set) checkImage(description string) error {

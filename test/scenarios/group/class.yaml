@@ -68,7 +68,7 @@
               ports: [{name: debug, containerPort: 9001}]
               env:
                 GOMAXPROCS: {value: "2"}
-                TS_DEBUG_ADDR_PORT: {value: "$$(POD_IP):9001"}
+                TS_TAILSCALED_EXTRA_ARGS: {value: "--debug=[$$(POD_IP)]:9001"}
                 TS_DEBUG_ACME_DIRECTORY_URL: {value: !contains staging}
 - expect proxies ingress:
     config: {acceptRoutes: true}
