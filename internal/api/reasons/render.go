@@ -4,7 +4,7 @@ package reasons
 var (
 	RefusedByAPIServer = define("RefusedByAPIServer", Row{
 		Severity: Error, Stage: Source,
-		Meaning: "`kubectl apply` would fail: an unknown field, a wrong type, a missing value.",
+		Meaning: "`kubectl apply` would fail: an unknown field, a wrong type, a missing value, a broken rule of the CRD.",
 		Advice:  "Correct the field that the message names.",
 	})
 	UnknownKind = define("UnknownKind", Row{
@@ -19,12 +19,12 @@ var (
 	})
 	Unreadable = define("Unreadable", Row{
 		Severity: Error, Stage: Source,
-		Meaning: "A manifest in a folder is not valid YAML, or repeats a key. The rest of the folder is checked.",
-		Advice:  "Correct the line that the message names.",
+		Meaning: "A manifest in a folder is not valid YAML or repeats a key, or a kustomization does not build. The rest of the folder is checked.",
+		Advice:  "Correct what the message names.",
 	})
 	NotChecked = define("NotChecked", Row{
 		Severity: Normal, Stage: Source,
-		Meaning: "`render` passed over a template, a patch or a Helm release, or assumed what it could not see.",
+		Meaning: "`render` passed over a template, a remote base or a Helm release, or assumed what it could not see.",
 		Advice:  "Pipe the finished manifests into `syncer render -f -`.",
 	})
 	Ignored = define("Ignored", Row{

@@ -85,6 +85,7 @@ func (c *cluster) findProblems(services []*v1alpha1.VIPService) error {
 		return err
 	}
 	c.findIgnored()
+	c.excuseVariants()
 	if err := c.dropUnsound(); err != nil {
 		return err
 	}

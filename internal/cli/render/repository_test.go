@@ -20,6 +20,12 @@ type repository map[string]string
 // render renders the folder repo, beside which there may be others.
 func (r repository) render(t *testing.T) *render.Result {
 	t.Helper()
+	r.write(t)
+	return renderPaths(t, "repo")
+}
+
+func (r repository) write(t *testing.T) {
+	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, content := range r {
 		path := filepath.Join("repo", name)
@@ -33,7 +39,11 @@ func (r repository) render(t *testing.T) *render.Result {
 			t.Fatal(err)
 		}
 	}
-	read, err := input.Read([]string{"repo"}, nil)
+}
+
+func renderPaths(t *testing.T, paths ...string) *render.Result {
+	t.Helper()
+	read, err := input.Read(paths, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,13 +57,13 @@ const (
 	app     = backend + "\n---\n" + ingress
 	release = "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: media}, spec: {values: {replicas: 2}}}"
 	served  = "served Ingress default/app"
+	leftOut = " of this kustomization"
 )
 
 func TestRepositories(t *testing.T) {
 	for name, test := range map[string]struct {
 		files repository
-		// want has the holders of the names that are served, then the problems.
-		want []string
+		want  []string
 	}{
 		"other files": {repository{
 			"app.yaml": app, "tsconfig.json": "{ // kind\n]", "mkdocs.yml": "kind: !!python/name:x [", "play.yml": "- name: Install tailscale",
@@ -88,18 +98,9 @@ func TestRepositories(t *testing.T) {
 			[]string{"error app.yaml Ingress default/app InvalidIngressBackend", "error app.yaml Ingress default/app NoUsableRoute"},
 		},
 		"backend from a remote resource": {
-			repository{"app/app.yaml": ingress, "app/kustomization.yaml": "namespace: shop\nresources: [app.yaml, 'https://example.com/install.yaml']"},
-			[]string{"served Ingress shop/app", "note app/app.yaml Ingress shop/app"},
+			repository{"app/app.yaml": ingress, "app/kustomization.yaml": "namespace: shop\nresources: [app.yaml, 'http://127.0.0.1:1/install.yaml']"},
+			[]string{"served Ingress shop/app", "note app/app.yaml Ingress shop/app", "note app/kustomization.yaml resources[1]" + leftOut},
 		},
-		"overlay": {repository{
-			"base/app.yaml": app, "base/kustomization.yaml": "namespace: inner\nresources: [app.yaml]",
-			"live/kustomization.yaml": "namespace: shop\nresources: [../base]\npatches: [{path: tags.yaml}, {path: count.yaml}]",
-			"live/tags.yaml":          "{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: app, annotations: {tailscale.com/tags: 'tag:a'}}}",
-			"live/count.yaml":         "{kind: Deployment, metadata: {name: app}}",
-		}, []string{"served Ingress shop/app", "note live/tags.yaml Kustomize patch"}},
-		"patch in place": {repository{
-			"app.yaml": app, "kustomization.yaml": "resources: [app.yaml, .]\npatches: [{target: {kind: Ingress}, patch: '[{op: remove, path: /spec/tls}]'}]",
-		}, []string{served, "note kustomization.yaml what this kustomization changes"}},
 		"Flux": {repository{
 			"apps/a/app.yaml": app, "apps/a/kustomization.yaml": "namespace: inner\nresources: [app.yaml]",
 			"flux/a.yaml": "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: a}, spec: {path: ./apps/a, targetNamespace: shop}}",
@@ -133,25 +134,31 @@ func TestRepositories(t *testing.T) {
 		},
 		"hidden folder": {repository{".deploy/app.yaml": app, ".github/ci.yaml": "uses: tailscale/github-action"}, []string{"note .deploy/app.yaml hidden file"}},
 	} {
-		t.Run(name, func(t *testing.T) {
-			if test.files["group.yaml"] == "" {
-				test.files["group.yaml"] = group
-			}
-			result := test.files.render(t)
-			var got []string
-			for _, name := range result.Names {
-				if name.Status == "Serving" {
-					got = append(got, "served "+name.Owner)
-				}
-			}
-			for _, p := range result.Problems {
-				got = append(got, strings.TrimSuffix(fmt.Sprint(p.Severity, " ", strings.TrimPrefix(p.Source.File, "repo/"), " ", p.Object, " ", p.Reason), " NotChecked"))
-			}
-			if diff := cmp.Diff(test.want, got); diff != "" {
-				t.Errorf("%s\n%s", diff, output(t, result, "text"))
-			}
-		})
+		t.Run(name, func(t *testing.T) { test.files.expect(t, test.want...) })
 	}
+}
+
+// expect adds a group, and wants the holders of the names that are served, then the problems.
+func (r repository) expect(t *testing.T, want ...string) *render.Result {
+	t.Helper()
+	if r["group.yaml"] == "" {
+		r["group.yaml"] = group
+	}
+	result := r.render(t)
+	var got []string
+	for _, name := range result.Names {
+		if name.Status == "Serving" {
+			got = append(got, "served "+name.Owner)
+		}
+	}
+	for _, p := range result.Problems {
+		line := fmt.Sprint(p.Severity, " ", strings.TrimPrefix(p.Source.File, "repo/"), " ", p.Object, " ", p.Reason)
+		got = append(got, strings.TrimSuffix(line, " NotChecked"))
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s\n%s", diff, output(t, result, "text"))
+	}
+	return result
 }
 
 func TestWhatWasNotCheckedIsNeverCalledFreeOfErrors(t *testing.T) {

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -124,6 +125,27 @@ func (c *cluster) dropUnsound() error {
 		return unrelated[problem.Object] && problem.Severity != Note || c.variables[problem.Object].mayCause(problem)
 	})
 	return err
+}
+
+// excuseVariants makes a note of a clash between two overlays of one manifest. They are as a rule for different clusters.
+func (c *cluster) excuseVariants() {
+	variants := map[input.Source][]apiserver.Key{}
+	for key, source := range c.sources {
+		variants[source] = append(variants[source], key)
+	}
+	for key, object := range c.given {
+		for _, other := range variants[object.Source] {
+			if c.given[other].Build == object.Build {
+				continue
+			}
+			for i, problem := range c.problems {
+				if problem.Object == key.String() && problem.Severity != Note && strings.Contains(problem.Message, other.String()) {
+					c.problems[i].Severity, c.problems[i].Reason = Note, reasons.NotChecked
+					c.problems[i].Message += "; two overlays build both from one manifest, so pass one cluster's manifests at a time"
+				}
+			}
+		}
+	}
 }
 
 // standIn returns a Service that has the ports. One known by name gets a free number.

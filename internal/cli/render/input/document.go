@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -14,64 +15,61 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/yaml"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 )
 
 // A byte order mark also turns up after a line break, where files were joined.
 var lineBreaks = strings.NewReplacer("\r\n\ufeff", "\n", "\n\ufeff", "\n", "\r\n", "\n", "\r", "\n")
 
 // toText also takes UTF-16, which is what a redirection writes in Windows PowerShell.
-func toText(content []byte) string {
+func toText(content []byte) (string, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	if err != nil {
-		decoded = content
-	}
-	return lineBreaks.Replace(string(decoded))
+	return lineBreaks.Replace(string(decoded)), err
 }
 
 // document is the text between two separators, from its first line of content.
 type document struct {
 	line int
 	text string
+	// badEnd says that the text's last line starts as a separator, and goes on.
+	badEnd bool
 }
 
-// split cuts a file up before parsing, so that one bad document hides no other.
+// preamble matches the lines before a document's content.
+var preamble = regexp.MustCompile(`^(?:(?:%YAML.*|(?:---|\.\.\.)?[ \t]*(?:#.*)?)(?:\n|$))*`)
+
+// split cuts a file up as kubectl does. That comes before parsing, so that one bad document hides no other.
 func split(text string) iter.Seq[document] {
 	return func(yield func(document) bool) {
-		// The document so far is text[start:end], unless start is negative.
-		start, end, number, first := -1, 0, 0, 0
-		for line := range strings.Lines(text) {
-			number++
-			if isSeparator(line) {
-				if start >= 0 && !yield(document{first, text[start:end]}) {
-					return
-				}
-				start, end, line = -1, end+len("---"), line[len("---"):]
+		unread := strings.NewReader(text)
+		buffer := bufio.NewReader(unread)
+		documents := utilyaml.NewYAMLReader(buffer)
+		for start, line := 0, 1; start < len(text); {
+			content, err := documents.Read()
+			end := len(text) - unread.Len() - buffer.Buffered()
+			d := document{text: string(content), badEnd: err != nil}
+			if d.badEnd {
+				d.text = text[start:end]
 			}
-			if start < 0 && hasContent(line) {
-				start, first = end, number
+			skipped := preamble.FindString(d.text)
+			d.line, d.text = line+strings.Count(skipped, "\n"), d.text[len(skipped):]
+			if d.text != "" && !yield(d) {
+				return
 			}
-			end += len(line)
-		}
-		if start >= 0 {
-			yield(document{first, text[start:end]})
+			start, line = end, line+strings.Count(text[start:end], "\n")
 		}
 	}
 }
 
-func hasContent(line string) bool {
-	trimmed := strings.TrimSpace(line)
-	return trimmed != "" && trimmed[0] != '#' && !strings.HasPrefix(line, "%YAML")
-}
-
-func isSeparator(line string) bool {
-	return (strings.HasPrefix(line, "---") || strings.HasPrefix(line, "...")) &&
-		(len(line) == 3 || strings.ContainsAny(line[3:4], " \t\n"))
-}
-
 // decode reads YAML as kubectl does, so that an unquoted yes is a boolean here too.
 // Unlike kubectl, it refuses a repeated key if that may hide something of ours.
+//
+// kubectl's decoder of YAML or JSON would not do here: it drops what follows a
+// document's first value, and turns to YAML midway, where no limit on aliases can be kept.
 func (d document) decode(limits *budget) (value any, err error) {
+	if d.badEnd {
+		return nil, fmt.Errorf("line %d: only a comment may follow --- on its line", d.lineAt(len(d.text)-1))
+	}
 	if err := limits.spendMarks(d.text); err != nil {
 		return nil, fmt.Errorf("line %d: %w", d.line, err)
 	}
@@ -82,8 +80,12 @@ func (d document) decode(limits *budget) (value any, err error) {
 
 	// The syntax tree has the aliases and repeated keys that decoding does away with.
 	var tree yamlv3.Node
-	if err := yamlv3.Unmarshal([]byte(d.text), &tree); err != nil {
+	parser := yamlv3.NewDecoder(strings.NewReader(d.text))
+	if err := parser.Decode(&tree); err != nil {
 		return nil, d.explain(err)
+	}
+	if err := parser.Decode(&yamlv3.Node{}); !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("line %d: more follows the value that starts here; put a line with --- between values that are not JSON", d.line)
 	}
 	if err := limits.spendAliases(&tree); err != nil {
 		return nil, fmt.Errorf("line %d: %w", d.line, err)
@@ -91,25 +93,18 @@ func (d document) decode(limits *budget) (value any, err error) {
 	if err := d.repeatedKey(&tree, strict); err != nil {
 		return nil, err
 	}
-
-	encoded, err := yaml.YAMLToJSON([]byte(d.text))
-	if err == nil {
-		err = utiljson.Unmarshal(encoded, &value)
-	}
-	if err != nil {
+	if err := utilyaml.Unmarshal([]byte(d.text), &value); err != nil {
 		return nil, d.explain(err)
 	}
 	return value, nil
 }
 
-// decodeJSON takes any number of values in a row, as jq and kubectl print them.
-// Text that fails in its first value may yet be YAML.
+// decodeJSON takes a document that is all JSON objects and arrays. There may be several in a row, as jq prints them.
 func (d document) decodeJSON(strict bool) (values any, isJSON bool, err error) {
 	var all []any
 	decoder := jsontext.NewDecoder(strings.NewReader(d.text), jsontext.AllowDuplicateNames(!strict), jsontext.AllowInvalidUTF8(true))
 	for {
 		var value any
-		read := int(decoder.InputOffset())
 		raw, err := decoder.ReadValue()
 		switch syntax, _ := errors.AsType[*jsontext.SyntacticError](err); {
 		case errors.Is(err, io.EOF) && len(all) == 1:
@@ -118,16 +113,10 @@ func (d document) decodeJSON(strict bool) (values any, isJSON bool, err error) {
 			return all, true, nil
 		case syntax != nil && errors.Is(err, jsontext.ErrDuplicateName):
 			return nil, true, repetition(syntax.JSONPointer.LastToken(), d.lineAt(int(syntax.ByteOffset)), "")
-		case err == nil && (raw[0] == '{' || raw[0] == '[') && utiljson.Unmarshal(raw, &value) == nil:
-			all = append(all, value)
-			continue
+		case err != nil, raw[0] != '{' && raw[0] != '[', utiljson.Unmarshal(raw, &value) != nil:
+			return nil, false, nil
 		}
-		// A comment after the last value makes it YAML again.
-		rest := strings.TrimLeft(d.text[read:], " \t\n")
-		if len(all) > 0 && strings.TrimSpace(withoutComments(rest)) == "" {
-			return all, true, nil
-		}
-		return nil, len(all) > 0, fmt.Errorf("line %d: what follows the JSON value above is not JSON", d.lineAt(len(d.text)-len(rest)))
+		all = append(all, value)
 	}
 }
 
@@ -135,7 +124,7 @@ func (d document) lineAt(offset int) int { return d.line + strings.Count(d.text[
 
 // syntaxError matches the errors of the YAML scanner and parser, whose text is
 // fixed. The library's other errors quote the input.
-var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?((?:did not find|could not find|found|mapping|block|control characters|exceeded) .*)$`)
+var syntaxError = regexp.MustCompile(`^(?:error converting YAML to JSON: )?yaml: (?:line (\d+): )?((?:did not find|could not find|found|mapping|block|control characters|exceeded) .*)$`)
 
 func (d document) explain(err error) error {
 	line, cause := d.line, "this is not YAML that can be turned into JSON"

@@ -7,13 +7,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
 )
 
 var (
 	manifestExtensions = []string{".yaml", ".yml", ".json"}
 	// sourceExtensions are those of programs and templates that give manifests.
 	sourceExtensions   = []string{".cue", ".gotmpl", ".j2", ".jinja", ".jsonnet", ".libsonnet", ".tmpl", ".tpl"}
-	kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+	kustomizationNames = konfig.RecognizedKustomizationFileNames()
 )
 
 // file is one file to read, and what its place says of it.
@@ -36,13 +38,6 @@ func (f file) isKustomization() bool {
 	return slices.Contains(kustomizationNames, filepath.Base(f.name))
 }
 
-func (f file) priority() int {
-	if f.isKustomization() {
-		return 1
-	}
-	return 0
-}
-
 func (f file) text(stdin io.Reader) (string, error) {
 	source := stdin
 	if f.path != "" {
@@ -60,7 +55,7 @@ func (f file) text(stdin io.Reader) (string, error) {
 	case len(content) > maxFileSize:
 		return "", fmt.Errorf("%s is larger than %d MiB; split it", f.name, maxFileSize>>20)
 	default:
-		return toText(content), nil
+		return toText(content)
 	}
 }
 

@@ -87,11 +87,19 @@ func (r *reader) noteForeignObject(object Object, path string) {
 	switch {
 	case installs && mentions(asText(object.Object["spec"])):
 		r.skip(object.Source, what, helmAdvice("CHART -f VALUES"), true)
+	case object.is(fluxGroup, "Kustomization") && editsBuild(object):
+		r.skip(object.Source, "what "+what+" changes", "check it with `flux build kustomization "+object.GetName()+" --path FOLDER"+pipe, false)
 	case object.is("", "ConfigMap") && asks(asText(object.Object["data"])):
 		r.skip(object.Source, what, derivedAdvice, true)
 	case mayMakeObjects(object) && asks(asText([]any{object.Object["spec"], object.GetAnnotations()})):
 		r.skip(object.Source, what, "check what its controller makes with `kubectl get ingress,service -A -o yaml"+pipe, true)
 	}
+}
+
+// editsBuild reports whether a Kustomization of Flux may change our objects after Kustomize has built them.
+func editsBuild(object Object) bool {
+	spec, _ := object.Object["spec"].(map[string]any)
+	return spec["components"] != nil || spec["namePrefix"] != nil || spec["nameSuffix"] != nil || hasUsersKind(asText(spec["patches"]))
 }
 
 // mayMakeObjects reports whether an object is a custom resource of someone else's.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -38,7 +37,7 @@ type Object struct {
 	Source Source
 	// Found says that its file was not named, but found in a folder.
 	Found bool
-	// Build is the folder of the kustomization or chart that it is part of, if any.
+	// Build is the folder of the chart or the outermost kustomization that it is part of, if any.
 	Build string
 }
 
@@ -65,7 +64,7 @@ type Installer struct {
 }
 
 // Read reads files, folders with all below them, and stdin for "-". A file that
-// is reached twice is read once.
+// is reached twice is read once. A folder with a kustomization gives what Kustomize builds of it.
 //
 // A bad document in a file that was named is an error, which covers all of them.
 // In a folder it is [Unread], so that the rest can be checked.
@@ -74,9 +73,11 @@ func Read(paths []string, stdin io.Reader) (Input, error) {
 	if err != nil {
 		return Input{}, err
 	}
-	r := newReader()
-	// Kustomizations come first: they tell which other files are patches.
-	slices.SortStableFunc(files, func(a, b file) int { return b.priority() - a.priority() })
+	r := newReader(scopeOf(paths))
+	// Kustomizations come first: they tell which other files are theirs.
+	if err := r.overlays.find(files); err != nil {
+		return Input{}, err
+	}
 	for _, file := range files {
 		if err := r.readFile(file, stdin); err != nil {
 			return Input{}, err
@@ -91,8 +92,12 @@ func Read(paths []string, stdin io.Reader) (Input, error) {
 
 // Parse reads one file's content.
 func Parse(name string, content []byte) (Input, error) {
-	r := newReader()
-	if err := r.readText(file{name: name}, toText(content)); err != nil {
+	r := newReader(nil)
+	text, err := toText(content)
+	if err == nil {
+		err = r.readText(file{name: name}, text)
+	}
+	if err != nil {
 		return Input{}, err
 	}
 	return r.finish()
@@ -109,14 +114,14 @@ func (r *reader) finish() (Input, error) {
 	for _, entry := range r.objects {
 		object := entry.Object
 		object.Build = r.layout.buildOf(entry.path)
-		if namespace := r.layout.placementOf(entry.path).of(object.GetNamespace()); namespace != "" {
+		if namespace := r.layout.deployments[object.Build].of(object.GetNamespace()); namespace != "" {
 			object.SetNamespace(namespace)
 		}
 		r.read.Objects = append(r.read.Objects, object)
 		r.noteForeignObject(object, entry.path)
 	}
 	for _, installer := range r.folderInstallers {
-		installer.Namespace = r.layout.placementOf(installer.Build).of("")
+		installer.Namespace = r.layout.deployments[installer.Build].of(installer.Namespace)
 		r.read.Installers = append(r.read.Installers, installer)
 	}
 	return r.read, nil

@@ -45,8 +45,9 @@ var spellings = map[string]string{
 	"typed List":                    `{"apiVersion": "v1", "kind": "ServiceList", "items": [{"metadata": {"name": "a"}}, {"metadata": {"name": "b"}}]}`,
 	"array":                         "[" + firstJSON + "," + secondJSON + "]",
 	"JSON stream":                   firstJSON + "\n" + secondJSON + "\n",
+	"arrays in a row":               "[" + firstJSON + "]\n[" + secondJSON + "]",
 	"key with the same value twice": first + "  name: a\n---\n" + second,
-	"JSON with comments":            "# one\n" + firstJSON + " # two\n--- " + secondJSON,
+	"JSON with comments":            "# one\n" + firstJSON + " # two\n---\n" + secondJSON,
 }
 
 func describe(read input.Input) (described string) {
@@ -75,9 +76,13 @@ var mistakes = map[string]string{
 	marker:                                                        "line 1: want a Kubernetes object",
 	"kind: Secret\nmetadata: {name: " + marker + "}":              "line 1: the object has no apiVersion",
 	"kind: List\nitems: [{}, {metadata: {}}]":                     "line 1: item 2: the object has no kind",
-	firstJSON + "\n{\"" + marker + "\": }":                        "line 2: what follows the JSON value above is not JSON",
-	"a: [\n---\n" + first + "---\nb: [":                           "f: document 3",
-	first + second:                                                `line 7: the key "metadata" is repeated from line 3; if another object starts here, put a line with --- before it`,
+	firstJSON + "\n{\"" + marker + "\": }":                        "line 1: more follows the value that starts here",
+	"{kind: Secret}\n{kind: " + marker + "}":                      "line 1: more follows the value that starts here",
+	first + "...\n" + second:                                      "line 1: more follows the value that starts here",
+	first + "--- " + marker + "\n" + second:                       "line 5: only a comment may follow --- on its line",
+	"---\n\n--- # none\n---\n# note\n" + first + "---\n---\n\n" + marker: "f: document 2, line 13: want a Kubernetes object",
+	"a: [\n---\n" + first + "---\nb: [":                                  "f: document 3",
+	first + second:                                                       `line 7: the key "metadata" is repeated from line 3; if another object starts here, put a line with --- before it`,
 	"# note\n" + first + "  annotations: {a: " + marker + "}\n  'annotations': {b: c}": `line 7: the key "annotations" is repeated from line 6; merge the two`,
 	"kind: Deployment\napiVersion: apps/v1\nkind: Job":                                 `line 3: the key "kind" is repeated`,
 	`{"kind": "Service", "metadata": {"name": "` + marker + "\",\n\"name\": \"b\"}}":   `line 2: the key "name" is repeated`,

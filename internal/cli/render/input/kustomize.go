@@ -1,65 +1,167 @@
 package input
 
 import (
+	"errors"
+	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
 )
 
-var (
-	// patchFields list patches, each a path or an object with one, or written in place.
-	patchFields = []string{"patches", "patchesStrategicMerge", "patchesJson6902"}
-	// transformFields change or make objects in ways that only Kustomize knows.
-	transformFields = []string{"commonAnnotations", "helmCharts", "replacements", "transformers"}
-	renameFields    = []string{"namePrefix", "nameSuffix"}
-)
-
-// readKustomization takes the namespace and the lists of files from a
-// kustomization. It applies nothing else, and says so if that may matter.
-func (r *reader) readKustomization(f file, source Source, fields map[string]any) {
-	folder, name := filepath.Dir(f.path), filepath.Dir(f.name)
-	r.layout.builds[folder] = true
-	r.layout.namespaces[folder], _ = fields["namespace"].(string)
-
-	installs := fields["helmCharts"] != nil
-	for _, resource := range pathsIn(fields, "resources", "bases", "components") {
-		listed := resolve(filepath.Join(folder, resource))
-		r.layout.listedBy[listed] = append(r.layout.listedBy[listed], folder)
-		installs = installs || isRemote(resource)
+// readKustomization builds a kustomization that no other includes. It fails only if no more input should be read.
+func (r *reader) readKustomization(k *kustomization) error {
+	if len(k.leftOut) > 0 {
+		r.skip(k.source, strings.Join(k.leftOut, ", ")+" of this kustomization",
+			"render reads only the input, and runs neither Helm nor plugins; "+k.advice(), false)
 	}
-	if installs {
-		r.folderInstallers = append(r.folderInstallers, Installer{Source: source, What: "kustomization", Build: folder})
+	if k.included {
+		return nil
 	}
-	for _, patch := range pathsIn(fields, patchFields...) {
-		r.layout.patches[resolve(filepath.Join(folder, patch))] = name
+	r.layout.builds[k.folder] = true
+	objects, err := r.overlays.build(k)
+	if errors.Is(err, errLimit) {
+		return fmt.Errorf("%s: %w", k.source.File, err)
 	}
-
-	var unapplied []any
-	for _, field := range slices.Concat(patchFields, transformFields) {
-		unapplied = append(unapplied, fields[field])
+	for _, object := range objects {
+		r.objects = append(r.objects, locatedObject{object, k.path})
 	}
-	text := asText(unapplied)
-	if mentions(text) || hasOurKind(text) || slices.ContainsFunc(renameFields, func(field string) bool { return fields[field] != nil }) {
-		r.skip(source, "what this kustomization changes", kustomizeAdvice(name), mentions(text))
-	}
-}
-
-func isRemote(resource string) bool {
-	return strings.Contains(resource, "://") || strings.HasPrefix(resource, "github.com/") || strings.HasPrefix(resource, "git@")
-}
-
-// pathsIn returns the paths in some lists, whose items are paths or have one.
-func pathsIn(fields map[string]any, lists ...string) (paths []string) {
-	for _, list := range lists {
-		items, _ := fields[list].([]any)
-		for _, item := range items {
-			if object, ok := item.(map[string]any); ok {
-				item = object["path"]
-			}
-			if path, _ := item.(string); path != "" && !strings.Contains(path, "\n") {
-				paths = append(paths, path)
-			}
+	for _, part := range k.parts() {
+		if part.makesMore || err != nil {
+			installer := Installer{Source: part.source, What: "kustomization", Namespace: part.namespace, Build: k.folder}
+			r.folderInstallers = append(r.folderInstallers, installer)
 		}
 	}
-	return paths
+	if err != nil {
+		r.skipUnbuilt(k, err)
+	}
+	return nil
+}
+
+func (k *kustomization) advice() string {
+	return "check it with `kustomize build " + filepath.Dir(k.source.File) + pipe
+}
+
+var (
+	errComponent = errors.New("it is a component that no kustomization of the input uses")
+	errTooMany   = fmt.Errorf("it has more than %d objects and folders, which is more than render builds", maxBuilt)
+)
+
+// skipUnbuilt tells of a build that failed. That is a fault only if the build asks for the tailnet, and Kustomize had all of it.
+func (r *reader) skipUnbuilt(k *kustomization, cause error) {
+	whole := !errors.Is(cause, errComponent) && !errors.Is(cause, errTooMany) && !errors.Is(cause, errOutside)
+	bears, mentioned, asked := errors.Is(cause, errOutside), false, false
+	for _, part := range k.parts() {
+		whole = whole && len(part.leftOut) == 0
+		for _, path := range part.files {
+			text, _ := r.overlays.scope.text(path) // A file that can't be read says nothing.
+			text = withoutComments(text)
+			bears, mentioned, asked = bears || hasUsersKind(text), mentioned || mentions(text), asked || asks(text)
+		}
+	}
+	if bears || mentioned {
+		r.read.Unread = append(r.read.Unread, Unread{
+			Source: k.source, What: "kustomization", Advice: cause.Error() + "; " + k.advice(), MentionsTailscale: mentioned, Broken: whole && asked,
+		})
+	}
+}
+
+// build runs Kustomize.
+func (o *overlays) build(k *kustomization) (objects []Object, err error) {
+	switch {
+	case k.fault != nil:
+		return nil, k.fault
+	case k.spec.Kind == types.ComponentKind:
+		return nil, errComponent
+	case k.size > maxBuilt:
+		return nil, errTooMany
+	}
+	parts := k.parts()
+	if slices.ContainsFunc(parts, func(p part) bool { return p.spec.OpenAPI != nil }) {
+		// Kustomize keeps the schema in a global variable.
+		openapi.ResetOpenAPI()
+		defer openapi.ResetOpenAPI()
+	}
+	files := &sandbox{FileSystem: filesys.MakeFsInMemory(), overlays: o, partial: slices.ContainsFunc(parts, func(p part) bool { return p.makesMore })}
+	objects, err = o.run(k, files)
+	switch {
+	case err == nil:
+		return objects, nil
+	case files.refusal != nil:
+		return nil, files.refusal
+	default:
+		return nil, errors.New("it does not build" + safePart(err))
+	}
+}
+
+func (o *overlays) run(k *kustomization, files *sandbox) (objects []Object, err error) {
+	// Kustomize panics on some mistakes, such as a bad schema.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	// The default options turn plugins and Helm off. Flux too lets a kustomization name a file above its folder.
+	options := krusty.MakeDefaultOptions()
+	options.LoadRestrictions = types.LoadRestrictionsNone
+	built, err := krusty.MakeKustomizer(options).Run(files, k.folder)
+	if err != nil {
+		return nil, err
+	}
+	for _, item := range built.Resources() {
+		object := Object{Source: o.sourceOf(k, item), Found: true}
+		if err := item.SetOrigin(nil); err != nil {
+			return nil, err
+		}
+		encoded, err := item.MarshalJSON()
+		if err == nil {
+			err = utiljson.Unmarshal(encoded, &object.Object)
+		}
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, object)
+	}
+	return objects, nil
+}
+
+// sourceOf finds the document that an object was built from. Kustomize tells only the file, and may have added to the name.
+func (o *overlays) sourceOf(k *kustomization, item *resource.Resource) Source {
+	origin, _ := item.GetOrigin() // A patch may have removed it.
+	source, best := k.source, -1
+	if origin == nil {
+		return source
+	}
+	for _, written := range o.written[filepath.Join(k.folder, origin.Path)] {
+		likeness := 0
+		if strings.Contains(item.GetName(), written.GetName()) {
+			likeness = 2 * len(written.GetName())
+		}
+		if item.GetNamespace() == written.GetNamespace() {
+			likeness++
+		}
+		if written.GetKind() == item.GetKind() && likeness > best {
+			source, best = written.Source, likeness
+		}
+	}
+	return source
+}
+
+// safeCauses matches the parts of Kustomize's errors that name a field or an object. The other parts may quote a Secret.
+var safeCauses = regexp.MustCompile(`unknown field "\w+"|no resource matches strategic merge patch "[^"\s]+"|` +
+	`may not add resource with an already registered id: [\w./:\[\]-]+|\w+ operation does not apply: doc is missing \w+: "?[\w./~-]+"?|` +
+	`unable to parse SM or JSON patch|nothing selected by [\w./:\[\]-]+|missing metadata\.name|Found multiple kustomization files|cycle detected`)
+
+func safePart(err error) string {
+	if cause := safeCauses.FindString(err.Error()); cause != "" {
+		return ": " + cause
+	}
+	return ""
 }

@@ -2,7 +2,6 @@ package input
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 )
 
@@ -10,20 +9,12 @@ import (
 type layout struct {
 	// builds are the folders of kustomizations and charts, and those that Flux or Argo CD deploy.
 	builds map[string]bool
-	// listedBy has the folders of the kustomizations that list a file or a folder.
-	listedBy map[string][]string
-	// patches has, for each patch, the name of its kustomization's folder.
-	patches map[string]string
-	// namespaces are those that kustomizations set, and deployments those that Flux or Argo CD do.
-	namespaces  map[string]string
+	// deployments has the namespaces that Flux or Argo CD give to builds.
 	deployments map[string]placement
 }
 
 func newLayout() *layout {
-	return &layout{
-		builds: map[string]bool{}, listedBy: map[string][]string{}, patches: map[string]string{},
-		namespaces: map[string]string{}, deployments: map[string]placement{},
-	}
+	return &layout{builds: map[string]bool{}, deployments: map[string]placement{}}
 }
 
 // placement is the namespace that a folder's objects get: all of them if it is
@@ -38,31 +29,6 @@ func (p placement) of(own string) string {
 		return p.namespace
 	}
 	return cmp.Or(own, p.namespace)
-}
-
-// placementOf returns that of a file or folder. As in Kustomize, the outermost
-// namespace wins. Of several overlays, the first that sets one is taken.
-func (l *layout) placementOf(path string) placement { return l.place(path, map[string]bool{"": true}) }
-
-func (l *layout) place(path string, visited map[string]bool) placement {
-	if visited[path] {
-		return placement{}
-	}
-	visited[path] = true
-
-	outer, parents := l.deployments[path], l.listedBy[path]
-	if len(parents) == 0 && !l.builds[path] {
-		parents = []string{filepath.Dir(path)}
-	}
-	for _, parent := range parents {
-		if outer.namespace == "" {
-			outer = l.place(parent, visited)
-		}
-	}
-	if own := l.namespaces[path]; own != "" && !outer.forced {
-		return placement{own, true}
-	}
-	return outer
 }
 
 // buildOf returns the nearest of the builds that holds a file, or "".
@@ -93,7 +59,7 @@ func findFolder(file, name string) string {
 		return ""
 	}
 	for _, root := range foldersAbove(file) {
-		if info, err := os.Stat(filepath.Join(root, name)); err == nil && info.IsDir() {
+		if isFolder(filepath.Join(root, name)) {
 			return resolve(filepath.Join(root, name))
 		}
 	}

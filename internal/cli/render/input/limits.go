@@ -3,6 +3,7 @@ package input
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	yaml "go.yaml.in/yaml/v3"
 )
@@ -20,6 +21,8 @@ const (
 	// maxAliased bounds what all aliases stand for, at valueSize bytes for a value and then its text.
 	maxAliased = 8 << 20
 	valueSize  = 32
+	// maxBuilt bounds the objects and folders in one Kustomize build, whose time grows with the square of their number.
+	maxBuilt = 3_000
 	// maxMistakes is how many bad documents are listed.
 	maxMistakes = 100
 )
@@ -44,6 +47,22 @@ func (b *budget) spendMarks(text string) error {
 	}
 	if b.marks += marks + documentMarks; b.marks > maxMarks {
 		return fmt.Errorf("%w: the input may hold about %d million values; pass less at a time", errLimit, maxMarks/1_000_000)
+	}
+	return nil
+}
+
+// spendText charges for a text that Kustomize may parse as YAML.
+func (b *budget) spendText(text string) error {
+	for d := range split(text) {
+		if err := b.spendMarks(d.text); err != nil {
+			return err
+		}
+		var tree yaml.Node
+		if strings.Contains(d.text, "*") && yaml.Unmarshal([]byte(d.text), &tree) == nil {
+			if err := b.spendAliases(&tree); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package input
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
@@ -29,6 +30,13 @@ func hasOurKind(text string) bool {
 		}
 	}
 	return false
+}
+
+// hasUsersKind is hasOurKind for the kinds by which users ask for the tailnet.
+func hasUsersKind(text string) bool {
+	return slices.ContainsFunc(kindLine.FindAllStringSubmatch(text, -1), func(match []string) bool {
+		return slices.Contains(kinds.WithRole(kinds.Annotated, kinds.Custom), kinds.Find(match[1]))
+	})
 }
 
 func isTemplate(text string) bool {

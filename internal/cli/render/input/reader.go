@@ -15,8 +15,9 @@ const pipe = " | syncer render -f -`"
 
 // reader sorts files and documents into objects, mistakes and what is left unread.
 type reader struct {
-	budget budget
-	layout *layout
+	budget   *budget
+	layout   *layout
+	overlays *overlays
 
 	objects []locatedObject
 	// folderInstallers get their namespaces once the layout is known.
@@ -30,7 +31,10 @@ type locatedObject struct {
 	path string
 }
 
-func newReader() *reader { return &reader{layout: newLayout()} }
+func newReader(input scope) *reader {
+	limits := &budget{}
+	return &reader{budget: limits, layout: newLayout(), overlays: newOverlays(input, limits)}
+}
 
 func (r *reader) skip(source Source, what, advice string, mentioned bool) {
 	r.read.Unread = append(r.read.Unread, Unread{Source: source, What: what, Advice: advice, MentionsTailscale: mentioned})
@@ -38,8 +42,16 @@ func (r *reader) skip(source Source, what, advice string, mentioned bool) {
 
 func (r *reader) readFile(f file, stdin io.Reader) error {
 	start := Source{File: f.name, Document: 1, Line: 1}
+	if k := r.overlays.of(f); k != nil {
+		return r.readKustomization(k)
+	}
+	if r.overlays.used[f.path] && !f.isValues() {
+		return nil
+	}
 	text, err := f.text(stdin)
 	switch {
+	case r.overlays.used[f.path]:
+		r.skipOther(f, start, text)
 	case f.hidden:
 		if asks(text) {
 			r.skip(start, "hidden file", "name it, or its hidden folder, with -f", true)
@@ -48,10 +60,6 @@ func (r *reader) readFile(f file, stdin io.Reader) error {
 		r.skip(start, "unreadable file", err.Error(), false)
 	case err != nil:
 		r.mistakes = append(r.mistakes, err)
-	case r.layout.patches[f.path] != "":
-		if mentioned := mentions(withoutComments(text)); mentioned || hasOurKind(text) {
-			r.skip(start, "Kustomize patch", kustomizeAdvice(r.layout.patches[f.path]), mentioned)
-		}
 	case f.found && f.isChartTemplate() && isTemplate(text):
 		// One that spells out only other kinds, and speaks of none of ours, has no bearing.
 		if mentioned := mentions(withoutComments(text)); mentioned || hasOurKind(text) || !kindLine.MatchString(text) && f.hasExtension(manifestExtensions) {
@@ -71,11 +79,13 @@ func (f file) isChartTemplate() bool {
 	return f.chart != "" && strings.HasPrefix(f.name, filepath.Join(f.chart, "templates")+string(filepath.Separator))
 }
 
+func (f file) isValues() bool {
+	return strings.Contains(strings.ToLower(filepath.Base(f.name)), "values")
+}
+
 const derivedAdvice = "pipe the manifests that are made from it into `syncer render -f -`"
 
 func helmAdvice(chart string) string { return "check it with `helm template " + chart + pipe }
-
-func kustomizeAdvice(folder string) string { return "check it with `kustomize build " + folder + pipe }
 
 // readText returns an error only if no more input should be read.
 func (r *reader) readText(f file, text string) error {
@@ -108,17 +118,13 @@ func (r *reader) readText(f file, text string) error {
 
 func (r *reader) readDocument(f file, source Source, d document) error {
 	// A repository has much YAML and JSON that is not worth parsing.
-	if f.found && !f.isKustomization() && !strings.Contains(d.text, "kind") && !strings.Contains(d.text, "apiVersion") {
+	if f.found && !strings.Contains(d.text, "kind") && !strings.Contains(d.text, "apiVersion") {
 		r.skipOther(f, source, d.text)
 		return nil
 	}
-	value, err := d.decode(&r.budget)
+	value, err := d.decode(r.budget)
 	if err != nil {
 		return err
-	}
-	if fields, ok := value.(map[string]any); ok && f.isKustomization() && !strings.HasPrefix(stringAt(fields, "apiVersion"), fluxGroup) {
-		r.readKustomization(f, source, fields)
-		return nil
 	}
 	if isHookRequest(value) {
 		return nil
@@ -132,7 +138,11 @@ func (r *reader) readDocument(f file, source Source, d document) error {
 	}
 	for _, fields := range objects {
 		object := Object{Unstructured: unstructured.Unstructured{Object: fields}, Source: source, Found: f.found}
-		r.objects = append(r.objects, locatedObject{object, f.path})
+		if !r.overlays.passesOver(f) {
+			r.objects = append(r.objects, locatedObject{object, f.path})
+		} else if object.AsksForTailnet() {
+			r.skip(source, object.GetKind()+" "+object.GetName(), "no kustomization lists its file; list it, or name the file with -f", true)
+		}
 	}
 	return nil
 }
@@ -151,9 +161,8 @@ func (r *reader) skipOther(f file, source Source, text string) {
 		return
 	}
 	text = withoutComments(text)
-	isValues := strings.Contains(strings.ToLower(filepath.Base(f.name)), "values")
 	switch {
-	case isValues && mentions(text):
+	case f.isValues() && mentions(text):
 		r.skip(source, "Helm values", helmAdvice(cmp.Or(f.chart, "CHART")+" -f "+f.name), true)
 	case asks(text) || !f.found && mentions(text):
 		r.skip(source, "not a Kubernetes object", derivedAdvice, true)
