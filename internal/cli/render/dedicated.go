@@ -32,6 +32,9 @@ func (d Dedicated) pod() string {
 
 // routes returns what the device takes from the tailnet, and from the internet too if it has Funnel.
 func (d Dedicated) routes() (rows [][]string) {
+	if d.FQDN == "" {
+		return nil // The device has not joined the tailnet.
+	}
 	if target := cmp.Or(d.Device.ClusterIP, d.Device.ExternalName); target != "" {
 		return [][]string{{d.FQDN + ", every port", target}}
 	}

@@ -68,7 +68,9 @@ func TestKustomizations(t *testing.T) {
 replacements: [{source: {kind: ConfigMap, fieldPath: data.GROUP},
   targets: [{select: {kind: Ingress}, fieldPaths: ['metadata.annotations.[tailscale.com/proxy-group]']}]}]`,
 		}, []string{served}},
-		"file above the folder": {repository{"common/app.yaml": app, "a/kustomization.yaml": "resources: [../common/app.yaml]"}, []string{served}},
+		"file above the folder": {
+			repository{"common/app.yaml": app, "a/kustomization.yaml": "resources: [../common/app.yaml]"}, []string{served},
+		},
 		"link inside the input": {repository{
 			"base/app.yaml": app, "base/kustomization.yaml": listsApp, "a/linked": "-> ../base", "a/kustomization.yaml": "resources: [linked]",
 		}, []string{served}},
@@ -88,6 +90,10 @@ replacements: [{source: {kind: ConfigMap, fieldPath: data.GROUP},
 			"a/app.yaml": unpatched, "a/patches.yaml": addPort + "\n---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: theirs}}",
 			"a/kustomization.yaml": listsApp + "helmCharts: [{name: theirs}]\npatches: [{path: patches.yaml}]",
 		}, []string{served, "note a/kustomization.yaml helmCharts" + leftOut}},
+		"older patches for what was left out": {repository{
+			"a/app.yaml": unpatched, "a/port.yaml": addPort, "a/theirs.yaml": edit(addPort, "app", "theirs"),
+			"a/kustomization.yaml": "resources: [app.yaml, ../../theirs]\npatchesStrategicMerge: [port.yaml, theirs.yaml]",
+		}, []string{served, "note a/kustomization.yaml resources[1]" + leftOut}},
 		"secrets that are not committed": {
 			repository{"a/app.yaml": app, "a/kustomization.yaml": listsApp + "secretGenerator: [{name: keys, envs: [.env]}]"},
 			[]string{served, "note a/kustomization.yaml secretGenerator[0].envs[0]" + leftOut},
@@ -239,8 +245,12 @@ func TestABuildThatDoublesAtEachLevelIsNotBegun(t *testing.T) {
 
 func TestTheLimitOnAliasesHoldsForKustomize(t *testing.T) {
 	aliases := "{a: &a " + strings.Repeat("x", 100_000) + ", b: [" + strings.Repeat("*a,", 100) + "]}"
-	for _, addition := range []string{"bases: [aliases.yaml]", "patches: [{path: aliases.yaml}]", "patches: [{patch: '" + aliases + "'}]"} {
-		repository{"app.yaml": app, "aliases.yaml": aliases, "kustomization.yaml": listsApp + addition}.write(t)
+	for _, addition := range []string{
+		"bases: [.aliases.yaml]", "patches: [{path: .aliases.yaml}]", "patches: [{path: marked}]", "patches: [{patch: '" + aliases + "'}]",
+	} {
+		repository{
+			"app.yaml": app, "kustomization.yaml": listsApp + addition, ".aliases.yaml": aliases, "marked": "--- [\n" + aliases + "]",
+		}.write(t)
 		if _, err := input.Read([]string{"repo"}, nil); err == nil || !strings.Contains(err.Error(), "aliases may stand for 8 MiB") {
 			t.Errorf("%.40s: got %v", addition, err)
 		}

@@ -98,7 +98,7 @@ func TestRepositories(t *testing.T) {
 			[]string{"error app.yaml Ingress default/app InvalidIngressBackend", "error app.yaml Ingress default/app NoUsableRoute"},
 		},
 		"backend from a remote resource": {
-			repository{"app/app.yaml": ingress, "app/kustomization.yaml": "namespace: shop\nresources: [app.yaml, 'http://127.0.0.1:1/install.yaml']"},
+			repository{"app/app.yaml": ingress, "app/kustomization.yaml": "namespace: shop\nresources: [app.yaml, 'http://127.0.0.1:1/a']"},
 			[]string{"served Ingress shop/app", "note app/app.yaml Ingress shop/app", "note app/kustomization.yaml resources[1]" + leftOut},
 		},
 		"Flux": {repository{

@@ -129,20 +129,22 @@ func (c *cluster) dropUnsound() error {
 
 // excuseVariants makes a note of a clash between two overlays of one manifest. They are as a rule for different clusters.
 func (c *cluster) excuseVariants() {
-	variants := map[input.Source][]apiserver.Key{}
-	for key, source := range c.sources {
-		variants[source] = append(variants[source], key)
-	}
+	// variants has the objects of each manifest, by build.
+	variants, given := map[input.Source]map[string][]string{}, map[string]input.Object{}
 	for key, object := range c.given {
-		for _, other := range variants[object.Source] {
-			if c.given[other].Build == object.Build {
-				continue
-			}
-			for i, problem := range c.problems {
-				if problem.Object == key.String() && problem.Severity != Note && strings.Contains(problem.Message, other.String()) {
-					c.problems[i].Severity, c.problems[i].Reason = Note, reasons.NotChecked
-					c.problems[i].Message += "; two overlays build both from one manifest, so pass one cluster's manifests at a time"
-				}
+		if variants[object.Source] == nil {
+			variants[object.Source] = map[string][]string{}
+		}
+		given[key.String()] = object
+		variants[object.Source][object.Build] = append(variants[object.Source][object.Build], key.String())
+	}
+	for i := range c.problems {
+		problem := &c.problems[i]
+		object, named := given[problem.Object], func(other string) bool { return strings.Contains(problem.Message, other) }
+		for build, others := range variants[object.Source] {
+			if build != object.Build && problem.Severity != Note && slices.ContainsFunc(others, named) {
+				problem.Severity, problem.Reason = Note, reasons.NotChecked
+				problem.Message += "; two overlays build both from one manifest, so pass one cluster's manifests at a time"
 			}
 		}
 	}

@@ -29,10 +29,13 @@ spec:
             spec:
               type: object
               required: [size]
+              x-kubernetes-validations: [{rule: "self.size < 100 || self.colour == 'blue'", message: a large one is blue}]
               properties:
                 size: {type: integer, minimum: 1}
                 colour: {type: string, enum: [red, blue], default: red}
                 code: {type: string, pattern: "^[a-z]+$"}
+                serial: {type: string, x-kubernetes-validations: [{rule: self == oldSelf, message: it is fixed}]}
+                parts: {type: array, items: {type: string}, x-kubernetes-list-type: set}
             status: {type: object, x-kubernetes-preserve-unknown-fields: true}`
 
 type fixture struct {
@@ -179,6 +182,34 @@ func TestRefusalsNameTheField(t *testing.T) {
 		if _, err := f.try("test", test.kind, "a", test.text); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s %.60s: got %.200v, want %q", test.kind, test.text, err, test.want)
 		}
+	}
+}
+
+func TestCustomResourcesKeepTheirRules(t *testing.T) {
+	f := newFixture(t)
+	f.apply("Widget", "old", "{spec: {size: 100, colour: blue, serial: a}}")
+	for _, test := range []struct{ name, spec, want string }{
+		{"new", "{size: 100}", "a large one is blue"},
+		{"new", "{size: 1, parts: [a, a]}", "spec.parts[1]: Duplicate value"},
+		{"old", "{size: 100, serial: a}", "a large one is blue"},
+		{"old", "{size: 1, serial: b}", "it is fixed"},
+	} {
+		if _, err := f.try("test", "Widget", test.name, "{spec: "+test.spec+"}"); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%s %s: got %v, want %q", test.name, test.spec, err, test.want)
+		}
+	}
+}
+
+func TestAFaultThatWasStoredBlocksNoOtherChange(t *testing.T) {
+	f := newFixture(t)
+	stored, err := apiserver.NewObject(f.key("Widget", "old").Resource, apiserver.Fields{
+		"metadata": apiserver.Fields{"name": "old", "namespace": "default"},
+		"spec":     apiserver.Fields{"size": int64(1), "colour": "red", "code": "UPPER"},
+	})
+	f.must(err)
+	f.Load(stored, "test")
+	if got := f.apply("Widget", "old", "{spec: {size: 2, code: UPPER}}").Field("spec", "size"); got != int64(2) {
+		t.Errorf("the size is %v", got)
 	}
 }
 

@@ -23,6 +23,8 @@ var (
 // confine takes out of a kustomization all that needs the network, another program or a file outside the input.
 // Kustomize has no option for this: it downloads a URL and runs git without asking its file system.
 // So every field of types.Kustomization that names a file has to be here.
+//
+//nolint:staticcheck // Users still write the deprecated fields.
 func (o *overlays) confine(k *kustomization) {
 	spec := &k.spec
 	spec.Resources = o.confineResources(k, "resources", spec.Resources)

@@ -124,7 +124,8 @@ func (d document) lineAt(offset int) int { return d.line + strings.Count(d.text[
 
 // syntaxError matches the errors of the YAML scanner and parser, whose text is
 // fixed. The library's other errors quote the input.
-var syntaxError = regexp.MustCompile(`^(?:error converting YAML to JSON: )?yaml: (?:line (\d+): )?((?:did not find|could not find|found|mapping|block|control characters|exceeded) .*)$`)
+var syntaxError = regexp.MustCompile(`^(?:error converting YAML to JSON: )?yaml: (?:line (\d+): )?` +
+	`((?:did not find|could not find|found|mapping|block|control characters|exceeded) .*)$`)
 
 func (d document) explain(err error) error {
 	line, cause := d.line, "this is not YAML that can be turned into JSON"

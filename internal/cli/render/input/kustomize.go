@@ -89,7 +89,8 @@ func (o *overlays) build(k *kustomization) (objects []Object, err error) {
 		openapi.ResetOpenAPI()
 		defer openapi.ResetOpenAPI()
 	}
-	files := &sandbox{FileSystem: filesys.MakeFsInMemory(), overlays: o, partial: slices.ContainsFunc(parts, func(p part) bool { return p.makesMore })}
+	partial := slices.ContainsFunc(parts, func(p part) bool { return p.makesMore })
+	files := &sandbox{FileSystem: filesys.MakeFsInMemory(), overlays: o, partial: partial}
 	objects, err = o.run(k, files)
 	switch {
 	case err == nil:
@@ -157,7 +158,8 @@ func (o *overlays) sourceOf(k *kustomization, item *resource.Resource) Source {
 // safeCauses matches the parts of Kustomize's errors that name a field or an object. The other parts may quote a Secret.
 var safeCauses = regexp.MustCompile(`unknown field "\w+"|no resource matches strategic merge patch "[^"\s]+"|` +
 	`may not add resource with an already registered id: [\w./:\[\]-]+|\w+ operation does not apply: doc is missing \w+: "?[\w./~-]+"?|` +
-	`unable to parse SM or JSON patch|nothing selected by [\w./:\[\]-]+|missing metadata\.name|Found multiple kustomization files|cycle detected`)
+	`unable to parse SM or JSON patch|nothing selected by [\w./:\[\]-]+|missing metadata\.name|` +
+	`Found multiple kustomization files|cycle detected`)
 
 func safePart(err error) string {
 	if cause := safeCauses.FindString(err.Error()); cause != "" {

@@ -53,12 +53,20 @@ func (b *budget) spendMarks(text string) error {
 
 // spendText charges for a text that Kustomize may parse as YAML.
 func (b *budget) spendText(text string) error {
+	var parsed []string
 	for d := range split(text) {
 		if err := b.spendMarks(d.text); err != nil {
 			return err
 		}
+		// A JSON patch may start on the line of its ---, which is no separator to kubectl.
+		if d.badEnd && parsed == nil {
+			d.text = text
+		}
+		parsed = append(parsed, d.text)
+	}
+	for _, text := range parsed {
 		var tree yaml.Node
-		if strings.Contains(d.text, "*") && yaml.Unmarshal([]byte(d.text), &tree) == nil {
+		if strings.Contains(text, "*") && yaml.Unmarshal([]byte(text), &tree) == nil {
 			if err := b.spendAliases(&tree); err != nil {
 				return err
 			}

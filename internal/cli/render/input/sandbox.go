@@ -56,6 +56,8 @@ func (s *sandbox) ReadFile(path string) ([]byte, error) {
 }
 
 // specOf gives the patches of a partial build a target each. Kustomize lets a target match nothing, but not a bare patch.
+//
+//nolint:staticcheck // Users still write the deprecated fields.
 func (s *sandbox) specOf(k *kustomization) types.Kustomization {
 	spec := k.spec
 	if !s.partial {
@@ -78,7 +80,8 @@ func (s *sandbox) targeted(k *kustomization, entry string, patch types.Patch) (p
 	}
 	for _, object := range objects {
 		kind := object.GroupVersionKind()
-		id := resid.NewResIdWithNamespace(resid.NewGvk(kind.Group, kind.Version, kind.Kind), regexp.QuoteMeta(object.GetName()), object.GetNamespace())
+		id := resid.NewResId(resid.NewGvk(kind.Group, kind.Version, kind.Kind), regexp.QuoteMeta(object.GetName()))
+		id.Namespace = object.GetNamespace()
 		encoded, _ := json.Marshal(object.Object) // It was decoded from JSON.
 		patches = append(patches, types.Patch{Patch: string(encoded), Target: &types.Selector{ResId: id}, Options: patch.Options})
 	}
