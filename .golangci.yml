@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e, traffic, bench, node]
+  build-tags: [e2e, traffic, bench, node, headscale, openapi]
 
 linters:
   default: standard

@@ -183,6 +183,11 @@ spec:
                         description: IngressClass is the value of --ingress-class.
                         type: string
                     type: object
+                  tlsOptional:
+                    description: TLSOptional serves the routes as plain HTTP on a
+                      tailnet that issues no certificates. Nothing in the Ingress
+                      asks for TLS.
+                    type: boolean
                   web:
                     description: Web serves HTTP routes.
                     properties:

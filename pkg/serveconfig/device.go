@@ -1,28 +1,45 @@
 package serveconfig
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 
 	"tailscale.com/ipn"
 	"tailscale.com/util/mak"
 )
 
-// Device is what a proxy serves over HTTPS under its own MagicDNS name, where a
-// [Service] has a name that many proxies share.
+// Device is what a proxy serves under its own MagicDNS name, where a [Service] has a name that many proxies share.
 type Device struct {
-	// Routes are served on port 443.
+	// Routes are served on port 443, unless NoHTTPS closes it.
 	Routes []Route
 	// HTTP is what port 80 does.
 	HTTP HTTPMode
 	// Funnel opens the ports to the public internet, if the tailnet's policy lets the device.
 	Funnel bool
+	// NoHTTPS must be set on a tailnet that issues no certificates. There the proxy passes
+	// over a file that has port 443, and goes on with the one that it had.
+	NoHTTPS bool
+	// FQDN is needed on such a tailnet too. On any other, leave it out and the proxy fills it in.
+	FQDN string
 }
 
-// File checks the Device, and returns its whole serve config. The proxy fills in its own name.
+// File checks the Device, and returns its whole serve config.
 func (d Device) File() ([]byte, error) {
-	config, err := webPorts(ownName, true, d.HTTP, d.Routes)
+	switch {
+	case d.NoHTTPS && (d.Funnel || d.HTTP == HTTPRedirect):
+		return nil, errors.New("both Funnel and the redirect need HTTPS")
+	case d.FQDN != "" && !validName(d.FQDN):
+		return nil, fmt.Errorf("FQDN %q is no DNS name", d.FQDN)
+	}
+	config, err := webPorts(cmp.Or(d.FQDN, ownName), !d.NoHTTPS, d.HTTP, d.Routes)
 	if err != nil {
 		return nil, err
+	}
+	if d.FQDN != "" || len(config.Web) == 0 {
+		// The proxy says that the tailnet has begun to issue certificates only if that changes its config. This opens no port.
+		config.Web[hostPort(ownName, httpsPort)] = &ipn.WebServerConfig{}
 	}
 	file := struct {
 		TCP         map[uint16]*ipn.TCPPortHandler

@@ -37,3 +37,25 @@ func TestADeviceRefusesABadRoute(t *testing.T) {
 		t.Error("a path with no slash was accepted")
 	}
 }
+
+func TestWithoutCertificatesADeviceOpensOnlyWhatItIsAskedTo(t *testing.T) {
+	for mode, wantPorts := range map[serveconfig.HTTPMode]int{serveconfig.HTTPClosed: 0, serveconfig.HTTPServe: 1} {
+		device := serveconfig.Device{Routes: []serveconfig.Route{{Path: "/", Backend: backend}}, HTTP: mode, NoHTTPS: true, FQDN: "app.vpn.test"}
+		file, err := device.File()
+		var config ipn.ServeConfig
+		if err != nil || json.Unmarshal(file, &config) != nil {
+			t.Fatalf("%s: %v", file, err)
+		}
+		served := config.GetWebHandler("", "app.vpn.test:80", "/") != nil
+		if len(config.TCP) != wantPorts || served != (wantPorts == 1) || !bytes.Contains(file, []byte("${TS_CERT_DOMAIN}")) {
+			t.Errorf("mode %d gives %s", mode, file)
+		}
+	}
+	for _, device := range []serveconfig.Device{
+		{NoHTTPS: true, HTTP: serveconfig.HTTPServe, Funnel: true}, {NoHTTPS: true, HTTP: serveconfig.HTTPRedirect}, {FQDN: "no name"},
+	} {
+		if _, err := device.File(); err == nil {
+			t.Errorf("%+v was accepted", device)
+		}
+	}
+}

@@ -26,6 +26,11 @@ var (
 		Meaning: "Another DNSConfig runs the cluster's one nameserver, which is not disturbed.",
 		Advice:  "Delete this one with `kubectl delete {object}`.",
 	})
+	RecordNotServed = define("RecordNotServed", Row{
+		Severity: Warning, Stage: Source,
+		Meaning: "A name is not under ts.net, as those of a Headscale are not, so the stock nameserver does not answer for it.",
+		Advice:  "Have clients in the cluster use the name of the Kubernetes Service.",
+	})
 	RecordShadowed = define("DNSRecordShadowed", Row{
 		Severity: Warning, Stage: Source,
 		Meaning: "Two Services stand for one tailnet name, and the one that has its DNS record lacks a port of the other.",

@@ -36,7 +36,7 @@ func (d *Device) Common(next *Device) *Device {
 	}
 	both := *d
 	both.Tags, both.Web = commonTags(d.Tags, next.Tags), d.Web.Common(next.Web)
-	both.Funnel = d.Funnel && next.Funnel
+	both.Funnel, both.TLSOptional = d.Funnel && next.Funnel, d.TLSOptional && next.TLSOptional
 	both.ForwardClusterTraffic = d.ForwardClusterTraffic && next.ForwardClusterTraffic
 	if d.ClusterIP != "" {
 		both.ClusterIP = next.ClusterIP

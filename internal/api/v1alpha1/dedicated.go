@@ -24,6 +24,8 @@ type Device struct {
 
 	// Web serves HTTP routes.
 	Web *Web `json:"web,omitempty"`
+	// TLSOptional serves the routes as plain HTTP on a tailnet that issues no certificates. Nothing in the Ingress asks for TLS.
+	TLSOptional bool `json:"tlsOptional,omitempty"`
 	// Funnel also serves the routes to the public internet.
 	Funnel bool `json:"funnel,omitempty"`
 	// ForwardClusterTraffic also serves the routes at the Pod's own address.
@@ -42,6 +44,18 @@ type Device struct {
 
 // EgressTarget returns the tailnet host that the device leads to, or "".
 func (d *Device) EgressTarget() string { return d.TailnetIP + d.TailnetFQDN }
+
+// ServedWeb returns what a device with routes can do of Web, which is less if its tailnet issues no certificates.
+func (d *Device) ServedWeb(noHTTPS bool) *Web {
+	if !noHTTPS {
+		return d.Web
+	}
+	web := &Web{Routes: d.Web.Routes}
+	if d.TLSOptional || d.Web.HTTP == HTTPServe {
+		web.HTTP = HTTPServe
+	}
+	return web
+}
 
 // Privileged reports whether the device's Pod needs the kernel's networking.
 func (d *Device) Privileged() bool { return d.Web == nil || d.ForwardClusterTraffic }
@@ -114,6 +128,8 @@ type DedicatedProxyStatus struct {
 	FQDN string `json:"fqdn,omitempty"`
 	// Addresses are the device's on the tailnet.
 	Addresses []string `json:"addresses,omitempty"`
+	// NoHTTPS says that the proxy last found its tailnet to issue no certificates.
+	NoHTTPS bool `json:"noHTTPS,omitempty"`
 	// PodIPs are the Pod's addresses while it carries traffic.
 	PodIPs []string `json:"podIPs,omitempty"`
 	// Identities record the device, so that it can be deleted when its Secret has gone.

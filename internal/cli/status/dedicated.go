@@ -74,7 +74,7 @@ func (f *facts) deviceNode(s *subject, device *v1alpha1.Device) *Node {
 
 	f.pods[proxy.UID].explain(node, proxy.Generation, meta.FindStatusCondition(proxy.Status.Conditions, kinds.DedicatedProxy.Summary), loggedIn)
 	if node.State == OK {
-		node.fine("%s (%s), %s", proxy.Status.FQDN, strings.Join(proxy.Status.Addresses, ", "), purpose(proxy.Spec.Device))
+		node.fine("%s (%s), %s", proxy.Status.FQDN, strings.Join(proxy.Status.Addresses, ", "), purpose(proxy))
 	}
 	for i := range proxy.Status.Warnings {
 		node.warn(&proxy.Status.Warnings[i])
@@ -82,8 +82,10 @@ func (f *facts) deviceNode(s *subject, device *v1alpha1.Device) *Node {
 	return claim.add(node)
 }
 
-func purpose(device *v1alpha1.Device) string {
-	switch {
+func purpose(proxy *v1alpha1.DedicatedProxy) string {
+	switch device := proxy.Spec.Device; {
+	case device.Web != nil && (proxy.Status.NoHTTPS || !device.Web.HTTPS) && device.ServedWeb(true).HTTP != "":
+		return "serves plain HTTP"
 	case device.Funnel:
 		return "serves HTTPS to the tailnet and the public internet"
 	case device.Web != nil:

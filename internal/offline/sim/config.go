@@ -32,10 +32,12 @@ const (
 type inputs struct {
 	config, egress files
 	serve, ingress []byte
+	// certDomain is what containerboot puts for ${TS_CERT_DOMAIN}. It reads the serve config again when that changes.
+	certDomain string
 }
 
 func (in inputs) equal(other inputs) bool {
-	return in.config.equal(other.config) && in.egress.equal(other.egress) &&
+	return in.certDomain == other.certDomain && in.config.equal(other.config) && in.egress.equal(other.egress) &&
 		bytes.Equal(in.serve, other.serve) && bytes.Equal(in.ingress, other.ingress)
 }
 

@@ -35,6 +35,8 @@ type proxy struct {
 	// applied is what was last loaded of the serve config and the rules.
 	applied *inputs
 	serving *ipn.ServeConfig
+	// serveText is the last serve config that was read, with its variable filled in.
+	serveText []byte
 	// certificates has the names in the serve config: true for those that the
 	// issuer is done with.
 	certificates map[string]bool
@@ -55,8 +57,8 @@ func (p *proxy) step(ctx context.Context, in inputs) error {
 	}
 	err := p.connect()
 	if err == nil {
+		in.certDomain = p.certDomain()
 		err = p.reload(in)
-		p.reportHTTPS()
 	}
 	if saveErr := p.state.save(ctx, p.sim.api); saveErr != nil {
 		return saveErr

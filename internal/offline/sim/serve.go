@@ -15,13 +15,19 @@ func (p *proxy) loadServeConfig(in inputs) error {
 		return p.serve(p.apiServerConfig())
 	}
 	// A missing or empty file leaves the old config in force.
-	if len(in.serve) == 0 || p.applied != nil && bytes.Equal(in.serve, p.applied.serve) {
+	text := bytes.ReplaceAll(in.serve, []byte("${TS_CERT_DOMAIN}"), []byte(in.certDomain))
+	if len(text) == 0 || bytes.Equal(text, p.serveText) {
 		return nil
 	}
 	var config ipn.ServeConfig
-	text := bytes.ReplaceAll(in.serve, []byte("${TS_CERT_DOMAIN}"), []byte(p.session.fqdn))
 	if err := json.Unmarshal(text, &config); err != nil {
 		return crashf("serve config: %w", err)
+	}
+	p.serveText = text
+	p.state.set(kubetypes.KeyHTTPSEndpoint, in.certDomain)
+	// So does one with HTTPS under the device's own name, if the tailnet issues no certificates.
+	if in.certDomain == kubetypes.ValueNoHTTPS && value(config.TCP[443]).HTTPS {
+		return nil
 	}
 	return p.serve(&config)
 }
@@ -47,15 +53,11 @@ func (p *proxy) serve(config *ipn.ServeConfig) error {
 	return nil
 }
 
-// reportHTTPS says whether the tailnet issues certificates, once there is a serve config.
-func (p *proxy) reportHTTPS() {
-	switch {
-	case p.serving == nil || p.isK8sProxy():
-	case !p.tailnet().HTTPS():
-		p.state.set(kubetypes.KeyHTTPSEndpoint, kubetypes.ValueNoHTTPS)
-	default:
-		p.state.set(kubetypes.KeyHTTPSEndpoint, p.session.fqdn)
+func (p *proxy) certDomain() string {
+	if !p.tailnet().HTTPS() {
+		return kubetypes.ValueNoHTTPS
 	}
+	return p.session.fqdn
 }
 
 // checkServeConfig refuses what tailscaled refuses.

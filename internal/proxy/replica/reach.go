@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"tailscale.com/net/tsaddr"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
@@ -38,7 +39,7 @@ func TargetAddress(ip, fqdn string) netip.Addr {
 // egress target, or returns nil. The proxy itself would install the rules and
 // report success.
 func (r *Replica) CannotReach(egress *v1alpha1.Egress) *v1alpha1.Problem {
-	if problem := r.CannotRoute(TargetAddress(egress.IP, egress.FQDN)); problem != nil {
+	if problem := r.CannotRoute(egress.IP, egress.FQDN); problem != nil {
 		return problem
 	}
 	if ipv4, ipv6 := r.PodIPs(); !r.Live() || ipv4+ipv6 == "" || r.Carries(egress, corev1.IPv4Protocol) || r.Carries(egress, corev1.IPv6Protocol) {
@@ -49,13 +50,16 @@ func (r *Replica) CannotReach(egress *v1alpha1.Egress) *v1alpha1.Problem {
 }
 
 // CannotRoute is the part of [Replica.CannotReach] that holds for a dedicated proxy
-// too, which translates a whole address. The target is a [TargetAddress].
-func (r *Replica) CannotRoute(target netip.Addr) *v1alpha1.Problem {
+// too, which translates a whole address.
+func (r *Replica) CannotRoute(ip, fqdn string) *v1alpha1.Problem {
+	target := TargetAddress(ip, fqdn)
 	ipv4, ipv6 := r.PodIPs()
 	if !r.Live() || ipv4+ipv6 == "" {
 		return nil
 	}
 	switch {
+	case fqdn != "" && names.UnderTSNet(r.Suffix()) && !names.UnderTSNet(fqdn):
+		return v1alpha1.Problemf(reasons.TargetUnresolved, "%s is no name on this tailnet; give a full MagicDNS name, such as db.%s", fqdn, r.Suffix())
 	case behindSubnetRouter(target) && r.prefs().refusesRoutes:
 		return v1alpha1.Problemf(reasons.RoutesNotAccepted,
 			"%s is behind a subnet router, and the proxies do not accept routes; set spec.tailscale.acceptRoutes: true in their ProxyClass", target)

@@ -23,6 +23,7 @@ type prefs struct {
 // servedConfig is an ipn.ServeConfig whose entries are decoded one at a time.
 type servedConfig struct {
 	Services map[string]jsontext.Value
+	Web      map[string]jsontext.Value
 }
 
 func (r *Replica) profile() string { return string(r.state[string(ipn.CurrentProfileStateKey)]) }
@@ -50,6 +51,9 @@ func (r *Replica) parseServedConfig() servedConfig {
 func (r *Replica) Advertises(hostname string) bool {
 	return r.Live() && r.prefs().advertised[names.TailscaleService(hostname)]
 }
+
+// ServesHTTP reports whether the live Pod has applied a serve config with port 80 of its own name.
+func (r *Replica) ServesHTTP() bool { return r.Live() && r.serving().Web[r.FQDN()+":80"] != nil }
 
 // Issues reports whether the replica's serve config keeps a certificate loop
 // running for a hostname.

@@ -68,7 +68,8 @@ func (r *run) proxyView(pod string) (object, error) {
 	}
 	slices.Sort(hostnames)
 	view["advertises"] = toJSON(hostnames)
-	view["serves"] = byHostname(field(parsed(state["_serve_"+strings.TrimPrefix(profile, "profile-")]), "Services"))
+	served := parsed(state["_serve_"+strings.TrimPrefix(profile, "profile-")])
+	view["serves"], view["ports"] = byHostname(field(served, "Services")), field(served, "TCP")
 	view["maps"] = byHostname(field(parsed(state["ingress-config.json"]), "configs"))
 	view["egress"] = field(parsed(state["egress-services"]), "services")
 

@@ -5,7 +5,7 @@
     spec: {tls: [{hosts: [web, second]}]}
 - expect ready ingress/web
 - expect problem ingress/web FieldIgnored "a dedicated proxy has one name"
-- expect problem ingress/web UnsupportedAnnotation "name a ProxyGroup"
+- expect problem ingress/web UnsupportedAnnotation "since those ask for TLS"
 - expect tailnet:
     devices: !only {web: {id: !capture device}}
 

@@ -125,6 +125,11 @@ spec:
                         description: IngressClass is the value of --ingress-class.
                         type: string
                     type: object
+                  tlsOptional:
+                    description: TLSOptional serves the routes as plain HTTP on a
+                      tailnet that issues no certificates. Nothing in the Ingress
+                      asks for TLS.
+                    type: boolean
                   web:
                     description: Web serves HTTP routes.
                     properties:
@@ -431,6 +436,10 @@ spec:
                   - replica
                   type: object
                 type: array
+              noHTTPS:
+                description: NoHTTPS says that the proxy last found its tailnet to
+                  issue no certificates.
+                type: boolean
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.

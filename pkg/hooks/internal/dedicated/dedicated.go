@@ -77,14 +77,15 @@ func (c controller) observe(request *request) (proxyset.Set, proxyset.Job) {
 		Class:           c.className(proxy),
 		ServiceMonitors: request.Manages(workload.ServiceMonitors),
 		Carry: func(set proxyset.Set, _ identity.Outcome) (proxyset.Plan, proxyset.Part) {
-			return plan(deviceOf(proxy), tailnet.LoginServer), report(deviceOf(proxy), set.Known[0])
+			return plan(proxy, tailnet.LoginServer), report(proxy, set.Known[0])
 		},
 	}
 }
 
-func plan(device *v1alpha1.Device, loginServer string) proxyset.Plan {
-	return proxyset.Plan{Config: func(proxyset.Replica) proxyconfig.Replica {
-		return proxyconfig.Replica{LoginServer: loginServer, Routing: &proxyconfig.Routing{}, ServeConfig: ingressconfig.DeviceFile(device)}
+func plan(proxy *v1alpha1.DedicatedProxy, loginServer string) proxyset.Plan {
+	return proxyset.Plan{Config: func(r proxyset.Replica) proxyconfig.Replica {
+		file := ingressconfig.DeviceFile(deviceOf(proxy), noHTTPS(proxy, r), cmp.Or(r.FQDN(), proxy.Status.FQDN))
+		return proxyconfig.Replica{LoginServer: loginServer, Routing: &proxyconfig.Routing{}, ServeConfig: file}
 	}}
 }
 

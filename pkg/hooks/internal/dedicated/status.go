@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
@@ -12,8 +13,12 @@ import (
 )
 
 // report says what keeps a proxy that is up from carrying traffic, or from doing so as asked.
-func report(device *v1alpha1.Device, r proxyset.Replica) proxyset.Part {
-	part := proxyset.Part{Problem: whyNoTraffic(device, r)}
+func report(proxy *v1alpha1.DedicatedProxy, r proxyset.Replica) proxyset.Part {
+	device, part := deviceOf(proxy), proxyset.Part{Problem: whyNoTraffic(proxy, r)}
+	if part.Problem == nil && device.Web != nil && device.Web.HTTPS && !device.TLSOptional && noHTTPS(proxy, r) {
+		part.Warnings = append(part.Warnings, v1alpha1.Problemf(reasons.HTTPSNotEnabled,
+			"the tailnet issues no certificates, so only port 80 is served; %s", turnOnHTTPS))
+	}
 	// After a rename, the old name stays until the control server has answered.
 	if given, _, _ := strings.Cut(r.FQDN(), "."); r.Live() && strings.HasPrefix(given, device.Hostname+"-") {
 		part.Warnings = append(part.Warnings, v1alpha1.Problemf(reasons.HostnameDiffers,
@@ -22,18 +27,32 @@ func report(device *v1alpha1.Device, r proxyset.Replica) proxyset.Part {
 	return part
 }
 
-func whyNoTraffic(device *v1alpha1.Device, r proxyset.Replica) *v1alpha1.Problem {
-	switch {
-	case device.EgressTarget() != "":
-		return r.CannotRoute(replica.TargetAddress(device.TailnetIP, device.TailnetFQDN))
-	case device.Web == nil:
+const turnOnHTTPS = "turn on HTTPS Certificates on the DNS page of the admin console (Headscale has none)"
+
+// noHTTPS reports whether the tailnet issues no certificates. A Pod that starts says nothing for a moment, so the status stands until it does.
+func noHTTPS(proxy *v1alpha1.DedicatedProxy, r proxyset.Replica) bool {
+	return r.HTTPSDisabled() || proxy.Status.NoHTTPS && r.HTTPSEndpoint() == ""
+}
+
+func whyNoTraffic(proxy *v1alpha1.DedicatedProxy, r proxyset.Replica) *v1alpha1.Problem {
+	device := deviceOf(proxy)
+	if device.EgressTarget() != "" {
+		return r.CannotRoute(device.TailnetIP, device.TailnetFQDN)
+	}
+	if device.Web == nil {
 		return nil
-	case r.HTTPSDisabled():
+	}
+	switch web := device.ServedWeb(noHTTPS(proxy, r)); {
+	case !web.HTTPS && device.Funnel:
 		return v1alpha1.Problemf(reasons.HTTPSNotEnabled,
-			"HTTPS is off on the tailnet, so the proxy serves nothing; turn on HTTPS Certificates on the DNS page of the admin console")
-	case !slices.ContainsFunc(device.Web.Routes, func(route v1alpha1.Route) bool { return route.Host != "" }):
+			"the tailnet issues no certificates, which Funnel needs, so the proxy serves nothing; %s, or remove %s", turnOnHTTPS, names.AnnotationFunnel)
+	case !web.HTTPS && web.HTTP == "":
+		return v1alpha1.Problemf(reasons.HTTPSNotEnabled,
+			`the Ingress asks for TLS and the tailnet issues no certificates, so the proxy serves nothing; %s, or set %s to "true" for plain HTTP`,
+			turnOnHTTPS, names.AnnotationHTTPOnly)
+	case !slices.ContainsFunc(web.Routes, func(route v1alpha1.Route) bool { return route.Host != "" }):
 		return v1alpha1.Problemf(reasons.InvalidBackend, "no path has a backend that can be used, so every request gets an error")
-	case r.HTTPSEndpoint() == "":
+	case web.HTTPS && r.HTTPSEndpoint() == "", !web.HTTPS && !r.ServesHTTP():
 		return v1alpha1.Problemf(reasons.ProxyPending, "%s has not applied its serve config yet", r.Name)
 	default:
 		return nil
@@ -44,7 +63,7 @@ func statusOf(proxy *v1alpha1.DedicatedProxy, set proxyset.Set, result proxyset.
 	status := v1alpha1.DedicatedProxyStatus{
 		Conditions: result.Conditions, Identities: result.Identities, Logins: result.Logins,
 		// A Pod that starts clears these in its state for a moment, and they are still the device's.
-		FQDN: proxy.Status.FQDN, Addresses: proxy.Status.Addresses,
+		FQDN: proxy.Status.FQDN, Addresses: proxy.Status.Addresses, NoHTTPS: proxy.Status.NoHTTPS,
 	}
 	for _, warning := range result.Warnings {
 		status.Warnings = append(status.Warnings, *warning)
@@ -57,8 +76,8 @@ func statusOf(proxy *v1alpha1.DedicatedProxy, set proxyset.Set, result proxyset.
 	}
 
 	r := set.Known[0]
-	status.FQDN, status.Addresses = r.FQDN(), r.TailnetIPs()
-	if proxy.Spec.Runs() && set.Up() == 1 && whyNoTraffic(proxy.Spec.Device, r) == nil {
+	status.FQDN, status.Addresses, status.NoHTTPS = r.FQDN(), r.TailnetIPs(), noHTTPS(proxy, r)
+	if proxy.Spec.Runs() && set.Up() == 1 && whyNoTraffic(proxy, r) == nil {
 		status.PodIPs = answeringAddresses(proxy.Spec.Device, r)
 	}
 	return status

@@ -38,6 +38,10 @@ func chooseRecords(sources []source, current holding, now time.Time) records {
 			continue
 		}
 		chosen.byName[fqdn] = winner
+		if !names.UnderTSNet(fqdn) && len(chosen.warnings) < maxWarnings {
+			chosen.warnings = append(chosen.warnings, v1alpha1.Problemf(reasons.RecordNotServed,
+				"%s, of %s, does not resolve: the nameserver answers only for names under ts.net; use the Service's name", fqdn, winner.holder))
+		}
 		for _, loser := range rivals[fqdn] {
 			if warning := shadowed(loser, winner); warning != nil && len(chosen.warnings) < maxWarnings {
 				chosen.warnings = append(chosen.warnings, warning)

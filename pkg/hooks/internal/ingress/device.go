@@ -1,6 +1,7 @@
 package ingress
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -46,17 +47,14 @@ func readDevice(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 	config := source.Settings
 	annotations := claim.ReadAnnotations(ingress.Annotations)
 	device := annotations.Device(ingress.Labels, config)
-	device.Web = &v1alpha1.Web{HTTPS: true}
 	switches := &switches{annotations: annotations}
 	funnel, funnelProblem := readFunnel(ingress)
 	device.Funnel, switches.warnings = funnel, []*v1alpha1.Problem{funnelProblem}
 	device.ForwardClusterTraffic = switches.on(names.AnnotationForwardVia, "true", "false")
-	if switches.on(names.AnnotationHTTPRedirect, "true", "false") {
-		device.Web.HTTP = v1alpha1.HTTPRedirect
-	}
+	device.Web, device.TLSOptional = readDevicePorts(ingress, switches, funnel || funnelProblem != nil)
 	desired := claim.Desired{Device: device, Invalid: annotations.Problem(reasons.InvalidIngress)}
 
-	given, others := deviceMentions(ingress, config)
+	given, others := deviceMentions(ingress, device.Web, config)
 	hosts, hostProblems := readHosts([]mention{given})
 	if len(hosts) == 0 {
 		desired.Invalid = hostProblems[0]
@@ -69,9 +67,55 @@ func readDevice(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 	return desired
 }
 
-// deviceMentions returns the one host that a device has, which is the stock
-// operator's choice, and the others under spec.tls.
-func deviceMentions(ingress *networkingv1.Ingress, config settings.Settings) (given mention, others []mention) {
+// readDevicePorts returns what ports 80 and 443 do, and whether port 80 may stand in for 443 on a tailnet without
+// certificates. Funnel and the redirect mean TLS, so they outweigh an annotation that asks for plain HTTP.
+func readDevicePorts(ingress *networkingv1.Ingress, switches *switches, funnel bool) (web *v1alpha1.Web, tlsOptional bool) {
+	web = &v1alpha1.Web{HTTPS: true}
+	if switches.on(names.AnnotationHTTPRedirect, "true", "false") {
+		web.HTTP = v1alpha1.HTTPRedirect
+	}
+	needsTLS := funnel || web.HTTP == v1alpha1.HTTPRedirect
+
+	var plain []string
+	if switches.on(names.AnnotationHTTPEndpoint, "enabled", "disabled", "false") {
+		plain = append(plain, names.AnnotationHTTPEndpoint)
+	}
+	httpOnly := switches.annotations.Bool(names.AnnotationHTTPOnly, false)
+	if httpOnly {
+		plain = append(plain, names.AnnotationHTTPOnly)
+	}
+	if len(plain) > 0 && needsTLS {
+		switches.warnings = append(switches.warnings, v1alpha1.Problemf(reasons.UnsupportedAnnotation,
+			"annotation %s has no effect on a dedicated proxy that has %s or %s, since those ask for TLS",
+			strings.Join(plain, " or "), names.AnnotationFunnel, names.AnnotationHTTPRedirect))
+	} else if len(plain) > 0 {
+		web.HTTPS, web.HTTP = !httpOnly, v1alpha1.HTTPServe
+	}
+	return web, !needsTLS && len(ingress.Spec.TLS) == 0 && !tellsOthersToUseTLS(ingress.Annotations)
+}
+
+// tlsSwitches has the names, less their prefixes, and the values of the annotations by which other controllers are asked for TLS.
+var tlsSwitches = map[string]string{
+	"ssl-redirect": "true", "force-ssl-redirect": "true", "router.tls": "true", "tls-acme": "true", "force-https": "enabled",
+	"ingress.allow-http": "false",
+}
+
+func tellsOthersToUseTLS(annotations map[string]string) bool {
+	for key, value := range annotations {
+		if want, found := tlsSwitches[path.Base(key)]; found && names.Normalize(value) == want {
+			return true
+		}
+	}
+	return false
+}
+
+// deviceMentions returns the one host that a device has, which is the stock operator's choice, and the others
+// that the Ingress gives. One that is HTTP only needs no spec.tls for that: its rules name it, as with a group.
+func deviceMentions(ingress *networkingv1.Ingress, web *v1alpha1.Web, config settings.Settings) (given mention, others []mention) {
+	if !web.HTTPS {
+		all := mentions(ingress, defaultName{hostname: defaultHostname(ingress, config)})
+		return all[0], all[1:]
+	}
 	all := tlsMentions(ingress)
 	if len(all) == 0 || len(ingress.Spec.TLS[0].Hosts) == 0 {
 		return defaultMention(defaultHostname(ingress, config)), all
@@ -95,12 +139,16 @@ func deviceEntries(status *claim.Status) []networkingv1.IngressLoadBalancerIngre
 	if !status.Carried() || status.Proxy.Spec.Device.Web == nil {
 		return nil
 	}
-	entry := networkingv1.IngressLoadBalancerIngress{
-		Hostname: status.Proxy.Status.FQDN,
-		Ports:    []networkingv1.IngressPortStatus{{Port: 443, Protocol: corev1.ProtocolTCP}},
+	entry := networkingv1.IngressLoadBalancerIngress{Hostname: status.Proxy.Status.FQDN}
+	web := status.Proxy.Spec.Device.ServedWeb(status.Proxy.Status.NoHTTPS)
+	if web.HTTPS {
+		entry.Ports = append(entry.Ports, networkingv1.IngressPortStatus{Port: 443, Protocol: corev1.ProtocolTCP})
 	}
-	if status.Proxy.Spec.Device.Web.HTTP != "" {
+	if web.HTTP != "" {
 		entry.Ports = append(entry.Ports, networkingv1.IngressPortStatus{Port: 80, Protocol: corev1.ProtocolTCP})
+	}
+	if len(entry.Ports) == 0 {
+		return nil // The proxy's status is older than an edit that asks for TLS.
 	}
 	return []networkingv1.IngressLoadBalancerIngress{entry}
 }
