@@ -4,6 +4,7 @@ listen: {variable: TAILSYNCER_LISTEN, type: address, default: "", pattern: '(?i)
 hook-token-file: {variable: TAILSYNCER_HOOK_TOKEN_FILE, type: file, default: "", pattern: '(?i)^(.*)$', want: ""}
 tls-cert-file: {variable: TAILSYNCER_TLS_CERT_FILE, type: file, default: "", pattern: '(?i)^(.*)$', want: ""}
 tls-key-file: {variable: TAILSYNCER_TLS_KEY_FILE, type: file, default: "", pattern: '(?i)^(.*)$', want: ""}
+admission-listen: {variable: TAILSYNCER_ADMISSION_LISTEN, type: address, default: "", pattern: '(?i)^(\S*:\d+)$', want: "want host:port or :port"}
 metrics-listen: {variable: TAILSYNCER_METRICS_LISTEN, type: address, default: "", pattern: '(?i)^(\S*:\d+)$', want: "want host:port or :port"}
 pprof: {variable: TAILSYNCER_PPROF, type: bool, default: "false", pattern: '(?i)^(true|false|t|f|1|0)$', want: "want true or false"}
 log-format: {variable: TAILSYNCER_LOG_FORMAT, type: string, default: "", pattern: '(?i)^(json|text)$', want: "want one of json, text"}

@@ -60,9 +60,11 @@ events: true
 authProxy:
   enabled: false
 
-# A MutatingAdmissionPolicy that sets spec.externalName of egress Services.
-egressPolicy:
-  enabled: false
+# Sets spec.externalName of egress Services, and keeps NodePorts off LoadBalancers for the tailnet.
+admissionWebhook:
+  enabled: true
+  # On the syncer's Pods. The firewalls of managed clusters tend to let the API server reach this one.
+  port: 10250
 
 # Flags of `syncer serve`, whose --help describes them. An empty one keeps its default.
 settings:

@@ -33,7 +33,7 @@ Give it the settings of your installation, by the flags or variables of serve.`,
 	flags.VarP(&flagValue[string]{&format, oneOf(render.Formats...)}, "output", "o", "text, yaml or json")
 	flags.VarP(&flagValue[string]{&options.Namespace, dnsLabel}, "namespace", "n", "namespace of objects that name none")
 	bind(flags, &options.Tailnet, "tailnet", dnsName, "MagicDNS suffix of the tailnet")
-	flags.BoolVar(&options.EgressPolicy, "egress-policy", false, "the cluster has the admission policy that sets spec.externalName of egress Services")
+	flags.BoolVar(&options.NoWebhook, "no-webhook", false, "the cluster has the admission webhook turned off")
 	chosen := bindSettings(flags)
 
 	command.RunE = func(command *cobra.Command, more []string) error {

@@ -16,6 +16,7 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
+	"github.com/tailsyncer/tailsyncer/internal/admission"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
 	"github.com/tailsyncer/tailsyncer/internal/server"
@@ -55,11 +56,23 @@ Each flag can also be set by the variable in brackets. The flag wins.`,
 	return command
 }
 
-func (o *serveOptions) serve(ctx context.Context, log zerolog.Logger) error {
+func (o *serveOptions) serve(ctx context.Context, log zerolog.Logger) (err error) {
 	registry := metrics.New(currentVersion())
+	var admissionListener net.Listener
+	if o.admissionListen != "" {
+		if admissionListener, err = new(net.ListenConfig).Listen(ctx, "tcp", o.admissionListen); err != nil {
+			return fmt.Errorf("--admission-listen: %w", err)
+		}
+		defer admissionListener.Close()
+		o.settings.AdmissionPort = admissionListener.Addr().(*net.TCPAddr).Port
+	}
 	hookServer, err := o.newServer(registry, log)
 	if err != nil {
 		return err
+	}
+	if admissionListener != nil {
+		log.Info().Stringer("address", admissionListener.Addr()).Msg("serving the admission webhook")
+		defer hookServer.ServeBeside(admissionListener, admission.Handler(*o.settings))()
 	}
 	if o.metricsListen != "" {
 		stop, err := o.serveMetrics(ctx, registry, hookServer, log)

@@ -29,6 +29,7 @@ type serveOptions struct {
 
 	dev, pprof                  bool
 	listen, metricsListen       string
+	admissionListen             string
 	tokenFile                   string
 	certificateFile, keyFile    string
 	logFormat                   string
@@ -58,6 +59,8 @@ func bindServeOptions(flags *pflag.FlagSet) *serveOptions {
 	bind(flags, &o.tokenFile, "hook-token-file", filePath, "bearer tokens that may call the hooks, one a line; reloaded")
 	bind(flags, &o.certificateFile, "tls-cert-file", filePath, "certificate of the hooks, in PEM, which turns TLS on; reloaded")
 	bind(flags, &o.keyFile, "tls-key-file", filePath, "key of that certificate; reloaded")
+	bind(flags, &o.admissionListen, "admission-listen", optional(address),
+		"address of the admission webhook, which needs TLS and takes no token; off if empty")
 	bind(flags, &o.metricsListen, "metrics-listen", optional(address), "address of /metrics, such as :9090; off if empty")
 	bind(flags, &o.pprof, "pprof", onOrOff, "also serve /debug/pprof/ on the metrics address")
 	bind(flags, &o.logFormat, "log-format", oneOf("json", "text"), "json or text; if empty, json, or text with --dev")
@@ -87,6 +90,8 @@ func (o *serveOptions) complete() error {
 	switch {
 	case (o.certificateFile == "") != (o.keyFile == ""):
 		return errors.New("TLS needs both --tls-cert-file and --tls-key-file")
+	case o.admissionListen != "" && o.certificateFile == "":
+		return errors.New("--admission-listen needs --tls-cert-file and --tls-key-file, since the API server calls no webhook without TLS")
 	case o.pprof && o.metricsListen == "":
 		return errors.New("--pprof needs --metrics-listen")
 	case o.limits.BodyBytes > o.limits.BytesInFlight:
@@ -102,22 +107,25 @@ func (o *serveOptions) complete() error {
 	return nil
 }
 
-func (o *serveOptions) completeDev() (err error) {
+func (o *serveOptions) completeDev() error {
 	if o.clientID+o.clientIDFile+o.secretFile != "" {
 		return errors.New("--dev never calls the real Tailscale API: unset --client-id, --client-id-file, --client-secret-file and their variables")
 	}
 	o.settings.OperatorID = cmp.Or(o.settings.OperatorID, devOperatorID)
 	o.logFormat = cmp.Or(o.logFormat, "text")
 	o.shutdownDelay = 0
-	if o.listen, err = onLoopback("--listen", cmp.Or(o.listen, devListen)); err != nil || o.metricsListen == "" {
-		return err
-	}
-	o.metricsListen, err = onLoopback("--metrics-listen", o.metricsListen)
-	return err
+	var errs [3]error
+	o.listen, errs[0] = onLoopback("--listen", cmp.Or(o.listen, devListen))
+	o.metricsListen, errs[1] = onLoopback("--metrics-listen", o.metricsListen)
+	o.admissionListen, errs[2] = onLoopback("--admission-listen", o.admissionListen)
+	return cmp.Or(errs[:]...)
 }
 
 // onLoopback takes a bare port to mean loopback, and refuses any other host.
 func onLoopback(flag, address string) (string, error) {
+	if address == "" {
+		return "", nil
+	}
 	host, port, _ := net.SplitHostPort(address) // The flag's syntax has checked it.
 	if host == "" || host == "localhost" {
 		return net.JoinHostPort("127.0.0.1", port), nil

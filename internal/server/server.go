@@ -130,6 +130,18 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	return nil
 }
 
+// ServeBeside serves another handler on a port of its own, with the hooks' certificate, until stop is called.
+func (s *Server) ServeBeside(listener net.Listener, handler http.Handler) (stop func()) {
+	server := s.httpServer()
+	server.Handler, server.ReadTimeout = handler, headerTimeout
+	go func() {
+		if err := server.ServeTLS(listener, "", ""); !errors.Is(err, http.ErrServerClosed) {
+			s.options.Log.Error().Err(err).Stringer("address", listener.Addr()).Msg("the port is no longer served")
+		}
+	}()
+	return func() { _ = server.Close() }
+}
+
 func (s *Server) httpServer() *http.Server {
 	limits := s.options.Limits
 	server := &http.Server{

@@ -25,6 +25,7 @@ type Settings struct {
 	APIGroup             string
 	ClusterDomain        string
 	LoginServer          string
+	AdmissionPort        int
 
 	ProxyImage        string
 	K8sProxyImage     string

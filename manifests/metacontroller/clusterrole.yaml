@@ -88,6 +88,19 @@ rules:
     resources: [servicemonitors]
     verbs: [get, list, watch, create, update, patch, delete]
 
+  # The admission webhook's registration, which its controller owns.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    verbs: [list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [tailsyncer]
+    verbs: [get, create, update, patch, delete]
+  - apiGroups: [metacontroller.k8s.io]
+    resources: [decoratorcontrollers/finalizers]
+    resourceNames: [tailsyncer-admission]
+    verbs: [update]
+
   # Related objects, which hooks only read.
   - apiGroups: [""]
     resources: [namespaces, nodes]

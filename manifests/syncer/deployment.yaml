@@ -57,6 +57,7 @@ spec:
             - --hook-token-file=/hook/accepted-tokens
             - --tls-cert-file=/hook/tls.crt
             - --tls-key-file=/hook/tls.key
+            - --admission-listen=:10250
           env:
             - name: OPERATOR_NAMESPACE
               value: "tailscale"
@@ -76,6 +77,7 @@ spec:
           ports:
             - {name: hooks, containerPort: 8443}
             - {name: metrics, containerPort: 9090}
+            - {name: admission, containerPort: 10250}
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
             periodSeconds: 5

@@ -22,6 +22,9 @@ spec:
           podSelector:
             matchLabels:
               app.kubernetes.io/name: metacontroller
+    # Open to all, since no selector matches the API server. The hooks are not on this port.
+    - ports:
+        - {port: admission, protocol: TCP}
     - ports:
         - {port: metrics, protocol: TCP}
       from:

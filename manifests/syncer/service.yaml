@@ -15,3 +15,4 @@ spec:
   ports:
     - {name: hooks, port: 8443, targetPort: hooks}
     - {name: metrics, port: 9090, targetPort: metrics}
+    - {name: admission, port: 443, targetPort: admission}

@@ -22,6 +22,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/rs/zerolog"
 
+	"github.com/tailsyncer/tailsyncer/internal/admission"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/anchor"
@@ -120,6 +121,7 @@ func newControllers(env environment) map[string]webhook.Controller {
 		giveback.New(),
 		policy.NewController(env.now),
 		anchor.New(env.tailnets),
+		admission.NewController(env.settings),
 		ingress.NewUngrouped(env.settings, env.now),
 		service.NewUngrouped(env.settings, env.now),
 		dedicated.New(env.settings, env.tailnets, env.now, env.log),

@@ -3,6 +3,7 @@ package hooks
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"slices"
 	"time"
@@ -34,6 +35,8 @@ type Settings struct {
 	ClusterDomain string
 	// LoginServer is the URL of the proxies' control server.
 	LoginServer string
+	// AdmissionPort is where the syncer serves its admission webhook, or 0 if nothing does.
+	AdmissionPort int
 
 	// ProxyImage runs the proxies, and K8sProxyImage those of the API server.
 	ProxyImage    string
@@ -101,6 +104,7 @@ func (s Settings) Validate() error {
 	need(!slices.Contains(s.LostClusters, ""), "LostClusters", "IDs that are not empty")
 	need(isName(s.ClusterDomain), "ClusterDomain", "a DNS name")
 	need(err == nil && server.Host != "" && (server.Scheme == "https" || server.Scheme == "http"), "LoginServer", "an http or https URL")
+	need(s.AdmissionPort >= 0 && s.AdmissionPort <= math.MaxUint16, "AdmissionPort", "a port or 0")
 	need(s.ProxyImage != "", "ProxyImage", "set")
 	need(s.K8sProxyImage != "", "K8sProxyImage", "set")
 	need(slices.Contains([]string{"", "auto", "iptables", "nftables"}, s.FirewallMode), "FirewallMode", "auto, iptables, nftables or empty")

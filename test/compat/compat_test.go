@@ -12,8 +12,12 @@ import (
 
 const listFile = "testdata/released.txt"
 
-// dropped was in no manual, and is written only by the hooks. An object that has it is read without it.
-var dropped = []string{"field Exposure/v1alpha1.spec.offer.kept boolean", "field VIPService/v1alpha1.spec.offer.kept boolean"}
+var dropped = []string{
+	// These were in no manual, and are written only by the hooks. An object that has one is read without it.
+	"field Exposure/v1alpha1.spec.offer.kept boolean", "field VIPService/v1alpha1.spec.offer.kept boolean",
+	// The changelog has the upgrade step for these.
+	"flag render --egress-policy", "value egressPolicy", "value egressPolicy.enabled",
+}
 
 func TestAllThatWasReleasedIsStillAccepted(t *testing.T) {
 	_, err := cluster.BuildSyncer(t.Context())

@@ -54,7 +54,7 @@ func TestChartAndManifestsInstallTheSame(t *testing.T) {
 			if folder == "manifests/beside" {
 				delete(plain, marker) // It is idle there, and only the chart leaves it out.
 			}
-			charted := helmTemplate(t, "--set", values+",setup.fixedName=true,authProxy.enabled=true,egressPolicy.enabled=true")
+			charted := helmTemplate(t, "--set", values+",setup.fixedName=true,authProxy.enabled=true")
 			if diff := cmp.Diff(plain, charted); diff != "" {
 				t.Errorf("%s (-manifests +chart):\n%s", regenerate, diff)
 			}

@@ -36,7 +36,7 @@ func TestHelm(t *testing.T) {
 	s, step := newSite(t, "hooks", "proxies", "private"), steps(t)
 	install := func(t *testing.T, values string) {
 		output(t, s.Kubeconfig, "helm", "upgrade", "--install", "tailsyncer", chart, "--namespace=hooks", "--set", values,
-			"--set", "proxies.namespace=proxies,ingressClass.name=private,egressPolicy.enabled=true,authProxy.enabled=true")
+			"--set", "proxies.namespace=proxies,ingressClass.name=private,authProxy.enabled=true")
 	}
 
 	step("install", func(t *testing.T) {
@@ -49,7 +49,9 @@ func TestHelm(t *testing.T) {
 		s.expose(t, "first")
 	})
 	step("tenants", s.testTenants)
-	step("egress policy", s.testEgressPolicy)
+	step("egress", s.testEgress)
+	step("calls of the webhook", s.testWebhookCalls)
+	step("outage of the webhook", s.testWebhookOutage)
 	step("rotation", s.testRotation)
 	step("upgrade", func(t *testing.T) {
 		s.keepsItsIdentity(t, func() { install(t, oauth+",image.tag=next") })
@@ -170,7 +172,8 @@ func (s *site) testUninstall(t *testing.T, removeSyncer string, flags ...string)
 	s.follow(t, removeSyncer)
 	s.stopSyncers()
 	s.follow(t, "delete -f manifests/crds")
-	left := s.kubectl(t, "get", "--output=name", "crds,namespaces,ingressclasses,clusterroles,clusterrolebindings,compositecontrollers,decoratorcontrollers,mutatingadmissionpolicies")
+	left := s.kubectl(t, "get", "--output=name",
+		"crds,namespaces,ingressclasses,clusterroles,clusterrolebindings,compositecontrollers,decoratorcontrollers,mutatingwebhookconfigurations")
 	for name := range strings.Lines(left) {
 		if regexp.MustCompile("tailsyncer|tailscale|ingressclass|/" + s.namespace + "|/" + s.proxyNamespace).MatchString(name) {
 			t.Errorf("left behind: %s", name)

@@ -161,15 +161,18 @@ func (s *site) runSyncers(t *testing.T) {
 func (s *site) startSyncers(t *testing.T) {
 	t.Helper()
 	service := get[corev1.Service](t, s, serviceResource, s.namespace, "tailsyncer")
-	hooks := service.Spec.Ports[0]
 	s.refreshVolumes(t)
-	var backends []string
 	for _, replica := range s.replicas {
 		cluster.Must(t, replica.Start(t.Context()))
 		cluster.Must(t, replica.probe(t.Context(), replica.pod.Spec.Containers[0].LivenessProbe))
-		backends = append(backends, replica.ports[hooks.TargetPort.String()])
 	}
-	s.service.route(fmt.Sprintf("%s.%s.svc:%d", service.Name, service.Namespace, hooks.Port), backends)
+	for _, port := range service.Spec.Ports {
+		var backends []string
+		for _, replica := range s.replicas {
+			backends = append(backends, replica.ports[port.TargetPort.String()])
+		}
+		s.service.route(fmt.Sprintf("%s.%s.svc:%d", service.Name, service.Namespace, port.Port), backends)
+	}
 }
 
 func (s *site) stopSyncers() {
@@ -179,13 +182,15 @@ func (s *site) stopSyncers() {
 	s.replicas = nil
 }
 
-// serviceProxy stands in for cluster DNS and the syncer's Service. Metacontroller
-// has it as its HTTPS_PROXY, so the controllers' URLs and the certificate's name
+// serviceProxy stands in for cluster DNS and the syncer's Service. Metacontroller and the
+// API server have it as their HTTPS_PROXY, so the controllers' URLs and the certificate's name
 // are the installed ones. It connects to nothing but the replicas.
 type serviceProxy struct {
 	*httptest.Server
 	backends sync.Map
 	turn     atomic.Uint32
+	// cut is a host to which no new connection is made.
+	cut atomic.Pointer[string]
 }
 
 func newServiceProxy(t *testing.T) *serviceProxy {
@@ -200,7 +205,7 @@ func (p *serviceProxy) route(host string, backends []string) { p.backends.Store(
 func (p *serviceProxy) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	found, _ := p.backends.Load(request.Host)
 	backends, _ := found.([]string)
-	if len(backends) == 0 {
+	if cut := p.cut.Load(); len(backends) == 0 || cut != nil && *cut == request.Host {
 		http.Error(w, "no such Service", http.StatusBadGateway)
 		return
 	}

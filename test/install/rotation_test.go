@@ -10,8 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	registrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/admission"
 	"github.com/tailsyncer/tailsyncer/internal/cli/hooksecret"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
@@ -32,6 +34,11 @@ func (s *site) testRotation(t *testing.T) {
 		s.expose(t, step+"-reloaded")
 		s.restartMetacontroller(t)
 		s.expose(t, step+"-restarted")
+		eventually(t, func() error {
+			registered := get[registrationv1.MutatingWebhookConfiguration](t, s, admission.Configurations, "", admission.Name)
+			return expect("what the API server trusts", string(registered.Webhooks[0].ClientConfig.CABundle), string(secret()[hooksecret.KeyTrusted]))
+		})
+		cluster.Must(t, s.AwaitWebhook(t.Context()))
 	}
 
 	current := secret()

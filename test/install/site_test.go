@@ -70,6 +70,7 @@ func newEmptySite(t *testing.T, namespace, proxyNamespace, class string) *site {
 	s.ControlPlane = cluster.NewControlPlane(t, cluster.ControlPlaneOptions{
 		Controllers:   []string{"deployment-controller", "replicaset-controller", "job-controller"},
 		APIServerArgs: []string{"--enable-admission-plugins=OwnerReferencesPermissionEnforcement"},
+		APIServerEnv:  []string{"HTTPS_PROXY=" + s.service.URL},
 	})
 	s.tailnet = embedded.New(embedded.Options{ClientID: cluster.ClientID, ClientSecret: cluster.ClientSecret})
 	s.api = httptest.NewServer(s.tailnet)

@@ -57,7 +57,7 @@ func wantIn(t *testing.T, what string, value any, fragments ...string) {
 
 func TestProductionValuesReachTheirObjects(t *testing.T) {
 	installed := helmTemplate(t, productionValues, "--set", "global.commonLabels.cost=edge,oauth.clientId=i,oauth.clientSecret=s",
-		"--set", "authProxy.enabled=true,egressPolicy.enabled=true,monitoring.serviceMonitor=true,monitoring.alerts=true,monitoring.dashboard=true")
+		"--set", "authProxy.enabled=true,monitoring.serviceMonitor=true,monitoring.alerts=true,monitoring.dashboard=true")
 	for name, object := range installed {
 		wantIn(t, name, object.GetLabels(), `"team":"platform"`, `"cost":"edge"`)
 		if spec, _ := object.Object["spec"].(map[string]any); strings.Contains(text(t, []any{spec["selector"], spec["podSelector"]}), "platform") {

@@ -48,7 +48,6 @@ func (w *world) awaitEverything() {
 	w.awaitGroups(tailscale.ConditionGroupReady, reasons.GroupReady)
 	w.eventually("waiting for every kind", func() error {
 		w.playTheCloud()
-		w.playTheEgressPolicy()
 		return errors.Join(w.checkCustomResources(), w.checkStandalones(), w.checkRecords(), w.checkApps("shop", stockEgressReady))
 	})
 }
@@ -62,15 +61,6 @@ func (w *world) playTheCloud() {
 	for _, service := range list[corev1.Service](w, kube.Services, cluster.ProxyNamespace, names.LabelParentType+"=peerrelay") {
 		if len(service.Status.LoadBalancer.Ingress) == 0 {
 			w.patch(kube.Services, service.Namespace, service.Name, `{"status":{"loadBalancer":{"ingress":[{"ip":"203.0.113.7"}]}}}`, "status")
-		}
-	}
-}
-
-// playTheEgressPolicy fills in the placeholders, which no hook can.
-func (w *world) playTheEgressPolicy() {
-	for _, service := range list[corev1.Service](w, kube.Services, "", "") {
-		if target := service.Annotations[names.AnnotationExternalName]; target != "" && service.Spec.ExternalName == "placeholder" {
-			w.patch(kube.Services, service.Namespace, service.Name, `{"spec":{"externalName":"`+target+`"}}`)
 		}
 	}
 }

@@ -11,6 +11,7 @@ client-id-file: set oauth.secretName or oauth.volume
 client-secret-file: set oauth.secretName or oauth.volume
 allow-missing-credentials: it lets the Secret come after the chart
 listen: the Service and the controllers use port 8443
+admission-listen: set admissionWebhook.enabled and admissionWebhook.port
 metrics-listen: the Service and the probes use port 9090
 hook-token-file: put your own token in the Secret tailsyncer-hook
 tls-cert-file: put your own certificate in the Secret tailsyncer-hook

@@ -14,6 +14,9 @@
   {{- if and (eq (base $path) "marker.yaml") (eq (include "tailsyncer.ungrouped" $) "ignore") }}
     {{- continue }}
   {{- end }}
+  {{- if and (eq (base $path) "admission.yaml") (not $.Values.admissionWebhook.enabled) }}
+    {{- continue }}
+  {{- end }}
   {{- $text := $.Files.Get $path | replace "tailsyncer.tailsyncer.svc" (printf "tailsyncer.%s.svc" $.Release.Namespace) }}
   {{- if $.Values.besideStock }}
     {{- $text = regexReplaceAll `tailscale\.com(/v1alpha1\s+resource: proxy(groups|classes)\s)` $text "tailsyncer.dev${1}" }}

@@ -34,6 +34,9 @@ spec:
             - --hook-token-file=/hook/accepted-tokens
             - --tls-cert-file=/hook/tls.crt
             - --tls-key-file=/hook/tls.key
+            {{- if .Values.admissionWebhook.enabled }}
+            - --admission-listen=:{{ int .Values.admissionWebhook.port }}
+            {{- end }}
             {{- if .Values.besideStock }}
             - --api-group=tailsyncer.dev
             {{- end }}
@@ -69,6 +72,9 @@ spec:
           ports:
             - {name: hooks, containerPort: 8443}
             - {name: metrics, containerPort: 9090}
+            {{- if .Values.admissionWebhook.enabled }}
+            - {name: admission, containerPort: {{ int .Values.admissionWebhook.port }}}
+            {{- end }}
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
             periodSeconds: 5

@@ -28,6 +28,11 @@ spec:
           podSelector:
             matchLabels:
               {{- $labels | default (dict "app.kubernetes.io/name" "metacontroller") | toYaml | nindent 14 }}
+    {{- if .Values.admissionWebhook.enabled }}
+    # Open to all, since no selector matches the API server. The hooks are not on this port.
+    - ports:
+        - {port: admission, protocol: TCP}
+    {{- end }}
     {{- /* A rule with no peers would admit everyone. */}}
     {{- with .Values.networkPolicy.scrapers }}
     - ports:

@@ -12,7 +12,8 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
-const loadBalancerClass = "tailscale"
+// LoadBalancerClass is the spec.loadBalancerClass that asks for the tailnet.
+const LoadBalancerClass = "tailscale"
 
 // Ingress reports whether an Ingress is of our class.
 func Ingress(ingress *networkingv1.Ingress, config settings.Settings) bool {
@@ -46,7 +47,7 @@ func LoadBalancer(service *corev1.Service, config settings.Settings) bool {
 		return false
 	}
 	if class := service.Spec.LoadBalancerClass; class != nil {
-		return *class == loadBalancerClass
+		return *class == LoadBalancerClass
 	}
 	return config.DefaultLoadBalancer
 }

@@ -19,7 +19,8 @@ const DigestAnnotation = "tailsyncer.dev/source-digest"
 
 // written are the annotations and labels that the hooks put on a source themselves.
 var written = []string{
-	names.AnnotationStatus, names.AnnotationExternalName, names.AnnotationFence, names.AnnotationUngroupedFence, names.LabelUngrouped,
+	names.AnnotationStatus, names.AnnotationExternalName, names.AnnotationReadmit,
+	names.AnnotationFence, names.AnnotationUngroupedFence, names.LabelUngrouped,
 }
 
 // IngressDigest sums up what an Ingress asks of the tailnet.

@@ -3,6 +3,7 @@ package kinds
 import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
@@ -114,6 +115,16 @@ var Namespace = define(Kind{
 	Name: "Namespace", Plural: "namespaces", GroupVersion: corev1.SchemeGroupVersion, Role: Anchor,
 	Controllers: []Controller{{Route: "anchor", Style: Decorator}},
 })
+
+// DecoratorController is the kind of the object that owns the admission webhook's registration.
+var DecoratorController = define(Kind{
+	Name: string(Decorator), Plural: "decoratorcontrollers", Role: Anchor,
+	GroupVersion: schema.GroupVersion{Group: "metacontroller.k8s.io", Version: "v1alpha1"},
+	Controllers:  []Controller{Admission},
+})
+
+// Admission is the controller that registers the admission webhook.
+var Admission = Controller{Route: "admission", Style: Decorator}
 
 var giveBack = []Controller{{Route: "giveback", Style: Decorator}}
 

@@ -42,6 +42,8 @@ const (
 	AnnotationStatus = "tailsyncer.dev/status"
 	// AnnotationExternalName is the value that an egress Service's spec.externalName needs.
 	AnnotationExternalName = "tailsyncer.dev/external-name"
+	// AnnotationReadmit is changed to send an egress Service through the admission webhook again.
+	AnnotationReadmit = "tailsyncer.dev/readmit"
 	// AnnotationFence tracks the last check before an object that lost its group is let go.
 	AnnotationFence = "tailsyncer.dev/fence"
 )

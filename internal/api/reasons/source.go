@@ -101,7 +101,13 @@ var (
 	ExternalNameMismatch = define("ExternalNameMismatch", Row{
 		Severity: Warning, Stage: Source,
 		Meaning: "An egress Service does not point at its proxies.",
-		Advice:  "Set spec.externalName to the value of the tailsyncer.dev/external-name annotation.",
+		Advice: "Set spec.externalName to the value of the tailsyncer.dev/external-name annotation. " +
+			"The admission webhook does that by itself if it is on, and the API server can reach it.",
+	})
+	NodePortsOpen = define("NodePortsOpen", Row{
+		Severity: Warning, Stage: Source,
+		Meaning: "A LoadBalancer for the tailnet has NodePorts, so whoever can reach a Node can reach it too.",
+		Advice:  "Set spec.allocateLoadBalancerNodePorts to false, and remove nodePort from each port.",
 	})
 	ClaimTooLarge = define("ClaimTooLarge", Row{
 		Severity: Error, Stage: Source, Refusal: true,

@@ -100,12 +100,7 @@ func (c *cluster) findProblems(services []*v1alpha1.VIPService) error {
 func (c *cluster) readStatusAnnotation(object *apiserver.Object) {
 	for line := range strings.Lines(object.Annotations[names.AnnotationStatus]) {
 		reason, message, _ := strings.Cut(strings.TrimSpace(line), ": ")
-		switch {
-		case reason != reasons.ExternalNameMismatch:
-			c.noteReason(object.Key(), reason, message)
-		case !c.options.EgressPolicy:
-			c.noteReason(object.Key(), reason, message+", or install the egress policy and pass --egress-policy")
-		}
+		c.noteReason(object.Key(), reason, message)
 	}
 }
 

@@ -25,8 +25,8 @@ type Options struct {
 	Namespace string
 	// Tailnet is the MagicDNS suffix.
 	Tailnet string
-	// EgressPolicy says that admission sets spec.externalName of egress Services.
-	EgressPolicy bool
+	// NoWebhook says that the admission webhook is turned off.
+	NoWebhook bool
 }
 
 // cluster is an engine, and what is known of how its objects got there.
@@ -51,6 +51,7 @@ func Render(ctx context.Context, read input.Input, options Options) (*Result, er
 	clock := engine.NewClock()
 	running, err := engine.New(engine.Options{
 		Settings: options.Settings, Clock: clock, Tailnet: embedded.New(embedded.Options{Suffix: options.Tailnet, Now: clock.Now}),
+		NoWebhook: options.NoWebhook,
 	})
 	if err != nil {
 		return nil, err

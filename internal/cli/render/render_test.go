@@ -95,7 +95,7 @@ func TestProblems(t *testing.T) {
 		"defined twice":   {[]string{backend, backend}, "warning Service default/app DuplicateObject"},
 		"no annotation":   {[]string{backend, edit(ingress, "tailscale.com/proxy-group: web", "")}, ""},
 		"another class":   {[]string{group, backend, edit(ingress, "Name: tailscale", "Name: nginx")}, "warning Ingress default/app Ignored"},
-		"placeholder":     {[]string{egressGroup, egress}, "warning Service default/nas ExternalNameMismatch"},
+		"placeholder":     {[]string{egressGroup, egress}, ""},
 		"chosen address":  {[]string{backend, edit(backend, "name: app", "name: other", "spec: {", "spec: {clusterIP: 10.96.1.1, ")}, ""},
 		"ready endpoints": {[]string{group, balancer}, ""},
 		"given endpoints": {[]string{group, balancer, `{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv4, endpoints: [],

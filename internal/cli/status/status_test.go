@@ -45,7 +45,7 @@ type cluster struct {
 
 func newCluster(t *testing.T) cluster {
 	t.Helper()
-	running, err := engine.New(engine.Options{})
+	running, err := engine.New(engine.Options{NoWebhook: true})
 	if err != nil {
 		t.Fatal(err)
 	}

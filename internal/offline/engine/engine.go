@@ -35,6 +35,8 @@ type Options struct {
 	Replicas int
 	// Route picks the syncer for a call. By default they take turns, for each hook apart.
 	Route func(operation webhook.Operation) int
+	// NoWebhook leaves the admission webhook out. With it in, Services pass it while the syncer runs.
+	NoWebhook bool
 	// Log is the hooks' log.
 	Log zerolog.Logger
 }
@@ -80,6 +82,7 @@ func New(options Options) (*Engine, error) {
 		}),
 	}
 	server.Watch(e.observe)
+	server.Mutate(e.admit)
 	options.Clock.engines = append(options.Clock.engines, e)
 	if err := installed.populate(server, options.Settings.Namespace); err != nil {
 		return nil, err
@@ -124,9 +127,13 @@ func (e *Engine) Stop() { e.metacontroller, e.hooks = nil, nil }
 // StartSyncer starts or restarts the syncer alone.
 func (e *Engine) StartSyncer() (err error) {
 	e.hooks, e.turns = make([]*hooks.Hooks, max(e.options.Replicas, 1)), map[string]int{}
+	chosen := hooks.Settings(e.options.Settings)
+	if !e.options.NoWebhook {
+		chosen.AdmissionPort = admissionPort
+	}
 	for i := range e.hooks {
 		e.hooks[i], err = hooks.New(hooks.Options{
-			Settings: hooks.Settings(e.options.Settings), API: API(e.options.Tailnet), Now: e.options.Clock.Now, Log: e.options.Log,
+			Settings: chosen, API: API(e.options.Tailnet), Now: e.options.Clock.Now, Log: e.options.Log,
 		})
 		if err != nil {
 			e.hooks = nil

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/tailsyncer/tailsyncer/compositecontrollers"
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
@@ -57,7 +58,9 @@ func readInstallation(apiGroup string) (*installation, error) {
 		return nil, err
 	}
 	controllers = slices.DeleteFunc(controllers, func(controller *metacontroller.Manifest) bool {
-		return apiGroup == settings.OwnAPIGroup && metav1.HasAnnotation(controller.Metadata, names.AnnotationNotBesideStock)
+		// The engine admits Services by itself, and has no webhook to register.
+		return controller.Metadata.Name == kinds.Admission.Name() ||
+			apiGroup == settings.OwnAPIGroup && metav1.HasAnnotation(controller.Metadata, names.AnnotationNotBesideStock)
 	})
 	return &installation{resources, controllers, binders[0]}, nil
 }

@@ -46,6 +46,8 @@ type ControlPlaneOptions struct {
 	Controllers []string
 	// APIServerArgs are further flags for kube-apiserver.
 	APIServerArgs []string
+	// APIServerEnv are further environment variables for it.
+	APIServerEnv []string
 }
 
 // ControlPlane is etcd, kube-apiserver and kube-controller-manager. It has no
@@ -109,7 +111,7 @@ func (c *ControlPlane) start(ctx context.Context, options ControlPlaneOptions) e
 	}
 	c.etcdURL = "http://" + FreeAddress()
 	c.Etcd = c.etcd(c.etcdURL)
-	c.APIServer = c.apiServer(c.etcdURL, host, port, options.APIServerArgs)
+	c.APIServer = c.apiServer(c.etcdURL, host, port, options)
 	c.APIServer.Ready = answers(httpClient, c.Config.Host+"/readyz")
 	c.ControllerManager = c.controllerManager(options.Controllers)
 
@@ -181,8 +183,9 @@ func (c *ControlPlane) etcd(url string) *Process {
 	}}
 }
 
-func (c *ControlPlane) apiServer(etcdURL, host, port string, extra []string) *Process {
-	return &Process{Name: "kube-apiserver", Dir: c.Dir, Path: "kube-apiserver", Env: spareCPU, Args: append([]string{
+func (c *ControlPlane) apiServer(etcdURL, host, port string, options ControlPlaneOptions) *Process {
+	env := slices.Concat(spareCPU, options.APIServerEnv)
+	return &Process{Name: "kube-apiserver", Dir: c.Dir, Path: "kube-apiserver", Env: env, Args: append([]string{
 		"--etcd-servers=" + etcdURL,
 		"--bind-address=" + host,
 		"--secure-port=" + port,
@@ -201,7 +204,7 @@ func (c *ControlPlane) apiServer(etcdURL, host, port string, extra []string) *Pr
 		"--enable-priority-and-fairness=false",
 		"--feature-gates=MutatingAdmissionPolicy=true",
 		"--runtime-config=admissionregistration.k8s.io/v1beta1=true",
-	}, extra...)}
+	}, options.APIServerArgs...)}
 }
 
 // DeploymentControllers give Deployments their Pods. They do not run unless a test asks.

@@ -2,8 +2,14 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // shippedHost is where the controller manifests look for the hooks.
@@ -55,4 +61,30 @@ func (s *Syncer) Install(ctx context.Context, plane *ControlPlane, edit func(man
 		manifest = edit(manifest)
 	}
 	return plane.Apply(ctx, s.Redirect(manifest))
+}
+
+// AwaitWebhook waits until the API server passes Services through the syncer's admission webhook.
+func (c *ControlPlane) AwaitWebhook(ctx context.Context) error {
+	probe, err := Decode([]byte(`
+apiVersion: v1
+kind: Service
+metadata:
+  name: webhook-probe
+  annotations: {tailscale.com/proxy-group: probe, tailscale.com/tailnet-ip: 100.64.0.1, tailsyncer.dev/external-name: admitted}
+spec: {type: ExternalName, externalName: placeholder}
+`))
+	if err != nil {
+		return err
+	}
+	services := c.Client.Resource(corev1.SchemeGroupVersion.WithResource("services")).Namespace(metav1.NamespaceDefault)
+	return Eventually(ctx, time.Minute, func() error {
+		stored, err := services.Create(ctx, probe[0], metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		if err != nil {
+			return err
+		}
+		if name, _, _ := unstructured.NestedString(stored.Object, "spec", "externalName"); name != "admitted" {
+			return errors.New("the admission webhook is not called")
+		}
+		return nil
+	})
 }

@@ -92,6 +92,9 @@ func (s *Stack) startControllers(ctx context.Context, options Options) (err erro
 	if s.Metacontroller, err = StartMetacontroller(ctx, s.ControlPlane, options.Metacontroller); err != nil {
 		return err
 	}
+	if err := s.AwaitWebhook(ctx); err != nil {
+		return err
+	}
 	if !options.NoKubelet {
 		s.Kubelet = StartKubelet(s.Client, s.Tailnet, options.Sim)
 	}

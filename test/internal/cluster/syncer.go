@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -53,6 +54,8 @@ func StartSyncer(ctx context.Context, dir string, apiEnv []string, options Synce
 		return nil, err
 	}
 
+	// The replicas' webhooks share a port, on addresses of their own. The API server calls the first.
+	_, admissionPort, _ := net.SplitHostPort(FreeAddress())
 	var addresses []string
 	for i := range max(options.Replicas, 1) {
 		s.Address = FreeAddress()
@@ -60,6 +63,7 @@ func StartSyncer(ctx context.Context, dir string, apiEnv []string, options Synce
 		s.baseArgs = append(s.baseArgs, []string{
 			"serve",
 			"--listen=" + s.Address,
+			fmt.Sprintf("--admission-listen=127.0.0.%d:%s", 1+i, admissionPort),
 			"--hook-token-file=" + filepath.Join(dir, "hook.token"),
 			"--tls-cert-file=" + filepath.Join(dir, "hook.crt"),
 			"--tls-key-file=" + filepath.Join(dir, "hook.key"),

@@ -89,9 +89,9 @@ kind: Service
 metadata: {namespace: %s, name: %s, annotations: {tailscale.com/proxy-group: %s, %s}}
 spec:
   type: ExternalName
-  externalName: %s
+  externalName: placeholder
   ports: [{name: tcp, port: 80}, {name: udp, port: 80, protocol: UDP}]
-`, namespace, name, group, target, ClusterName(cluster.ProxyNamespace, names.EgressService(namespace, name)))
+`, namespace, name, group, target)
 }
 
 // ClusterName returns a Service's name in the cluster's DNS.

@@ -27,14 +27,12 @@
 - expect pod/tailscale/ts-out-7218765988-0:
     spec: {containers: [{readinessProbe: null, env: {TS_TAILNET_TARGET_FQDN: {value: host.example.ts.net.}}}]}
 
-# An egress Service is not ready until it leads to its proxy.
-- expect problem service/out ExternalNameMismatch "ts-out-7218765988.tailscale.svc.cluster.local"
+# An egress Service leads to its proxy.
 - expect service/out:
-    metadata: {annotations: {tailsyncer.dev/external-name: ts-out-7218765988.tailscale.svc.cluster.local}}
-    status: {conditions: {TailscaleProxyReady: {status: False}}}
+    spec: {externalName: ts-out-7218765988.tailscale.svc.cluster.local}
+    status: {conditions: {TailscaleProxyReady: {status: True}}}
 - patch service/out:
     metadata: {annotations: {tailscale.com/tailnet-fqdn: null, tailscale.com/ts-tailnet-target-ip: 100.64.0.9}}
-    spec: {externalName: ts-out-7218765988.tailscale.svc.cluster.local}
 - expect pod/tailscale/ts-out-7218765988-0:
     spec: {containers: [{env: {TS_TAILNET_TARGET_IP: {value: 100.64.0.9}, TS_TAILNET_TARGET_FQDN: null}}]}
 - expect service/out:

@@ -3,10 +3,8 @@
 - flags --ungrouped=ignore
 - group egress
 - egress db
-- expect problem service/db ExternalNameMismatch ts-db-e8853f44e6.tailscale.svc.cluster.local
-- patch service/db:
-    spec: {externalName: ts-db-e8853f44e6.tailscale.svc.cluster.local}
 - expect service/db:
+    spec: {externalName: ts-db-e8853f44e6.tailscale.svc.cluster.local}
     status:
       conditions:
         TailscaleEgressSvcValid: {status: "True"}

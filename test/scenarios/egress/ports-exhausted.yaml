@@ -83,6 +83,5 @@
 - expect problem service/newcomer EgressPortsExhausted
 - stays service --namespace=tailscale --selector=tailscale.com/svc-type=egress: !len 4
 - delete service/a
-- expect problem service/newcomer ExternalNameMismatch
 - expect service/newcomer:
     status: {conditions: {TailscaleEgressSvcReady: {message: !contains 2 out of 2}}}

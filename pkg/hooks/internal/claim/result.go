@@ -118,7 +118,9 @@ func (r *Result) waitFor(status *Status, grace time.Duration) bool {
 func (r *Result) Response() webhook.Response {
 	response, problems := r.response, worst(r.problems)
 	response.Children = r.exposures(problems)
-	response.Annotations = map[string]*string{names.AnnotationStatus: nil, names.AnnotationExternalName: nil, r.source.fenceKey(): nil}
+	response.Annotations = map[string]*string{
+		names.AnnotationStatus: nil, names.AnnotationExternalName: nil, names.AnnotationReadmit: nil, r.source.fenceKey(): nil,
+	}
 	response.Labels = r.source.Labels()
 	if len(problems) == 0 {
 		return response

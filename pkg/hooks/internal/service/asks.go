@@ -49,6 +49,7 @@ func (c controller) reader(service *corev1.Service) claim.Reader {
 		}
 		protection := ignored.ProtectionOf(&service.ObjectMeta, service.Spec.LoadBalancerSourceRanges, groupOnly...)
 		desired.Refused = cmp.Or(protection.Refusal, desired.Refused)
+		desired.Warnings = append(desired.Warnings, c.openNodePorts(service))
 		return desired
 	}
 }

@@ -38,12 +38,7 @@ func (c controller) syncDevice(service *corev1.Service, source *claim.Source) we
 		status = result.Claims[0]
 	}
 	target, mismatch := c.deviceName(service, status)
-	result.Warn(mismatch)
-
-	response := result.Response()
-	if target != "" {
-		response.Annotations[names.AnnotationExternalName] = &target
-	}
+	response := c.pointAt(target, service, mismatch, result)
 	if !status.Carried() && source.AwaitsTakeover() {
 		return response
 	}
@@ -103,7 +98,7 @@ func exposedTarget(service *corev1.Service) (clusterIP, externalName string, pro
 }
 
 // deviceName returns the name in the cluster of an egress proxy that has one, and
-// says if the Service does not lead there. A hook cannot write its parent's spec.
+// says if the Service does not lead there.
 func (c controller) deviceName(service *corev1.Service, status *claim.Status) (target string, mismatch *v1alpha1.Problem) {
 	if asks.Exposed(service, c.settings) || status.Proxy == nil || status.Proxy.Status.Service == "" {
 		return "", nil

@@ -30,20 +30,16 @@ func (c controller) syncEgress(service *corev1.Service, source *claim.Source) we
 		status = result.Claims[0]
 	}
 
-	// A hook cannot write its parent's spec. The user, or an admission policy, does.
 	target := names.ServiceDNS(names.EgressService(service.Namespace, service.Name), c.settings.Namespace, c.settings.ClusterDomain)
 	var mismatch *v1alpha1.Problem
 	if service.Spec.Type == corev1.ServiceTypeExternalName {
 		mismatch = checkExternalName(service, target)
 	}
-	result.Warn(mismatch)
-
-	response := result.Response()
-	// The policy acts on this at once, so a target that the stock operator set is
-	// left until ours works.
-	if !slices.Contains(service.Finalizers, names.StockFinalizer) || routing(status) {
-		response.Annotations[names.AnnotationExternalName] = &target
+	// The webhook acts at once, so a target that the stock operator set is left until ours works.
+	if slices.Contains(service.Finalizers, names.StockFinalizer) && !routing(status) {
+		target = ""
 	}
+	response := c.pointAt(target, service, mismatch, result)
 	response.Status = c.changedStatus(service, foreignEntries(service, source),
 		c.egressValid(result.Invalid, status), c.egressConfigured(status, mismatch), c.egressReady(status, mismatch))
 	return response
