@@ -76,8 +76,9 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		t.Errorf("settings (-want +got):\n%s", diff)
 	}
 	for field, value := range reflect.ValueOf(*options.settings).Fields() {
-		// Another API group would rule out another --ungrouped.
-		if field.Name != "APIGroup" && reflect.DeepEqual(value.Interface(), reflect.ValueOf(settings.Default()).FieldByIndex(field.Index).Interface()) {
+		// Another API group would rule out another --ungrouped, and the port is that of a listener.
+		if field.Name != "APIGroup" && field.Name != "AdmissionPort" &&
+			reflect.DeepEqual(value.Interface(), reflect.ValueOf(settings.Default()).FieldByIndex(field.Index).Interface()) {
 			t.Errorf("no variable set Settings.%s", field.Name)
 		}
 	}

@@ -47,6 +47,8 @@ var exampleAnswers = map[string][]string{
 	"recorder-finalize":          {`"finalized":true`},
 	"unwatched-customize":        {`"resource":"exposures"`},
 	"unwatched-sync":             {`"attachments":[]`},
+	"admission-customize": {`"names":["tailsyncer-hook"]`},
+	"admission-sync": {`"kind":"MutatingWebhookConfiguration"`, `"failurePolicy":"Ignore"`, `"namespace":"tailsyncer"`},
 	"anchor-customize":           {`"resource":"binders"`},
 	"anchor-sync":                {`"attachments":[]`},
 	"dnsconfig-customize":        {`"resource":"egressroutes"`},
@@ -90,7 +92,7 @@ func readExample(t testing.TB, name string) []byte {
 func callFresh(t *testing.T, api *embedded.Tailnet, name string, request []byte) ([]byte, error) {
 	t.Helper()
 	settings := hooks.DefaultSettings()
-	settings.Ungrouped = "dedicated"
+	settings.AdmissionPort = 10250
 	all, err := hooks.New(hooks.Options{
 		Settings: settings, API: engine.API(api),
 		Now: func() time.Time { return time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC) },

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/compositecontrollers"
+	"github.com/tailsyncer/tailsyncer/internal/admission"
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -29,7 +30,8 @@ func (e *examination) checkControllers(ctx context.Context, found *notes) error 
 		return err
 	}
 	wanted = slices.DeleteFunc(wanted, func(want *kube.Controller) bool {
-		idle := want.Name == "tailsyncer-marker" && !e.syncer.ServesUngrouped()
+		idle := want.Name == "tailsyncer-marker" && !e.syncer.ServesUngrouped() ||
+			want.Name == kinds.Admission.Name() && !e.syncer.servesWebhook
 		return idle || e.syncer.BesideStock() && want.Annotations[names.AnnotationNotBesideStock] != ""
 	})
 	for _, want := range wanted {
@@ -53,6 +55,25 @@ func (e *examination) checkControllers(ctx context.Context, found *notes) error 
 			e.options.Namespace, hooksecret.Name, hooksecret.KeyToken, hooksecret.KeyTrusted)
 	}
 	found.otherwise("all %d are installed, and so is their token", len(wanted))
+	return nil
+}
+
+func (e *examination) checkWebhook(ctx context.Context, found *notes) error {
+	if !e.syncer.servesWebhook {
+		found.add(Warning, "Set the chart's admissionWebhook.enabled.",
+			"it is off, so egress Services need their real spec.externalName, and LoadBalancers get NodePorts")
+		return nil
+	}
+	registered, err := kube.Get[metav1.PartialObjectMetadata](ctx, e.client, admission.Configurations, "", admission.Name)
+	switch {
+	case err != nil:
+		return err
+	case registered == nil:
+		found.add(Problem, "Give Metacontroller the rights in manifests/metacontroller/values.yaml, and read its log.",
+			"MutatingWebhookConfiguration %s has not been made", admission.Name)
+	default:
+		found.add(OK, "", "it is registered; whether the API server can reach it was not tried")
+	}
 	return nil
 }
 

@@ -84,6 +84,7 @@ func Examine(ctx context.Context, client dynamic.Interface, options Options) []F
 		{"Syncer", e.checkSyncer},
 		{"CRDs", e.checkCRDs},
 		{"Controllers", e.checkControllers},
+		{"Admission webhook", e.checkWebhook},
 		{"Binder", e.checkBinder},
 		{"IngressClass", e.checkIngressClass},
 		{"Custom resources", e.checkObjects},

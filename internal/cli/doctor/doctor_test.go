@@ -38,6 +38,8 @@ const sound = `
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: operator-oauth, namespace: tailsyncer}, data: {client_id: aWQK, client_secret: c2VjcmV0}}
 ---
+{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: tailsyncer}}
+---
 {apiVersion: tailsyncer.dev/v1alpha1, kind: Binder, metadata: {name: tailsyncer}, status: {operatorID: us}}
 ---
 {apiVersion: tailsyncer.dev/v1alpha1, kind: VIPService, metadata: {name: shop}}

@@ -22,6 +22,7 @@ type syncer struct {
 	// oauthSecret holds the OAuth client under idKey and secretKey.
 	oauthSecret, idKey, secretKey string
 	workloadIdentity              bool
+	servesWebhook bool
 }
 
 // readSyncer returns the defaults if there is no Deployment.
@@ -60,6 +61,7 @@ func readSyncer(deployment *workload) syncer {
 		s.DefaultTags = strings.Fields(strings.ReplaceAll(tags, ",", " "))
 	}
 
+	s.servesWebhook = program.setting("admission-listen", variableOf("admission-listen")) != ""
 	idFile := program.setting("client-id-file", "CLIENT_ID_FILE")
 	s.oauthSecret = secretAt(deployment, program, path.Dir(idFile))
 	s.idKey, s.secretKey = path.Base(idFile), path.Base(program.setting("client-secret-file", "CLIENT_SECRET_FILE"))

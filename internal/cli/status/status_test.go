@@ -32,7 +32,7 @@ const (
   metadata: {name: web, namespace: default, annotations: {tailscale.com/proxy-group: proxies}},
   spec: {ingressClassName: tailscale, tls: [{hosts: [shop]}], defaultBackend: {service: {name: backend, port: {number: 80}}}}}`
 	balancer = `{apiVersion: v1, kind: Service, metadata: {name: db, namespace: default, annotations: {tailscale.com/proxy-group: proxies}},
-  spec: {type: LoadBalancer, loadBalancerClass: tailscale, ports: [{port: 5432}]}}`
+  spec: {type: LoadBalancer, loadBalancerClass: tailscale, allocateLoadBalancerNodePorts: false, ports: [{port: 5432}]}}`
 	remote = `{apiVersion: v1, kind: Service,
   metadata: {name: remote, namespace: default, annotations: {tailscale.com/proxy-group: proxies, tailscale.com/tailnet-fqdn: db.example.ts.net}},
   spec: {type: ExternalName, externalName: placeholder, ports: [{port: 5432}]}}`

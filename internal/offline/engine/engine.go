@@ -156,6 +156,9 @@ func API(inMemory *embedded.Tailnet) hooks.API {
 	}
 }
 
+// StopMetacontroller leaves the syncer running, with nothing but the API server to call it.
+func (e *Engine) StopMetacontroller() { e.metacontroller = nil }
+
 // StopSyncer makes every hook call fail.
 func (e *Engine) StopSyncer() { e.hooks = nil }
 

@@ -84,7 +84,7 @@ func (o *offline) Stop(program Program) error {
 		o.syncerStopped = true
 		o.StopSyncer()
 	case Metacontroller:
-		o.Engine.Stop()
+		o.StopMetacontroller()
 	default:
 		return mistakef("there is no program %q", program)
 	}

@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"regexp"
+
+	"github.com/tailsyncer/tailsyncer/internal/cli/hooksecret"
 )
 
 // shippedAddress is where the controllers point before a test redirects them.
@@ -42,7 +44,9 @@ func prune(tree any) {
 	if data, ok := object["data"].(map[string]any); ok && object["kind"] == "Secret" {
 		for key, value := range data {
 			encoded, _ := value.(string)
-			data[key] = scrub(encoded)
+			if data[key] = scrub(encoded); key == hooksecret.KeyToken {
+				data[key] = []byte("scrubbed")
+			}
 		}
 	}
 	for _, value := range object {
