@@ -19,8 +19,8 @@ func newRenderCommand() *cobra.Command {
 		Long: `Render applies manifests to a cluster and a tailnet in memory, runs the same hooks
 as serve until they settle, and prints the result with every problem found. It
 uses no network. The exit status is 1 if an object is invalid or refused.
-In a folder it checks what it can, and notes the templates, patches and Helm
-releases that it passes over.
+In a folder it builds the kustomizations, checks what it can, and notes the
+templates, remote bases and Helm releases that it passes over.
 
 Give it the settings of your installation, by the flags or variables of serve.`,
 		Example: `  syncer render -f examples/ingress.yaml

@@ -41,7 +41,7 @@ func TestEveryControllerHasAMinimalRequest(t *testing.T) {
 		"connector-sync":        {`"clusterIP":"None"`, `"AdvertiseRoutes":["10.96.0.0/12"]`},
 		"recorder-sync":         {`"name":"audit-auth-0"`, `"value":"/data/recordings"`},
 		"unwatched-sync":        {`"tailscale.com/proxy-group":""`},
-		"admission-sync": {`"caBundle":"Y2VydGlmaWNhdGU="`, `"url":"https://hooks.example.com:10250/v1/admit/services"`},
+		"admission-sync":        {`"caBundle":"Y2VydGlmaWNhdGU="`, `"url":"https://hooks.example.com:10250/v1/admit/services"`},
 		"anchor-sync":           {`"kind":"Binder"`},
 		"dnsconfig-sync":        {`"kind":"Deployment"`, `{\"db.example.ts.net\":[\"10.96.0.20\"]}`},
 		"peerrelay-sync":        {`"type":"LoadBalancer"`, `"RelayServerPort":41641`},

@@ -182,6 +182,8 @@ func TestFaultsInTheCluster(t *testing.T) {
 		{"name: exposures.tailsyncer.dev", "name: other", "✗ CRDs: exposures.tailsyncer.dev is not installed"},
 		{" identities:\n", " other:\n", "✗ CRDs: connectors.tailscale.com drops the field .status.identities"},
 		{"name: tailsyncer-service\n", "name: other\n", "✗ Controllers: DecoratorController tailsyncer-service is not installed"},
+		{"kind: MutatingWebhookConfiguration,", "kind: Other,", "✗ Admission webhook: MutatingWebhookConfiguration tailsyncer has not been made"},
+		{"- --admission-listen=:10250", "", "! Admission webhook: it is off"},
 		{"resource: poddisruptionbudgets", "resource: other", "✗ Controllers: CompositeController tailsyncer-connector does not list poddisruptionbudgets"},
 		{"token: dA==, ", "", "✗ Controllers: Secret tailsyncer/tailsyncer-hook is missing, or lacks token"},
 		{"operatorID: us}", `operatorID: us, conditions: [{type: TailscaleAPIReady, status: "False", reason: TailscaleCredentialsRejected}]}`, "✗ Binder: TailscaleCredentialsRejected"},

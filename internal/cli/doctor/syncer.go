@@ -22,7 +22,7 @@ type syncer struct {
 	// oauthSecret holds the OAuth client under idKey and secretKey.
 	oauthSecret, idKey, secretKey string
 	workloadIdentity              bool
-	servesWebhook bool
+	servesWebhook                 bool
 }
 
 // readSyncer returns the defaults if there is no Deployment.

@@ -55,6 +55,8 @@ var cues = []cue{
 	{"recorder", "finalize", "audit", finalized},
 	{"unwatched", "customize", "backend", ""},
 	{"unwatched", "sync", "backend", ""},
+	{"admission", "customize", "tailsyncer-admission", ""},
+	{"admission", "sync", "tailsyncer-admission", "caBundle"},
 	{"anchor", "customize", "kube-system", ""},
 	{"anchor", "sync", "kube-system", ""},
 	{"peerrelay", "customize", "relay", ""},
