@@ -21,7 +21,8 @@ func TestABare404IsAnOutageOnlyIfEveryCallGetsIt(t *testing.T) {
 			t.Errorf("from a gateway: %v", err)
 		}
 	}
-	if _, err := headscale.Services(t.Context()); tailnet.IsHeldBack(err) || headscale.Health().Err != nil || network.Calls(tailnet.OpToken) != 1 {
+	_, err := headscale.Services(t.Context())
+	if tailnet.IsHeldBack(err) || headscale.Health().Err != nil || network.Calls(tailnet.OpToken) != 1 {
 		t.Errorf("Headscale gives %v, has the health %v, and took %d logins", err, headscale.Health(), network.Calls(tailnet.OpToken))
 	}
 	if cause := gateway.Health().Cause(); cause != tailnet.CauseUnavailable {
@@ -55,7 +56,8 @@ func TestWorkloadIdentityOnHeadscaleSaysWhatToUse(t *testing.T) {
 	network.ImitateHeadscale()
 	options := network.ClientOptions()
 	options.Credentials = func() (tailnet.Grant, error) { return tailnet.Grant{ClientID: "id", IdentityToken: "a.b.c"}, nil }
-	if _, err := newClient(t, options).Keys(t.Context()); !tailnet.IsCredentials(err) || !strings.Contains(err.Error(), "use an OAuth client") {
+	_, err := newClient(t, options).Keys(t.Context())
+	if !tailnet.IsCredentials(err) || !strings.Contains(err.Error(), "use an OAuth client") {
 		t.Errorf("got %v", err)
 	}
 }

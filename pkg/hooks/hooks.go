@@ -125,7 +125,7 @@ func newControllers(env environment) map[string]webhook.Controller {
 		ingress.NewUngrouped(env.settings, env.now),
 		service.NewUngrouped(env.settings, env.now),
 		dedicated.New(env.settings, env.tailnets, env.now, env.log),
-		binder.New(env.settings, env.now, env.tailnets.DefaultHealth, env.observe),
+		binder.New(env.settings, env.now, env.tailnets, env.observe),
 		vipservice.New(env.settings, env.tailnets, env.now, env.log),
 		proxygroup.New(env.settings, env.tailnets, env.now, env.log),
 		connector.New(env.settings, env.tailnets, env.now, env.log),

@@ -72,7 +72,8 @@ func replace(ctx context.Context, api API, before *tailscale.Service, next tails
 	}
 	err = failed("writing", next.Name, failure)
 	// A 401 and a 404 are about the credentials, whatever was asked for.
-	if status := statusOf(failure); before == nil && errors.Is(err, ErrRefused) && status != http.StatusUnauthorized && status != http.StatusNotFound {
+	status := statusOf(failure)
+	if before == nil && errors.Is(err, ErrRefused) && status != http.StatusUnauthorized && status != http.StatusNotFound {
 		err = kindError{failed("making", next.Name, failure), ErrNotCreated}
 	}
 	return reading{}, false, err

@@ -33,7 +33,8 @@ func (e *examination) checkAPI(ctx context.Context, found *notes) error {
 		found.add(OK, "", "the server has no Tailscale Services, so %d checks do not apply", count[contract.Lacking])
 	}
 	if count[contract.Untried] > 0 {
-		found.add(OK, "", "%d checks were not made: they need a device, a login, a second OAuth client or an earlier check", count[contract.Untried])
+		found.add(OK, "", "%d checks were not made: they need a device, a login, a second OAuth client or an earlier check",
+			count[contract.Untried])
 	}
 	if leftovers != nil {
 		found.add(Problem, "Delete it in the admin console.", "%s", oneLine(leftovers))

@@ -21,7 +21,8 @@ func checkAPI(t *testing.T, network *embedded.Tailnet) (lines string, problems i
 		CheckAPI:  func(contract.Plan) { writesWhenTold = network.Writes() },
 	})
 	if writesWhenTold != 0 || network.LiveKeys() > 0 || network.KeysMinted() > 1 || len(network.Services()) != services {
-		t.Errorf("told after %d writes; %d of %d keys and %v are left", writesWhenTold, network.LiveKeys(), network.KeysMinted(), network.Services())
+		t.Errorf("told after %d writes; %d of %d keys and %v are left",
+			writesWhenTold, network.LiveKeys(), network.KeysMinted(), network.Services())
 	}
 	for _, finding := range slices.DeleteFunc(findings, func(f doctor.Finding) bool { return f.Check != "Tailscale API" }) {
 		if lines += finding.String() + "\n"; finding.Level != doctor.OK {

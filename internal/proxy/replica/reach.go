@@ -59,7 +59,8 @@ func (r *Replica) CannotRoute(ip, fqdn string) *v1alpha1.Problem {
 	}
 	switch {
 	case fqdn != "" && names.UnderTSNet(r.Suffix()) && !names.UnderTSNet(fqdn):
-		return v1alpha1.Problemf(reasons.TargetUnresolved, "%s is no name on this tailnet; give a full MagicDNS name, such as db.%s", fqdn, r.Suffix())
+		return v1alpha1.Problemf(reasons.TargetUnresolved,
+			"%s is no name on this tailnet; give a full MagicDNS name, such as db.%s", fqdn, r.Suffix())
 	case behindSubnetRouter(target) && r.prefs().refusesRoutes:
 		return v1alpha1.Problemf(reasons.RoutesNotAccepted,
 			"%s is behind a subnet router, and the proxies do not accept routes; set spec.tailscale.acceptRoutes: true in their ProxyClass", target)

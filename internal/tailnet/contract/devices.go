@@ -23,7 +23,7 @@ const (
 func (r *run) tailnetChecks() []check {
 	var own *tailnet.Device
 	return []check{
-		{assumption: "devices are listed with their ID, names, addresses and time of creation", needed: true, try: func(ctx context.Context) error {
+		{assumption: "devices are listed with their ID, names, addresses and age", needed: true, try: func(ctx context.Context) error {
 			devices, err := r.api.Devices(ctx)
 			at := slices.IndexFunc(devices, func(device tailnet.Device) bool { return !device.IsExternal })
 			if at < 0 {
@@ -85,7 +85,8 @@ func (r *run) readSpentKey(ctx context.Context) error {
 		return err
 	}
 	timely := key.Revoked.IsZero() || r.device.Created.Sub(key.Revoked).Abs() <= spendingWindow
-	return require(nil, key.Invalid && timely, "invalid is %t, revoked is %v, and the device was made at %v", key.Invalid, key.Revoked, r.device.Created)
+	return require(nil, key.Invalid && timely,
+		"invalid is %t, revoked is %v, and the device was made at %v", key.Invalid, key.Revoked, r.device.Created)
 }
 
 func (r *run) retag(ctx context.Context) error {

@@ -138,7 +138,8 @@ func record(t *testing.T) (exchanges []exchange) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if results, err := contract.Run(t.Context(), client, fullPlan(t, network)); err != nil || len(having(results, contract.Holds)) != len(results) {
+	results, err := contract.Run(t.Context(), client, fullPlan(t, network))
+	if err != nil || len(having(results, contract.Holds)) != len(results) {
 		t.Fatalf("%v: %+v", err, results)
 	}
 	return exchanges
@@ -201,7 +202,8 @@ func allowed(t *testing.T, call exchange, scopes []string) bool {
 	network := embedded.New(embedded.Options{})
 	network.SetScopes(scopes)
 	issued, answer := httptest.NewRecorder(), httptest.NewRecorder()
-	network.ServeHTTP(issued, httptest.NewRequest(http.MethodPost, "/api/v2/oauth/token", strings.NewReader("client_id=id&client_secret=secret")))
+	form := strings.NewReader("client_id=id&client_secret=secret")
+	network.ServeHTTP(issued, httptest.NewRequest(http.MethodPost, "/api/v2/oauth/token", form))
 	var token struct {
 		Text string `json:"access_token"`
 	}

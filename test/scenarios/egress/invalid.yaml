@@ -22,3 +22,15 @@
 - egress short --fqdn=" DB.Example.ts.net. "
 - expect egressroute:
     - {spec: {egress: {fqdn: db.example.ts.net}, readyReplicas: 2}}
+
+# A name outside ts.net may be a Headscale's, so it takes the proxies to tell that it is not.
+- egress short --fqdn=example.ts.net
+- expect problem service/short EgressSvcInvalid "full MagicDNS name"
+- egress short --fqdn=100.64.0.1
+- expect problem service/short EgressSvcInvalid "100.64.0.1"
+- egress short --fqdn=db.example.com
+- egress own --group=none --fqdn=db.example.com
+- expect problem service/short TargetUnresolved "no name on this tailnet"
+- expect problem service/own TargetUnresolved "no name on this tailnet"
+- apply: {kind: DNSConfig, metadata: {name: dns}, spec: {nameserver: {}}}
+- expect problem dnsconfig/dns NameserverCreated "answers only for names under ts.net"

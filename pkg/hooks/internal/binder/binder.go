@@ -63,16 +63,24 @@ type Inventory struct {
 	Groups       webhook.Set[tailscale.ProxyGroup]
 }
 
+// DefaultTailnet is what the binder asks about the tailnet that dedicated proxies join.
+type DefaultTailnet interface {
+	// DefaultHealth makes no call.
+	DefaultHealth() tailnet.Health
+	// DefaultLacksServices may call the API, so it is asked only before a device is given up for a group.
+	DefaultLacksServices(ctx context.Context) bool
+}
+
 type binder struct {
 	settings settings.Settings
 	now      func() time.Time
-	health   func() tailnet.Health
+	tailnet  DefaultTailnet
 	observe  func(Inventory)
 }
 
 // New returns the binder controller. It calls observe, if given, on each sync.
-func New(settings settings.Settings, now func() time.Time, health func() tailnet.Health, observe func(Inventory)) webhook.Controller {
-	b := binder{settings, now, health, observe}
+func New(settings settings.Settings, now func() time.Time, tailnet DefaultTailnet, observe func(Inventory)) webhook.Controller {
+	b := binder{settings, now, tailnet, observe}
 	return webhook.Hooks[v1alpha1.Binder, children, related]{
 		Name:      "binder",
 		Style:     webhook.Composite,
@@ -128,7 +136,7 @@ type planner struct {
 	response webhook.Response
 }
 
-func (b binder) sync(_ context.Context, request *request) webhook.Response {
+func (b binder) sync(ctx context.Context, request *request) webhook.Response {
 	proxyGroups := request.Related.StockGroups
 	if b.settings.BesideStock() {
 		proxyGroups = request.Related.OwnGroups
@@ -165,7 +173,7 @@ func (b binder) sync(_ context.Context, request *request) webhook.Response {
 	p.remade = remade(restoring, observed.VIPServices)
 	devices, claims := splitDevices(claims)
 	claims = p.withDefaultGroups(claims)
-	p.moves = p.planMoves(devices, claims)
+	p.moves = p.planMoves(devices, claims, func() bool { return b.tailnet.DefaultLacksServices(ctx) })
 	p.moves.toDevice = p.bindDevices(p.moves.remainingDevices(devices))
 	claims = p.moves.remaining(claims)
 	p.bindHostnames(claims)
@@ -176,7 +184,7 @@ func (b binder) sync(_ context.Context, request *request) webhook.Response {
 	}
 	p.response.Status = v1alpha1.BinderStatus{
 		OperatorID: p.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring, Ungrouped: ungroupedMode(b.settings),
-		Conditions: apiConditions(request.Parent, b.health(), tailnets.Refusal(b.settings.Namespace, request.Related.Secrets), reportedFailure(observed.VIPServices), p.now),
+		Conditions: apiConditions(request.Parent, b.tailnet.DefaultHealth(), tailnets.Refusal(b.settings.Namespace, request.Related.Secrets), reportedFailure(observed.VIPServices), p.now),
 		Tailnets:   tailnetsInUse(request, observed, proxyGroups),
 	}
 	return p.response

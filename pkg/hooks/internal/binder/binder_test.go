@@ -1,6 +1,7 @@
 package binder_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -23,7 +24,7 @@ import (
 
 var (
 	epoch      = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	controller = binder.New(settings.Default(), func() time.Time { return epoch }, func() tailnet.Health { return tailnet.Health{} }, nil)
+	controller = binder.New(settings.Default(), func() time.Time { return epoch }, soundTailnet{}, nil)
 )
 
 // stored adds the metadata that the API server and Metacontroller would.
@@ -196,3 +197,9 @@ func BenchmarkSync(b *testing.B) {
 		})
 	}
 }
+
+type soundTailnet struct{}
+
+func (soundTailnet) DefaultHealth() tailnet.Health { return tailnet.Health{} }
+
+func (soundTailnet) DefaultLacksServices(context.Context) bool { return false }

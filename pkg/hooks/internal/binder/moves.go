@@ -10,6 +10,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
 
 // moves are the sources on their way from one place to another. Each keeps what it
@@ -29,7 +30,7 @@ type moves struct {
 }
 
 // planMoves also tells each claim that wants the name of its own source's device why it waits.
-func (p *planner) planMoves(devices, claims []*claim) moves {
+func (p *planner) planMoves(devices, claims []*claim, lacksServices func() bool) moves {
 	planned := moves{
 		toGroup: sets.New[objectName](), leavingGroup: sets.New[types.UID](), unsettled: sets.New[types.UID](),
 		devices: map[string]*v1alpha1.DedicatedProxy{},
@@ -51,6 +52,9 @@ func (p *planner) planMoves(devices, claims []*claim) moves {
 			continue
 		}
 		problem := p.whyUnservable(c)
+		if problem == nil && c.Offer != nil && p.groups[c.ProxyGroup].tailnet("") == "" && lacksServices() {
+			problem = tailnets.NoServices
+		}
 		if problem == nil {
 			planned.toGroup.Insert(nameOf(c.source))
 		}

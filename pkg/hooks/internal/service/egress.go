@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -21,7 +21,12 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 )
 
-var magicDNSName = regexp.MustCompile(`^[a-z0-9-]{1,63}\.[a-z0-9-]{1,63}\.ts\.net$`)
+// isMagicDNSName takes any domain, as a Headscale may have, but under ts.net only a host and a tailnet.
+func isMagicDNSName(name string) bool {
+	_, notAddress := netip.ParseAddr(name)
+	dots := strings.Count(name, ".")
+	return len(validation.IsDNS1123Subdomain(name)) == 0 && notAddress != nil && dots > 0 && (dots == 3 || !names.UnderTSNet("."+name))
+}
 
 func (c controller) syncEgress(service *corev1.Service, source *claim.Source) webhook.Response {
 	result := source.Claim(c.reader(service))
@@ -62,7 +67,7 @@ func readTarget(annotations *claim.Annotations, addressKey string) (fqdn, ip str
 		annotations.Reject(addressKey, "must be an IP address")
 	case ip != "":
 		ip = address.Unmap().String()
-	case !magicDNSName.MatchString(fqdn):
+	case !isMagicDNSName(fqdn):
 		annotations.Reject(names.AnnotationTailnetFQDN, "must be a full MagicDNS name, such as db.example.ts.net")
 	}
 	return fqdn, ip
