@@ -33,6 +33,7 @@ login-server: {variable: OPERATOR_LOGIN_SERVER, type: url, default: "https://con
 log-level: {variable: OPERATOR_LOGGING, type: level, default: "info", pattern: '(?i)^(debug|info|warn|error|dev)$', want: "want one of debug, info, warn, error"}
 proxy-image: {variable: PROXY_IMAGE, type: image, default: "tailscale/tailscale:v1.106.5", pattern: '(?i)^([a-z0-9\[][\w.:@/\[\]+-]*)$', want: "want an image reference, such as tailscale/tailscale:stable"}
 k8s-proxy-image: {variable: K8S_PROXY_IMAGE, type: image, default: "tailscale/k8s-proxy:v1.106.5", pattern: '(?i)^([a-z0-9\[][\w.:@/\[\]+-]*)$', want: "want an image reference, such as tailscale/tailscale:stable"}
+proxy-image-pull-secrets: {variable: TAILSYNCER_PROXY_IMAGE_PULL_SECRETS, type: names, default: "", pattern: '(?i)^([, ]*((\.*[a-z0-9]([a-z0-9-]*[a-z0-9])?\.*)+[, ]*)*)$', want: "want labels of letters, digits and inner dashes, joined by dots"}
 firewall-mode: {variable: PROXY_FIREWALL_MODE, type: string, default: "", pattern: '(?i)^(auto|iptables|nftables)$', want: "want one of auto, iptables, nftables"}
 default-proxy-class: {variable: PROXY_DEFAULT_CLASS, type: name, default: "", pattern: '(?i)^(\.*([a-z0-9]([a-z0-9-]*[a-z0-9])?\.*)+)$', want: "want labels of letters, digits and inner dashes, joined by dots"}
 proxy-tags: {variable: PROXY_TAGS, type: tags, default: "tag:k8s", pattern: '(?i)^(([, ]*tag:[a-z][a-z0-9-]*)+[, ]*)$', want: "tags must start with 'tag:'"}

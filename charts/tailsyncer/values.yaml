@@ -6,7 +6,7 @@ image:
   # Wins over the tag.
   digest: ""
   pullPolicy: IfNotPresent
-# For the syncer, the setup Job and Metacontroller. The proxies' are in a ProxyClass.
+# For every Pod. Each Secret must exist in the release's namespace and, to serve the proxies, in theirs.
 imagePullSecrets: []
 
 # Added to every object and Pod of the chart.
@@ -75,6 +75,8 @@ settings:
   log-format: ""
   proxy-image: ""
   k8s-proxy-image: ""
+  # imagePullSecrets, if empty.
+  proxy-image-pull-secrets: ""
   firewall-mode: ""
   default-proxy-class: ""
   proxy-tags: ""

@@ -41,6 +41,7 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		"OPERATOR_LOGGING":                        "dev",
 		"PROXY_IMAGE":                             "registry.example:5000/tailscale:V1",
 		"K8S_PROXY_IMAGE":                         "k8s-proxy@sha256:abc",
+		"TAILSYNCER_PROXY_IMAGE_PULL_SECRETS":     "Registry, mirror,\n",
 		"PROXY_FIREWALL_MODE":                     "NFTables",
 		"PROXY_DEFAULT_CLASS":                     "prod",
 		"PROXY_TAGS":                              "TAG:Web, tag:k8s,,tag:Web ",
@@ -64,7 +65,8 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		Namespace: "proxies", CredentialsNamespace: "vault", OperatorID: "nAbC11CNTRL", APIGroup: "tailscale.com", ClusterDomain: "corp.internal",
 		LoginServer: "https://control.example", LogLevel: "debug", LostClusters: []string{"east", "nXy22CNTRL"},
 		ProxyImage: "registry.example:5000/tailscale:V1", K8sProxyImage: "k8s-proxy@sha256:abc",
-		FirewallMode: "nftables", DefaultProxyClass: "prod", DefaultTags: []string{"tag:Web", "tag:k8s"},
+		ProxyImagePullSecrets: []string{"registry", "mirror"},
+		FirewallMode:          "nftables", DefaultProxyClass: "prod", DefaultTags: []string{"tag:Web", "tag:k8s"},
 		IngressClass: "ts", DefaultLoadBalancer: true, AllowExternalNameBackends: true, Exclusive: false, HostnameSuffix: "eu",
 		MaxClaimsPerNamespace: 7, MaxDedicatedPerNamespace: 3, Ungrouped: "group", MaxRetention: 48 * time.Hour, AddressRetention: 5 * time.Hour, DrainTimeout: 90 * time.Second, DriftInterval: time.Hour,
 	}

@@ -25,6 +25,8 @@ func bindSettings(flags *pflag.FlagSet) *settings.Settings {
 
 	bind(flags, &s.ProxyImage, "proxy-image", imageName, "image of the proxies")
 	bind(flags, &s.K8sProxyImage, "k8s-proxy-image", imageName, "image of kube-apiserver proxies")
+	bind(flags, &s.ProxyImagePullSecrets, "proxy-image-pull-secrets", listOf("names", dnsName),
+		"pull secrets in the proxies' namespace for proxies, recorders and the nameserver, separated by commas")
 	bind(flags, &s.FirewallMode, "firewall-mode", optional(oneOf("auto", "iptables", "nftables")), "firewall of the proxies: auto, iptables or nftables")
 	bind(flags, &s.DefaultProxyClass, "default-proxy-class", optional(dnsName), "ProxyClass of groups and dedicated proxies that name none")
 	bind(flags, &s.DefaultTags, "proxy-tags", tagList, "tags of devices and Tailscale Services that set none, separated by commas")

@@ -31,7 +31,7 @@ var (
 	serverURL   = syntax[string]{name: "url", parse: parseServerURL}
 	address     = syntax[string]{name: "address", parse: parseAddress}
 	tagList     = syntax[[]string]{name: "tags", parse: parseTags, format: func(tags []string) string { return strings.Join(tags, ",") }}
-	identifiers = syntax[[]string]{name: "ids", parse: parseIdentifiers, format: func(ids []string) string { return strings.Join(ids, ",") }}
+	identifiers = listOf("ids", identifier)
 	onOrOff     = syntax[bool]{name: "bool", parse: parseSwitch}
 	byteSize    = syntax[int64]{name: "size", parse: parseSize, format: formatSize}
 )
@@ -147,16 +147,20 @@ func parseTags(text string) ([]string, error) {
 	return slices.Compact(tags), nil
 }
 
-func parseIdentifiers(text string) ([]string, error) {
-	var ids []string
-	for field := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
-		id, err := identifier.parse(field)
-		if err != nil {
-			return nil, fmt.Errorf("%.100q: %w", field, err)
+// listOf takes values that are separated by commas or spaces.
+func listOf(name string, inner syntax[string]) syntax[[]string] {
+	format := func(values []string) string { return strings.Join(values, ",") }
+	return syntax[[]string]{name: name, format: format, parse: func(text string) ([]string, error) {
+		var values []string
+		for field := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
+			value, err := inner.parse(field)
+			if err != nil {
+				return nil, fmt.Errorf("%.100q: %w", field, err)
+			}
+			values = append(values, value)
 		}
-		ids = append(ids, id)
-	}
-	return ids, nil
+		return values, nil
+	}}
 }
 
 func parseServerURL(text string) (string, error) {

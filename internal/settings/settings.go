@@ -27,12 +27,13 @@ type Settings struct {
 	LoginServer          string
 	AdmissionPort        int
 
-	ProxyImage        string
-	K8sProxyImage     string
-	FirewallMode      string
-	DefaultProxyClass string
-	LogLevel          string
-	DefaultTags       []string
+	ProxyImage            string
+	K8sProxyImage         string
+	ProxyImagePullSecrets []string
+	FirewallMode          string
+	DefaultProxyClass     string
+	LogLevel              string
+	DefaultTags           []string
 
 	Ungrouped                 string
 	IngressClass              string

@@ -125,6 +125,10 @@ clusterRole:
     - apiGroups: [discovery.k8s.io]
       resources: [endpointslices]
       verbs: [get, list, watch, create, update, patch, delete]
+    # OpenShift asks for this before it admits an EndpointSlice with Pods' addresses.
+    - apiGroups: [discovery.k8s.io]
+      resources: [endpointslices/restricted]
+      verbs: [create]
     - apiGroups: [networking.k8s.io]
       resources: [networkpolicies]
       verbs: [get, list, watch, create, update, patch, delete]

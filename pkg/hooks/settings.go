@@ -41,6 +41,8 @@ type Settings struct {
 	// ProxyImage runs the proxies, and K8sProxyImage those of the API server.
 	ProxyImage    string
 	K8sProxyImage string
+	// ProxyImagePullSecrets name Secrets of Namespace. The ServiceAccount of every Pod that the hooks make gets them.
+	ProxyImagePullSecrets []string
 	// FirewallMode is auto, iptables, nftables or empty.
 	FirewallMode string
 	// DefaultProxyClass is the class of groups and dedicated proxies that name none.
@@ -107,6 +109,7 @@ func (s Settings) Validate() error {
 	need(s.AdmissionPort >= 0 && s.AdmissionPort <= math.MaxUint16, "AdmissionPort", "a port or 0")
 	need(s.ProxyImage != "", "ProxyImage", "set")
 	need(s.K8sProxyImage != "", "K8sProxyImage", "set")
+	need(!slices.ContainsFunc(s.ProxyImagePullSecrets, func(name string) bool { return !isName(name) }), "ProxyImagePullSecrets", "DNS names")
 	need(slices.Contains([]string{"", "auto", "iptables", "nftables"}, s.FirewallMode), "FirewallMode", "auto, iptables, nftables or empty")
 	need(s.DefaultProxyClass == "" || isName(s.DefaultProxyClass), "DefaultProxyClass", "a DNS name or empty")
 	need(len(s.DefaultTags) > 0 && !slices.ContainsFunc(s.DefaultTags, notTag), "DefaultTags", "one or more tags, such as tag:k8s")

@@ -21,7 +21,8 @@ func TestADeviceHasItsOwnNameFilledInButNotInAPath(t *testing.T) {
 		if err := json.Unmarshal(bytes.ReplaceAll(file, []byte("${TS_CERT_DOMAIN}"), []byte("app.example.ts.net")), &config); err != nil {
 			t.Fatal(err)
 		}
-		if got := config.GetWebHandler("", "app.example.ts.net:80", "/"); got == nil || got.Redirect != "301:https://app.example.ts.net${REQUEST_URI}" {
+		got := config.GetWebHandler("", "app.example.ts.net:80", "/")
+		if got == nil || got.Redirect != "301:https://app.example.ts.net${REQUEST_URI}" {
 			t.Errorf("port 80 has %+v", got)
 		}
 		for address, mount := range map[ipn.HostPort]string{"app.example.ts.net:443": path, "app.example.ts.net:80": "/"} {

@@ -16,7 +16,8 @@ func TestOpenShiftChoosesTheUserOfTheChartsPods(t *testing.T) {
 	const bundled = "--set=metacontroller.install=true"
 	pods := podTemplates(t, helmTemplate(t, onOpenShift, bundled))
 	for _, name := range []string{"syncer", "setup", "metacontroller"} {
-		if got, want := text(t, pods[name].Spec.SecurityContext), `{"runAsNonRoot":true,"seccompProfile":{"type":"RuntimeDefault"}}`; got != want {
+		const want = `{"runAsNonRoot":true,"seccompProfile":{"type":"RuntimeDefault"}}`
+		if got := text(t, pods[name].Spec.SecurityContext); got != want {
 			t.Errorf("%s has the security context %s, want %s", name, got, want)
 		}
 	}
@@ -47,4 +48,8 @@ func TestOnlyTheChartsOwnNamespaceMayUseOpenShiftsConstraints(t *testing.T) {
 			t.Errorf("with %v, the constraints are granted", args)
 		}
 	}
+}
+
+func TestMetacontrollerMayListPodsInOpenShiftsEndpointSlices(t *testing.T) {
+	metacontrollerRole(t).require(t, resource{"discovery.k8s.io/v1", "endpointslices"}, "/restricted", "create")
 }

@@ -51,6 +51,9 @@ dev: it is for trying the hooks with no cluster
     {{- $_ := set $settings $name (include "tailsyncer.inRegistry" (list $ $image)) }}
   {{- end }}
 {{- end }}
+{{- $secrets := list }}
+{{- range include "tailsyncer.pullSecrets" . | fromYamlArray }}{{ $secrets = append $secrets .name }}{{ end }}
+{{- with $secrets }}{{ $settings = merge $settings (dict "proxy-image-pull-secrets" (join "," .)) }}{{ end }}
 {{- toYaml $settings }}
 {{- end }}
 

@@ -4,6 +4,12 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   {{- include "tailsyncer.named" (list . "kube-apiserver-auth-proxy" .Values.proxies.namespace) | nindent 2 }}
+{{- with get (include "tailsyncer.settings" . | fromYaml) "proxy-image-pull-secrets" }}
+imagePullSecrets:
+  {{- range regexFindAll "[^,\\s]+" (lower .) -1 }}
+  - name: {{ quote . }}
+  {{- end }}
+{{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

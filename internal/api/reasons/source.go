@@ -14,8 +14,9 @@ var (
 	})
 	InvalidBackend = define("InvalidIngressBackend", Row{
 		Severity: Error, Stage: Source,
-		Meaning: "A path's Service or port is missing, so its requests get an error; or a rule's host is not the Ingress's. The other paths are served.",
-		Advice:  "Create the backend Service, or correct the Ingress with `kubectl edit {object}`.",
+		Meaning: "A path's Service or port is missing or does not speak HTTP, so its requests get an error; or a rule's host is not the " +
+			"Ingress's. The other paths are served.",
+		Advice: "Create the backend Service, or correct the Ingress with `kubectl edit {object}`.",
 	})
 	HostCollision = define("HostCollision", Row{
 		Severity: Error, Stage: Source,
@@ -59,8 +60,9 @@ var (
 	})
 	ForeignAnnotation = define("ForeignAnnotation", Row{
 		Severity: Warning, Stage: Source,
-		Meaning: "Another controller's annotation asks for a rewrite, a redirect or a pattern, and the proxies do none of it.",
-		Advice:  "Make that controller the backend, or remove the annotation.",
+		Meaning: "Another controller's annotation asks for a rewrite, a redirect, a pattern or a check of the backend's certificate. " +
+			"The proxies do none of it.",
+		Advice: "Make that controller the backend, or remove the annotation.",
 	})
 	UnsupportedProtection = define("UnsupportedProtection", Row{
 		Severity: Error, Stage: Source, Refusal: true,

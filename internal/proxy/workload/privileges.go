@@ -132,7 +132,8 @@ func (s Set) kernelOnlyVariable() string {
 	container := corev1.Container{Env: slices.Clone(s.Env)}
 	override(&container, s.Class.StatefulSet.Pod.TailscaleContainer)
 	for _, variable := range container.Env {
-		if on, err := strconv.ParseBool(variable.Value); slices.Contains(kernelOnlyEnv, variable.Name) && variable.Value != "" && (on || err != nil) {
+		on, err := strconv.ParseBool(variable.Value)
+		if slices.Contains(kernelOnlyEnv, variable.Name) && variable.Value != "" && (on || err != nil) {
 			return variable.Name
 		}
 	}

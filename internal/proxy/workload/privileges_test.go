@@ -57,6 +57,7 @@ func TestWhatAClassNeedsOfAUserspaceProxy(t *testing.T) {
 }
 
 func TestAClassWithWhichTheProxyCouldNotUseItsNetworking(t *testing.T) {
+	const optimize = "TS_EXPERIMENTAL_ENABLE_FORWARDING_OPTIMIZATIONS"
 	const kernel, userspace = `env: [{name: TS_USERSPACE, value: "false"}]`, `env: [{name: TS_USERSPACE, value: "true"}]`
 	for _, test := range []struct {
 		mode           workload.Mode
@@ -64,8 +65,8 @@ func TestAClassWithWhichTheProxyCouldNotUseItsNetworking(t *testing.T) {
 	}{
 		{workload.Userspace, "", `{tailscaleContainer: {` + kernel + `}}`, "NET_ADMIN"},
 		{workload.Userspace, "", `{tailscaleContainer: {` + kernel + `, securityContext: {privileged: true, runAsUser: 7}}}`, "only root"},
-		{workload.Userspace, "", `{tailscaleContainer: {env: [{name: TS_EXPERIMENTAL_ENABLE_FORWARDING_OPTIMIZATIONS, value: "true"}]}}`, "OPTIM"},
-		{workload.Userspace, "", `{tailscaleContainer: {env: [{name: TS_EXPERIMENTAL_ENABLE_FORWARDING_OPTIMIZATIONS, value: "false"}]}}`, ""},
+		{workload.Userspace, "", `{tailscaleContainer: {env: [{name: ` + optimize + `, value: "true"}]}}`, optimize},
+		{workload.Userspace, "", `{tailscaleContainer: {env: [{name: ` + optimize + `, value: "false"}]}}`, ""},
 		{workload.Kernel, "", `{tailscaleContainer: {securityContext: {allowPrivilegeEscalation: false}}}`, "NET_ADMIN"},
 		{workload.Kernel, "", `{securityContext: {runAsNonRoot: true}}`, "only root"},
 		{workload.Kernel, "", `{securityContext: {runAsUser: 7}, tailscaleContainer: {image: "own/tailscale:1"}}`, ""},

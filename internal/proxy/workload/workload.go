@@ -50,6 +50,8 @@ type Set struct {
 	Mode         Mode
 	Image        string
 	FirewallMode string
+	// PullSecrets are for the set's ServiceAccount.
+	PullSecrets []string
 	// Class is empty for a set that has none.
 	Class tailscale.ProxyClassSpec
 	// Account is a ServiceAccount to run as in place of the set's own.

@@ -1,4 +1,4 @@
-# The class of every group that names none. Any other class needs these fields too.
+# The class of every group and dedicated proxy that names none. A Connector or a PeerRelay has to name it for the tolerations.
 apiVersion: tailscale.com/v1alpha1
 kind: ProxyClass
 metadata:

@@ -1,5 +1,5 @@
 # Every image comes from one registry that needs a login, and every Pod may run on
-# tainted Nodes. proxyclass.yaml has the proxies' half.
+# tainted Nodes. proxyclass.yaml has the proxies' tolerations.
 global:
   imageRegistry: registry.example.com
 imagePullSecrets: [{name: registry}]

@@ -139,6 +139,7 @@ func parseFlags(args []string) (settings.Settings, error) {
 	flags.IntVar(&s.MaxDedicatedPerNamespace, "max-dedicated-per-namespace", s.MaxDedicatedPerNamespace, "")
 	flags.StringSliceVar(&s.DefaultTags, "proxy-tags", s.DefaultTags, "")
 	flags.StringSliceVar(&s.LostClusters, "lost-clusters", nil, "")
+	flags.StringSliceVar(&s.ProxyImagePullSecrets, "proxy-image-pull-secrets", nil, "")
 	err := flags.Parse(args)
 	return s, err
 }

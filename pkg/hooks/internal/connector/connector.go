@@ -63,6 +63,7 @@ func (c controller) specOf(connector *tailscale.Connector) proxyset.Spec {
 	set := workload.Standalone(c.settings.Namespace, workload.Source{Type: kinds.Connector.ParentType, Name: connector.Name})
 	set.Replicas, set.MetricsType = connector.Replicas(), kinds.Connector.ParentType
 	set.Mode, set.Image, set.FirewallMode = workload.Kernel, c.settings.ProxyImage, c.settings.FirewallMode
+	set.PullSecrets = c.settings.ProxyImagePullSecrets
 	set.NodePortStem = connector.Name // As the stock operator has it, so that an adopted Service keeps its port.
 	set.Env = []corev1.EnvVar{{Name: "TS_INTERNAL_APP", Value: kubetypes.AppConnector}}
 	return proxyset.Spec{

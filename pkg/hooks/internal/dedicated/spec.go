@@ -56,6 +56,7 @@ func workloadOf(holder v1alpha1.Source, device *v1alpha1.Device, settings settin
 	set := workload.Standalone(settings.Namespace, workload.Source{Type: holderKind(holder).ParentType, Namespace: holder.Namespace, Name: holder.Name})
 	set.Replicas, set.Single = 1, true
 	set.Image, set.FirewallMode, set.Env = settings.ProxyImage, settings.FirewallMode, envOf(device)
+	set.PullSecrets = settings.ProxyImagePullSecrets
 	set.IssuesCertificates = device.Web != nil
 	set.NoProbe = device.ForwardClusterTraffic || device.EgressTarget() != ""
 	set.MetricsType, set.MetricsNamespace = "ingress_service", holder.Namespace

@@ -49,14 +49,15 @@ type related struct {
 type request = webhook.Request[tailscale.DNSConfig, children, related]
 
 type controller struct {
-	namespace string
-	now       func() time.Time
-	tracker   *unapplied.Tracker
+	namespace   string
+	pullSecrets []string
+	now         func() time.Time
+	tracker     *unapplied.Tracker
 }
 
 // New returns the controller.
 func New(settings settings.Settings, now func() time.Time) webhook.Controller {
-	c := controller{namespace: settings.Namespace, now: now, tracker: &unapplied.Tracker{}}
+	c := controller{namespace: settings.Namespace, pullSecrets: settings.ProxyImagePullSecrets, now: now, tracker: &unapplied.Tracker{}}
 	return webhook.Hooks[tailscale.DNSConfig, children, related]{
 		Name:      "dnsconfig",
 		Style:     webhook.Composite,
@@ -100,7 +101,7 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 	}
 
 	records := chooseRecords(gatherSources(o), currentHolding(o), c.now())
-	objects := []metav1.Object{o.serviceAccount(), o.configMap(records)}
+	objects := []metav1.Object{proxyset.WithPullSecrets(o.serviceAccount(), o.Children.ServiceAccounts, c.pullSecrets), o.configMap(records)}
 	invalid := checkSpec(&o.Parent.Spec.Nameserver)
 	if invalid == nil {
 		objects = append(objects, o.deployment(), o.service())

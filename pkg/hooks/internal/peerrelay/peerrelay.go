@@ -84,6 +84,7 @@ func (c controller) specOf(relay *tailscale.PeerRelay) proxyset.Spec {
 			},
 			Mode:        workload.Userspace,
 			Image:       c.settings.ProxyImage,
+			PullSecrets: c.settings.ProxyImagePullSecrets,
 			Ports:       []corev1.ContainerPort{{Name: "relay", ContainerPort: int32(relay.Port()), Protocol: corev1.ProtocolUDP}},
 			MetricsType: kinds.PeerRelay.ParentType,
 		},

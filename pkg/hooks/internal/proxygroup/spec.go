@@ -54,6 +54,7 @@ func workloadOf(group *tailscale.ProxyGroup, settings settings.Settings) workloa
 			names.LabelParent:     names.LabelValue(group.Name),
 		},
 		Image:        settings.ProxyImage,
+		PullSecrets:  settings.ProxyImagePullSecrets,
 		FirewallMode: settings.FirewallMode,
 		MetricsType:  names.ParentTypeGroup,
 	}

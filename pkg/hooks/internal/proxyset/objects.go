@@ -83,7 +83,8 @@ func (s Set) secretsAndAccess(plan Plan) []metav1.Object {
 		}
 	}
 	pods := s.Related.Pods.Sorted()
-	return append(objects, s.ServiceAccount(), s.Role(ordinals, plan.Certificates, pods), s.RoleBinding(pods))
+	account := WithPullSecrets(s.ServiceAccount(), s.Children.ServiceAccounts, s.PullSecrets)
+	return append(objects, account, s.Role(ordinals, plan.Certificates, pods), s.RoleBinding(pods))
 }
 
 // pods returns the StatefulSet, and any headless Service.

@@ -37,7 +37,7 @@ func secretsAndAccess(spec tailscale.RecorderSpec, set proxyset.Set, identities 
 	account.Name, account.Annotations = set.ServiceAccountName(), spec.StatefulSet.Pod.ServiceAccount.Annotations
 	binding := set.RoleBinding(nil)
 	binding.Subjects = []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: account.Name, Namespace: set.Namespace}}
-	return append(objects, account, role(set, usable), binding)
+	return append(objects, proxyset.WithPullSecrets(account, set.Children.ServiceAccounts, set.PullSecrets), role(set, usable), binding)
 }
 
 // newSecret has no data and no type, which in a state Secret are the recorder's.

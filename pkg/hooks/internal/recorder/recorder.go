@@ -70,8 +70,9 @@ func (c controller) specOf(recorder *tailscale.Recorder) proxyset.Spec {
 	return proxyset.Spec{
 		Set: workload.Set{
 			Name: recorder.Name, Namespace: c.settings.Namespace, Replicas: recorder.Replicas(), Mode: workload.Recorder,
-			Image:   defaultImage,
-			Account: recorder.Spec.StatefulSet.Pod.ServiceAccount.Name,
+			Image:       defaultImage,
+			PullSecrets: c.settings.ProxyImagePullSecrets,
+			Account:     recorder.Spec.StatefulSet.Pod.ServiceAccount.Name,
 			// The stock operator's, which an adopted StatefulSet selects by.
 			Labels: map[string]string{
 				"app.kubernetes.io/name":       "recorder",
