@@ -1,5 +1,7 @@
 .PHONY: stock-operator
 stock-operator: bin/k8s-operator ## Build the stock operator, for the benchmark and the switching tests
+	@# The switching tests have no network, and read the chart of the newer release from the module cache.
+	go test ./test/compat -run TestSchemasAcceptAndKeep -count 1
 
 # Built from its own module, so that it has the dependencies that it ships with.
 bin/k8s-operator:

@@ -173,14 +173,17 @@ func (w *world) stockOperatorID() string {
 // awaitRollout waits out minReadySeconds too, which is a longer silence than awaitRest's.
 func (w *world) awaitRollout() {
 	w.Helper()
-	w.eventually("waiting for the Pods to roll", func() error {
-		for _, set := range list[appsv1.StatefulSet](w, kube.StatefulSets, cluster.ProxyNamespace, "") {
-			if status := set.Status; status.ObservedGeneration != set.Generation || status.UpdatedReplicas != *set.Spec.Replicas || status.AvailableReplicas != *set.Spec.Replicas {
-				return fmt.Errorf("%s has %+v", set.Name, status)
-			}
+	w.eventually("waiting for the Pods to roll", w.checkRollout)
+}
+
+func (w *world) checkRollout() error {
+	for _, set := range list[appsv1.StatefulSet](w, kube.StatefulSets, cluster.ProxyNamespace, "") {
+		status, want := set.Status, *set.Spec.Replicas
+		if status.ObservedGeneration != set.Generation || status.UpdatedReplicas != want || status.AvailableReplicas != want {
+			return fmt.Errorf("%s has %+v", set.Name, status)
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 // identity is all that a switch must keep.
@@ -224,13 +227,14 @@ func (w *world) checkNothingStockIsLeft() {
 	for _, resource := range []string{"roles", "rolebindings", "secrets", "configmaps", "services", "endpointslices", "statefulsets", "serviceaccounts"} {
 		// The record of the default tailnet is a decorator's attachment, and so has no controller's UID as a label.
 		left := w.mustRun("kubectl", "get", resource, "-n", cluster.ProxyNamespace, "-o", "name",
-			"-l", names.LabelManaged+",!"+names.LabelControllerUID, "--field-selector=metadata.name!="+names.DefaultTailnetRecord)
+			"-l", names.LabelManaged+",!"+names.LabelControllerUID,
+			"--field-selector=metadata.name!="+names.DefaultTailnetRecord+",metadata.name!="+names.ACMEAccounts)
 		if left != "" {
 			w.Errorf("neither adopted nor deleted: %s", left)
 		}
 	}
 	for _, secret := range list[metav1.PartialObjectMetadata](w, kube.Secrets, cluster.ProxyNamespace, names.LabelManaged) {
-		if metav1.GetControllerOf(secret) == nil || secret.Labels[names.LabelAdopt] != "" {
+		if metav1.GetControllerOf(secret) == nil && secret.Name != names.ACMEAccounts || secret.Labels[names.LabelAdopt] != "" {
 			w.Errorf("Secret %s has no owner, or is still on offer", secret.Name)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -61,10 +62,11 @@ func newWorld(t *testing.T, crds ...string) *world {
 	cluster.Must(t, cluster.RequirePrograms("kubectl", "helm"))
 	must(stock.Binary())(t)
 	w := &world{T: t, tailnet: embedded.New(embedded.Options{})}
-	crds = append(crds, must(stock.CRDs(t.Context()))(t), must(cluster.MetacontrollerCRDs())(t))
+	stockCRDs := must(stock.CRDs(t.Context()))(t)
+	crds = append(crds, stockCRDs, must(cluster.MetacontrollerCRDs())(t))
 	w.plane = cluster.NewControlPlane(t, cluster.ControlPlaneOptions{CRDs: crds, Controllers: []string{"endpointslice-controller"}})
 	w.stock = must(stock.Start(t.Context(), w.plane, w.tailnet))(t)
-	w.stockChart = must(stock.Chart(t.Context(), w.plane.Dir))(t)
+	w.stockChart = must(stock.Chart(os.DirFS(filepath.Dir(stockCRDs)), w.plane.Dir))(t)
 	other := httptest.NewServer(w.tailnet)
 	t.Cleanup(other.Close)
 	w.otherLogin = other.URL

@@ -70,7 +70,7 @@ var (
 	})
 	PortsExhausted = define("EgressPortsExhausted", Row{
 		Severity: Error, Stage: Claim,
-		Meaning: "The egress group's 1,000 ports are taken.",
+		Meaning: "The egress group's 20,000 ports are taken.",
 		Advice:  "Name another egress group in tailscale.com/proxy-group.",
 	})
 	NeedsServerSideApply = define("NeedsServerSideApply", Row{

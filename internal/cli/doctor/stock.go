@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
@@ -20,15 +22,18 @@ type stockFacts struct {
 	held []stockoperator.Held
 	// stockGroups and ownGroups are those under each API group.
 	stockGroups, ownGroups []*tailscale.ProxyGroup
+	// accounts is the Secret of the shared ACME accounts, or nil.
+	accounts *metav1.PartialObjectMetadata
 }
 
 func (e *examination) checkStock(ctx context.Context, found *notes) error {
 	var facts stockFacts
-	var errs [4]error
+	var errs [5]error
 	facts.Installation, errs[0] = stockoperator.Find(ctx, e.client)
 	facts.held, errs[1] = stockoperator.FindHeld(ctx, e.client)
 	facts.stockGroups, errs[2] = kube.List[tailscale.ProxyGroup](ctx, e.client, tailscale.ProxyGroups(settings.StockAPIGroup), "", "")
 	facts.ownGroups, errs[3] = kube.List[tailscale.ProxyGroup](ctx, e.client, tailscale.ProxyGroups(settings.OwnAPIGroup), "", "")
+	facts.accounts, errs[4] = kube.Get[metav1.PartialObjectMetadata](ctx, e.client, kube.Secrets, e.syncer.Namespace, names.ACMEAccounts)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
@@ -54,6 +59,9 @@ func (f stockFacts) judgeReplaced(found *notes) {
 	}
 	if len(f.held) > 0 {
 		found.add(Problem, "Run `syncer takeover`; --dry-run lists them all.", "its finalizers would block the deletion of %s", summarize(f.held))
+	}
+	if f.accounts != nil && slices.ContainsFunc(f.accounts.Finalizers, stockoperator.IsFinalizer) {
+		found.add(Problem, "Run `syncer takeover`.", "its finalizer would block the deletion of %s", kube.Describe("Secret", f.accounts))
 	}
 	found.otherwise("it does not run, and has left no finalizer")
 }

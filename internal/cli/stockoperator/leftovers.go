@@ -48,7 +48,7 @@ func FindHeld(ctx context.Context, client dynamic.Interface, others ...*kinds.Ki
 func sortFinalizers(kind *kinds.Kind, object *metav1.PartialObjectMetadata) Held {
 	held := Held{PartialObjectMetadata: object, Kind: kind}
 	for _, finalizer := range object.Finalizers {
-		if finalizer == names.StockFinalizer || slices.Contains(kind.StockFinalizers, finalizer) {
+		if finalizer == names.StockFinalizer || slices.Contains(kind.StockFinalizers, names.PlainFinalizer(finalizer)) {
 			held.Stock = append(held.Stock, finalizer)
 		} else {
 			held.Others = append(held.Others, finalizer)

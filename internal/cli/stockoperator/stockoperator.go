@@ -3,6 +3,7 @@
 package stockoperator
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 )
@@ -22,7 +24,8 @@ const dnsRecordsFinalizer = "tailscale.com/dns-records-reconciler"
 
 // IsFinalizer reports whether a finalizer is one of the stock operator's.
 func IsFinalizer(finalizer string) bool {
-	return finalizer == dnsRecordsFinalizer ||
+	finalizer = names.PlainFinalizer(finalizer)
+	return finalizer == dnsRecordsFinalizer || finalizer == names.StockAccountsFinalizer ||
 		slices.ContainsFunc(kinds.All(), func(kind *kinds.Kind) bool { return slices.Contains(kind.StockFinalizers, finalizer) })
 }
 
@@ -51,8 +54,12 @@ func Find(ctx context.Context, client dynamic.Interface) (Installation, error) {
 		}
 	}
 
-	// Its manifest and its chart both give the Pod this label.
-	pods, err := kube.List[corev1.Pod](ctx, client, kube.Pods, "", "app=operator")
+	// Its manifest and its chart both give the Pod this label. The chart's nameOverride changes the value.
+	app := "operator"
+	if found.Deployment != nil {
+		app = cmp.Or(found.Deployment.Spec.Template.Labels["app"], app)
+	}
+	pods, err := kube.List[corev1.Pod](ctx, client, kube.Pods, "", "app="+app)
 	for _, pod := range pods {
 		if operatorContainer(&pod.Spec) != nil && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded {
 			found.Running = append(found.Running, kube.Describe("Pod", pod))

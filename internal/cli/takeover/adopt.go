@@ -34,9 +34,7 @@ func adopt(parent owner, child managedObject, fieldManager string) step {
 		Finalizers:      withoutStockFinalizers(child.GetFinalizers()),
 	}
 
-	// Whatever Metacontroller owned of another Secret's data, it would delete: a
-	// proxy's state, or the config that a standalone proxy reads until it is replaced.
-	if child.resource != kube.Secrets || child.label(names.LabelSecretType) == kubetypes.LabelSecretTypeConfig {
+	if !hasLastingFields(child) {
 		var err error
 		if edit.ManagedFields, err = handOverFields(child.Unstructured, fieldManager); err != nil {
 			adoption.blocker = fmt.Sprintf("the managedFields of %s can't be read: %v", child, err)
@@ -44,6 +42,14 @@ func adopt(parent owner, child managedObject, fieldManager string) step {
 	}
 	adoption.change = patchMetadata(child.resource, child, edit)
 	return adoption
+}
+
+// hasLastingFields reports whether a child has fields that our hooks leave out, and that must stay. Metacontroller would
+// delete them if it owned them: a proxy's state, the config that a standalone proxy reads until it is replaced, and the
+// pull secrets that the stock chart gave a ServiceAccount.
+func hasLastingFields(child managedObject) bool {
+	return child.resource == kube.Secrets && child.label(names.LabelSecretType) != kubetypes.LabelSecretTypeConfig ||
+		child.resource == kube.ServiceAccounts && child.Object["imagePullSecrets"] != nil
 }
 
 // handOverFields gives the stock operator's fields to Metacontroller. Its manager is named

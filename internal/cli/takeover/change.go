@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -24,6 +25,8 @@ type patch struct {
 	Metadata metadata          `json:"metadata"`
 	Spec     any               `json:"spec,omitempty"`
 	Data     map[string][]byte `json:"data,omitempty"`
+	// Status, if set, sends the patch to that subresource.
+	Status *corev1.PodStatus `json:"status,omitempty"`
 }
 
 type metadata struct {
@@ -56,7 +59,12 @@ func (c change) apply(ctx context.Context, client dynamic.Interface) (done bool,
 	} else {
 		c.patch.Metadata.ResourceVersion = c.object.GetResourceVersion()
 		text, _ := json.Marshal(c.patch) // It holds only API types.
-		_, err = objects.Patch(ctx, c.object.GetName(), types.MergePatchType, text, metav1.PatchOptions{FieldManager: "syncer-takeover"})
+		var subresource []string
+		if c.patch.Status != nil {
+			subresource = []string{"status"}
+		}
+		options := metav1.PatchOptions{FieldManager: "syncer-takeover"}
+		_, err = objects.Patch(ctx, c.object.GetName(), types.MergePatchType, text, options, subresource...)
 	}
 	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
 		return false, nil

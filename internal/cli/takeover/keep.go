@@ -68,7 +68,7 @@ func (s *survey) readShared(ctx context.Context, client dynamic.Interface, optio
 			return err
 		}
 		// A Secret that no chart made is the user's own business.
-		if object != nil && (want.resource != kube.Secrets || want.name == "operator-oauth") {
+		if object != nil && (want.resource != kube.Secrets || want.name == s.stock.Deployment.Name+"-oauth") {
 			s.shared = append(s.shared, managedObject{object, want.resource})
 		}
 	}
@@ -126,12 +126,13 @@ func (s *survey) awaitOwnAccounts() []step {
 	return steps
 }
 
-// readAccounts finds the StatefulSets, adopted or about to be, that run as the stock ServiceAccount.
+// readAccounts reads the Pods, and finds the StatefulSets, adopted or about to be, that run as the stock ServiceAccount.
 func (s *survey) readAccounts(ctx context.Context, client dynamic.Interface, options Options) error {
 	pods, err := kube.List[corev1.Pod](ctx, client, kube.Pods, options.Namespace, names.LabelManaged+"=true")
 	if err != nil {
 		return err
 	}
+	s.pods = pods
 	hasStockPod := map[string]bool{}
 	for _, pod := range pods {
 		if set := metav1.GetControllerOfNoCopy(pod); set != nil && pod.Spec.ServiceAccountName == stockAccount {

@@ -9,6 +9,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/cli/stockoperator"
 )
 
@@ -31,8 +32,10 @@ type step struct {
 // plan returns the stages that have steps left.
 func plan(s *survey, options Options) []stage {
 	moves := s.repointEgress(options.Drop)
+	podless := kinds.Where(func(kind *kinds.Kind) bool { return !kind.RunsPods && kind != kinds.Tailnet })
 	return slices.DeleteFunc([]stage{
 		{title: "Keep what must outlive the stock chart", steps: s.keepShared()},
+		{title: "Let new egress Pods become ready", steps: s.openGates()},
 		{title: "Carry over the operator ID", steps: s.carryOperatorID()},
 		{title: "Hand over the Tailnets", steps: s.handOver(kinds.Tailnet)},
 		{title: "Label the stock objects for adoption", steps: slices.Concat(s.labelChildren(options.FieldManager), s.offerCertificates())},
@@ -43,9 +46,9 @@ func plan(s *survey, options Options) []stage {
 		{title: "Point egress Services and DNS at the new addresses", steps: slices.Concat(moves, s.handOverDNS(moves)), settle: options.DNSDelay},
 		// These come late, so that an object deleted meanwhile still has its name
 		// released by one operator or the other.
-		{title: "Clear the stock finalizers", steps: s.handOver(kinds.Where(func(kind *kinds.Kind) bool { return !kind.RunsPods && kind != kinds.Tailnet })...)},
+		{title: "Clear the stock finalizers", steps: append(s.handOver(podless...), s.releaseAccounts()...)},
 		{title: "Remove what is no longer used", steps: slices.Concat(s.removeCertificateRoles(), s.removeEgressServices(), s.withdrawCertificates(), s.removePolicies())},
-		{title: "Wait until no proxy needs the stock chart", steps: s.awaitOwnAccounts()},
+		{title: "Wait until no proxy needs the stock operator or its chart", steps: append(s.awaitOwnAccounts(), s.awaitUngated()...)},
 	}, func(stage stage) bool { return len(stage.steps) == 0 })
 }
 
@@ -104,6 +107,18 @@ func clearFinalizers(held stockoperator.Held) step {
 		description: fmt.Sprintf("remove %s from %s", strings.Join(held.Stock, " and "), held),
 		change:      patchMetadata(held.Kind.StockResource(), held, metadata{Finalizers: &held.Others}),
 	}
+}
+
+// releaseAccounts leaves the Secret of the shared ACME accounts where it is, for the groups to go on using.
+func (s *survey) releaseAccounts() []step {
+	secret := s.secrets[names.ACMEAccounts]
+	if secret == nil || !slices.Contains(secret.Finalizers, names.StockAccountsFinalizer) {
+		return nil
+	}
+	return []step{{
+		description: fmt.Sprintf("remove %s from %s", names.StockAccountsFinalizer, kube.Describe("Secret", secret)),
+		change:      patchMetadata(kube.Secrets, secret, metadata{Finalizers: withoutStockFinalizers(secret.Finalizers)}),
+	}}
 }
 
 func withoutStockFinalizers(finalizers []string) *[]string {

@@ -65,6 +65,8 @@ type survey struct {
 	secrets    map[string]*corev1.Secret
 	configMaps map[string]*corev1.ConfigMap
 	roles      map[string]*rbacv1.Role
+	// pods are the proxies' Pods.
+	pods []*corev1.Pod
 }
 
 type managedObject struct {

@@ -117,6 +117,9 @@ func (u *Uninstall) deleteRecords(ctx context.Context) error {
 		u.deleteOurs(ctx, credentials, u.Settings.CredentialsNamespace),
 		u.deleteOurs(ctx, certificates, proxies),
 		u.deleteOurs(ctx, records, proxies))
+	if !u.Settings.BesideStock() { // The stock operator's groups may use the same accounts.
+		err = errors.Join(err, remove(ctx, u.Client.Resource(kube.Secrets).Namespace(proxies), names.ACMEAccounts))
+	}
 	for _, kind := range kinds.WithRole(kinds.Record) {
 		err = errors.Join(err, u.deleteAll(ctx, kind.Resource(u.Settings.APIGroup)))
 	}

@@ -12,10 +12,10 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 )
 
-// The binder takes the ports of routes from this range.
+// The binder takes the ports of routes from this range, which is the stock operator's.
 const (
-	firstRoutePort = 10000
-	lastRoutePort  = 10999
+	FirstPort = 10000
+	LastPort  = 29999
 )
 
 // audiences says who may use each route, or returns nil if anyone may use any.
@@ -27,7 +27,7 @@ func (g Group) audiences(routes []*v1alpha1.EgressRoute) []workload.Audience {
 	if !slices.ContainsFunc(routes, func(route *v1alpha1.EgressRoute) bool { return route.Spec.Private }) && !g.stillGuards(routes) {
 		return nil
 	}
-	first, last := int32(firstRoutePort), int32(lastRoutePort)
+	first, last := int32(FirstPort), int32(LastPort)
 	byNamespace := map[string][]networkingv1.NetworkPolicyPort{}
 	for _, route := range routes {
 		var namespace string

@@ -3,20 +3,20 @@
 package stock
 
 import (
-	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
 
-// Chart writes the operator's Helm chart below dir, and returns its path. As in the
+// Chart writes the Helm chart of a release's deploy folder below dir, and returns its path. As in the
 // chart that is published, the CRDs are templates, so that uninstalling it deletes them.
-func Chart(ctx context.Context, dir string) (string, error) {
-	source, sourceErr := deployPath(ctx, "chart")
-	crds, crdsErr := CRDs(ctx)
+func Chart(deploy fs.FS, dir string) (string, error) {
+	source, sourceErr := fs.Sub(deploy, "chart")
+	crds, crdsErr := fs.Sub(deploy, "crds")
 	if err := errors.Join(sourceErr, crdsErr); err != nil {
 		return "", err
 	}
 	chart := filepath.Join(dir, "tailscale-operator")
-	return chart, errors.Join(os.CopyFS(chart, os.DirFS(source)), os.CopyFS(filepath.Join(chart, "templates"), os.DirFS(crds)))
+	return chart, errors.Join(os.CopyFS(chart, source), os.CopyFS(filepath.Join(chart, "templates"), crds))
 }

@@ -9,6 +9,12 @@
 
 - patch secret/tailscale/web.example.ts.net:
     stringData: {tls.crt: "", tls.key: ""}
+# A v1.106.5 issuer remembers the lost certificate for 30 seconds, and would not order another.
+- expect vipservice/web:
+    status: {certificate: {state: Restarting}}
+- wait 25s
+- expect tailnet:
+    certificates: {web: 1}
 - expect tailnet:
     certificates: {web: 2}
 - expect ready vipservice/web ingress/web

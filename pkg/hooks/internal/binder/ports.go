@@ -8,13 +8,14 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/egressconfig"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
-// The ports on which a group's Pods take egress traffic.
+// The ports on which a group's Pods take egress traffic. The group's budget usually runs out before they do.
 const (
-	firstProxyPort = 10000
-	proxyPortCount = 1000
+	firstProxyPort = egressconfig.FirstPort
+	proxyPortCount = egressconfig.LastPort - egressconfig.FirstPort + 1
 )
 
 // portIndex tells which port of which route each proxy port stands for. It is

@@ -111,6 +111,7 @@ func (s *Source) Touched() bool {
 // AwaitsTakeover reports whether the object's status is still the stock operator's to keep.
 func (s *Source) AwaitsTakeover() bool {
 	return slices.ContainsFunc(s.Object.Finalizers, func(finalizer string) bool {
+		finalizer = names.PlainFinalizer(finalizer)
 		return finalizer == names.StockIngressFinalizer || finalizer == names.StockServiceFinalizer || (s.Ungrouped && finalizer == names.StockFinalizer)
 	})
 }

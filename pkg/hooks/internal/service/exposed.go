@@ -62,7 +62,12 @@ func (c controller) readExposed(service *corev1.Service) claim.Desired {
 }
 
 func (c controller) hostname(service *corev1.Service, annotations *claim.Annotations) string {
-	return cmp.Or(annotations.Get(names.AnnotationHostname), c.settings.DefaultHostname(service.Namespace+"-"+service.Name))
+	usual := c.settings.DefaultHostname(service.Namespace + "-" + service.Name)
+	if !asks.Exposed(service, c.settings) {
+		// Nobody types the name of an egress proxy, so a long one is cut, and just as the stock operator cuts it.
+		usual = names.LabelValue(usual)
+	}
+	return cmp.Or(annotations.Get(names.AnnotationHostname), usual)
 }
 
 func checkHostname(hostname, reason string) *v1alpha1.Problem {

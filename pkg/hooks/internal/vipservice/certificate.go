@@ -142,6 +142,22 @@ func withStaleBefore(next, last *v1alpha1.Certificate, now time.Time) *v1alpha1.
 	return &noted
 }
 
+// issuerMemory is the 30 seconds for which a v1.106.5 issuer trusts its last reading of a certificate, and a margin.
+const issuerMemory = 35 * time.Second
+
+// untilForgotten keeps a name whose certificate was lost out of the serve config, and returns for how much longer. An
+// issuer that got the name back sooner would find the lost certificate in its memory, and sleep for a day.
+func untilForgotten(certificate *v1alpha1.Certificate, now time.Time) (*v1alpha1.Certificate, time.Duration) {
+	if certificate == nil || certificate.State == v1alpha1.CertificateIssued || certificate.StaleBefore == nil {
+		return certificate, 0
+	}
+	left := certificate.StaleBefore.Add(issuerMemory).Sub(now)
+	if left <= 0 {
+		return certificate, 0
+	}
+	return &v1alpha1.Certificate{State: v1alpha1.CertificateRestarting, StaleBefore: certificate.StaleBefore}, left
+}
+
 func certificateState(service *v1alpha1.VIPService, secret *corev1.Secret) *v1alpha1.Certificate {
 	if hasCertificate(secret) {
 		return &v1alpha1.Certificate{State: v1alpha1.CertificateIssued, NotAfter: notAfter(secret.Data[corev1.TLSCertKey])}

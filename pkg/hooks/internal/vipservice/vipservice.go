@@ -113,7 +113,10 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	if !restoreEnds.IsZero() {
 		response.ResyncWithin(restoreEnds.Sub(c.now()))
 	}
-	status.Certificate = withStaleBefore(certificate, service.Status.Certificate, c.now())
+	certificate, remembered := untilForgotten(withStaleBefore(certificate, service.Status.Certificate, c.now()), c.now())
+	if status.Certificate = certificate; remembered > 0 {
+		response.ResyncWithin(remembered)
+	}
 	status.CertificateWantedSince = certificateWantedSince(service, &status, c.now())
 	if deadline := certificateDeadline(&status); deadline.After(c.now()) {
 		response.ResyncWithin(deadline.Sub(c.now()))

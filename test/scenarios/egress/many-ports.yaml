@@ -1,4 +1,4 @@
-# When a group's thousand ports run out, only the newcomer goes without.
+# A group carries more than a thousand ports.
 - group egress
 - egress a:
     spec:
@@ -80,8 +80,6 @@
     - {spec: {readyReplicas: 2}}
 
 - egress newcomer
-- expect problem service/newcomer EgressPortsExhausted
-- stays service --namespace=tailscale --selector=tailscale.com/svc-type=egress: !len 4
-- delete service/a
+- expect service --namespace=tailscale --selector=tailscale.com/svc-type=egress: !len 5
 - expect service/newcomer:
     status: {conditions: {TailscaleEgressSvcReady: {message: !contains 2 out of 2}}}
