@@ -81,7 +81,7 @@ func (f facts) addList(below func(string) string, path string, items []any) {
 }
 
 // alwaysNew matches what no two runs share, and no object is called by.
-var alwaysNew = regexp.MustCompile(`tskey-auth-[\w-]+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b10\d{3}\b`)
+var alwaysNew = regexp.MustCompile(`tskey-auth-[\w-]+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[12]\d{4}\b`)
 
 // renamed puts a lasting name in place of each random name, ID and address.
 func (f facts) renamed(lasting map[string]string) facts {
