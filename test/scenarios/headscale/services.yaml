@@ -20,3 +20,12 @@
 - expect ready service/own
 - delete ingress/web service/db service/cache proxygroup/api
 - expect gone ingress/web service/db service/cache proxygroup/api vipservice
+
+# Following the advice gets a name served.
+- service late
+- expect problem service/late TailscaleServicesNotOffered
+- annotate service/late tailscale.com/proxy-group-
+- expect ready service/late
+- expect gone vipservice
+- expect tailnet:
+    devices: {late: {}}
