@@ -37,6 +37,7 @@ proxy-image-pull-secrets: {variable: TAILSYNCER_PROXY_IMAGE_PULL_SECRETS, type: 
 firewall-mode: {variable: PROXY_FIREWALL_MODE, type: string, default: "", pattern: '(?i)^(auto|iptables|nftables)$', want: "want one of auto, iptables, nftables"}
 default-proxy-class: {variable: PROXY_DEFAULT_CLASS, type: name, default: "", pattern: '(?i)^(\.*([a-z0-9]([a-z0-9-]*[a-z0-9])?\.*)+)$', want: "want labels of letters, digits and inner dashes, joined by dots"}
 proxy-tags: {variable: PROXY_TAGS, type: tags, default: "tag:k8s", pattern: '(?i)^(([, ]*tag:[a-z][a-z0-9-]*)+[, ]*)$', want: "tags must start with 'tag:'"}
+share-acme-account: {variable: OPERATOR_SHARED_ACME_ACCOUNT_KEY, type: bool, default: "false", pattern: '(?i)^(true|false|t|f|1|0)$', want: "want true or false"}
 ungrouped: {variable: TAILSYNCER_UNGROUPED, type: string, default: "dedicated", pattern: '(?i)^(ignore|dedicated|group)$', want: "want one of ignore, dedicated, group"}
 ingress-class: {variable: OPERATOR_INGRESS_CLASS_NAME, type: name, default: "tailscale", pattern: '(?i)^(\.*([a-z0-9]([a-z0-9-]*[a-z0-9])?\.*)+)$', want: "want labels of letters, digits and inner dashes, joined by dots"}
 default-load-balancer: {variable: OPERATOR_DEFAULT_LOAD_BALANCER, type: bool, default: "false", pattern: '(?i)^(true|false|t|f|1|0)$', want: "want true or false"}

@@ -80,6 +80,7 @@ settings:
   firewall-mode: ""
   default-proxy-class: ""
   proxy-tags: ""
+  share-acme-account: ""
   default-load-balancer: ""
   # Consent to ExternalName Services, as backends and exposed. They can name any host.
   allow-external-name-backends: ""

@@ -29,6 +29,7 @@ var stockVariables = map[string]string{
 	"operator-namespace":    "OPERATOR_NAMESPACE",
 	"proxy-image":           "PROXY_IMAGE",
 	"proxy-tags":            "PROXY_TAGS",
+	"share-acme-account":    "OPERATOR_SHARED_ACME_ACCOUNT_KEY",
 }
 
 // syntax turns what a user typed into a clean value, and back.

@@ -45,6 +45,7 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		"PROXY_FIREWALL_MODE":                     "NFTables",
 		"PROXY_DEFAULT_CLASS":                     "prod",
 		"PROXY_TAGS":                              "TAG:Web, tag:k8s,,tag:Web ",
+		"OPERATOR_SHARED_ACME_ACCOUNT_KEY":        "true",
 		"OPERATOR_INGRESS_CLASS_NAME":             "ts",
 		"OPERATOR_DEFAULT_LOAD_BALANCER":          "True",
 		"TAILSYNCER_ALLOW_EXTERNAL_NAME_BACKENDS": "1",
@@ -67,7 +68,8 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		ProxyImage: "registry.example:5000/tailscale:V1", K8sProxyImage: "k8s-proxy@sha256:abc",
 		ProxyImagePullSecrets: []string{"registry", "mirror"},
 		FirewallMode:          "nftables", DefaultProxyClass: "prod", DefaultTags: []string{"tag:Web", "tag:k8s"},
-		IngressClass: "ts", DefaultLoadBalancer: true, AllowExternalNameBackends: true, Exclusive: false, HostnameSuffix: "eu",
+		ShareACMEAccount: true,
+		IngressClass:     "ts", DefaultLoadBalancer: true, AllowExternalNameBackends: true, Exclusive: false, HostnameSuffix: "eu",
 		MaxClaimsPerNamespace: 7, MaxDedicatedPerNamespace: 3, Ungrouped: "group", MaxRetention: 48 * time.Hour, AddressRetention: 5 * time.Hour, DrainTimeout: 90 * time.Second, DriftInterval: time.Hour,
 	}
 	options, err := parseServeFlags("--dev")

@@ -30,6 +30,8 @@ func bindSettings(flags *pflag.FlagSet) *settings.Settings {
 	bind(flags, &s.FirewallMode, "firewall-mode", optional(oneOf("auto", "iptables", "nftables")), "firewall of the proxies: auto, iptables or nftables")
 	bind(flags, &s.DefaultProxyClass, "default-proxy-class", optional(dnsName), "ProxyClass of groups and dedicated proxies that name none")
 	bind(flags, &s.DefaultTags, "proxy-tags", tagList, "tags of devices and Tailscale Services that set none, separated by commas")
+	bind(flags, &s.ShareACMEAccount, "share-acme-account", onOrOff,
+		"give the ingress groups of a tailnet one ACME account, unless a group's annotation says otherwise")
 
 	bind(flags, &s.Ungrouped, "ungrouped", oneOf(settings.UngroupedIgnore, settings.UngroupedDedicated, settings.UngroupedGroup),
 		"Ingresses and Services that name no ProxyGroup: ignore them, give each a dedicated proxy, or use the default group; "+

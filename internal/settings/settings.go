@@ -33,6 +33,7 @@ type Settings struct {
 	FirewallMode          string
 	DefaultProxyClass     string
 	LogLevel              string
+	ShareACMEAccount      bool
 	DefaultTags           []string
 
 	Ungrouped                 string

@@ -120,7 +120,7 @@ func newControllers(env environment) map[string]webhook.Controller {
 		unwatched.New(),
 		giveback.New(),
 		policy.NewController(env.now),
-		anchor.New(env.tailnets),
+		anchor.New(env.settings, env.tailnets),
 		admission.NewController(env.settings),
 		ingress.NewUngrouped(env.settings, env.now),
 		service.NewUngrouped(env.settings, env.now),

@@ -49,6 +49,8 @@ type Settings struct {
 	DefaultProxyClass string
 	// LogLevel is that of the API server's proxies.
 	LogLevel string
+	// ShareACMEAccount gives the ingress groups of a tailnet one ACME account, unless a group opts out.
+	ShareACMEAccount bool
 	// DefaultTags go on devices and Tailscale Services that set none.
 	DefaultTags []string
 

@@ -2,6 +2,9 @@ package names
 
 import "cmp"
 
+// AnnotationShareACMEAccount, on an ingress ProxyGroup, chooses between an account in [ACMEAccounts] and one of its own.
+const AnnotationShareACMEAccount = "tailscale.com/share-acme-account"
+
 // ACMEAccounts names the Secret, in the proxies' namespace, in which ingress groups share an ACME account for each tailnet.
 const ACMEAccounts = "tailscale-acme-accounts"
 

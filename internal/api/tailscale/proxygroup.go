@@ -198,6 +198,13 @@ func (g *ProxyGroup) Userspace() bool {
 	return strings.EqualFold(strings.TrimSpace(g.Annotations[names.AnnotationUserspace]), "true")
 }
 
+// SharesACMEAccount reports whether an ingress group uses its tailnet's shared ACME account. As under
+// the stock operator, any annotation but true turns that off.
+func (g *ProxyGroup) SharesACMEAccount(byDefault bool) bool {
+	value, annotated := g.Annotations[names.AnnotationShareACMEAccount]
+	return g.Spec.Type == TypeIngress && (names.Normalize(value) == "true" || byDefault && !annotated)
+}
+
 // DeviceHostname returns the name that a replica asks for on the tailnet.
 func (g *ProxyGroup) DeviceHostname(ordinal int) string {
 	return fmt.Sprintf("%s-%d", cmp.Or(g.Spec.HostnamePrefix, g.Name), ordinal)

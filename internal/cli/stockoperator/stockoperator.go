@@ -71,6 +71,16 @@ func Find(ctx context.Context, client dynamic.Interface) (Installation, error) {
 // Setting returns the value that the Deployment gives a variable, or "".
 func (i Installation) Setting(name string) string { return i.variable(name).Value }
 
+// PullSecrets names those of the Deployment. Its chart gives the same ones to the proxies.
+func (i Installation) PullSecrets() (secrets []string) {
+	if i.Deployment != nil {
+		for _, secret := range i.Deployment.Spec.Template.Spec.ImagePullSecrets {
+			secrets = append(secrets, secret.Name)
+		}
+	}
+	return secrets
+}
+
 func (i Installation) variable(name string) corev1.EnvVar {
 	if i.Deployment == nil {
 		return corev1.EnvVar{}

@@ -65,6 +65,7 @@ func (s *survey) settingsToCarry() string {
 		{"OPERATOR_INGRESS_CLASS_NAME", "ingress-class", defaults.IngressClass},
 		{"OPERATOR_LOGIN_SERVER", "login-server", defaults.LoginServer},
 		{"OPERATOR_DEFAULT_LOAD_BALANCER", "default-load-balancer", "false"},
+		{"OPERATOR_SHARED_ACME_ACCOUNT_KEY", "share-acme-account", "false"},
 		{"PROXY_TAGS", "proxy-tags", strings.Join(defaults.DefaultTags, ",")},
 		{"PROXY_DEFAULT_CLASS", "default-proxy-class", ""},
 		{"PROXY_FIREWALL_MODE", "firewall-mode", "auto"},
@@ -77,6 +78,9 @@ func (s *survey) settingsToCarry() string {
 		return service.Spec.Type == corev1.ServiceTypeExternalName && asks.Exposed(service, defaults)
 	}) {
 		flags = append(flags, "--allow-external-name-backends")
+	}
+	if secrets := s.stock.PullSecrets(); len(secrets) > 0 {
+		flags = append(flags, "--proxy-image-pull-secrets="+strings.Join(secrets, ","))
 	}
 	var advice string
 	if len(flags) > 0 {

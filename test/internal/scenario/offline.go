@@ -126,6 +126,7 @@ func parseFlags(args []string) (settings.Settings, error) {
 	}
 	for name, target := range map[string]*bool{
 		"allow-external-name-backends": &s.AllowExternalNameBackends, "default-load-balancer": &s.DefaultLoadBalancer, "exclusive": &s.Exclusive,
+		"share-acme-account": &s.ShareACMEAccount,
 	} {
 		flags.BoolVar(target, name, *target, "")
 	}

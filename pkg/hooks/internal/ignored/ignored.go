@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
@@ -48,7 +50,17 @@ func InDedicatedEgress(egress *corev1.Service) []*v1alpha1.Problem {
 
 // InGroup returns the warnings for a ProxyGroup.
 func InGroup(group *tailscale.ProxyGroup) []*v1alpha1.Problem {
-	return slices.Concat(inMetadata(&group.ObjectMeta, onGroup), groupFields.check(&group.Spec))
+	return slices.Concat(inMetadata(&group.ObjectMeta, onGroup), groupFields.check(&group.Spec), unsharedAccount(group))
+}
+
+// unsharedAccount warns of an annotation that may mean to share an ACME account, and does not.
+func unsharedAccount(group *tailscale.ProxyGroup) []*v1alpha1.Problem {
+	const key = names.AnnotationShareACMEAccount
+	if !asksForSomething(group.Annotations[key]) || group.SharesACMEAccount(false) {
+		return nil
+	}
+	return []*v1alpha1.Problem{v1alpha1.Problemf(reasons.UnsupportedAnnotation,
+		"annotation %s shares nothing: that takes the value true, on a group of type ingress", key)}
 }
 
 // InClass returns the warnings for a ProxyClass.

@@ -58,6 +58,9 @@ func workloadOf(group *tailscale.ProxyGroup, settings settings.Settings) workloa
 		FirewallMode: settings.FirewallMode,
 		MetricsType:  names.ParentTypeGroup,
 	}
+	if group.SharesACMEAccount(settings.ShareACMEAccount) {
+		set.AccountKey = names.ACMEAccountKey(group.Spec.Tailnet)
+	}
 	switch group.Spec.Type {
 	case tailscale.TypeIngress:
 		set.SharedConfig, set.IssuesCertificates, set.Env = group.Name+"-ingress-config", true, ingressEnv(group.Userspace())
