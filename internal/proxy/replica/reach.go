@@ -68,7 +68,7 @@ func (r *Replica) CannotRoute(ip, fqdn string) *v1alpha1.Problem {
 		return v1alpha1.Problemf(reasons.FamilyNotCarried, "the proxies' Pods have no IPv4 address, so they cannot reach %s; give the host's name or IPv6 address", target)
 	case tsaddr.TailscaleViaRange().Contains(target) && ipv6 == "":
 		return v1alpha1.Problemf(reasons.FamilyNotCarried,
-			"the 4via6 target %s is an IPv6 address, and the proxies' Pods have none; advertise the host's IPv4 route, and give that address", target)
+			"the 4via6 target %s is an IPv6 address, and the proxies' Pods have none; give the host's IPv4 address and a route to it", target)
 	case target.Is6() && ipv6 == "":
 		return v1alpha1.Problemf(reasons.FamilyNotCarried, "the proxies' Pods have no IPv6 address, so they cannot reach %s; give the host's name or IPv4 address", target)
 	default:
