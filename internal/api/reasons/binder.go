@@ -61,7 +61,7 @@ var (
 	HTTPSNotEnabled = define("HTTPSNotEnabled", Row{
 		Severity: Error, Stage: Claim,
 		Meaning: "The tailnet issues no certificates, which HTTPS and Funnel need. Headscale never does.",
-		Advice:  "Turn on HTTPS certificates on the DNS page of the Tailscale admin console, or ask for plain HTTP with tailsyncer.dev/http-only.",
+		Advice:  "Turn on HTTPS certificates on the admin console's DNS page, or ask for plain HTTP with tailsyncer.dev/http-only.",
 	})
 	ProtocolNotForwarded = define("ProtocolNotForwarded", Row{
 		Severity: Warning, Stage: Claim, Refusal: true,
