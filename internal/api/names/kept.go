@@ -16,9 +16,10 @@ func IsCertificate(secret metav1.Object) bool {
 const (
 	OperatorIDPrefix   = "tailsyncer-operator-id-"
 	ReservationsPrefix = "tailsyncer-reserved-names-"
+	OrdersPrefix = "tailsyncer-certificate-orders-"
 )
 
-var binderRecord = regexp.MustCompile(`^(` + OperatorIDPrefix + `|` + ReservationsPrefix + `)[0-9a-f]{8}$`)
+var binderRecord = regexp.MustCompile(`^(` + OperatorIDPrefix + `|` + ReservationsPrefix + `|` + OrdersPrefix + `)[0-9a-f]{8}$`)
 
 // IsBinderRecord reports whether a ConfigMap has a name that the binder gives.
 func IsBinderRecord(configMap metav1.Object) bool {

@@ -98,6 +98,8 @@ type DedicatedProxySpec struct {
 	Problem *Problem `json:"problem,omitempty"`
 	// Unmatched warns that no ExposurePolicy matches the holder's namespace.
 	Unmatched *Problem `json:"unmatched,omitempty"`
+	// CertificateLimit warns that the certificate is past one of the authority's limits.
+	CertificateLimit *Problem `json:"certificateLimit,omitempty"`
 	// StoppedAt is when the claim went away or was refused. The Pod is then stopped,
 	// and the device is kept for a time, unless the holder has given it up.
 	StoppedAt *metav1.Time `json:"stoppedAt,omitempty"`
@@ -130,6 +132,8 @@ type DedicatedProxyStatus struct {
 	Addresses []string `json:"addresses,omitempty"`
 	// NoHTTPS says that the proxy last found its tailnet to issue no certificates.
 	NoHTTPS bool `json:"noHTTPS,omitempty"`
+	// Certificate is set for a proxy that serves HTTPS. It is pending until the first request.
+	Certificate *Certificate `json:"certificate,omitempty"`
 	// PodIPs are the Pod's addresses while it carries traffic.
 	PodIPs []string `json:"podIPs,omitempty"`
 	// Identities record the device, so that it can be deleted when its Secret has gone.

@@ -22,6 +22,8 @@ type Report struct {
 	Replicas    int32 `json:"replicas,omitempty"`
 	// Issuer is set while a certificate waits for the issuer to start over.
 	Issuer IssuerState `json:"issuer,omitempty"`
+	// CertificateLimit says which of the authority's limits the certificate waits for.
+	CertificateLimit *Problem `json:"certificateLimit,omitempty"`
 	// RestoreEnds is set while the restore that made the group may still bring the certificate.
 	RestoreEnds time.Time `json:"restoreEnds,omitzero"`
 	// GroupTags are set while the name may be waiting for the tailnet to approve them.

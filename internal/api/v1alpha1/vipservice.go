@@ -230,6 +230,8 @@ type Certificate struct {
 	State CertificateState `json:"state"`
 	// NotAfter is when the certificate expires.
 	NotAfter *metav1.Time `json:"notAfter,omitempty"`
+	// IssuedAt is when a new order was seen to succeed. A renewal leaves it as it is.
+	IssuedAt *metav1.Time `json:"issuedAt,omitempty"`
 	// StaleBefore is when an earlier certificate was lost, or was replaced with less than a day left.
 	// A replica that started before that may still have it in memory.
 	StaleBefore *metav1.Time `json:"staleBefore,omitempty"`

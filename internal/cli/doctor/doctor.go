@@ -89,6 +89,7 @@ func Examine(ctx context.Context, client dynamic.Interface, options Options) []F
 		{"IngressClass", e.checkIngressClass},
 		{"Custom resources", e.checkObjects},
 		{"Names", e.checkNames},
+		{"Certificates", e.checkCertificates},
 		{"StatefulSets", e.checkStatefulSets},
 		{"Claims", e.checkClaims},
 		{"Objects with no group", e.checkUngrouped},

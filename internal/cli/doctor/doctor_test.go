@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -26,6 +27,8 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 )
+
+var now = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // sound is, with the shipped manifests, a cluster that has no fault.
 const sound = `
@@ -94,7 +97,7 @@ func newCluster(t *testing.T, manifest string) *fake.FakeDynamicClient {
 	}
 	listKinds := map[schema.GroupVersionResource]string{}
 	for _, resource := range []schema.GroupVersionResource{
-		kube.Deployments, kube.StatefulSets, kube.Pods, kube.Secrets, kube.Services, kube.Ingresses, kube.IngressClasses,
+		kube.Deployments, kube.StatefulSets, kube.Pods, kube.Secrets, kube.ConfigMaps, kube.Services, kube.Ingresses, kube.IngressClasses,
 		v1alpha1.VIPServices, v1alpha1.Exposures, v1alpha1.DedicatedProxies,
 		tailscale.ProxyGroups("tailscale.com"), tailscale.ProxyClasses("tailscale.com"), tailscale.ProxyGroups("tailsyncer.dev"),
 	} {
@@ -135,7 +138,7 @@ func examine(t *testing.T, client *fake.FakeDynamicClient, network *embedded.Tai
 		options.Credentials = credentials
 		return tailnet.NewClient(options)
 	}
-	for _, finding := range doctor.Examine(t.Context(), client, doctor.Options{Namespace: "tailsyncer", Connect: connect}) {
+	for _, finding := range doctor.Examine(t.Context(), client, doctor.Options{Namespace: "tailsyncer", Connect: connect, Now: now}) {
 		if finding.Level != doctor.OK {
 			faults = append(faults, finding.String())
 		}

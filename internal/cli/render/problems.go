@@ -84,6 +84,9 @@ func (c *cluster) findProblems(services []*v1alpha1.VIPService) error {
 	if err := c.readEvents(); err != nil {
 		return err
 	}
+	if err := c.countCertificates(services); err != nil {
+		return err
+	}
 	c.findIgnored()
 	c.excuseVariants()
 	if err := c.dropUnsound(); err != nil {

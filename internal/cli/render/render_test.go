@@ -239,3 +239,31 @@ func BenchmarkRender1000Ingresses(b *testing.B) {
 		}
 	}
 }
+
+func TestAnInputPastTheAuthoritysLimitsGetsOneWarningForEach(t *testing.T) {
+	for _, test := range []struct {
+		grouped, dedicated int
+		want               string
+	}{
+		{40, 10, ""},
+		{60, 0, "CertificateLimit: the input needs 60 new certificates under example.ts.net, and Let's Encrypt allows 50 at once. " +
+			"If none exists yet, 10 will wait, the last for up to 34 hours."},
+		{0, 12, "AccountLimit: the input needs 12 new ACME accounts for this cluster"},
+	} {
+		documents := []string{group, backend}
+		for i := range test.grouped + test.dedicated {
+			named := edit(ingress, "{name: app, a", fmt.Sprintf("{name: app%d, a", i), "[app]", fmt.Sprintf("[app%d]", i))
+			if i >= test.grouped {
+				named = edit(named, "tailscale.com/proxy-group: web", "")
+			}
+			documents = append(documents, named)
+		}
+		var got []string
+		for _, problem := range run(t, documents...).Problems {
+			got = append(got, problem.Reason+": "+problem.Message)
+		}
+		if len(got) != min(len(test.want), 1) || !strings.HasPrefix(strings.Join(got, ""), test.want) {
+			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}

@@ -43,3 +43,6 @@ type Preferences struct {
 
 // Preferences returns the replica's. They outlive its Pod.
 func (r *Replica) Preferences() Preferences { return parse[Preferences](r.state[r.profile()]) }
+
+// Certificate returns the chain that a proxy with no group has stored for its own name, or nil.
+func (r *Replica) Certificate() []byte { return r.state[r.FQDN()+".crt"] }

@@ -21,6 +21,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/quota"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
@@ -132,6 +133,8 @@ type planner struct {
 	remade webhook.Set[v1alpha1.VIPService]
 	// retained counts the names that each namespace keeps past their claims.
 	retained map[string]int
+	// limited has the problem of each certificate that must wait for the authority.
+	limited map[quota.Order]*v1alpha1.Problem
 
 	response webhook.Response
 }
@@ -167,7 +170,8 @@ func (b binder) sync(ctx context.Context, request *request) webhook.Response {
 		retained:     countRetained(observed.VIPServices),
 	}
 
-	var records []metav1.Object
+	var records, orders []metav1.Object
+	p.limited, orders = p.countOrders()
 	p.operatorID, records = p.chooseOperatorID(request.Parent)
 	restoring := p.restorations(request.Parent.Status.Restoring)
 	p.remade = remade(restoring, observed.VIPServices)
@@ -180,7 +184,7 @@ func (b binder) sync(ctx context.Context, request *request) webhook.Response {
 	p.bindEgress(claims)
 	p.response.Children = slices.Concat(p.response.Children, p.keepCertificates(), strays)
 	if request.Manages(corev1.SchemeGroupVersion.WithResource("configmaps")) {
-		p.response.Children = slices.Concat(p.response.Children, records, p.reservationRecord())
+		p.response.Children = slices.Concat(p.response.Children, records, orders, p.reservationRecord())
 	}
 	p.response.Status = v1alpha1.BinderStatus{
 		OperatorID: p.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring, Ungrouped: ungroupedMode(b.settings),

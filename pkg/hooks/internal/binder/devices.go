@@ -15,6 +15,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/quota"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
@@ -88,6 +89,7 @@ func (p *planner) claimedSpec(current *v1alpha1.DedicatedProxy, c *claim, refusa
 	// A restored Exposure still has the old UID. Only a source with a new one is back.
 	spec.Restored = (spec.Restored || p.owner.restored(current)) && spec.Holder.UID == c.source.UID
 	spec.Holder, spec.Since, spec.Problem, spec.Unmatched = c.source, c.Since, refusal, tenant.Unmatched
+	spec.CertificateLimit = p.limited[quota.OfDevice(current)]
 	if refusal != nil {
 		return p.stop(current, spec, false)
 	}

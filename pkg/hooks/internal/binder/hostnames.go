@@ -9,6 +9,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/quota"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
@@ -108,6 +109,7 @@ func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
 	spec.Inherited = entry.current.Spec.Inherited || p.owner.restored(entry.current) && entry.current.Spec.FQDN != ""
 	if spec.Phase == v1alpha1.PhaseBound {
 		p.describe(&report, &spec, entry.current)
+		report.CertificateLimit = p.limited[quota.OfName(entry.current)]
 		report.GroupTags = p.tagsToApprove(entry.current, &spec)
 	}
 	return p.vipService(entry.hostname, spec, report)

@@ -75,7 +75,7 @@ func proxyWarnings(proxy *v1alpha1.DedicatedProxy) []*v1alpha1.Problem {
 	if proxy == nil || !proxy.Spec.Runs() {
 		return nil
 	}
-	warnings := []*v1alpha1.Problem{proxy.Spec.Problem, proxy.Spec.Unmatched}
+	warnings := []*v1alpha1.Problem{proxy.Spec.Problem, proxy.Spec.Unmatched, proxy.Spec.CertificateLimit}
 	for i := range proxy.Status.Warnings {
 		warnings = append(warnings, &proxy.Status.Warnings[i])
 	}

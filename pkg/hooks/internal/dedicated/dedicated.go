@@ -93,7 +93,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	proxy := request.Parent
 	set, job := c.observe(request)
 	result := c.runner.Sync(ctx, set, job)
-	status := statusOf(proxy, set, result)
+	status := statusOf(proxy, set, result, c.now())
 	if !proxy.Spec.Runs() {
 		stopPod(result.Response.Children)
 		status.HolderLeft = proxy.Spec.StoppedAt != nil && c.holderLeft(request)
@@ -112,6 +112,6 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 		}
 	}
 	result := c.runner.Finalize(ctx, set, job)
-	result.Response.Status = statusOf(proxy, set, result)
+	result.Response.Status = statusOf(proxy, set, result, c.now())
 	return result.Response
 }

@@ -4,11 +4,13 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/quota"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
 
@@ -59,11 +61,11 @@ func whyNoTraffic(proxy *v1alpha1.DedicatedProxy, r proxyset.Replica) *v1alpha1.
 	}
 }
 
-func statusOf(proxy *v1alpha1.DedicatedProxy, set proxyset.Set, result proxyset.Result) v1alpha1.DedicatedProxyStatus {
+func statusOf(proxy *v1alpha1.DedicatedProxy, set proxyset.Set, result proxyset.Result, now time.Time) v1alpha1.DedicatedProxyStatus {
 	status := v1alpha1.DedicatedProxyStatus{
 		Conditions: result.Conditions, Identities: result.Identities, Logins: result.Logins,
 		// A Pod that starts clears these in its state for a moment, and they are still the device's.
-		FQDN: proxy.Status.FQDN, Addresses: proxy.Status.Addresses, NoHTTPS: proxy.Status.NoHTTPS,
+		FQDN: proxy.Status.FQDN, Addresses: proxy.Status.Addresses, NoHTTPS: proxy.Status.NoHTTPS, Certificate: proxy.Status.Certificate,
 	}
 	for _, warning := range result.Warnings {
 		status.Warnings = append(status.Warnings, *warning)
@@ -77,10 +79,23 @@ func statusOf(proxy *v1alpha1.DedicatedProxy, set proxyset.Set, result proxyset.
 
 	r := set.Known[0]
 	status.FQDN, status.Addresses, status.NoHTTPS = r.FQDN(), r.TailnetIPs(), noHTTPS(proxy, r)
+	status.Certificate = certificateOf(proxy, r, now)
 	if proxy.Spec.Runs() && set.Up() == 1 && whyNoTraffic(proxy, r) == nil {
 		status.PodIPs = answeringAddresses(proxy.Spec.Device, r)
 	}
 	return status
+}
+
+func certificateOf(proxy *v1alpha1.DedicatedProxy, r proxyset.Replica, now time.Time) *v1alpha1.Certificate {
+	switch device := deviceOf(proxy); {
+	case device.Web == nil || !device.ServedWeb(noHTTPS(proxy, r)).HTTPS:
+		return nil
+	case len(r.Certificate()) == 0:
+		return &v1alpha1.Certificate{State: v1alpha1.CertificatePending}
+	default:
+		issuedAt := quota.IssuedAt(proxy.Status.Certificate, r.Certificate(), now)
+		return &v1alpha1.Certificate{State: v1alpha1.CertificateIssued, IssuedAt: issuedAt}
+	}
 }
 
 // answeringAddresses leaves out a Pod's address that takes no traffic, since a DNSConfig publishes them all. An Ingress

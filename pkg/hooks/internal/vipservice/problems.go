@@ -54,6 +54,8 @@ func certificateProblem(service *v1alpha1.VIPService, status *v1alpha1.VIPServic
 			deadline.UTC().Format(time.RFC3339), spec.ProxyGroup)
 	case report.Warning != nil && report.Warning.Reason == reasons.HTTPSNotEnabled:
 		return report.Warning
+	case report.CertificateLimit != nil:
+		return report.CertificateLimit
 	case late:
 		return v1alpha1.Problemf(reasons.CertificateOverdue,
 			"Pod %s-0 has no certificate after %.0f minutes. It gets none until the tailnet approves it as a host: %s. Otherwise its log says why",
