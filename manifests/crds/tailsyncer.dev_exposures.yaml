@@ -124,6 +124,61 @@ spec:
             description: ExposureSpec has one of an offer, an egress and a device.
               With none, it claims nothing.
             properties:
+              closures:
+                description: |-
+                  Closures are the paths of an Ingress that is refused for its protection. They claim
+                  no name, and keep another Ingress of the namespace from answering for those paths.
+                items:
+                  description: Closure is the paths of one hostname that are to answer
+                    with an error.
+                  properties:
+                    hostname:
+                      description: Hostname is a DNS label.
+                      type: string
+                    routes:
+                      description: Routes have no backends. With none, the paths were
+                        too many to list, and every path is meant.
+                      items:
+                        description: Route sends the requests for a path to a backend.
+                        properties:
+                          exact:
+                            description: Exact leaves out everything under the path.
+                            type: boolean
+                          host:
+                            description: |-
+                              Host is the backend's IP address or DNS name. Without one, the route's
+                              requests get an error.
+                            type: string
+                          lookup:
+                            description: |-
+                              Lookup is <service>/<port name> for a headless backend whose port number
+                              only its EndpointSlices know.
+                            type: string
+                          mount:
+                            description: Mount is the path, a prefix of whole segments
+                              unless the route is exact.
+                            type: string
+                          number:
+                            description: Number is the backend's port, unless it has
+                              to be looked up.
+                            format: int32
+                            type: integer
+                          service:
+                            description: Service names the Service, in the claim's
+                              namespace, whose cluster IP the host is.
+                            type: string
+                          tls:
+                            description: TLS says that the backend speaks HTTPS. Its
+                              certificate is not checked.
+                            type: boolean
+                        required:
+                        - mount
+                        type: object
+                      type: array
+                  required:
+                  - hostname
+                  type: object
+                type: array
               device:
                 description: Device asks for a dedicated proxy.
                 properties:
@@ -298,6 +353,10 @@ spec:
                   apiServer:
                     description: APIServer says that a kube-apiserver group answers
                       by itself.
+                    type: boolean
+                  asksFunnel:
+                    description: AsksFunnel says that the Ingress asks to be on the
+                      internet, which no group does.
                     type: boolean
                   exclusive:
                     description: Exclusive keeps other clusters from sharing the name.

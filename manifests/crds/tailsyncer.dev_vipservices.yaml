@@ -126,6 +126,10 @@ spec:
                     description: APIServer says that a kube-apiserver group answers
                       by itself.
                     type: boolean
+                  asksFunnel:
+                    description: AsksFunnel says that the Ingress asks to be on the
+                      internet, which no group does.
+                    type: boolean
                   exclusive:
                     description: Exclusive keeps other clusters from sharing the name.
                     type: boolean
@@ -289,6 +293,62 @@ spec:
                 description: OperatorID stands for this cluster among the Tailscale
                   Service's owners.
                 type: string
+              parts:
+                description: Parts are set while the offer's routes are merged from
+                  several Ingresses. The holder is one of them.
+                items:
+                  description: Part is one Ingress's share of a name whose paths come
+                    from several.
+                  properties:
+                    digest:
+                      description: Digest stands for the offer that was merged.
+                      type: string
+                    problem:
+                      description: Problem names a path of the offer that an older
+                        Ingress has.
+                      properties:
+                        message:
+                          description: Message is for people.
+                          type: string
+                        reason:
+                          description: Reason is one CamelCase word, listed in the
+                            manual.
+                          type: string
+                      required:
+                      - message
+                      - reason
+                      type: object
+                    source:
+                      description: Source is the Ingress.
+                      properties:
+                        kind:
+                          description: Kind is Ingress, Service or ProxyGroup.
+                          type: string
+                        name:
+                          description: Name is the object's name.
+                          type: string
+                        namespace:
+                          description: Namespace is where the claim was made.
+                          type: string
+                        namespaceUID:
+                          description: NamespaceUID tells the namespace from an earlier
+                            one of the same name.
+                          type: string
+                        uid:
+                          description: UID tells the object from an earlier one of
+                            the same name.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      - namespace
+                      - uid
+                      type: object
+                  required:
+                  - digest
+                  - source
+                  type: object
+                type: array
               phase:
                 description: Phase is where the name stands with its holder.
                 enum:
@@ -346,6 +406,11 @@ spec:
                 description: Certificate is set for a name that terminates TLS, once
                   its Secret is made.
                 properties:
+                  issuedAt:
+                    description: IssuedAt is when a new order was seen to succeed.
+                      A renewal leaves it as it is.
+                    format: date-time
+                    type: string
                   notAfter:
                     description: NotAfter is when the certificate expires.
                     format: date-time

@@ -16,7 +16,7 @@ func IsCertificate(secret metav1.Object) bool {
 const (
 	OperatorIDPrefix   = "tailsyncer-operator-id-"
 	ReservationsPrefix = "tailsyncer-reserved-names-"
-	OrdersPrefix = "tailsyncer-certificate-orders-"
+	OrdersPrefix       = "tailsyncer-certificate-orders-"
 )
 
 var binderRecord = regexp.MustCompile(`^(` + OperatorIDPrefix + `|` + ReservationsPrefix + `|` + OrdersPrefix + `)[0-9a-f]{8}$`)

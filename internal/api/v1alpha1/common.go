@@ -93,10 +93,10 @@ func (w *Web) Common(next *Web) *Web {
 	}
 	wanted := map[Route]Route{}
 	for _, route := range next.Routes {
-		wanted[route.requests()] = route
+		wanted[route.Requests()] = route
 	}
 	for _, old := range w.Routes {
-		if route, found := wanted[old.requests()]; found {
+		if route, found := wanted[old.Requests()]; found {
 			if !old.sameBackend(route) {
 				// The route still names its backend, and so returns when that does.
 				route, route.Host = old, ""
@@ -107,8 +107,8 @@ func (w *Web) Common(next *Web) *Web {
 	return both
 }
 
-// requests returns the route without its backend.
-func (r Route) requests() Route { return Route{Mount: r.Mount, Exact: r.Exact} }
+// Requests returns the route without its backend.
+func (r Route) Requests() Route { return Route{Mount: r.Mount, Exact: r.Exact} }
 
 // sameBackend takes a Service for the same whatever its cluster IP.
 func (r Route) sameBackend(other Route) bool {

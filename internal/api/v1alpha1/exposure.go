@@ -47,4 +47,7 @@ type ExposureSpec struct {
 	Egress *Egress `json:"egress,omitempty"`
 	// Device asks for a dedicated proxy.
 	Device *Device `json:"device,omitempty"`
+	// Closures are the paths of an Ingress that is refused for its protection. They claim
+	// no name, and keep another Ingress of the namespace from answering for those paths.
+	Closures []Closure `json:"closures,omitempty"`
 }

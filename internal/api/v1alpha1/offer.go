@@ -23,6 +23,8 @@ type Offer struct {
 	// NeedsEndpoints names Services in the claim's namespace. If it is set, the
 	// name is advertised only while one of them has a ready endpoint.
 	NeedsEndpoints []string `json:"needsEndpoints,omitempty"`
+	// AsksFunnel says that the Ingress asks to be on the internet, which no group does.
+	AsksFunnel bool `json:"asksFunnel,omitempty"`
 	// Terms are the syncer's settings under which the holder asked for the name.
 	// +optional
 	Terms Terms `json:"terms,omitzero"`

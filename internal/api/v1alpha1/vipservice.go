@@ -43,6 +43,8 @@ type VIPServiceSpec struct {
 	// Offer is what the holder serves.
 	// +optional
 	Offer Offer `json:"offer,omitzero"`
+	// Parts are set while the offer's routes are merged from several Ingresses. The holder is one of them.
+	Parts []Part `json:"parts,omitempty"`
 	// ProxyGroup names the group that should serve the name.
 	ProxyGroup string `json:"proxyGroup,omitempty"`
 	// FormerGroups keep serving during a move, until proxyGroup does.

@@ -155,13 +155,15 @@ func (f *facts) offerNode(s *subject, asked *v1alpha1.ExposureSpec) *Node {
 	if refusal, refused := report.Refused[s.UID]; refused {
 		return claim.fail(&refusal).add(f.groupIfAtFault(s, refusal.Reason)...)
 	}
-	switch {
-	case service.Spec.Holder.UID != s.UID || service.Spec.Phase != v1alpha1.PhaseBound:
+	switch part := service.Spec.PartOf(s.UID); {
+	case !service.Spec.IsFor(s.UID) || service.Spec.Phase != v1alpha1.PhaseBound:
 		return claim.failf(reasons.Pending, "the name is %s, and the binder has not answered", service.Spec.Phase)
 	case report.Problem != nil:
 		claim.fail(report.Problem)
-	case !grantsOffer(&service.Spec, asked):
+	case part == nil && !grantsOffer(&service.Spec, asked), part != nil && part.Digest != offer.Digest():
 		claim.fail(outdatedRecord)
+	case part != nil && part.Problem != nil:
+		claim.warn(part.Problem)
 	case report.Warning != nil:
 		claim.warn(report.Warning)
 	default:

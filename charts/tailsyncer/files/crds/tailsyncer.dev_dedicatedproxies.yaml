@@ -65,6 +65,20 @@ spec:
           spec:
             description: DedicatedProxySpec is what the binder granted.
             properties:
+              certificateLimit:
+                description: CertificateLimit warns that the certificate is past one
+                  of the authority's limits.
+                properties:
+                  message:
+                    description: Message is for people.
+                    type: string
+                  reason:
+                    description: Reason is one CamelCase word, listed in the manual.
+                    type: string
+                required:
+                - message
+                - reason
+                type: object
               device:
                 description: Device is what was last granted. It is absent if nothing
                   ever was.
@@ -275,6 +289,35 @@ spec:
                 items:
                   type: string
                 type: array
+              certificate:
+                description: Certificate is set for a proxy that serves HTTPS. It
+                  is pending until the first request.
+                properties:
+                  issuedAt:
+                    description: IssuedAt is when a new order was seen to succeed.
+                      A renewal leaves it as it is.
+                    format: date-time
+                    type: string
+                  notAfter:
+                    description: NotAfter is when the certificate expires.
+                    format: date-time
+                    type: string
+                  staleBefore:
+                    description: |-
+                      StaleBefore is when an earlier certificate was lost, or was replaced with less than a day left.
+                      A replica that started before that may still have it in memory.
+                    format: date-time
+                    type: string
+                  state:
+                    description: State is how far issuance has got.
+                    enum:
+                    - Pending
+                    - Issued
+                    - Restarting
+                    type: string
+                required:
+                - state
+                type: object
               conditions:
                 description: Conditions has Ready, which holds while the proxy carries
                   traffic.

@@ -10,10 +10,11 @@ import (
 
 // boundSpec returns the spec that serves the holder's claim. If the claim cannot be
 // served as it stands, it says why, and what both it and the present spec ask for goes on.
-func (p *planner) boundSpec(current *v1alpha1.VIPServiceSpec, holder *claim) (v1alpha1.VIPServiceSpec, *v1alpha1.Problem) {
+func (p *planner) boundSpec(current *v1alpha1.VIPServiceSpec, merged merger) (v1alpha1.VIPServiceSpec, *v1alpha1.Problem) {
+	holder := merged.holder
 	g, groupProblem := p.groups.forOffer(holder.ProxyGroup, holder.Offer)
 	next := p.servingSpec(current, holder, g)
-	next.FormerGroups = p.formerGroups(current, &next, holder, g)
+	next.Parts, next.FormerGroups = merged.parts, p.formerGroups(current, &next, holder, g)
 
 	problem := nothingToForward(&next.Offer)
 	if problem == nil && !reflect.DeepEqual(&next, current) {
@@ -25,9 +26,9 @@ func (p *planner) boundSpec(current *v1alpha1.VIPServiceSpec, holder *claim) (v1
 	switch common := current.Offer.Common(holder.Offer); {
 	case current.FQDN == "":
 		next.FQDN = ""
-	case current.Holder.UID == holder.source.UID && current.Phase == v1alpha1.PhaseBound && common != nil:
+	case current.IsFor(holder.source.UID) && current.Phase == v1alpha1.PhaseBound && common != nil:
 		next = *current
-		next.Offer = *common
+		next.Holder, next.Offer, next.Parts = holder.source, *common, merged.parts
 	default:
 		// The holder has the name, and serves nothing.
 		next.ProxyGroup, next.FormerGroups, next.FQDN, next.Offer = "", nil, current.FQDN, current.Offer

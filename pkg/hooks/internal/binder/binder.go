@@ -155,7 +155,8 @@ func (b binder) sync(ctx context.Context, request *request) webhook.Response {
 
 	observed, strays := withoutStrays(observed, b.settings.Namespace)
 	known := namespaces(request.Related.Namespaces)
-	claims, fullNamespaces := capNamespaces(gatherClaims(request.Related.Exposures, known), observed, b.settings.MaxClaimsPerNamespace)
+	closures, closing := gatherClosures(request.Related.Exposures, known)
+	claims, fullNamespaces := capNamespaces(gatherClaims(request.Related.Exposures, known), closing, observed, b.settings.MaxClaimsPerNamespace)
 	p := &planner{
 		settings:     b.settings,
 		now:          b.now(),
@@ -180,7 +181,7 @@ func (b binder) sync(ctx context.Context, request *request) webhook.Response {
 	p.moves = p.planMoves(devices, claims, func() bool { return b.tailnet.DefaultLacksServices(ctx) })
 	p.moves.toDevice = p.bindDevices(p.moves.remainingDevices(devices))
 	claims = p.moves.remaining(claims)
-	p.bindHostnames(claims)
+	p.bindHostnames(claims, closures)
 	p.bindEgress(claims)
 	p.response.Children = slices.Concat(p.response.Children, p.keepCertificates(), strays)
 	if request.Manages(corev1.SchemeGroupVersion.WithResource("configmaps")) {

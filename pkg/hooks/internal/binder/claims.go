@@ -2,6 +2,7 @@ package binder
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,20 +33,27 @@ type claim struct {
 func gatherClaims(exposures webhook.Set[v1alpha1.Exposure], known namespaces) []*claim {
 	claims := make([]*claim, 0, len(exposures))
 	for _, exposure := range exposures {
-		owner := metav1.GetControllerOfNoCopy(exposure)
-		if owner == nil || owner.Kind == "Binder" || exposure.DeletionTimestamp != nil || !asksForOneThing(&exposure.Spec) {
-			continue
+		if c := claimOf(exposure, known); c != nil && asksForOneThing(&exposure.Spec) {
+			claims = append(claims, c)
 		}
-		claims = append(claims, &claim{
-			ExposureSpec: &exposure.Spec,
-			source: v1alpha1.Source{
-				Kind: owner.Kind, Namespace: exposure.Namespace, Name: owner.Name, UID: owner.UID, NamespaceUID: known.uid(exposure.Namespace),
-			},
-			defaultApply: webhook.AppliedByDefault(exposure),
-		})
 	}
 	slices.SortFunc(claims, byAge)
 	return claims
+}
+
+// claimOf returns nil for an Exposure that is going, or has lost its source.
+func claimOf(exposure *v1alpha1.Exposure, known namespaces) *claim {
+	owner := metav1.GetControllerOfNoCopy(exposure)
+	if owner == nil || owner.Kind == "Binder" || exposure.DeletionTimestamp != nil {
+		return nil
+	}
+	return &claim{
+		ExposureSpec: &exposure.Spec,
+		source: v1alpha1.Source{
+			Kind: owner.Kind, Namespace: exposure.Namespace, Name: owner.Name, UID: owner.UID, NamespaceUID: known.uid(exposure.Namespace),
+		},
+		defaultApply: webhook.AppliedByDefault(exposure),
+	}
 }
 
 func asksForOneThing(spec *v1alpha1.ExposureSpec) bool {
@@ -106,7 +114,7 @@ func (c *claim) bound(observed children) bool {
 	switch {
 	case c.Offer != nil:
 		service := observed.VIPServices[c.Offer.Hostname]
-		return service != nil && nameOf(service.Spec.Holder) == nameOf(c.source)
+		return service != nil && (nameOf(service.Spec.Holder) == nameOf(c.source) || hasPart(&service.Spec, c.source))
 	case c.Device != nil:
 		proxy := observed.DedicatedProxies[proxyName(c.source)]
 		return proxy != nil && proxy.Spec.Device != nil
@@ -135,10 +143,10 @@ func (c *claim) granted(observed children) bool {
 // too many, and names the namespaces that may make no more. Their Ingresses and
 // Services learn of it from the Binder's status, so a dropped claim costs nothing.
 //
-// Whatever has a record counts: a claim that is refused, and a name that is kept
+// Whatever has a record counts: a claim that is refused, a source's closures, and a name that is kept
 // for its holder. A claim that is leaving does not, since its successor does.
-func capNamespaces(claims []*claim, observed children, limit int) (admitted []*claim, full []string) {
-	counts, claimed := map[string]int{}, sets.New[string]()
+func capNamespaces(claims []*claim, closing map[string]int, observed children, limit int) (admitted []*claim, full []string) {
+	counts, claimed := maps.Clone(closing), sets.New[string]()
 	bound := make([]bool, len(claims))
 	for i, c := range claims {
 		if bound[i] = c.bound(observed); bound[i] {

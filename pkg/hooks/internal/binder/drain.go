@@ -18,6 +18,7 @@ import (
 // hook tells the binder's deletions, which release the name, from anyone else's.
 func (p *planner) drain(current *v1alpha1.VIPService) (spec v1alpha1.VIPServiceSpec, keep bool) {
 	spec = current.Spec
+	spec.Parts = nil
 	spec.OperatorID, spec.Holder = cmp.Or(spec.OperatorID, p.operatorID), p.holderOf(current, spec.Holder)
 	switch restored := p.owner.restored(current); {
 	case spec.Phase == v1alpha1.PhaseBound || spec.WithdrawnAt == nil:

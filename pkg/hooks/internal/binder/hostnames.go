@@ -17,18 +17,20 @@ import (
 type hostnameClaims struct {
 	hostname string
 	// current is an empty, unbound VIPService if there is none.
-	current *v1alpha1.VIPService
-	claims  []*claim
+	current  *v1alpha1.VIPService
+	claims   []*claim
+	closures []*claim
 }
 
 // bindHostnames adds a VIPService for each hostname that needs one.
-func (p *planner) bindHostnames(claims []*claim) {
+func (p *planner) bindHostnames(claims []*claim, closures map[string][]*claim) {
 	for _, entry := range groupByHostname(claims, withEarlier(p.observed.VIPServices, p.remade)) {
 		// Nothing can change a terminating child. Its claims wait for it to go.
 		if entry.current.DeletionTimestamp != nil {
 			p.extendReservation(entry.hostname, entry.current.Spec.Holder)
 			continue
 		}
+		entry.closures = closures[entry.hostname]
 		if service := p.bindHostname(entry); service != nil {
 			p.response.Children = append(p.response.Children, service)
 		}
@@ -81,10 +83,11 @@ func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
 	})
 
 	spec := entry.current.Spec
-	holder := p.chooseHolder(entry.current, eligible)
-	switch {
+	var merged merger
+	switch holder := p.chooseHolder(entry.current, eligible); {
 	case holder != nil:
-		spec, report.Problem = p.boundSpec(&spec, holder)
+		merged = merge(&spec, holder, eligible, entry.closures)
+		spec, report.Problem = p.boundSpec(&spec, merged)
 		if !spec.Offer.APIServer {
 			report.Unmatched = p.rules.For(spec.Holder.Namespace).Unmatched
 		}
@@ -101,8 +104,8 @@ func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
 	}
 
 	for _, c := range eligible {
-		if c != holder {
-			refused.add(c, hostnameTaken(entry.hostname, &spec))
+		if merged.holder == nil || !spec.IsFor(c.source.UID) {
+			refused.add(c, cmp.Or(merged.refused[c], hostnameTaken(entry.hostname, &spec)))
 		}
 	}
 	report.Refused = refused.bySource
@@ -125,23 +128,25 @@ func (p *planner) refuse(current *v1alpha1.VIPService, c *claim) *v1alpha1.Probl
 }
 
 // chooseHolder leaves a name with its holder, or with an object that replaces it
-// under a new UID, and otherwise picks the oldest claim. Until a name has been
+// under a new UID, or with an Ingress that has a part in it. Otherwise it picks the oldest claim. Until a name has been
 // released, only its last holder's namespace may have it, because the address and
 // the certificate come with it.
 func (p *planner) chooseHolder(current *v1alpha1.VIPService, claims []*claim) *claim {
 	last := p.holderOf(current, current.Spec.Holder)
-	var replacement, oldest *claim
+	var replacement, partner, oldest *claim
 	for _, c := range claims {
 		switch {
 		case c.source.UID == last.UID:
 			return c
 		case sameObject(last, c.source):
 			replacement = c
+		case hasPart(&current.Spec, c.source) && sameNamespace(last, c.source):
+			partner = cmp.Or(partner, c)
 		case current.Spec.Phase == v1alpha1.PhaseUnbound || (sameNamespace(last, c.source) && !p.awaitsHolder(current)):
 			oldest = cmp.Or(oldest, c)
 		}
 	}
-	return cmp.Or(replacement, oldest)
+	return cmp.Or(replacement, partner, oldest)
 }
 
 func (p *planner) vipService(hostname string, spec v1alpha1.VIPServiceSpec, report v1alpha1.Report) *v1alpha1.VIPService {
@@ -156,6 +161,9 @@ func (p *planner) vipService(hostname string, spec v1alpha1.VIPServiceSpec, repo
 	labelFor := func(source types.UID) { service.Labels[names.SourceLabel(source)] = "" }
 	for source := range report.Refused {
 		labelFor(source)
+	}
+	for _, part := range spec.Parts {
+		labelFor(part.Source.UID)
 	}
 	if spec.InUse() || spec.KeepSeconds > 0 {
 		labelFor(spec.Holder.UID)

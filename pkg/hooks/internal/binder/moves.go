@@ -137,7 +137,7 @@ func (p *planner) whyUnservable(c *claim) *v1alpha1.Problem {
 // refuses, or one on another tailnet that cannot serve it. Within a tailnet, the old
 // group serves in any case until the new one does.
 func (p *planner) stayPut(current *v1alpha1.VIPServiceSpec, c *claim) {
-	if current.Phase != v1alpha1.PhaseBound || c.source.UID != current.Holder.UID || c.ProxyGroup == current.ProxyGroup ||
+	if current.Phase != v1alpha1.PhaseBound || !current.IsFor(c.source.UID) || c.ProxyGroup == current.ProxyGroup ||
 		c.defaulted || current.ProxyGroup == "" || p.checkPolicies(c, current.ProxyGroup) != nil {
 		return
 	}

@@ -20,9 +20,11 @@ func (p *planner) checkPolicies(c *claim, group string) *v1alpha1.Problem {
 		return tenant.CheckEgress(c.Egress, had)
 	}
 	var had *v1alpha1.Offer
-	if service := cmp.Or(p.observed.VIPServices[c.hostname()], p.remade[c.hostname()]); service != nil &&
-		sameObject(p.holderOf(service, service.Spec.Holder), c.source) {
-		had = &service.Spec.Offer
+	if service := cmp.Or(p.observed.VIPServices[c.hostname()], p.remade[c.hostname()]); service != nil {
+		holder := p.holderOf(service, service.Spec.Holder)
+		if sameObject(holder, c.source) || hasPart(&service.Spec, c.source) && sameNamespace(holder, c.source) {
+			had = &service.Spec.Offer
+		}
 	}
 	return tenant.CheckOffer(c.Offer, had)
 }

@@ -17,7 +17,7 @@ import (
 func (s *Source) Has(hostname string) bool {
 	service := s.VIPServices[hostname]
 	proxy := s.proxy()
-	return (service != nil && service.Spec.Holder.UID == s.Object.UID) ||
+	return (service != nil && service.Spec.IsFor(s.Object.UID)) ||
 		(proxy != nil && proxy.Spec.Device != nil && proxy.Spec.Device.Hostname == hostname) ||
 		s.Exposures.Get(s.Object.Namespace, s.exposureName(hostname)) != nil
 }

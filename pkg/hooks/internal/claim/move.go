@@ -38,6 +38,8 @@ func (s *Source) isServed(spec v1alpha1.ExposureSpec) bool {
 		return status.Proxy.Spec.Runs()
 	case status.Route != nil:
 		return status.Route.Spec.Egress != nil
+	case status.Part != nil:
+		return true
 	default:
 		// With other terms, it is the other decorator's claim that is served.
 		return status.VIPService != nil && status.VIPService.Spec.Offer.Terms.DefaultGroup == spec.Offer.Terms.DefaultGroup

@@ -81,6 +81,9 @@ func (r *Result) add(status *Status) {
 		next.shown = append(next.shown, status.Report.Warning, status.Report.Unmatched)
 		next.shown = append(next.shown, tailnetWarnings(status.VIPService)...)
 	}
+	if status.Part != nil {
+		next.shown = append(next.shown, status.Part.Problem)
+	}
 	if status.Route != nil {
 		next.shown = append(next.shown, status.Route.Spec.Unmatched)
 	}

@@ -20,6 +20,8 @@ type Status struct {
 	VIPService *v1alpha1.VIPService
 	// Report is the binder's report on VIPService.
 	Report v1alpha1.Report
+	// Part is set if the name's paths come from several Ingresses.
+	Part *v1alpha1.Part
 	// Route is the answer to an egress claim.
 	Route *v1alpha1.EgressRoute
 	// Proxy is the answer to a claim of a device.
@@ -78,12 +80,12 @@ func (s *Status) readVIPService(service *v1alpha1.VIPService, source *metav1.Obj
 		}
 		return
 	}
-	if service.Spec.Holder.UID != source.UID || service.Spec.Phase != v1alpha1.PhaseBound {
+	if !service.Spec.IsFor(source.UID) || service.Spec.Phase != v1alpha1.PhaseBound {
 		s.Unanswered = true
 		return
 	}
 
-	s.VIPService, s.Report = service, report
+	s.VIPService, s.Report, s.Part = service, report, service.Spec.PartOf(source.UID)
 	switch {
 	case ready == nil || reasons.Of(ready.Reason).Unheld:
 		// The condition is missing, or dates from before the hostname was bound, or repeats the refusal of a move.

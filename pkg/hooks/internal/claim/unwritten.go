@@ -115,6 +115,8 @@ func (s *Status) outdated() bool {
 		return s.Proxy.Spec.Problem == nil && !equality.Semantic.DeepEqual(s.Proxy.Spec.Device, asked.Device)
 	case s.VIPService == nil || s.Report.Problem != nil:
 		return false
+	case s.Part != nil:
+		return !inGroup(asked, s.VIPService.Spec.ProxyGroup) || s.Part.Digest != asked.Offer.Digest()
 	}
 	offer := s.VIPService.Spec.Offer
 	if offer.Stream != nil && asked.Offer.Stream != nil {

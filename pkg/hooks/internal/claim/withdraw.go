@@ -45,7 +45,7 @@ func (s *Source) Withdraw(read Reader) webhook.Response {
 func (s *Source) holdings() (held bool, problems []*v1alpha1.Problem) {
 	for _, service := range s.VIPServices.Sorted() {
 		keptForIt := service.Spec.KeepSeconds > 0 && s.Object.DeletionTimestamp != nil
-		if service.Spec.Holder.UID == s.Object.UID && (service.Spec.InUse() || keptForIt) {
+		if service.Spec.IsFor(s.Object.UID) && (service.Spec.InUse() || keptForIt) {
 			held, problems = true, append(problems, releaseProblem(service))
 		}
 	}
@@ -104,5 +104,5 @@ func (s *Source) Wrote(fqdn string) bool {
 // releases reports whether the object is being deleted and holds a VIPService, which
 // may be nil. Its Exposure may have gone first, as when the CRDs are deleted.
 func (s *Source) releases(service *v1alpha1.VIPService) bool {
-	return s.Object.DeletionTimestamp != nil && service != nil && service.Spec.Holder.UID == s.Object.UID
+	return s.Object.DeletionTimestamp != nil && service != nil && service.Spec.IsFor(s.Object.UID)
 }

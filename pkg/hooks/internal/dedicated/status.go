@@ -23,8 +23,12 @@ func report(proxy *v1alpha1.DedicatedProxy, r proxyset.Replica) proxyset.Part {
 	}
 	// After a rename, the old name stays until the control server has answered.
 	if given, _, _ := strings.Cut(r.FQDN(), "."); r.Live() && strings.HasPrefix(given, device.Hostname+"-") {
-		part.Warnings = append(part.Warnings, v1alpha1.Problemf(reasons.HostnameDiffers,
-			"the device asked for the name %q, and the tailnet calls it %q; another device or a Tailscale Service may have that name", device.Hostname, given))
+		differs := v1alpha1.Problemf(reasons.HostnameDiffers,
+			"the device asked for the name %q, and the tailnet calls it %q; another device or a Tailscale Service may have that name", device.Hostname, given)
+		if device.Web != nil {
+			differs.Message += ". If it is another Ingress of this namespace, name a ProxyGroup on both, which merges their paths"
+		}
+		part.Warnings = append(part.Warnings, differs)
 	}
 	return part
 }

@@ -100,6 +100,9 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 		}
 	}
 	response := result.Response()
+	if refusal := result.Invalid; refusal != nil && refusal.Reason == reasons.UnsupportedProtection {
+		response.Children = append(response.Children, source.Close(c.reader(request, source)(source.WantsDevice()).Offers)...)
+	}
 	if len(entries) > 0 || !source.AwaitsTakeover() {
 		response.Status = changedStatus(ingress, entries)
 	}

@@ -19,6 +19,7 @@ func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 	config := source.Settings
 	annotations := claim.ReadAnnotations(ingress.Annotations)
 	template := annotations.Offer(config)
+	template.AsksFunnel, _ = readFunnel(ingress)
 	web, portWarnings := readPorts(annotations)
 	failover := annotations.Get(names.AnnotationFailover) == "true"
 	desired := claim.Desired{
