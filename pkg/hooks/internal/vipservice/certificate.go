@@ -14,6 +14,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/quota"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
@@ -139,6 +140,17 @@ func withStaleBefore(next, last *v1alpha1.Certificate, now time.Time) *v1alpha1.
 	if last.State == v1alpha1.CertificateIssued && (next.State != v1alpha1.CertificateIssued || late) {
 		noted.StaleBefore = new(metav1.NewTime(now.Truncate(time.Second)))
 	}
+	return &noted
+}
+
+// withIssuedAt notes in a certificate's next state when it was ordered, for the binder to count.
+func (c controller) withIssuedAt(next *v1alpha1.Certificate, request *request) *v1alpha1.Certificate {
+	secret := request.Children.Secrets.Get(c.settings.Namespace, request.Parent.Spec.FQDN)
+	if !isIssued(next) || secret == nil {
+		return next
+	}
+	noted := *next
+	noted.IssuedAt = quota.IssuedAt(request.Parent.Status.Certificate, secret.Data[corev1.TLSCertKey], c.now())
 	return &noted
 }
 

@@ -117,6 +117,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	if status.Certificate = certificate; remembered > 0 {
 		response.ResyncWithin(remembered)
 	}
+	status.Certificate = c.withIssuedAt(status.Certificate, request)
 	status.CertificateWantedSince = certificateWantedSince(service, &status, c.now())
 	if deadline := certificateDeadline(&status); deadline.After(c.now()) {
 		response.ResyncWithin(deadline.Sub(c.now()))
