@@ -67,11 +67,12 @@ func TestRoleCoversTheControllersAndNoMore(t *testing.T) {
 				parent = &spec.Resources[0]
 			}
 			role.require(t, *parent, "", "list", "watch")
-			// The anchor's answers change nothing of its parent, so Metacontroller never writes to that.
-			if parent.Resource != "namespaces" {
+			// The answers about these change nothing of the parent, so Metacontroller never writes to it.
+			written := parent.Resource != "namespaces" && parent.Resource != "decoratorcontrollers"
+			if written {
 				role.require(t, *parent, "", "get", "update")
 			}
-			if !slices.Contains([]string{"namespaces", "secrets"}, parent.Resource) {
+			if written && parent.Resource != "secrets" {
 				role.require(t, *parent, "/status", "update")
 			}
 			// An owner reference that blocks the parent's deletion takes this right.

@@ -229,8 +229,8 @@ func TestWhatCannotBeReadIsNotCalledSound(t *testing.T) {
 	client.PrependReactor("list", "vipservices", func(clienttesting.Action) (bool, runtime.Object, error) {
 		return true, nil, apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("RBAC"))
 	})
-	if faults := examine(t, client, newTailnet()); len(faults) != 2 ||
-		!strings.HasPrefix(faults[0], "? Co-owners: not checked") || !strings.HasPrefix(faults[1], "? Tailscale Services: not checked") {
+	if faults := examine(t, client, newTailnet()); len(faults) != 3 || !strings.HasPrefix(faults[0], "? Certificates: not checked") ||
+		!strings.HasPrefix(faults[1], "? Co-owners: not checked") || !strings.HasPrefix(faults[2], "? Tailscale Services: not checked") {
 		t.Errorf("faults: %q", faults)
 	}
 }

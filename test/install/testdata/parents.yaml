@@ -89,3 +89,9 @@ apiVersion: tailsyncer.dev/v1alpha1
 kind: ExposurePolicy
 metadata: {name: teams}
 spec: {namespaces: ["*"]}
+---
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: DecoratorController
+metadata: {name: tailsyncer-admission}
+spec:
+  endpointConfigs: [{caBundle: {secretRef: {namespace: tailsyncer, name: tailsyncer-hook}}}]

@@ -5,22 +5,27 @@
 - backend web
 - ingress web
 - expect ready ingress/web
+- wait 5s
 - delete ingress/web
 - expect gone ingress/web vipservice/web secret/tailscale/web.example.ts.net
 - ingress web
 - expect ready ingress/web
+- wait 5s
 - delete ingress/web
 - expect gone ingress/web vipservice/web secret/tailscale/web.example.ts.net
 - ingress web
 - expect ready ingress/web
+- wait 5s
 - delete ingress/web
 - expect gone ingress/web vipservice/web secret/tailscale/web.example.ts.net
 - ingress web
 - expect ready ingress/web
+- wait 5s
 - delete ingress/web
 - expect gone ingress/web vipservice/web secret/tailscale/web.example.ts.net
 - ingress web
 - expect ready ingress/web
+- wait 5s
 - delete ingress/web
 - expect gone ingress/web vipservice/web secret/tailscale/web.example.ts.net
 

@@ -39,5 +39,5 @@
 - delete ingress/ui
 - expect vipservice/shop:
     spec: {phase: Bound, offer: {web: {routes: [{mount: /admin, host: $api}]}}}
-- settle
+- wait drift
 - stays
