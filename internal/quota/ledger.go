@@ -23,7 +23,7 @@ const maxRecorded = 120
 type Ledger struct {
 	// Issued includes the certificates of names that have gone since.
 	Issued []Order
-	// Waiting has the names of groups first, since a dedicated proxy orders only at its first request.
+	// Waiting are the open orders, oldest first.
 	Waiting []Order
 }
 
@@ -48,13 +48,11 @@ func Read(configMaps []*corev1.ConfigMap, services []*v1alpha1.VIPService, proxi
 	for _, service := range services {
 		note(OfName(service), service.Status.Certificate, service.Status.CertificateWantedSince != nil)
 	}
-	slices.SortFunc(waiting, Compare)
-	ofGroups := len(waiting)
 	for _, proxy := range proxies {
 		certificate := proxy.Status.Certificate
 		note(OfDevice(proxy), certificate, proxy.Spec.Runs() && certificate != nil && certificate.State != v1alpha1.CertificateIssued)
 	}
-	slices.SortFunc(waiting[ofGroups:], Compare)
+	slices.SortFunc(waiting, Compare)
 
 	// Old orders go only with a write that is needed anyway, so that a settled cluster is left alone.
 	current := recent(stored.Union(seen), now)

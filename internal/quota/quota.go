@@ -64,7 +64,7 @@ var Limits = []*Limit{
 	},
 	{
 		Count: 10, Period: 3 * time.Hour, What: "new ACME accounts for", key: accountKey,
-		Problem: v1alpha1.Problemf(reasons.AccountLimit, "each dedicated Ingress makes an ACME account at its first request, and Let's Encrypt "+
+		Problem: v1alpha1.Problemf(reasons.AccountLimit, "each dedicated Ingress makes an ACME account, and Let's Encrypt "+
 			"allows an address 10 in 3 hours. This one is past them, so HTTPS may fail until its turn, one every 18 minutes; wait, or name a ProxyGroup"),
 		Advice: "Add dedicated Ingresses a few at a time, or name a ProxyGroup, whose names share one account.",
 	},

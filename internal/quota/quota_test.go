@@ -33,16 +33,16 @@ func TestWhoWaitsAndForHowLong(t *testing.T) {
 		issued, waiting []quota.Order
 		want            string
 	}{
-		"50 names":            {nil, orders(50, "n%d.a.ts.net", 0), ""},
-		"60 names":            {nil, orders(60, "n%d.a.ts.net", 0), "a.ts.net: 10, up to 33h36m0s"},
-		"50 of them issued":   {orders(50, "n%d.a.ts.net", 0), orders(10, "m%d.a.ts.net", 0), "a.ts.net: 10, up to 33h36m0s"},
-		"a day later":         {orders(50, "n%d.a.ts.net", 24*time.Hour), orders(10, "m%d.a.ts.net", 0), "a.ts.net: 3, up to 9h36m0s"},
-		"a week later":        {orders(50, "n%d.a.ts.net", quota.Week), orders(50, "m%d.a.ts.net", 0), ""},
-		"another tailnet":     {orders(50, "n%d.a.ts.net", 0), orders(10, "n%d.b.ts.net", 0), ""},
-		"a higher limit":      {orders(55, "n%d.a.ts.net", 0), orders(100, "m%d.a.ts.net", 0), ""},
-		"one name, again":     {orders(5, "n.a.ts.net", 0), orders(1, "n.a.ts.net", 0), "n.a.ts.net: 1, up to 33h36m0s"},
-		"12 accounts":         {orders(4, "own%d.a.ts.net", 0), orders(8, "own-%d.b.ts.net", 0), "this cluster: 2, up to 36m0s"},
-		"never been accessed": {nil, orders(12, "own%d.a.ts.net", time.Hour), ""},
+		"50 names":          {nil, orders(50, "n%d.a.ts.net", 0), ""},
+		"60 names":          {nil, orders(60, "n%d.a.ts.net", 0), "a.ts.net: 10, up to 33h36m0s"},
+		"50 of them issued": {orders(50, "n%d.a.ts.net", 0), orders(10, "m%d.a.ts.net", 0), "a.ts.net: 10, up to 33h36m0s"},
+		"a day later":       {orders(50, "n%d.a.ts.net", 24*time.Hour), orders(10, "m%d.a.ts.net", 0), "a.ts.net: 3, up to 9h36m0s"},
+		"a week later":      {orders(50, "n%d.a.ts.net", quota.Week), orders(50, "m%d.a.ts.net", 0), ""},
+		"another tailnet":   {orders(50, "n%d.a.ts.net", 0), orders(10, "n%d.b.ts.net", 0), ""},
+		"a higher limit":    {orders(55, "n%d.a.ts.net", 0), orders(100, "m%d.a.ts.net", 0), ""},
+		"one name, again":   {orders(5, "n.a.ts.net", 0), orders(1, "n.a.ts.net", 0), "n.a.ts.net: 1, up to 33h36m0s"},
+		"12 accounts":       {orders(4, "own%d.a.ts.net", 0), orders(8, "own-%d.b.ts.net", 0), "this cluster: 2, up to 36m0s"},
+		"an hour later":     {nil, orders(12, "own%d.a.ts.net", time.Hour), ""},
 	} {
 		var got []string
 		for _, usage := range quota.Count(test.issued, test.waiting, now) {

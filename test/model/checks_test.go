@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -136,7 +137,7 @@ func (c *cluster) checkNames() (err error) {
 		holders[wanted.hostname] = holders[wanted.hostname] || holds
 		switch {
 		case holds && c.canServe(wanted):
-			err = errors.Join(err, c.checkServed(wanted))
+			err = errors.Join(err, c.checkServed(wanted), c.checkPaths(wanted))
 		case wanted.style != apiServer && !holds && wanted.shownAddress() != nil:
 			err = errors.Join(err, c.errorf("%s shows an address for a name that it does not hold", wanted.object.Key()))
 		case wanted.style != apiServer && wanted.object.Annotations["tailsyncer.dev/status"] == "":
@@ -170,6 +171,25 @@ func (c *cluster) checkServed(held standing) (err error) {
 		}
 	}
 	return err
+}
+
+// checkPaths wants a name to have the paths of just those Ingresses of its namespace that agree with one that it is served for.
+func (c *cluster) checkPaths(held standing) error {
+	if held.style != ingress {
+		return nil
+	}
+	want := map[string]any{}
+	for _, other := range c.standingClaims() {
+		agrees := other.group == held.group && cmp.Or(other.tags, "tag:k8s") == cmp.Or(held.tags, "tag:k8s") && other.plainHTTP == held.plainHTTP
+		if other.style == ingress && other.namespace == held.namespace && other.hostname == held.hostname && agrees {
+			want[other.path()] = int64(other.port)
+		}
+	}
+	want[held.path()] = int64(held.port)
+	if got := c.servedPaths(held.hostname); !maps.Equal(got, want) {
+		return c.errorf("%s has the paths %v, want %v", held.hostname, got, want)
+	}
+	return nil
 }
 
 func (c *cluster) checkEgress() (err error) {

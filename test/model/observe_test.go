@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
@@ -47,8 +48,20 @@ func (c *cluster) claimed(hostname string) bool {
 // holds takes the cluster's word for who won a name: that depends on the order of events.
 func (c *cluster) holds(s standing) bool {
 	service := c.server.Get(c.key("VIPService", "", s.hostname))
-	return service != nil && !service.Terminating() &&
-		service.Field("spec", "phase") == "Bound" && service.Field("spec", "holder", "uid") == string(s.object.UID)
+	if service == nil || service.Terminating() || service.Field("spec", "phase") != "Bound" {
+		return false
+	}
+	return strings.Contains(fmt.Sprint(service.Field("spec", "holder"), service.Field("spec", "parts")), string(s.object.UID))
+}
+
+// servedPaths returns the backend's port for each path of a name.
+func (c *cluster) servedPaths(hostname string) map[string]any {
+	paths := map[string]any{}
+	routes, _ := c.server.Get(c.key("VIPService", "", hostname)).Field("spec", "offer", "web", "routes").([]any)
+	for _, route := range routes {
+		paths[route.(apiserver.Fields)["mount"].(string)] = route.(apiserver.Fields)["number"]
+	}
+	return paths
 }
 
 // canServe reports whether nothing stands in the way of a name's holder.

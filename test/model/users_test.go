@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -154,13 +155,23 @@ func (c *cluster) put(verb string, wanted claim) {
 	if wanted.plainHTTP && wanted.style == ingress {
 		annotations += `, "tailscale.com/http-endpoint": "enabled"`
 	}
-	c.apply(c.keyOf(wanted.slot), manifests[wanted.style], annotations, wanted.hostname, wanted.port)
+	manifest := strings.Replace(manifests[wanted.style], "PATH", wanted.path(), 1)
+	c.apply(c.keyOf(wanted.slot), manifest, annotations, wanted.hostname, wanted.port)
+}
+
+// path lets the two Ingresses of one namespace share most hostnames, and compete for one.
+func (c claim) path() string {
+	if c.name == "admin" && c.hostname != "two" {
+		return "/admin"
+	}
+	return "/"
 }
 
 // manifests take further annotations, a hostname and a port.
 var manifests = map[style]string{
 	ingress: `{"metadata": {"annotations": {%s}}, "spec": {"ingressClassName": "tailscale", "tls": [{"hosts": [%q]}],
-		"defaultBackend": {"service": {"name": "backend", "port": {"number": %d}}}}}`,
+		"rules": [{"http": {"paths": [
+			{"path": "PATH", "pathType": "Prefix", "backend": {"service": {"name": "backend", "port": {"number": %d}}}}]}}]}}`,
 	balancer: `{"metadata": {"annotations": {%s, "tailscale.com/hostname": %q}},
 		"spec": {"type": "LoadBalancer", "loadBalancerClass": "tailscale", "ports": [{"port": %d}]}}`,
 	egress: `{"metadata": {"annotations": {%s, "tailscale.com/tailnet-fqdn": "%s.example.ts.net"}},

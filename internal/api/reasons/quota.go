@@ -10,6 +10,6 @@ var (
 	AccountLimit = define("AccountLimit", Row{
 		Severity: Warning, Stage: Certificate,
 		Meaning: "The dedicated Ingress is past the 10 ACME accounts that one address may make in 3 hours.",
-		Advice:  "Wait before its first request, or name a ProxyGroup, whose names share one account.",
+		Advice:  "Wait, or name a ProxyGroup, whose names share one account.",
 	})
 )

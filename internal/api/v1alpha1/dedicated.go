@@ -132,7 +132,7 @@ type DedicatedProxyStatus struct {
 	Addresses []string `json:"addresses,omitempty"`
 	// NoHTTPS says that the proxy last found its tailnet to issue no certificates.
 	NoHTTPS bool `json:"noHTTPS,omitempty"`
-	// Certificate is set for a proxy that serves HTTPS. It is pending until the first request.
+	// Certificate is set for a proxy that serves HTTPS.
 	Certificate *Certificate `json:"certificate,omitempty"`
 	// PodIPs are the Pod's addresses while it carries traffic.
 	PodIPs []string `json:"podIPs,omitempty"`

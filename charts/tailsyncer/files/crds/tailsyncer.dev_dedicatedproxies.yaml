@@ -290,8 +290,7 @@ spec:
                   type: string
                 type: array
               certificate:
-                description: Certificate is set for a proxy that serves HTTPS. It
-                  is pending until the first request.
+                description: Certificate is set for a proxy that serves HTTPS.
                 properties:
                   issuedAt:
                     description: IssuedAt is when a new order was seen to succeed.
