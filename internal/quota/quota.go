@@ -58,14 +58,16 @@ var Limits = []*Limit{
 	},
 	{
 		Count: 50, Period: Week, What: "new certificates under", key: func(order Order) string { return suffix(order.FQDN) },
-		Problem: v1alpha1.Problemf(reasons.CertificateLimit, "Let's Encrypt gives a tailnet 50 new certificates a week, and this one is past "+
-			"them. Such names get theirs one every 3.4 hours, which can take days; wait, serve it over plain HTTP, or make it a path of another name"),
+		Problem: v1alpha1.Problemf(reasons.CertificateLimit, "Let's Encrypt gives a tailnet 50 new certificates a week, "+
+			"and this one is past them. Such names get theirs one every 3.4 hours, which can take days; "+
+			"wait, serve it over plain HTTP, or make it a path of another name"),
 		Advice: "Add names over several days, serve some as paths or over plain HTTP, and test with useLetsEncryptStagingEnvironment.",
 	},
 	{
 		Count: 10, Period: 3 * time.Hour, What: "new ACME accounts for", key: accountKey,
-		Problem: v1alpha1.Problemf(reasons.AccountLimit, "each dedicated Ingress makes an ACME account, and Let's Encrypt "+
-			"allows an address 10 in 3 hours. This one is past them, so HTTPS may fail until its turn, one every 18 minutes; wait, or name a ProxyGroup"),
+		Problem: v1alpha1.Problemf(reasons.AccountLimit, "each dedicated Ingress makes an ACME account, and Let's Encrypt allows "+
+			"an address 10 in 3 hours. This one is past them, so HTTPS may fail until its turn, one every 18 minutes; "+
+			"wait, or name a ProxyGroup"),
 		Advice: "Add dedicated Ingresses a few at a time, or name a ProxyGroup, whose names share one account.",
 	},
 }
@@ -104,7 +106,8 @@ func (u *Usage) String() string {
 	if u.Period != Week {
 		period = fmt.Sprintf("%.0f hours", u.Period.Hours())
 	}
-	return fmt.Sprintf("Let's Encrypt allows %d %s %s in %s; %d were ordered and %d are wanted", u.Count, u.What, u.Key, period, u.Issued, u.Waiting)
+	return fmt.Sprintf("Let's Encrypt allows %d %s %s in %s; %d were ordered and %d are wanted",
+		u.Count, u.What, u.Key, period, u.Issued, u.Waiting)
 }
 
 // Used returns how much of the limit is not available at a time.

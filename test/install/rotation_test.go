@@ -36,7 +36,8 @@ func (s *site) testRotation(t *testing.T) {
 		s.expose(t, step+"-restarted")
 		eventually(t, func() error {
 			registered := get[registrationv1.MutatingWebhookConfiguration](t, s, admission.Configurations, "", admission.Name)
-			return expect("what the API server trusts", string(registered.Webhooks[0].ClientConfig.CABundle), string(secret()[hooksecret.KeyTrusted]))
+			trusted := string(registered.Webhooks[0].ClientConfig.CABundle)
+			return expect("what the API server trusts", trusted, string(secret()[hooksecret.KeyTrusted]))
 		})
 		cluster.Must(t, s.AwaitWebhook(t.Context()))
 	}

@@ -156,7 +156,8 @@ func (b binder) sync(ctx context.Context, request *request) webhook.Response {
 	observed, strays := withoutStrays(observed, b.settings.Namespace)
 	known := namespaces(request.Related.Namespaces)
 	closures, closing := gatherClosures(request.Related.Exposures, known)
-	claims, fullNamespaces := capNamespaces(gatherClaims(request.Related.Exposures, known), closing, observed, b.settings.MaxClaimsPerNamespace)
+	claims := gatherClaims(request.Related.Exposures, known)
+	claims, fullNamespaces := capNamespaces(claims, closing, observed, b.settings.MaxClaimsPerNamespace)
 	p := &planner{
 		settings:     b.settings,
 		now:          b.now(),
@@ -189,8 +190,9 @@ func (b binder) sync(ctx context.Context, request *request) webhook.Response {
 	}
 	p.response.Status = v1alpha1.BinderStatus{
 		OperatorID: p.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring, Ungrouped: ungroupedMode(b.settings),
-		Conditions: apiConditions(request.Parent, b.tailnet.DefaultHealth(), tailnets.Refusal(b.settings.Namespace, request.Related.Secrets), reportedFailure(observed.VIPServices), p.now),
-		Tailnets:   tailnetsInUse(request, observed, proxyGroups),
+		Conditions: apiConditions(request.Parent, b.tailnet.DefaultHealth(),
+			tailnets.Refusal(b.settings.Namespace, request.Related.Secrets), reportedFailure(observed.VIPServices), p.now),
+		Tailnets: tailnetsInUse(request, observed, proxyGroups),
 	}
 	return p.response
 }

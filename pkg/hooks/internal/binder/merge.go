@@ -84,9 +84,11 @@ func (m merger) admit(current *v1alpha1.VIPServiceSpec, claims []*claim) []*clai
 		case c.source.UID == holder.source.UID, !hasPart(current, c.source) && paths(c).Equal(paths(holder)):
 		case differs != "":
 			m.refused[c] = v1alpha1.Problemf(reasons.HostSettingsDiffer,
-				"hostname %q is served for %s, which differs in %s; make the two agree, or choose another hostname", c.hostname(), holder.source, differs)
+				"hostname %q is served for %s, which differs in %s; make the two agree, or choose another hostname",
+				c.hostname(), holder.source, differs)
 		case !hasPart(current, c.source) && max(len(members), len(current.Parts)) >= maxParts:
-			m.refused[c] = v1alpha1.Problemf(reasons.ClaimTooLarge, "hostname %q has the %d Ingresses that may share one; join some", c.hostname(), maxParts)
+			m.refused[c] = v1alpha1.Problemf(reasons.ClaimTooLarge,
+				"hostname %q has the %d Ingresses that may share one; join some", c.hostname(), maxParts)
 		default:
 			members = append(members, c)
 		}

@@ -24,7 +24,8 @@ func report(proxy *v1alpha1.DedicatedProxy, r proxyset.Replica) proxyset.Part {
 	// After a rename, the old name stays until the control server has answered.
 	if given, _, _ := strings.Cut(r.FQDN(), "."); r.Live() && strings.HasPrefix(given, device.Hostname+"-") {
 		differs := v1alpha1.Problemf(reasons.HostnameDiffers,
-			"the device asked for the name %q, and the tailnet calls it %q; another device or a Tailscale Service may have that name", device.Hostname, given)
+			"the device asked for the name %q, and the tailnet calls it %q; another device or a Tailscale Service may have that name",
+			device.Hostname, given)
 		if device.Web != nil {
 			differs.Message += ". If it is another Ingress of this namespace, name a ProxyGroup on both, which merges their paths"
 		}
@@ -35,7 +36,8 @@ func report(proxy *v1alpha1.DedicatedProxy, r proxyset.Replica) proxyset.Part {
 
 const turnOnHTTPS = "turn on HTTPS Certificates on the DNS page of the admin console (Headscale has none)"
 
-// noHTTPS reports whether the tailnet issues no certificates. A Pod that starts says nothing for a moment, so the status stands until it does.
+// noHTTPS reports whether the tailnet issues no certificates. A Pod that starts says nothing for a moment,
+// so the status stands until it does.
 func noHTTPS(proxy *v1alpha1.DedicatedProxy, r proxyset.Replica) bool {
 	return r.HTTPSDisabled() || proxy.Status.NoHTTPS && r.HTTPSEndpoint() == ""
 }
@@ -51,7 +53,8 @@ func whyNoTraffic(proxy *v1alpha1.DedicatedProxy, r proxyset.Replica) *v1alpha1.
 	switch web := device.ServedWeb(noHTTPS(proxy, r)); {
 	case !web.HTTPS && device.Funnel:
 		return v1alpha1.Problemf(reasons.HTTPSNotEnabled,
-			"the tailnet issues no certificates, which Funnel needs, so the proxy serves nothing; %s, or remove %s", turnOnHTTPS, names.AnnotationFunnel)
+			"the tailnet issues no certificates, which Funnel needs, so the proxy serves nothing; %s, or remove %s",
+			turnOnHTTPS, names.AnnotationFunnel)
 	case !web.HTTPS && web.HTTP == "":
 		return v1alpha1.Problemf(reasons.HTTPSNotEnabled,
 			`the Ingress asks for TLS and the tailnet issues no certificates, so the proxy serves nothing; %s, or set %s to "true" for plain HTTP`,

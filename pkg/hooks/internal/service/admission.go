@@ -80,6 +80,7 @@ func (c controller) openNodePorts(service *corev1.Service) *v1alpha1.Problem {
 	if open == nil || !asks.LoadBalancer(service, c.settings) {
 		return nil
 	}
-	return v1alpha1.Problemf(reasons.NodePortsOpen, "spec.ports.nodePort: the Service is also open outside the tailnet, on every Node at port %.100s; "+
-		"set spec.allocateLoadBalancerNodePorts to false, and remove each nodePort", strings.Join(open, ", "))
+	return v1alpha1.Problemf(reasons.NodePortsOpen,
+		"spec.ports.nodePort: the Service is also open outside the tailnet, on every Node at port %.100s; "+
+			"set spec.allocateLoadBalancerNodePorts to false, and remove each nodePort", strings.Join(open, ", "))
 }
