@@ -54,5 +54,18 @@ metadata: {namespace: default, name: plain}
 spec: {ingressClassName: tailscale, tls: [{hosts: [plain]}], defaultBackend: {service: {name: plain, port: {number: 80}}}}
 `)
 		n.AwaitEcho(t, n.FromTailnet, "https://"+n.FQDN("plain"), "plain")
+
+		// Its egress manifests have a placeholder, and its LoadBalancers say nothing of NodePorts.
+		n.TailnetHost(t, "nas")
+		n.Apply(t, `
+apiVersion: v1
+kind: Service
+metadata: {namespace: default, name: nas, annotations: {tailscale.com/tailnet-fqdn: %s}}
+spec: {type: ExternalName, externalName: placeholder}
+`, n.FQDN("nas"))
+		n.AwaitEcho(t, node.FromCluster, "http://"+world.ClusterName("default", "nas"), "nas")
+		n.Shell(t, `kubectl create service loadbalancer closed --tcp=80 --dry-run=client -o yaml |
+			sed 's/^spec:/&\n  loadBalancerClass: tailscale/' | kubectl create -f -`)
+		world.Must(t, world.Equal(n.Shell(t, "kubectl get service closed -o jsonpath={..nodePort}"), ""))
 	})
 }
