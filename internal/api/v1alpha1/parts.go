@@ -15,7 +15,7 @@ type Part struct {
 	Source Source `json:"source"`
 	// Digest stands for the offer that was merged.
 	Digest string `json:"digest"`
-	// Problem names a path of the offer that an older Ingress has.
+	// Problem says how the Ingress is not served as it asks, such as by a path that an older one has.
 	Problem *Problem `json:"problem,omitempty"`
 }
 

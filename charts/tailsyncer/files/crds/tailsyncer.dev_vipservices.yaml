@@ -304,8 +304,8 @@ spec:
                       description: Digest stands for the offer that was merged.
                       type: string
                     problem:
-                      description: Problem names a path of the offer that an older
-                        Ingress has.
+                      description: Problem says how the Ingress is not served as it
+                        asks, such as by a path that an older one has.
                       properties:
                         message:
                           description: Message is for people.

@@ -51,7 +51,7 @@ func merge(current *v1alpha1.VIPServiceSpec, holder *claim, claims, closures []*
 			m.refused[c] = v1alpha1.Problemf(reasons.HostnameTaken, "older Ingresses have every path of this one: %s", problem.Message)
 			continue
 		}
-		m.parts = append(m.parts, v1alpha1.Part{Source: c.source, Digest: c.Offer.Digest(), Problem: problem})
+		m.parts = append(m.parts, v1alpha1.Part{Source: c.source, Digest: c.Offer.Digest(), Problem: cmp.Or(problem, c.detour)})
 		offer.RetainSeconds = max(offer.RetainSeconds, c.Offer.RetainSeconds)
 	}
 	m.holder = m.holder.withOffer(&offer)
