@@ -16,7 +16,7 @@ metadata:
     tailscale.com/tailnet-fqdn: nas.example.ts.net
 spec:
   type: ExternalName
-  # syncer render prints this name. It follows from the Service's namespace and name.
+  # A placeholder works too. syncer render prints this name, which follows from the namespace and the name.
   externalName: ts-nas-425a794349.tailscale.svc.cluster.local
   ports:
     - port: 445
