@@ -45,9 +45,10 @@ const payload = 200_000
 
 func TestPeerRelayRelaysThroughItsLoadBalancer(t *testing.T) {
 	t.Parallel()
-	relay := w.Apply(t, "{apiVersion: tailscale.com/v1alpha1, kind: PeerRelay, metadata: {name: balanced}, spec: {}}")
+	// The relay is not root, and still has to listen on this port.
+	relay := w.Apply(t, "{apiVersion: tailscale.com/v1alpha1, kind: PeerRelay, metadata: {name: balanced}, spec: {service: {port: 443}}}")
 	relay.AwaitStatus(t, "reason:EndpointsPending")
-	endpoint := netip.MustParseAddrPort("192.0.2.20:41641")
+	endpoint := netip.MustParseAddrPort("192.0.2.20:443")
 	provideBalancer(t, "peerrelay-balanced-0", endpoint)
 	relay.AwaitStatus(t, "reason:PeerRelayReady", "address:192.0.2.20")
 	expectRelayed(t, "balanced", endpoint, 20001, 20002)

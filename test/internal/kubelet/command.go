@@ -59,6 +59,7 @@ func (w *worker) plan(container *corev1.Container) (*containerPlan, error) {
 	plan := &containerPlan{
 		Hostname:    w.pod.Name,
 		Network:     w.sandbox.Path,
+		Sysctls:     cmp.Or(w.pod.Spec.SecurityContext, &corev1.PodSecurityContext{}).Sysctls,
 		Root:        w.path("root"),
 		Environment: environment,
 		Mounts:      []mount{{Source: w.Programs, Target: "/usr/local/bin", ReadOnly: true}},

@@ -5,14 +5,17 @@ package kubelet
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log"
 	"os"
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+	corev1 "k8s.io/api/core/v1"
 )
 
 // containerName is the program name that asks this program to become a container.
@@ -23,11 +26,13 @@ type containerPlan struct {
 	Hostname string
 	// Network is the Pod's namespace. Root is an empty directory to build in.
 	Network, Root string
-	Files         files
-	Mounts        []mount
-	Privileges    privileges
-	Arguments     []string
-	Environment   variables
+	// Sysctls are the Pod's.
+	Sysctls     []corev1.Sysctl
+	Files       files
+	Mounts      []mount
+	Privileges  privileges
+	Arguments   []string
+	Environment variables
 }
 
 type privileges struct {
@@ -47,7 +52,7 @@ func BecomeContainer() {
 	runtime.LockOSThread()
 	var plan containerPlan
 	readPlan := func() error { return json.NewDecoder(os.Stdin).Decode(&plan) }
-	for _, step := range []func() error{readPlan, plan.joinPod, plan.enterRoot, plan.dropPrivileges, plan.exec} {
+	for _, step := range []func() error{readPlan, plan.joinPod, plan.setSysctls, plan.enterRoot, plan.dropPrivileges, plan.exec} {
 		if err := step(); err != nil {
 			log.Fatal("starting the container: ", err)
 		}
@@ -61,6 +66,19 @@ func (p *containerPlan) joinPod() error {
 	}
 	defer network.Close()
 	return errors.Join(unix.Setns(int(network.Fd()), unix.CLONE_NEWNET), unix.Sethostname([]byte(p.Hostname)))
+}
+
+// setSysctls takes only those under net, which belong to the Pod's network namespace and not to the machine.
+func (p *containerPlan) setSysctls() error {
+	for _, sysctl := range p.Sysctls {
+		if !strings.HasPrefix(sysctl.Name, "net.") {
+			return fmt.Errorf("the sysctl %s is not supported", sysctl.Name)
+		}
+		if err := os.WriteFile("/proc/sys/"+strings.ReplaceAll(sysctl.Name, ".", "/"), []byte(sysctl.Value), 0); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *containerPlan) dropPrivileges() error {

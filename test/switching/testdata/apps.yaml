@@ -45,7 +45,7 @@ metadata:
   name: db
   namespace: SIDE
   annotations: {tailscale.com/proxy-group: GROUPingress}
-spec: {type: LoadBalancer, loadBalancerClass: tailscale, ports: [{port: 5432}]}
+spec: {type: LoadBalancer, loadBalancerClass: tailscale, allocateLoadBalancerNodePorts: false, ports: [{port: 5432}]}
 ---
 apiVersion: v1
 kind: Service

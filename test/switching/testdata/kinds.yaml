@@ -93,7 +93,7 @@ spec:
 apiVersion: v1
 kind: Service
 metadata: {name: db, namespace: solo}
-spec: {type: LoadBalancer, loadBalancerClass: tailscale, ports: [{port: 5432}]}
+spec: {type: LoadBalancer, loadBalancerClass: tailscale, allocateLoadBalancerNodePorts: false, ports: [{port: 5432}]}
 ---
 apiVersion: v1
 kind: Service
