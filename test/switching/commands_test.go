@@ -134,5 +134,6 @@ func (w *world) makeGroupsParallel(findings string) {
 	})
 	w.awaitRollout()
 	w.awaitEverything()
+	w.awaitServing()
 	w.checkIdentity("after the move to Parallel", before)
 }

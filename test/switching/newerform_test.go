@@ -107,7 +107,9 @@ func (w *world) upgradeGroup(set *appsv1.StatefulSet, tag string) {
 		pod.Containers[0].ReadinessProbe = &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: ready}}
 	}
 	editAsStock(w, kube.Roles, set.Namespace, group, func(role *rbacv1.Role) { role.Rules = proxyRules(secrets, "watch") })
-	editAsStock(w, kube.ServiceAccounts, set.Namespace, group, func(account *corev1.ServiceAccount) { account.ImagePullSecrets = pullSecrets })
+	editAsStock(w, kube.ServiceAccounts, set.Namespace, group, func(account *corev1.ServiceAccount) {
+		account.ImagePullSecrets = pullSecrets
+	})
 
 	// The policy is immutable, so the operator makes the StatefulSet again around its Pods.
 	w.mustRun("kubectl", "delete", "statefulset", "-n", set.Namespace, group, "--cascade=orphan", "--wait=false")
@@ -179,7 +181,8 @@ func (w *world) moveEgressPort() {
 	})
 	for _, slice := range list[discoveryv1.EndpointSlice](w, kube.EndpointSlices, cluster.ProxyNamespace, selector) {
 		editAsStock(w, kube.EndpointSlices, slice.Namespace, slice.Name, func(slice *discoveryv1.EndpointSlice) {
-			*slice.Ports[slices.IndexFunc(slice.Ports, func(port discoveryv1.EndpointPort) bool { return *port.Port == former })].Port = highEgressPort
+			moved := slices.IndexFunc(slice.Ports, func(port discoveryv1.EndpointPort) bool { return *port.Port == former })
+			*slice.Ports[moved].Port = highEgressPort
 		})
 	}
 	editAsStock(w, kube.ConfigMaps, cluster.ProxyNamespace, "egress-egress-config", func(files *corev1.ConfigMap) {
@@ -208,7 +211,8 @@ func (w *world) addConnectorPort() {
 // openGate ignores a failure, as the Pod may have gone.
 func (w *world) openGate(pod *corev1.Pod) {
 	_, _ = w.plane.Client.Resource(kube.Pods).Namespace(pod.Namespace).Patch(w.Context(), pod.Name, types.StrategicMergePatchType,
-		[]byte(`{"status":{"conditions":[{"type":"`+egressGate+`","status":"True"}]}}`), metav1.PatchOptions{FieldManager: stockManager}, "status")
+		[]byte(`{"status":{"conditions":[{"type":"`+egressGate+`","status":"True"}]}}`),
+		metav1.PatchOptions{FieldManager: stockManager}, "status")
 }
 
 func (w *world) createAsStock(resource schema.GroupVersionResource, kind string, typed any) {

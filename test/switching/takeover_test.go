@@ -100,6 +100,7 @@ func (w *world) takeOver() {
 
 	w.awaitRollout()
 	w.awaitEverything()
+	w.awaitServing()
 	settled := w.awaitRest()
 	finishGuard()
 	w.checkIdentity("after the takeover", before)
@@ -174,6 +175,17 @@ func (w *world) stockOperatorID() string {
 func (w *world) awaitRollout() {
 	w.Helper()
 	w.eventually("waiting for the Pods to roll", w.checkRollout)
+}
+
+// awaitServing waits for the last write of a rollout of ours, which comes some seconds after the last Pod is available.
+func (w *world) awaitServing() {
+	w.Helper()
+	w.eventually("waiting for the ingress replicas to serve", func() error {
+		if serving := list[corev1.Pod](w, kube.Pods, cluster.ProxyNamespace, names.LabelServing+","+names.LabelParent+"=ingress"); len(serving) < 2 {
+			return fmt.Errorf("%d of 2 do", len(serving))
+		}
+		return nil
+	})
 }
 
 func (w *world) checkRollout() error {

@@ -2,7 +2,7 @@ package names
 
 import "cmp"
 
-// AnnotationShareACMEAccount, on an ingress ProxyGroup, chooses between an account in [ACMEAccounts] and one of its own.
+// AnnotationShareACMEAccount says whether an ingress ProxyGroup uses an account in [ACMEAccounts], or one of its own.
 const AnnotationShareACMEAccount = "tailscale.com/share-acme-account"
 
 // ACMEAccounts names the Secret, in the proxies' namespace, in which ingress groups share an ACME account for each tailnet.

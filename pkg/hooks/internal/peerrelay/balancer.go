@@ -34,13 +34,14 @@ const (
 // balancer returns the LoadBalancer Service of one replica, and says where it is not as the spec asks.
 func balancer(set proxyset.Set, relay *tailscale.PeerRelay, ordinal int) (*corev1.Service, []*v1alpha1.Problem) {
 	spec, name, port := relay.Spec, replica.Name(set.Name, ordinal), int32(relay.Port())
+	asked := labels.Merge(defaultAnnotations(spec.Service), spec.Service.Annotations)
 	service := &corev1.Service{
 		TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"),
 		ObjectMeta: metav1.ObjectMeta{
 			Name:        name,
 			Namespace:   set.Namespace,
 			Labels:      labels.Merge(set.Labels, labels.Set{labelReplica: strconv.Itoa(ordinal)}),
-			Annotations: labels.Merge(labels.Merge(defaultAnnotations(spec.Service), spec.Service.Annotations), fixedAnnotations(set, spec, ordinal)),
+			Annotations: labels.Merge(asked, fixedAnnotations(set, spec, ordinal)),
 		},
 		Spec: corev1.ServiceSpec{
 			Type:     corev1.ServiceTypeLoadBalancer,
@@ -57,7 +58,7 @@ func balancer(set proxyset.Set, relay *tailscale.PeerRelay, ordinal int) (*corev
 	}
 	// A cloud's admission webhook may have set this, and it can never be dropped.
 	service.Spec.LoadBalancerClass = current.Spec.LoadBalancerClass
-	if asked, has := service.Spec.IPFamilies, current.Spec.IPFamilies; len(asked) > 0 && len(has) > 0 && asked[0] != has[0] {
+	if wants, has := service.Spec.IPFamilies, current.Spec.IPFamilies; len(wants) > 0 && len(has) > 0 && wants[0] != has[0] {
 		service.Spec.IPFamilyPolicy, service.Spec.IPFamilies = current.Spec.IPFamilyPolicy, has
 		return service, []*v1alpha1.Problem{v1alpha1.Problemf(reasons.FieldIgnored,
 			"spec.service.ipFamilies is ignored for Service %s/%s, whose first family cannot change from %s; delete the Service to get a new one",

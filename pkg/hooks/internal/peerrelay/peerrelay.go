@@ -115,7 +115,8 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	relay := request.Parent
 	set, job := c.observe(request)
 	static, err := staticEndpoints(relay.Spec)
-	if err = cmp.Or(err, check(relay), checkAnnotations(relay.Spec), checkFamilies(relay.Spec.Service), set.Check(), set.CheckHostnames()); err != nil {
+	err = cmp.Or(err, check(relay), checkAnnotations(relay.Spec), checkFamilies(relay.Spec.Service), set.Check(), set.CheckHostnames())
+	if err != nil {
 		job.Refusal = v1alpha1.Problemf(reasons.RelayInvalid, "%v", err)
 	}
 	job.Refusal = cmp.Or(set.NotTakenOver(), job.Refusal)

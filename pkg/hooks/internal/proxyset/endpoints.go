@@ -76,7 +76,8 @@ func (s Set) PlanEndpoints(nodeAddresses []string, identities []tailscale.Identi
 		plan.Pending[r.Ordinal] = true
 		plan.Due = s.Now.Add(portPatience)
 		waiting = cmp.Or(waiting, v1alpha1.Problemf(s.Parent.Creating,
-			"waiting for Service %s to get its node port; if this lasts, the %s's SyncError Events say why", s.NodePortName(r.Ordinal), s.Parent.Noun))
+			"waiting for Service %s to get its node port; if this lasts, the %s's SyncError Events say why",
+			s.NodePortName(r.Ordinal), s.Parent.Noun))
 	}
 
 	plan.Problem = cmp.Or(exhausted, s.checkAddresses(plan.Addresses), waiting)
@@ -131,7 +132,8 @@ func (s Set) assignPorts(replicas []Replica) []int32 {
 
 	// A Service in another namespace may have the port, and nothing here shows it.
 	attempt := 0
-	if last := meta.FindStatusCondition(s.Parent.Conditions, tailscale.ConditionStaticEndpoints); last != nil && last.Status != metav1.ConditionTrue {
+	last := meta.FindStatusCondition(s.Parent.Conditions, tailscale.ConditionStaticEndpoints)
+	if last != nil && last.Status != metav1.ConditionTrue {
 		attempt = max(int(s.Now.Sub(last.LastTransitionTime.Time)/portPatience), 0)
 	}
 	return nodeport.Assign(s.Class.StaticEndpoints.NodePort.Ports, current, taken, attempt)
