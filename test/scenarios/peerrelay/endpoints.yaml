@@ -19,6 +19,8 @@
     status: {loadBalancer: {ingress: [{ip: 203.0.113.1}, {ip: 192.0.2.1}]}}
 - expect proxy peerrelay-edge-0:
     config: {RelayServerPort: 443, RelayServerStaticEndpoints: ["192.0.2.1:443", "203.0.113.1:8443", "[2001:db8::1]:443"]}
+- expect peerrelay/edge:
+    status: {conditions: {Ready: {status: "True"}}, endpoints: !len 3}
 
 - patch peerrelay/edge:
     spec: {staticEndpoints: ["203.0.113.1:1", "203.0.113.1:2"]}
