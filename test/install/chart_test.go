@@ -62,21 +62,35 @@ func TestSyncerIsConfined(t *testing.T) {
 	}
 }
 
-func TestNetworkPolicyAdmitsMetacontrollerAndScrapersAlone(t *testing.T) {
+func TestNetworkPolicyOpensOnlyTheWebhookToAll(t *testing.T) {
 	var metacontroller struct{ NameOverride string }
 	cluster.Must(t, yaml.Unmarshal(readFile(t, "manifests/metacontroller/values.yaml"), &metacontroller))
 	hooks := `{"ports":[{"protocol":"TCP","port":"hooks"}],"from":[{"podSelector":{"matchLabels":{"app.kubernetes.io/name":"` + metacontroller.NameOverride +
 		`"}},"namespaceSelector":{"matchLabels":{"kubernetes.io/metadata.name":"metacontroller"}}}]}`
 	metrics := `{"ports":[{"protocol":"TCP","port":"metrics"}],"from":[{"namespaceSelector":{"matchLabels":{"kubernetes.io/metadata.name":"monitoring"}}}]}`
+	webhook := `{"ports":[{"protocol":"TCP","port":"admission"}]}`
 
 	for values, want := range map[string]string{
-		"networkPolicy.enabled=true": "[" + hooks + "," + metrics + "]",
-		"networkPolicy.scrapers=[]":  "[" + hooks + "]",
+		"networkPolicy.enabled=true":     "[" + hooks + "," + webhook + "," + metrics + "]",
+		"networkPolicy.scrapers=[]":      "[" + hooks + "," + webhook + "]",
+		"admissionWebhook.enabled=false": "[" + hooks + "," + metrics + "]",
 	} {
 		policy := typed[networkingv1.NetworkPolicy](t, helmTemplate(t, "--set-json", values)["NetworkPolicy tailsyncer"])
 		if got := text(t, policy.Spec.Ingress); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", values, got, want)
 		}
+	}
+}
+
+func TestTheWebhookCanBeTurnedOff(t *testing.T) {
+	installed := helmTemplate(t, "--set", "admissionWebhook.enabled=false")
+	for _, name := range []string{"Deployment tailsyncer", "Service tailsyncer"} {
+		if strings.Contains(text(t, installed[name]), "admission") {
+			t.Errorf("%s still has the webhook", name)
+		}
+	}
+	if installed["DecoratorController tailsyncer-admission"] != nil || installed["DecoratorController tailsyncer-anchor"] == nil {
+		t.Errorf("objects: %v", installed.names())
 	}
 }
 
