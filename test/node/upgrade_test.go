@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
@@ -88,7 +89,12 @@ func TestUpgradeFromTheReleaseAndRollBack(t *testing.T) {
 		installRelease(t, n)
 		stopRefreshing := keepRefreshing(t, n, "kept", "egress")
 		n.TailnetHost(t, "archive")
-		n.Egress(t, "default", "archive", "egress", "tailscale.com/tailnet-fqdn: "+n.FQDN("archive"))
+		// The release has no webhook, so one Service is corrected by hand, and the other waits for the upgrade.
+		for _, name := range []string{"archive", "placeholder"} {
+			n.Egress(t, "default", name, "egress", "tailscale.com/tailnet-fqdn: "+n.FQDN("archive"))
+		}
+		target := world.ClusterName(cluster.ProxyNamespace, names.EgressService("default", "archive"))
+		n.Shell(t, `kubectl patch service archive --patch '{"spec": {"externalName": "`+target+`"}}'`)
 		n.ApplyGroup(t, "egress", "egress", 1, "first")
 		n.UseGroup(t, "kept", "ingress", 2)
 		stopIngress := n.ServeBothKinds(t, "kept")
@@ -101,6 +107,7 @@ func TestUpgradeFromTheReleaseAndRollBack(t *testing.T) {
 		upgrade(t, n)
 		// Metacontroller may take this long to find a new kind, and to start the controllers that use it.
 		n.AwaitRest(t, 45*time.Second)
+		n.AwaitEcho(t, node.FromCluster, "http://"+world.ClusterName("default", "placeholder"), "archive")
 		n.Shell(t, "syncer doctor")
 		if diff := cmp.Diff(before, observeLasting(t, n)); diff != "" {
 			t.Errorf("the upgrade changed (-before +after):\n%s", diff)
@@ -113,6 +120,7 @@ func TestUpgradeFromTheReleaseAndRollBack(t *testing.T) {
 
 		upgraded := observeLasting(t, n)
 		rollBack(t, n)
+		world.Must(t, world.Equal(n.Shell(t, "kubectl get mutatingwebhookconfigurations -o name"), ""))
 		if diff := cmp.Diff(upgraded, observeLasting(t, n)); diff != "" {
 			t.Errorf("the rollback changed (-before +after):\n%s", diff)
 		}
