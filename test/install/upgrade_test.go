@@ -5,12 +5,14 @@ package install
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -57,8 +59,9 @@ func testUpgrade(t *testing.T, commit, counts string, values []string, manifests
 		cluster.Must(t, expect("devices, Tailscale Services and certificates", fmt.Sprint(len(before.Devices), len(before.Services), len(before.Issued)), counts))
 	})
 	// With --reuse-values the new chart is given the old one's defaults, and none of its own.
-	step("upgrade", func(t *testing.T) {
-		output(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "--namespace=tailsyncer", "--reuse-values")
+	step("upgrade, with the images pinned as the changelog says", func(t *testing.T) {
+		pin := regexp.MustCompile(`settings\.proxy-image=\S+`).Find(readFile(t, "CHANGELOG.md"))
+		output(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "--namespace=tailsyncer", "--reuse-values", "--set", string(pin))
 		s.rollSyncers(t, current)
 		unchanged(t)
 	})
@@ -78,6 +81,21 @@ func testUpgrade(t *testing.T, commit, counts string, values []string, manifests
 		s.kubectl(t, "delete", "ingress", "shop", "--timeout=1m")
 		_, found := s.tailnet.Service("svc:shop")
 		cluster.Must(t, expect("svc:shop exists", found, false))
+	})
+	step("an upgrade to the default images replaces the Pods, and nothing else", func(t *testing.T) {
+		s.awaitServing(t)
+		before = s.identity(t)
+		output(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "--namespace=tailsyncer", "--reuse-values")
+		s.rollSyncers(t, current)
+		eventually(t, func() error {
+			images := s.kubectl(t, "get", "pods", "--namespace=tailscale", "--output=jsonpath={..spec.containers[*].image}")
+			return expect("an old image among "+images, regexp.MustCompile(`(tailscale|k8s-proxy):v1\.102`).MatchString(images), false)
+		})
+		s.awaitServing(t)
+		pods := cmpopts.IgnoreMapEntries(func(name, _ string) bool { return strings.HasPrefix(name, "Pod ") })
+		if diff := cmp.Diff(before, s.identity(t), pods, cmpopts.IgnoreFields(identity{}, "Templates")); diff != "" {
+			t.Error(diff)
+		}
 	})
 }
 
@@ -162,7 +180,7 @@ type identity struct {
 	Devices    map[string]string
 	KeysMinted int
 	Issued     map[string]int
-	// Objects has the UIDs of Pods, the addresses of Services and the digests of certificates.
+	// Objects has the UIDs of Pods, the addresses of Services but the syncer's, and the digests of certificates.
 	Objects map[string]string
 	// Templates would restart the Pods in time, if they changed.
 	Templates map[string]corev1.PodTemplateSpec
@@ -185,7 +203,9 @@ func (s *site) identity(t *testing.T) identity {
 		found.Objects["Pod "+pod.Name] = fmt.Sprint(pod.UID, pod.DeletionTimestamp)
 	}
 	for _, service := range list[corev1.Service](t, s, serviceResource, "", "") {
-		found.Objects[kube.Describe("Service", service)] = text(t, []any{service.Spec.ClusterIPs, service.Spec.Ports, service.Status.LoadBalancer})
+		if spec := service.Spec; service.Namespace != s.namespace {
+			found.Objects[kube.Describe("Service", service)] = text(t, []any{spec.ClusterIPs, spec.Ports, service.Status.LoadBalancer})
+		}
 	}
 	for _, secret := range list[corev1.Secret](t, s, secretResource, s.proxyNamespace, names.LabelSecretType+"=certs") {
 		found.Objects["Secret "+secret.Name] = fmt.Sprint(secret.UID, slices.Sorted(maps.Keys(secret.Data)), names.Digest(16, text(t, secret.Data)))

@@ -65,3 +65,9 @@ kustomize.toolkit.fluxcd.io/prune: disabled
 {{- end }}
 {{- if not (kindIs "invalid" (last .)) }}{{ last . | toString | trim }}{{ end }}
 {{- end }}
+
+{{/* The admission webhook's port, or nothing if it is off. `helm upgrade --reuse-values` may leave the whole value out. */}}
+{{- define "tailsyncer.admissionPort" -}}
+{{- $webhook := .Values.admissionWebhook | default dict }}
+{{- if dig "enabled" true $webhook }}{{ dig "port" 10250 $webhook | int }}{{ end }}
+{{- end }}

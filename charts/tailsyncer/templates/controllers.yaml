@@ -14,7 +14,7 @@
   {{- if and (eq (base $path) "marker.yaml") (eq (include "tailsyncer.ungrouped" $) "ignore") }}
     {{- continue }}
   {{- end }}
-  {{- if and (eq (base $path) "admission.yaml") (not $.Values.admissionWebhook.enabled) }}
+  {{- if and (eq (base $path) "admission.yaml") (not (include "tailsyncer.admissionPort" $)) }}
     {{- continue }}
   {{- end }}
   {{- $text := $.Files.Get $path | replace "tailsyncer.tailsyncer.svc" (printf "tailsyncer.%s.svc" $.Release.Namespace) }}

@@ -34,8 +34,8 @@ spec:
             - --hook-token-file=/hook/accepted-tokens
             - --tls-cert-file=/hook/tls.crt
             - --tls-key-file=/hook/tls.key
-            {{- if .Values.admissionWebhook.enabled }}
-            - --admission-listen=:{{ int .Values.admissionWebhook.port }}
+            {{- with include "tailsyncer.admissionPort" . }}
+            - --admission-listen=:{{ . }}
             {{- end }}
             {{- if .Values.besideStock }}
             - --api-group=tailsyncer.dev
@@ -72,8 +72,8 @@ spec:
           ports:
             - {name: hooks, containerPort: 8443}
             - {name: metrics, containerPort: 9090}
-            {{- if .Values.admissionWebhook.enabled }}
-            - {name: admission, containerPort: {{ int .Values.admissionWebhook.port }}}
+            {{- with include "tailsyncer.admissionPort" . }}
+            - {name: admission, containerPort: {{ . }}}
             {{- end }}
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}

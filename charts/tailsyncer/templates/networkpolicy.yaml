@@ -28,7 +28,7 @@ spec:
           podSelector:
             matchLabels:
               {{- $labels | default (dict "app.kubernetes.io/name" "metacontroller") | toYaml | nindent 14 }}
-    {{- if .Values.admissionWebhook.enabled }}
+    {{- if include "tailsyncer.admissionPort" . }}
     # Open to all, since no selector matches the API server. The hooks are not on this port.
     - ports:
         - {port: admission, protocol: TCP}

@@ -10,6 +10,6 @@ spec:
   ports:
     - {name: hooks, port: 8443, targetPort: hooks}
     - {name: metrics, port: 9090, targetPort: metrics}
-    {{- if .Values.admissionWebhook.enabled }}
+    {{- if include "tailsyncer.admissionPort" . }}
     - {name: admission, port: 443, targetPort: admission}
     {{- end }}
