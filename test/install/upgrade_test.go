@@ -87,6 +87,7 @@ func testUpgrade(t *testing.T, commit, counts string, values []string, manifests
 		before = s.identity(t)
 		output(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "--namespace=tailsyncer", "--reuse-values")
 		s.rollSyncers(t, current)
+		s.restartMetacontroller(t) // As the manual says. A parent that the old syncer answered last would otherwise wait for its resync.
 		eventually(t, func() error {
 			images := s.kubectl(t, "get", "pods", "--namespace=tailscale", "--output=jsonpath={..spec.containers[*].image}")
 			return expect("an old image among "+images, regexp.MustCompile(`(tailscale|k8s-proxy):v1\.102`).MatchString(images), false)
