@@ -16,6 +16,8 @@
     spec: {proxyClass: rolled}
 - expect service/db:
     status: {conditions: {TailscaleEgressSvcReady: {status: "True", reason: PartiallyReadyToRouteTraffic}}}
+- expect endpointslice/tailscale/ts-db-e8853f44e6-ipv4:
+    endpoints: !len 1
 - stays endpointslice/tailscale/ts-db-e8853f44e6-ipv4:
     endpoints: [{addresses: [$first]}]
 

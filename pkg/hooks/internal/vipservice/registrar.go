@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -95,7 +96,7 @@ func (r *registrar) claim(ctx context.Context, api tailnet.API, tailnetName stri
 	case err == nil:
 		next.unsure = outcome.Wrote && len(outcome.CoOwners)+len(outcome.Duplicates) > 0
 	case next.result.Failure != nil:
-		next.unsure = tailnet.IsCredentials(err)
+		next.unsure = false // The failure itself sets the pace, for every replica alike.
 	case !heldBack:
 		// A drift check that was held back just misses its turn, so an outage adds no syncs.
 		next.unsure = true
@@ -106,7 +107,8 @@ func (r *registrar) claim(ctx context.Context, api tailnet.API, tailnetName stri
 func (r *registrar) due(hostname string, last check) time.Time {
 	pace := r.driftInterval
 	switch failure := last.result.Failure; {
-	case last.unsure || (failure != nil && failure.Reason == reasons.APIUnavailable):
+	case last.unsure,
+		failure != nil && (failure.Reason == reasons.APIUnavailable || strings.HasPrefix(failure.Message, reasons.WrongCredentials)):
 		pace = min(pace, soon)
 	case failure != nil:
 		pace = min(pace, slowly)

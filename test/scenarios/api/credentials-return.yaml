@@ -1,0 +1,18 @@
+# Names that found the credentials wrong try again soon, also through a syncer that did not see the failure.
+- only offline
+- group ingress
+- backend web
+- expect ready proxygroup/ingress
+- tailnet fail revoked
+- ingress a
+- ingress b
+- ingress c
+- ingress d
+- expect vipservice:
+    - status: {failure: !not null}
+    - status: {failure: !not null}
+    - status: {failure: !not null}
+    - status: {failure: !not null}
+- tailnet recover
+- restart
+- expect ready ingress
