@@ -45,7 +45,9 @@ func (p *planner) keepCertificates() []metav1.Object {
 func (p *planner) namespaceOf(secret *corev1.Secret) types.UID {
 	recorded, labelled := secret.Labels[names.LabelNamespaceUID]
 	uid := p.namespaces.identify(secret.Labels[names.LabelParentNamespace], types.UID(recorded), p.owner.restored(secret))
-	if uid == "" && !labelled && !p.owner.restored(secret) {
+	// During an upgrade, Metacontroller may still go by an earlier release's rules, and send only kube-system.
+	allInView := p.namespaces.uid(metav1.NamespaceDefault) != ""
+	if uid == "" && allInView && !labelled && !p.owner.restored(secret) {
 		return "deleted" // It was stored without the UID, and its namespace has gone since.
 	}
 	return uid
