@@ -27,7 +27,7 @@ type Ledger struct {
 	Waiting []Order
 }
 
-// Read gathers the orders from the Binder's ConfigMaps and from the records of names and devices.
+// Read gathers the orders from the Binder's ConfigMaps and from the records of names and devices, given in any order.
 func Read(configMaps []*corev1.ConfigMap, services []*v1alpha1.VIPService, proxies []*v1alpha1.DedicatedProxy, now time.Time) Ledger {
 	stored := sets.New[Order]()
 	for _, configMap := range configMaps {

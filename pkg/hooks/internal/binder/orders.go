@@ -2,6 +2,8 @@ package binder
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,7 +19,8 @@ const orderGrace = time.Minute
 
 // countOrders returns the limit that holds each open order up, and the ConfigMap that records the issued ones.
 func (p *planner) countOrders() (limited map[quota.Order]*v1alpha1.Problem, record []metav1.Object) {
-	ledger := quota.Read(p.observed.ConfigMaps.Sorted(), p.observed.VIPServices.Sorted(), p.observed.DedicatedProxies.Sorted(), p.now)
+	services, proxies := slices.Collect(maps.Values(p.observed.VIPServices)), slices.Collect(maps.Values(p.observed.DedicatedProxies))
+	ledger := quota.Read(p.observed.ConfigMaps.Sorted(), services, proxies, p.now)
 	limited = map[quota.Order]*v1alpha1.Problem{}
 	for _, usage := range quota.Count(ledger.Issued, ledger.Waiting, p.now) {
 		for order, turn := range usage.Late {
