@@ -6,16 +6,24 @@
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST) | sort
 
+# The suites and the release tools are modules of their own, so that importers of pkg/ do not inherit what they need.
+MODULES := . ./test ./tools
+PACKAGES := $(MODULES:%=%/...)
+
 .PHONY: test
 test: ## Run the tests that need nothing but Go
-	go test ./...
+	go test $(PACKAGES)
 
 .PHONY: lint
 lint: ## Lint all code and tests
-	golangci-lint run --allow-serial-runners ./...
+	golangci-lint run --allow-serial-runners $(PACKAGES)
+
+.PHONY: tidy
+tidy: ## Bring go.mod and go.sum of every module up to date
+	set -e; for module in $(MODULES); do go -C $$module mod tidy; done
 
 # A package belongs to the cluster suite if the e2e build tag adds tests to it.
-list-tests = go list $(1) -f '{{.ImportPath}} {{.TestGoFiles}} {{.XTestGoFiles}}' ./...
+list-tests = go list $(1) -f '{{.ImportPath}} {{.TestGoFiles}} {{.XTestGoFiles}}' $(PACKAGES)
 E2E_PACKAGES ?= $(shell { $(call list-tests); $(call list-tests,-tags e2e); } | sort | uniq -u | cut -d ' ' -f 1 | uniq)
 # How many control planes share the scenarios.
 E2E_LANES ?= 3

@@ -15,7 +15,7 @@ node-images: traffic-programs
 bin/node/release/dist/image.tar:
 	mkdir -p bin/node/release
 	git archive $(NODE_RELEASE) | tar -x -C bin/node/release
-	$(MAKE) --no-print-directory -C bin/node/release image IMAGE=tailsyncer:release VERSION=release
+	GOWORK=off $(MAKE) --no-print-directory -C bin/node/release image IMAGE=tailsyncer:release VERSION=release
 
 node-test = PATH=$(NODE_PROGRAMS)/bin:$$PATH:/usr/sbin:/sbin go test -tags node -count 1 -timeout 60m -v ./test/node
 

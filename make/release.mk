@@ -10,9 +10,9 @@ DIST ?= dist
 release-binary = $(DIST)/$(1)/syncer
 image-arguments = $(foreach platform,$(1),$(platform)=$(call release-binary,$(platform)))
 
-# Always run: Go knows better than make what is out of date.
+# Always run: Go knows better than make what is out of date. Without the workspace, it links what `go install` would.
 $(DIST)/%/syncer: FORCE
-	CGO_ENABLED=0 GOOS=$(*D) GOARCH=$(*F) go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $@ ./cmd/syncer
+	GOWORK=off CGO_ENABLED=0 GOOS=$(*D) GOARCH=$(*F) go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $@ ./cmd/syncer
 
 .PHONY: FORCE
 FORCE:

@@ -24,7 +24,7 @@ jobs:
       - uses: actions/checkout@v7
         with: {persist-credentials: false, fetch-depth: 0}
       - uses: actions/setup-go@v7
-        with: {go-version-file: go.mod}
+        with: {go-version-file: go.mod, cache-dependency-path: "**/go.sum"}
       - uses: mamba-org/setup-micromamba@v2
         with: {micromamba-binary-path: "${{ runner.temp }}/bin/micromamba", init-shell: none}
       - name: Take Metacontroller from its published image

@@ -18,8 +18,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/skip"
 )
 
-const module = "github.com/tailsyncer/tailsyncer"
-
 const manifest = `
 apiVersion: tailscale.com/v1alpha1
 kind: ProxyGroup
@@ -66,7 +64,9 @@ func goInstall(t *testing.T, outside, version string) (binary string) {
 	proxy := t.TempDir()
 	versions := filepath.Join(proxy, module, "@v")
 	cluster.Must(t, os.MkdirAll(versions, 0o700))
-	run(t, cluster.RepoPath(), nil, "git", "archive", "--prefix="+module+"@"+version+"/", "--output="+filepath.Join(versions, version+".zip"), "HEAD")
+	// A proxy leaves nested modules out of the archive.
+	run(t, cluster.RepoPath(), nil, "git", "archive", "--prefix="+module+"@"+version+"/", "--output="+filepath.Join(versions, version+".zip"),
+		"HEAD", ":!test", ":!tools")
 	for name, content := range map[string]string{
 		"list":            version,
 		version + ".info": fmt.Sprintf(`{"Version":%q}`, version),
@@ -78,7 +78,7 @@ func goInstall(t *testing.T, outside, version string) (binary string) {
 	// A module cache of its own would mean building every dependency again.
 	cache := strings.TrimSpace(run(t, outside, nil, "go", "env", "GOMODCACHE"))
 	t.Cleanup(func() { forget(t, cache, version) })
-	run(t, cluster.RepoPath(), nil, "go", "list", "-deps", "./cmd/syncer") // Downloads what is missing.
+	run(t, cluster.RepoPath(), []string{"GOWORK=off"}, "go", "list", "-deps", "./cmd/syncer") // Downloads what is missing.
 	run(t, outside, []string{
 		"GOBIN=" + outside,
 		"GOPROXY=file://" + proxy + ",file://" + filepath.Join(cache, "cache", "download"),
@@ -118,16 +118,4 @@ func callHook(ctx context.Context, address string) error {
 		return fmt.Errorf("the hook answered %s", response.Status)
 	}
 	return nil
-}
-
-func run(t *testing.T, dir string, env []string, program string, args ...string) string {
-	t.Helper()
-	var stderr strings.Builder
-	command := exec.CommandContext(t.Context(), program, args...)
-	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), env...), &stderr
-	output, err := command.Output()
-	if err != nil {
-		t.Fatalf("%s %s: %v\n%s%s", program, strings.Join(args, " "), err, output, &stderr)
-	}
-	return string(output)
 }

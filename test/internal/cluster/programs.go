@@ -62,11 +62,11 @@ func RepoPath(elements ...string) string {
 
 // repoRoot asks Go, because a binary built with -trimpath does not know where its source is.
 var repoRoot = sync.OnceValue(func() string {
-	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/tailsyncer/tailsyncer").Output()
 	if err != nil {
 		panic(fmt.Errorf("finding the repository: %w", err))
 	}
-	return filepath.Dir(strings.TrimSpace(string(goMod)))
+	return strings.TrimSpace(string(root))
 })
 
 // BuildSyncer builds bin/syncer and returns its path. Go leaves a binary that

@@ -50,7 +50,8 @@ func Build(ctx context.Context, commit string) (Tree, error) {
 
 func run(ctx context.Context, dir, program string, args ...string) error {
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir = dir
+	// A release is unpacked inside the checkout, but is no part of its workspace.
+	command.Dir, command.Env = dir, append(os.Environ(), "GOWORK=off")
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", command, err, output)
 	}
