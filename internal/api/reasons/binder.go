@@ -31,8 +31,9 @@ var (
 	})
 	HostnameTaken = define("HostnameTaken", Row{
 		Severity: Error, Stage: Claim, Refusal: true,
-		Meaning: "Another object holds the hostname, or it is kept for its last holder. A name that was given up is free for other namespaces after 10 minutes.",
-		Advice:  "Choose another hostname, or remove it from the object that holds it.",
+		Meaning: "Another object holds the hostname, or it is kept for its last holder. " +
+			"A name that was given up is free for other namespaces after 10 minutes.",
+		Advice: "Choose another hostname, or remove it from the object that holds it.",
 	})
 	TooManyClaims = define("TooManyClaims", Row{
 		Severity: Error, Stage: Claim, Refusal: true,
@@ -112,5 +113,15 @@ var (
 		Severity: Normal, Stage: Claim, Unheld: true,
 		Meaning: "The address and the certificate are kept for the last holder's namespace.",
 		Advice:  "Delete the VIPService to release them now.",
+	})
+	PathTaken = define("PathTaken", Row{
+		Severity: Warning, Stage: Claim,
+		Meaning: "An older Ingress of the namespace has the same host and path, and gets its requests.",
+		Advice:  "Remove the path from one of the two.",
+	})
+	HostSettingsDiffer = define("HostSettingsDiffer", Row{
+		Severity: Error, Stage: Claim, Refusal: true,
+		Meaning: "Another Ingress of the namespace has the host, with another group, other tags or ports, or another Funnel setting.",
+		Advice:  "Give all Ingresses of the host the same annotations, or choose another hostname.",
 	})
 )

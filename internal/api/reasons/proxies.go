@@ -1,5 +1,7 @@
 package reasons
 
+import "time"
+
 // Reasons about a ProxyGroup or a ProxyClass. The stock operator gives many of them too.
 var (
 	GroupAvailable = define("ProxyGroupAvailable", Row{
@@ -109,5 +111,104 @@ var (
 		Severity: Progress, Stage: Proxies,
 		Meaning: "No replica advertises the API server yet.",
 		Advice:  "Wait for the replicas and the certificate. " + runDoctor,
+	})
+)
+
+// Reasons about any kind that runs proxies.
+var (
+	DeviceInvalid = define("DeviceInvalid", Row{
+		Severity: Error, Stage: Proxies,
+		Meaning: "A replica's device was deleted from the tailnet, or its key has expired. " +
+			"The replica is restarted, and logs in as a new device.",
+		Advice: "Wait for the replica to log in again. " + runDoctor,
+	})
+	ProxyImageTooOld = define("ProxyImageTooOld", Row{
+		Severity: Warning, Stage: Proxies,
+		Meaning: "The proxies' image predates a part of the config that they are given.",
+		Advice:  "Name a newer image in the ProxyClass, or in --proxy-image or --k8s-proxy-image.",
+	})
+	ImageKept = define("ImageKept", Row{
+		Severity: Warning, Stage: Proxies,
+		Meaning: "The Pods keep the image that the stock operator gave them, because the syncer's may be older.",
+		Advice:  "Name an image that is at least as new, or remove the StatefulSet's annotation as the message says.",
+	})
+	RouteNotPrivate = define("RouteNotPrivate", Row{
+		Severity: Warning, Stage: Proxies,
+		Meaning: "A NetworkPolicy of the administrator admits other namespaces to a route that an ExposurePolicy limits to one.",
+		Advice:  "Narrow or delete the NetworkPolicy that the message names.",
+	})
+	ConfigNotLoaded = define("ConfigNotLoaded", Row{
+		Severity: Error, Stage: Proxies,
+		Meaning: "A running replica has not reported its latest config for 30 s. It is given the file again until it does.",
+		Advice:  "If it lasts, read the Pod's log, and check that its kubelet refreshes volumes and that its image is recent.",
+	})
+	RolloutHeld = define("RolloutHeld", Row{
+		Severity: Warning, Stage: Proxies,
+		Meaning: "No Pod that serves is replaced while an outdated one is down or lacks what its peers carry.",
+		Advice:  "Mend the replica that the message names, or follow the steps that it gives.",
+	})
+	AwaitingRestore = define("AwaitingRestore", Row{
+		Severity: Progress, Stage: Proxies,
+		Meaning: "The object or its group was restored from a backup, and waits up to five minutes for the proxies' state or the certificate.",
+		Advice:  "Restore the Secrets of namespace {proxies}. To start afresh at once, remove the label `velero.io/restore-name`.",
+	})
+	AwaitingOffline = define("AwaitingOffline", Row{
+		Severity: Progress, Stage: Proxies,
+		Meaning: "A state Secret went before its device was recorded. The device is deleted once the tailnet shows it offline.",
+		Advice:  "Wait three minutes at most.",
+	})
+	ChildRefused = define("ChildRefused", Row{
+		Severity: Error, Stage: Proxies,
+		Meaning: "An object that tailsyncer needs has been missing, or not as it was asked for, for 30 seconds.",
+		Advice:  "Read why in `kubectl get events -A --field-selector reason=SyncError`, and make room in the quota or policy.",
+	})
+)
+
+// Reasons about a dedicated proxy. The stock operator gives the first four too.
+var (
+	ProxyCreated = define("ProxyCreated", Row{
+		Severity: Normal, Stage: Proxies,
+		Meaning: "The dedicated proxy carries traffic.",
+	})
+	ProxyPending = define("ProxyPending", Row{
+		Severity: Progress, Stage: Proxies, Quiet: 30 * time.Second,
+		Meaning: "The dedicated proxy carries no traffic yet. The message says what it waits for.",
+		Advice:  "Wait for the proxy to start. " + runDoctor,
+	})
+	ProxyInvalid = define("ProxyInvalid", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "A Service that names no group is wrong, or a ProxyClass does not suit a dedicated proxy. " +
+			"What both it and its last good version ask for goes on.",
+		Advice: editObject,
+	})
+	ProxyFailed = define("ProxyFailed", Row{
+		Severity: Error, Stage: Proxies,
+		Meaning: "The Service's dedicated proxy cannot run. The message has the reason.",
+		Advice:  "Follow the reason that the message quotes.",
+	})
+	ProxyStopped = define("ProxyStopped", Row{
+		Severity: Progress, Stage: Proxies,
+		Meaning: "A dedicated proxy has lost its claim. Its Pod is stopped, and its device is kept for `--address-retention`.",
+		Advice:  "Nothing, if that was meant. Otherwise read the status of its Ingress or Service.",
+	})
+	ProxyDeleting = define("ProxyDeleting", Row{
+		Severity: Progress, Stage: Proxies,
+		Meaning: "A dedicated proxy waits for its Pod to stop, and then deletes its device.",
+		Advice:  "Wait for the Pod to stop. " + runDoctor,
+	})
+	AwaitingMove = define("AwaitingMove", Row{
+		Severity: Progress, Stage: Claim, Quiet: 30 * time.Second,
+		Meaning: "The object moves between a group and a device. The new one starts once the old one has given up the name.",
+		Advice:  "Wait for the name to drain. " + runDoctor,
+	})
+	NotServed = define("NotServed", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "The object asks for the tailnet and names no group, and neither tailsyncer nor the stock operator serves it.",
+		Advice:  "Name a ProxyGroup in the annotation tailscale.com/proxy-group, or have an administrator set --ungrouped to dedicated or group.",
+	})
+	HostnameDiffers = define("HostnameDiffers", Row{
+		Severity: Warning, Stage: Proxies,
+		Meaning: "The tailnet gave a dedicated proxy another name than it asked for, as it does when that one is in use.",
+		Advice:  "Choose another hostname, or free the name and rename the device in the admin console.",
 	})
 )

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -45,13 +46,13 @@ type Row struct {
 	Name     string
 	Severity Severity
 	Stage    Stage
-	// Quiet is how long a step of progress may take before its source is told.
-	// Most pass sooner, and telling costs a write.
+	// Quiet is how long a reason of severity Progress must last before the Ingress or Service shows it.
+	// Most end sooner, and showing one costs a write.
 	Quiet time.Duration
 	// Refusal marks a reason for which a well-formed Service is reported as not valid.
 	Refusal bool
 	// Unheld marks the Ready reason of a VIPService that nobody holds. A new holder
-	// sees it for a moment, and is not told.
+	// finds it there for a moment, and does not copy it to its own status.
 	Unheld bool
 	// Meaning is for the manual.
 	Meaning string
@@ -78,9 +79,10 @@ func define(name string, row Row) string {
 	return name
 }
 
-// Of returns a reason's row. One that a newer release wrote counts as an error.
+// Of returns a reason's row. An unknown reason, such as one that a newer release wrote, counts as an error.
 func Of(name string) Row {
-	return cmp.Or(table[name], Row{Name: name, Severity: Error, Stage: Source, Advice: "Look up " + name + " in the manual's list of reasons."})
+	unknown := Row{Name: name, Severity: Error, Stage: Source, Advice: "Look up " + name + " in the manual's list of reasons."}
+	return cmp.Or(table[name], unknown)
 }
 
 // IsProgress reports whether a reason marks a step that ends with no one's help.
@@ -89,4 +91,23 @@ func IsProgress(name string) bool { return table[name].Severity == Progress }
 // All returns the table, by name.
 func All() []Row {
 	return slices.SortedFunc(maps.Values(table), func(a, b Row) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// Subject is what a piece of advice is about. A field that is not known may be empty.
+type Subject struct {
+	Kind, Namespace, Name string
+	// Group is its ProxyGroup, and Pod one of that group's, in the namespace Proxies.
+	Group, Pod, Proxies string
+}
+
+// Advise returns what to do about a reason, with the subject's names filled in.
+func Advise(reason string, about Subject) string {
+	object := strings.ToLower(about.Kind) + "/" + about.Name
+	if about.Namespace != "" {
+		object = "-n " + about.Namespace + " " + object
+	}
+	group := cmp.Or(about.Group, about.Name)
+	return strings.NewReplacer(
+		"{object}", object, "{group}", group, "{proxies}", about.Proxies, "{pod}", cmp.Or(about.Pod, group+"-0"),
+	).Replace(Of(reason).Advice)
 }

@@ -90,6 +90,12 @@ var (
 		Meaning: "The object's Exposure has not been made or updated for 30 s. A quota or an admission policy may be refusing it.",
 		Advice:  "Read the SyncError Events in `kubectl describe {object}`, and let Metacontroller write Exposures in the namespace.",
 	})
+	ClaimNotAnswered = define("ClaimNotAnswered", Row{
+		Severity: Error, Stage: Source,
+		Meaning: "The claim's VIPService, EgressRoute or DedicatedProxy has not been made or updated for 2 minutes. " +
+			"The binder may be down, or an admission policy may be refusing it.",
+		Advice: "Have an administrator run `syncer doctor`, and read the SyncError Events in `kubectl describe binder`.",
+	})
 	InvalidService = define("IngressSvcInvalid", Row{
 		Severity: Error, Stage: Source,
 		Meaning: "A hostname, annotation or field of the Service is wrong. Only what both it and its last good version ask for is served.",
@@ -115,5 +121,61 @@ var (
 		Severity: Error, Stage: Source, Refusal: true,
 		Meaning: "The object, or its namespace, asks for too much proxy config.",
 		Advice:  "Use fewer or shorter paths, or split them over several hostnames.",
+	})
+	ExactPathOnly = define("ExactPathOnly", Row{
+		Severity: Warning, Stage: Source,
+		Meaning: "No rule serves the paths under an Exact path. The stock operator serves them, because it takes Exact for Prefix.",
+		Advice:  "If the backend needs those paths, as for stylesheets and links, use pathType Prefix.",
+	})
+	BackendProtocol = define("BackendProtocolDiffers", Row{
+		Severity: Warning, Stage: Source,
+		Meaning: "The proxies do not speak to a backend quite as an annotation or its port's appProtocol asks.",
+		Advice:  "Set the appProtocol of the Service's port to http or https, and remove an annotation that contradicts it.",
+	})
+)
+
+const followMessage = "If the message gives a cause, follow it. Otherwise wait."
+
+// The reasons of the conditions on a Service, which are the stock operator's.
+var (
+	ServiceValid = define("IngressSvcValid", Row{
+		Severity: Normal, Stage: Source,
+		Meaning: "The Service may be exposed.",
+	})
+	ServiceConfigured = define("IngressSvcConfigured", Row{
+		Severity: Normal, Stage: Proxies,
+		Meaning: "A replica advertises the Service.",
+	})
+	ServiceNoBackends = define("IngressSvcNoBackendsConfigured", Row{
+		Severity: Progress, Stage: Proxies,
+		Meaning: "No replica advertises the Service.",
+		Advice:  followMessage,
+	})
+	EgressValid = define("EgressSvcValid", Row{
+		Severity: Normal, Stage: Source,
+		Meaning: "The egress Service may be routed.",
+	})
+	EgressRouting = define("ReadyToRouteTraffic", Row{
+		Severity: Normal, Stage: EgressRoute,
+		Meaning: "Every replica routes to the target.",
+	})
+	EgressPartlyRouting = define("PartiallyReadyToRouteTraffic", Row{
+		Severity: Normal, Stage: EgressRoute,
+		Meaning: "Some replicas route to the target.",
+	})
+	EgressNotRouting = define("NotReadyToRouteTraffic", Row{
+		Severity: Progress, Stage: EgressRoute,
+		Meaning: "No replica routes to the target.",
+		Advice:  followMessage,
+	})
+	EgressNoProxies = define("NoProxiesConfigured", Row{
+		Severity: Warning, Stage: EgressRoute,
+		Meaning: "The egress group has no replicas.",
+		Advice:  "Raise spec.replicas of ProxyGroup {group}.",
+	})
+	EgressPending = define("ClusterResourcesNotReady", Row{
+		Severity: Progress, Stage: EgressRoute,
+		Meaning: "The egress Service has no route yet, or does not point at it.",
+		Advice:  followMessage,
 	})
 )

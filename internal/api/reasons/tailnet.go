@@ -8,8 +8,9 @@ const approveHosts = "Approve them on the Services page of the admin console, or
 var (
 	InvalidTailscaleService = define("InvalidTailscaleService", Row{
 		Severity: Error, Stage: TailscaleService, Refusal: true,
-		Meaning: "A Tailscale Service of that name was made by hand, or another cluster has it and not both ask to share it. Retried every 2 minutes.",
-		Advice:  "Choose another hostname. To share the name, set tailsyncer.dev/exclusive to false in every cluster.",
+		Meaning: "A Tailscale Service of that name was made by hand, or another cluster has it and not both ask to share it. " +
+			"Retried every 2 minutes.",
+		Advice: "Choose another hostname. To share the name, set tailsyncer.dev/exclusive to false in every cluster.",
 	})
 	APIRefused = define("TailscaleAPIRefused", Row{
 		Severity: Error, Stage: TailscaleService,
@@ -76,6 +77,11 @@ var (
 		Meaning: "A Secret that is not ours has the certificate's name.",
 		Advice:  "Have an administrator delete that Secret, or run `syncer takeover` if it is the stock operator's.",
 	})
+	SecretNotWritten = define("CertificateSecretNotWritten", Row{
+		Severity: Error, Stage: Certificate,
+		Meaning: "A Secret for the certificate is not there after 30 s. A quota or an admission policy may be refusing it.",
+		Advice:  "Let Metacontroller write the Secret that the message names.",
+	})
 	WaitingForCertificate = define("WaitingForCertificate", Row{
 		Severity: Progress, Stage: Certificate, Quiet: 10 * time.Second,
 		Meaning: "The group's first replica has not got the certificate yet. The authority may be limiting the name.",
@@ -83,13 +89,24 @@ var (
 	})
 	CertificateOverdue = define("CertificateOverdue", Row{
 		Severity: Error, Stage: Certificate,
-		Meaning: "There is no certificate after 10 minutes. The tailnet may not have approved the proxies, or the authority may be limiting the name.",
-		Advice:  "Check that autoApprovers.services in the tailnet's policy lets the group's tags host the name's. " + issuerLogs,
+		Meaning: "There is no certificate after 10 minutes. " +
+			"The tailnet may not have approved the proxies, or the authority may be limiting the name.",
+		Advice: "Check that autoApprovers.services in the tailnet's policy lets the group's tags host the name's. " + issuerLogs,
 	})
 	CertificateExpired = define("CertificateExpired", Row{
 		Severity: Error, Stage: Certificate,
 		Meaning: "The group's first replica has failed to renew the certificate.",
 		Advice:  "Renewal is failing. " + issuerLogs,
+	})
+	CertificateLimit = define("CertificateLimit", Row{
+		Severity: Warning, Stage: Certificate,
+		Meaning: "The name's certificate is past the 50 that a tailnet gets in a week, or the 5 that one name gets. It may take days.",
+		Advice:  "Wait, serve the name over plain HTTP, or make it a path of another name. `syncer doctor` says when the last one is due.",
+	})
+	AccountLimit = define("AccountLimit", Row{
+		Severity: Warning, Stage: Certificate,
+		Meaning: "The dedicated Ingress is past the 10 ACME accounts that one address may make in 3 hours.",
+		Advice:  "Wait, or name a ProxyGroup, whose names share one account.",
 	})
 	WaitingForProxies = define("WaitingForProxies", Row{
 		Severity: Progress, Stage: Proxies, Quiet: 2 * time.Minute,
