@@ -88,7 +88,7 @@ func (s *Server) serveHook(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// answer checks the token first, so that a stranger costs no slot and no memory.
+// answer checks the token first, so that a caller without one counts against no limit and takes no memory.
 func (s *Server) answer(r *http.Request, call *Call) ([]byte, *refusal) {
 	switch {
 	case s.options.Tokens != nil && !s.options.Tokens.admit(r.Header.Get("Authorization")):
@@ -112,15 +112,16 @@ func (s *Server) answer(r *http.Request, call *Call) ([]byte, *refusal) {
 }
 
 func (s *Server) readAndRun(ctx context.Context, r *http.Request, call *Call) ([]byte, *refusal) {
-	body := &body{budget: &s.bodyBytes, limit: s.options.Limits.BodyBytes}
+	body := &body{budget: &s.bodyBytes}
 	defer body.release()
-	if refused := body.read(r); refused != nil {
+	content, refused := body.read(r, s.options.Limits.BodyBytes)
+	if refused != nil {
 		return nil, refused
 	}
-	call.RequestBytes = len(body.bytes)
-	answer, refused := s.run(ctx, call, body.bytes)
+	call.RequestBytes = len(content)
+	answer, refused := s.run(ctx, call, content)
 	if refused == nil {
-		s.bursts.note(call, body.bytes)
+		s.bursts.note(call, content)
 	}
 	return answer, refused
 }
