@@ -11,6 +11,7 @@ import (
 )
 
 // Device is what a proxy serves under its own MagicDNS name, where a [Service] has a name that many proxies share.
+// Every field is optional.
 type Device struct {
 	// Routes are served on port 443, unless NoHTTPS closes it.
 	Routes []Route
@@ -18,14 +19,15 @@ type Device struct {
 	HTTP HTTPMode
 	// Funnel opens the ports to the public internet, if the tailnet's policy lets the device.
 	Funnel bool
-	// NoHTTPS must be set on a tailnet that issues no certificates. There the proxy passes
-	// over a file that has port 443, and goes on with the one that it had.
+	// NoHTTPS must be set on a tailnet that issues no certificates. There the proxy ignores
+	// a file that has port 443, and keeps its previous config. It rules out Funnel and [HTTPRedirect].
 	NoHTTPS bool
-	// FQDN is needed on such a tailnet too. On any other, leave it out and the proxy fills it in.
+	// FQDN is the proxy's MagicDNS name. It is needed only on a tailnet that issues no certificates.
+	// On any other, leave it out and the proxy fills it in.
 	FQDN string
 }
 
-// File checks the Device, and returns its whole serve config.
+// File checks every field of the Device, and returns its whole serve config. Do not combine that with the result of [File].
 func (d Device) File() ([]byte, error) {
 	switch {
 	case d.NoHTTPS && (d.Funnel || d.HTTP == HTTPRedirect):
@@ -38,7 +40,8 @@ func (d Device) File() ([]byte, error) {
 		return nil, err
 	}
 	if d.FQDN != "" || len(config.Web) == 0 {
-		// The proxy says that the tailnet has begun to issue certificates only if that changes its config. This opens no port.
+		// The proxy reports that the tailnet has begun to issue certificates only if that changes its expanded config.
+		// So the file must use ownName somewhere. This key opens no port.
 		config.Web[hostPort(ownName, httpsPort)] = &ipn.WebServerConfig{}
 	}
 	file := struct {

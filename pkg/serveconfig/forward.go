@@ -14,6 +14,7 @@ import (
 type Backend struct {
 	// Host is an IP address or a DNS name.
 	Host string
+	// Port is between 1 and 65535.
 	Port int
 }
 
@@ -34,6 +35,7 @@ func validPort(port int) bool { return port > 0 && port <= math.MaxUint16 }
 
 // Forward passes the TCP connections on one port to a backend.
 type Forward struct {
+	// Port is the one that the Tailscale Service listens on.
 	Port    int
 	Backend Backend
 	// TerminateTLS decrypts connections with the certificate of the Service's FQDN.
@@ -42,7 +44,7 @@ type Forward struct {
 	ProxyProtocol int
 }
 
-// Validate says what keeps the Forward from being served.
+// Validate checks Port, ProxyProtocol and Backend. Only [Service.Entry] can tell that a port is used twice.
 func (f Forward) Validate() error {
 	if !validPort(f.Port) {
 		return fmt.Errorf("port %d is not between 1 and 65535", f.Port)

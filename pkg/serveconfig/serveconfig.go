@@ -1,9 +1,27 @@
 // Package serveconfig builds the serve config of Tailscale's proxy image: the file
 // that TS_SERVE_CONFIG names, and that containerboot reads. It does no I/O.
 //
+// # A proxy that hosts Tailscale Services
+//
 // The file is shared by every Tailscale Service of a proxy, and the proxy exits on
-// an entry that it dislikes. So each [Service] is checked and encoded by itself,
-// and [File] joins those that passed.
+// an entry that it dislikes. So each is checked and encoded by itself:
+//  1. Describe each Tailscale Service as a [Service], and call [Service.Entry].
+//  2. If that fails, leave the Service out, or use the [Entry] of its last good version.
+//     To drop only the faulty part, check each with [Route.Validate] or [Forward.Validate] first.
+//  3. Pass all entries to [File], and write the result where the proxy reads it.
+//
+// An Entry never changes, so it can be kept for as long as its Service stays the same.
+// Nothing has to be stored: the same Services give the same bytes.
+//
+// The file does not make a Tailscale Service exist; package vipsvc does. The proxy
+// must also advertise the name, and its own config file says which names it does.
+//
+// The proxy exits if a port changes its type in place, as from HTTPS to a [Forward].
+// First write a file without that port, and wait until the proxy has loaded it.
+//
+// # A proxy that serves its own name
+//
+// Describe it as a [Device], and write the result of [Device.File].
 package serveconfig
 
 import (
@@ -20,6 +38,7 @@ import (
 )
 
 // Service is what a proxy does with the connections to one Tailscale Service.
+// It needs Name, FQDN, and at least one of HTTPS, HTTP, Forwards and Certificate.
 type Service struct {
 	// Name is the Tailscale Service's, such as "svc:web".
 	Name string
@@ -30,9 +49,9 @@ type Service struct {
 	HTTPS bool
 	// HTTP is what port 80 does.
 	HTTP HTTPMode
-	// Routes are the same on both ports.
+	// Routes are served on port 443 if HTTPS is set, and on port 80 if HTTP is [HTTPServe].
 	Routes []Route
-	// Forwards use the other ports.
+	// Forwards may use any port that HTTPS and HTTP leave free, each once.
 	Forwards []Forward
 	// Certificate has the proxy get and renew the certificate of FQDN although no
 	// port of its own uses it. With this, the Service needs no port.
@@ -49,7 +68,8 @@ type Entry struct {
 // The caller must not change it.
 func (e Entry) JSON() json.RawMessage { return e.text }
 
-// Entry checks and encodes the Service. Equal Services give equal bytes.
+// Entry checks every field of the Service, and encodes it. Equal Services give equal bytes.
+// With an error, which names the Service and the first fault, it returns the zero Entry.
 func (s Service) Entry() (Entry, error) {
 	config, err := s.config()
 	if err != nil {
@@ -62,7 +82,7 @@ func (s Service) Entry() (Entry, error) {
 	return Entry{s.Name, text}, nil
 }
 
-// ownName is a variable for the proxy's MagicDNS name.
+// ownName is the variable that containerboot replaces with the proxy's MagicDNS name.
 const ownName = "${TS_CERT_DOMAIN}"
 
 // encode hides ownName from containerboot, which expands it anywhere in the file, a user's path included.
@@ -93,7 +113,7 @@ func (s Service) config() (*ipn.ServiceConfig, error) {
 		config.TCP[port] = forward.handler(s.FQDN)
 	}
 	if s.Certificate && !s.HTTPS {
-		// The issuer goes by these keys. Only an entry under TCP would open the port.
+		// The proxy gets a certificate for each key of Web that ends in :443. Only an entry under TCP would open the port.
 		config.Web[hostPort(s.FQDN, httpsPort)] = &ipn.WebServerConfig{}
 	}
 	if len(config.TCP) == 0 && !s.Certificate {

@@ -21,13 +21,13 @@ var errNoService = errors.New("the answer is not the service asked for: check th
 type reading struct {
 	// service is nil if the API said that there is none.
 	service *tailscale.Service
-	// obstacle is set if it also said why there can be none.
+	// obstacle is the API's reason why no service can have the name, if it gave one.
 	obstacle error
-	// proven says that the API's word has been checked.
+	// proven says that the service was returned, or that the list of services lacks it too.
 	proven bool
 }
 
-// read gets a service. If it is said to be missing, prove has that checked.
+// read gets a service. With prove, an answer that it is missing is checked against the list of services.
 func read(ctx context.Context, api API, name string, prove bool) (reading, error) {
 	service, err := api.Get(ctx, name)
 	var missing reading
@@ -57,7 +57,7 @@ func read(ctx context.Context, api API, name string, prove bool) (reading, error
 }
 
 // replace writes a service, reads it back, and reports whether the write may have
-// changed it. A refusal is no error if someone else has: when two clusters create it
+// changed it. A refusal is no error if someone else has changed the service: when two clusters create it
 // at once, the slower one is refused for not resending addresses, and should plan again.
 func replace(ctx context.Context, api API, before *tailscale.Service, next tailscale.Service) (after reading, changed bool, err error) {
 	failure := api.CreateOrUpdate(ctx, next)

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	tailscale "tailscale.com/client/tailscale/v2"
-	"tailscale.com/tailcfg"
 )
 
 // Claim makes the caller an owner of a Tailscale Service, and creates it if need
@@ -16,11 +15,13 @@ import (
 //
 // If a shared service is wanted exclusively, the first owner listed keeps it and
 // a later one takes its entry off. Both get [ErrForeign].
+//
+// The package's documentation says what to store of the outcome, and when to call again.
 func Claim(ctx context.Context, api API, want Want) (Outcome, error) {
-	if err := want.validate(); err != nil {
+	if err := want.Membership().validate(); err != nil {
 		return Outcome{}, err
 	}
-	// A new name needs no proof: the API refuses to create a service that exists.
+	// A 404 for a new name needs no checking: the API refuses to create a service that exists.
 	current, err := read(ctx, api, want.Name, len(want.KnownAddresses) > 0)
 	if err != nil {
 		return Outcome{}, err
@@ -45,16 +46,6 @@ func Claim(ctx context.Context, api API, want Want) (Outcome, error) {
 	}
 }
 
-func (w Want) validate() error {
-	if err := tailcfg.ServiceName(w.Name).Validate(); err != nil {
-		return fmt.Errorf("the name of a Tailscale Service must be svc:<hostname>: %w", err)
-	}
-	if w.Owner.ID == "" {
-		return errors.New("there is no operator ID to own " + w.Name + " with")
-	}
-	return nil
-}
-
 // plan is what a claim or a release makes of a service as it was read.
 type plan struct {
 	// outcome describes the service as it stands, and err goes with it.
@@ -72,7 +63,7 @@ func planClaim(current reading, want Want) plan {
 		return planCreation(current, want)
 	}
 	service := *current.service
-	found, err := ownershipOf(service, want)
+	found, err := ownershipOf(service, want.Membership())
 	if err != nil {
 		return planUnreadable(service, want, err)
 	}
@@ -122,19 +113,14 @@ func planCreation(current reading, want Want) plan {
 	return next
 }
 
-// planUnreadable writes nothing over owners that it cannot read. If the addresses
-// are the known ones, that does not show that the caller is no longer among them.
+// planUnreadable never overwrites a list of owners that it cannot read. If the service has the
+// known addresses, the caller may still be on that list, so the state stays Unknown.
 func planUnreadable(service tailscale.Service, want Want, cause error) plan {
 	next := plan{err: want.foreign("has owners that cannot be read, as %v; repair or delete it in the admin console", cause)}
-	if !want.knows(service) {
+	if !want.Membership().knows(service) {
 		next.outcome.State = Foreign
 	}
 	return next
-}
-
-// knows reports whether this is the very service that the caller last owned.
-func (w Want) knows(service tailscale.Service) bool {
-	return len(w.KnownAddresses) > 0 && slices.Equal(asSet(service.Addrs), asSet(w.KnownAddresses))
 }
 
 func (w Want) checkOwners(found ownership) error {
@@ -147,7 +133,8 @@ func (w Want) checkOwners(found ownership) error {
 		return w.foreign("is held exclusively by %.63s %.253s of %s; choose another hostname, or ask to share it in every cluster",
 			holder.resource.Kind, holder.resource.Name, describe([]entry{holder}))
 	case w.Exclusive != nil && len(found.others) > 0:
-		return w.foreign("is also served by %s, and this claim is exclusive; choose another hostname, or ask to share it in every cluster", describe(found.others))
+		return w.foreign("is also served by %s, and this claim is exclusive; choose another hostname, or ask to share it in every cluster",
+			describe(found.others))
 	default:
 		return nil
 	}

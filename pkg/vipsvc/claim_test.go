@@ -287,7 +287,7 @@ func TestADeviceHasTheName(t *testing.T) {
 	outcome, err := Claim(t.Context(), stock(api), want(known))
 	same(t, "name taken", errors.Is(err, ErrNameTaken), true)
 	same(t, "claim", outcome, Outcome{State: Absent})
-	outcome, err = Release(t.Context(), stock(api), want(nil))
+	outcome, err = Release(t.Context(), stock(api), want(nil).Membership())
 	same(t, "error", err, nil)
 	same(t, "release", outcome, Outcome{State: Absent})
 	same(t, "writes", api.Writes(), 0)
@@ -297,7 +297,7 @@ func TestABadWantMakesNoCall(t *testing.T) {
 	api := embedded.New(embedded.Options{Anonymous: true})
 	for _, bad := range []Want{{Name: name}, {Name: "web", Owner: Owner{ID: "us"}}, {Name: "svc:../x", Owner: Owner{ID: "us"}}} {
 		_, claimErr := Claim(t.Context(), stock(api), bad)
-		_, releaseErr := Release(t.Context(), stock(api), bad)
+		_, releaseErr := Release(t.Context(), stock(api), bad.Membership())
 		same(t, "refused", claimErr != nil && releaseErr != nil, true)
 	}
 	same(t, "calls", api.Calls(), 0)

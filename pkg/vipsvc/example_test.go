@@ -20,24 +20,25 @@ func Example() {
 	address, _ := url.Parse(server.URL)
 	client := &tailscale.Client{BaseURL: address} // For the real API, set Auth instead.
 
-	as := func(cluster string) vipsvc.Want {
-		return vipsvc.Want{Name: "svc:shop", Owner: vipsvc.Owner{ID: cluster}, Tags: []string{"tag:k8s"}, Ports: []string{"tcp:443"}}
-	}
+	var stored []vipsvc.Membership
 	for _, cluster := range []string{"east", "west"} {
-		outcome, err := vipsvc.Claim(context.Background(), client.Services(), as(cluster))
+		want := vipsvc.Want{Name: "svc:shop", Owner: vipsvc.Owner{ID: cluster}, Tags: []string{"tag:k8s"}, Ports: []string{"tcp:443"}}
+		outcome, err := vipsvc.Claim(context.Background(), client.Services(), want)
 		if err != nil {
 			fmt.Println(err)
 			return
 		}
 		fmt.Println(cluster, "claims:", outcome.State, outcome.Addresses, outcome.CoOwners)
+		want.KnownAddresses, want.KnownCoOwners = outcome.Addresses, outcome.CoOwners
+		stored = append(stored, want.Membership())
 	}
-	for _, cluster := range []string{"east", "west"} {
-		outcome, err := vipsvc.Release(context.Background(), client.Services(), as(cluster))
+	for _, member := range stored {
+		outcome, err := vipsvc.Release(context.Background(), client.Services(), member)
 		if err != nil {
 			fmt.Println(err)
 			return
 		}
-		fmt.Println(cluster, "releases:", outcome.State)
+		fmt.Println(member.Owner.ID, "releases:", outcome.State)
 	}
 	// Output:
 	// east claims: owned [100.100.0.1] []

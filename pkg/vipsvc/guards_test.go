@@ -1,6 +1,7 @@
 package vipsvc
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -48,7 +49,9 @@ func TestAnOddAnswerIsNoSuccessAndLosesNothing(t *testing.T) {
 				before := api.PutService(existing(test.owners, test.ports))
 				call := Claim
 				if test.call == "release" {
-					call = Release
+					call = func(ctx context.Context, api API, want Want) (Outcome, error) {
+						return Release(ctx, api, want.Membership())
+					}
 				}
 				outcome, err := call(t.Context(), odd.before(api, test.method), want(known))
 				same(t, "failed", err != nil, true)

@@ -52,7 +52,7 @@ func (c *twin) release(state State) {
 	if c.tick(); !c.releasing {
 		c.releasing, c.want.Owner.Instance.Since = true, c.now
 	}
-	outcome, err := Release(c.t.Context(), stock(c.Tailnet), c.want)
+	outcome, err := Release(c.t.Context(), stock(c.Tailnet), c.want.Membership())
 	same(c.t, "state", outcome.State, state)
 	same(c.t, "waiting", errors.Is(err, ErrWaiting), state == Owned)
 	same(c.t, "exists", len(c.Services()) == 1, state != Absent)

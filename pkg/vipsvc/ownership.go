@@ -2,12 +2,15 @@ package vipsvc
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 
 	tailscale "tailscale.com/client/tailscale/v2"
+	"tailscale.com/tailcfg"
 )
 
-// ownership is a service's owners and instances, as they stand to the caller.
+// ownership is a service's owners and instances, sorted into the caller's and the others.
 type ownership struct {
 	list ownerList
 	// ids are the operator IDs whose entries are the caller's.
@@ -15,7 +18,7 @@ type ownership struct {
 	ours, others []entry
 	// first says that the caller heads the list.
 	first bool
-	// erased says that the list is not the service's, but the last known.
+	// erased says that the service lists no owner, and that list was rebuilt from KnownCoOwners.
 	erased bool
 
 	self Instance
@@ -25,25 +28,25 @@ type ownership struct {
 	copies, strangers []record
 }
 
-func ownershipOf(service tailscale.Service, want Want) (ownership, error) {
+func ownershipOf(service tailscale.Service, member Membership) (ownership, error) {
 	list, err := readOwners(service)
 	if err != nil {
 		return ownership{}, err
 	}
-	found := ownership{list: list, self: want.Owner.Instance}
-	if found.erased = len(list.owners) == 0 && want.knows(service); found.erased {
-		for _, id := range append([]string{want.Owner.ID}, want.KnownCoOwners...) {
+	found := ownership{list: list, self: member.Owner.Instance}
+	if found.erased = len(list.owners) == 0 && member.knows(service); found.erased {
+		for _, id := range append([]string{member.Owner.ID}, member.KnownCoOwners...) {
 			found.list.owners = append(found.list.owners, entry{}.saying(id, nil))
 		}
 	}
 
 	records := readInstances(service)
-	found.ids = want.Owner.ids(records)
+	found.ids = member.Owner.ids(records)
 	found.ours, found.others = found.list.split(found.ids...)
 	found.first = found.owned() && found.list.owners[0].is(found.ids...)
-	found.own, found.copies, found.strangers = found.sortRecords(records, want.Owner)
-	if found.madeByUnrecordedCopy(service, want) {
-		found.copies = []record{{OperatorID: want.Owner.ID}}
+	found.own, found.copies, found.strangers = found.sortRecords(records, member.Owner)
+	if found.madeByUnrecordedCopy(service, member) {
+		found.copies = []record{{OperatorID: member.Owner.ID}}
 	}
 	return found, nil
 }
@@ -79,11 +82,11 @@ func (o ownership) sortRecords(records []record, owner Owner) (own *record, copi
 // madeByUnrecordedCopy reports whether a service that is new to the caller already
 // has its ID and its comment, and no record of who put them there. One with another
 // comment was handed over by the stock operator, together with its ID.
-func (o ownership) madeByUnrecordedCopy(service tailscale.Service, want Want) bool {
-	recorded := slices.ContainsFunc(readInstances(service), func(r record) bool { return r.OperatorID == want.Owner.ID })
-	listed := slices.ContainsFunc(o.ours, func(e entry) bool { return e.is(want.Owner.ID) })
-	held := want.knows(service) && cmp.Or(want.Owner.FormerID, want.Owner.ID) == want.Owner.ID
-	return o.self.ID != "" && listed && !recorded && !held && want.Comment != "" && service.Comment == want.Comment
+func (o ownership) madeByUnrecordedCopy(service tailscale.Service, member Membership) bool {
+	recorded := slices.ContainsFunc(readInstances(service), func(r record) bool { return r.OperatorID == member.Owner.ID })
+	listed := slices.ContainsFunc(o.ours, func(e entry) bool { return e.is(member.Owner.ID) })
+	held := member.knows(service) && cmp.Or(member.Owner.FormerID, member.Owner.ID) == member.Owner.ID
+	return o.self.ID != "" && listed && !recorded && !held && member.Comment != "" && service.Comment == member.Comment
 }
 
 func (o ownership) owned() bool  { return len(o.ours) > 0 }
@@ -112,7 +115,7 @@ func (o ownership) with(service tailscale.Service, want Want) (updated tailscale
 	if self := want.Owner.Instance; self.ID == "" || !changed && len(readInstances(service)) == len(o.strangers) && len(o.copies) == 0 {
 		return service, changed
 	}
-	service, recorded := withInstances(service, o.records(want.Owner, want.knows(service)))
+	service, recorded := withInstances(service, o.records(want.Owner, want.Membership().knows(service)))
 	return service, changed || recorded
 }
 
@@ -125,7 +128,8 @@ func (o ownership) listed(want Want) bool {
 	return o.ours[0].says(want.Owner.ID, want.Exclusive) || o.ours[0].is(want.Owner.ID) && len(running(o.copies, o.self)) > 0
 }
 
-// records returns the instances with the caller's answer, and its questions.
+// records returns the list of instances to write: the caller's record, which answers a pending question, the copies,
+// each asked to answer, and the strangers. held says that the caller has owned this very service before.
 func (o ownership) records(owner Owner, held bool) []record {
 	self := owner.Instance
 	own := record{OperatorID: owner.ID, ID: self.ID, Seen: stamp(self.Now)}
@@ -149,4 +153,19 @@ func (o ownership) original() string {
 func (o ownership) without(service tailscale.Service) tailscale.Service {
 	service, _ = withInstances(o.list.withOwners(service, o.others), o.strangers)
 	return service
+}
+
+func (m Membership) validate() error {
+	if err := tailcfg.ServiceName(m.Name).Validate(); err != nil {
+		return fmt.Errorf("the name of a Tailscale Service must be svc:<hostname>: %w", err)
+	}
+	if m.Owner.ID == "" {
+		return errors.New("there is no operator ID to own " + m.Name + " with")
+	}
+	return nil
+}
+
+// knows reports whether this is the very service that the caller last owned.
+func (m Membership) knows(service tailscale.Service) bool {
+	return len(m.KnownAddresses) > 0 && slices.Equal(asSet(service.Addrs), asSet(m.KnownAddresses))
 }

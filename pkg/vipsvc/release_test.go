@@ -22,7 +22,7 @@ func TestRelease(t *testing.T) {
 			api := embedded.New(embedded.Options{Anonymous: true})
 			api.PutService(existing(test.owners, otherPorts))
 			calls := trace(api, nil)
-			outcome, err := Release(t.Context(), stock(api), want(renamed))
+			outcome, err := Release(t.Context(), stock(api), want(renamed).Membership())
 			same(t, "error", err, nil)
 			same(t, "calls", *calls, test.calls)
 			same(t, "left shared", outcome.Wrote && outcome.State == Foreign, test.owners == both)
@@ -52,7 +52,7 @@ func TestReleaseAgainstOtherWriters(t *testing.T) {
 				}
 				return embedded.NoFault
 			})
-			outcome, err := Release(t.Context(), stock(api), want(nil))
+			outcome, err := Release(t.Context(), stock(api), want(nil).Membership())
 			same(t, "error", err, nil)
 			same(t, "calls", *calls, test.calls)
 			same(t, "owners", ownersOf(api), test.after)
@@ -67,7 +67,7 @@ func TestReleaseReportsEveryFault(t *testing.T) {
 			api := embedded.New(embedded.Options{Anonymous: true})
 			api.PutService(existing(step.owners, ourPorts))
 			trace(api, func(calls string) embedded.Fault { return map[string]embedded.Fault{step.at: fault}[calls] })
-			if _, err := Release(t.Context(), stock(api), want(nil)); err == nil {
+			if _, err := Release(t.Context(), stock(api), want(nil).Membership()); err == nil {
 				t.Errorf("%s at %s was taken for a release", fault, step.at)
 			}
 		}
@@ -106,7 +106,7 @@ func FuzzOwnerAnnotation(f *testing.F) {
 			t.Fatalf("the second plan is %+v", again)
 		}
 
-		release := planRelease(&service, want(nil))
+		release := planRelease(&service, want(nil).Membership())
 		if release.remove {
 			same(t, "owners of a deleted service", len(others), 0)
 		} else if left, err := Owners(*release.put); err != nil || !slices.Equal(left, others) {

@@ -31,7 +31,8 @@ func (c controller) release(ctx context.Context, request *request, status *v1alp
 	}
 
 	log := c.registrar.log.With().Str("hostname", service.Name).Logger()
-	outcome, err := vipsvc.Release(ctx, tailnet.ServiceCalls{API: c.api(request)}, wanted(service, status.Registration, c.owner(request)))
+	member := wanted(service, status.Registration, c.owner(request)).Membership()
+	outcome, err := vipsvc.Release(ctx, tailnet.ServiceCalls{API: c.api(request)}, member)
 	switch {
 	case nothingToRelease(service, err):
 		log.Info().Err(err).Msg("the name never had an address, so there is no Tailscale Service to release")
