@@ -18,7 +18,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/offline/metacontroller"
 	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
-	"github.com/tailsyncer/tailsyncer/internal/offline/statefulset"
+	"github.com/tailsyncer/tailsyncer/internal/offline/workloads"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks"
@@ -44,11 +44,11 @@ type Options struct {
 // Engine is a cluster with tailsyncer installed: its CRDs, controllers and
 // Binder, and the namespaces default, kube-system and the proxies'.
 type Engine struct {
-	options      Options
-	server       *apiserver.Server
-	collector    *apiserver.Collector
-	statefulSets *statefulset.Controller
-	proxies      *sim.Sim
+	options   Options
+	server    *apiserver.Server
+	collector *apiserver.Collector
+	workloads *workloads.Controller
+	proxies   *sim.Sim
 
 	manifests []*metacontroller.Manifest
 	// metacontroller and hooks are nil while they are stopped.
@@ -76,7 +76,7 @@ func New(options Options) (*Engine, error) {
 	server := apiserver.New(fmt.Sprint("cluster-", len(options.Clock.engines)), options.Clock.Now, installed.resources)
 	e := &Engine{
 		options: options, server: server, manifests: installed.controllers,
-		collector: apiserver.NewCollector(server), statefulSets: statefulset.New(server),
+		collector: apiserver.NewCollector(server), workloads: workloads.New(server),
 		proxies: sim.New(server, options.Tailnet, sim.Options{
 			Namespace: options.Settings.Namespace, Now: options.Clock.Now, Cache: views{server}, Node: "simulated",
 		}),

@@ -3,8 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-
-	"github.com/tailsyncer/tailsyncer/internal/offline/deployment"
 )
 
 // maxRounds is many times what the longest honest sequence takes, a rollout of a large group.
@@ -57,7 +55,6 @@ func (e *Engine) StepKubernetes(ctx context.Context) error {
 		}
 	}
 	e.collector.Step()
-	e.statefulSets.Step()
-	deployment.Step(e.server)
+	e.workloads.Step()
 	return nil
 }

@@ -1,6 +1,6 @@
-// Package statefulset stands in for the StatefulSet controller: it creates and
-// deletes Pods in order, replaces outdated ones one at a time, and writes status.
-package statefulset
+// Package workloads stands in for the controllers of StatefulSets, Deployments and ReplicaSets: it makes and
+// deletes Pods, and writes status. As in a cluster, a Pod that the server refuses shows only by its absence.
+package workloads
 
 import (
 	"fmt"
@@ -13,20 +13,22 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 )
 
-// Controller runs every StatefulSet of a server.
+// Controller runs every StatefulSet and Deployment of a server.
 type Controller struct {
 	server *apiserver.Server
-	dirty  bool
+	// dirty says that a Pod or a StatefulSet has changed since the last step.
+	dirty bool
 	// revisions remembers template hashes by UID and generation.
 	revisions map[string]string
 	// templates remembers each revision, for the Pods below a partition.
 	templates map[string]apiserver.Fields
 }
 
-// New returns a controller for the server's StatefulSets.
+// New returns a controller for the server's workloads.
 func New(server *apiserver.Server) *Controller {
 	controller := &Controller{server: server, revisions: map[string]string{}, templates: map[string]apiserver.Fields{}}
 	server.Watch(func(change apiserver.Change) {
@@ -36,9 +38,18 @@ func New(server *apiserver.Server) *Controller {
 	return controller
 }
 
-// Step takes each StatefulSet one step towards its spec. As in a cluster, a
-// Pod that the server refuses shows only by its absence.
+// Step takes each workload one step towards its spec.
 func (c *Controller) Step() {
+	c.stepStatefulSets()
+	for _, deployment := range c.server.Find(apiserver.Deployments.Any()) {
+		if !deployment.Terminating() {
+			stepDeployment(c.server, deployment)
+		}
+	}
+}
+
+// stepStatefulSets creates and deletes Pods in order, and replaces outdated ones one at a time.
+func (c *Controller) stepStatefulSets() {
 	if !c.dirty {
 		return
 	}
@@ -141,12 +152,10 @@ func (s *statefulSet) createPod(ordinal int) {
 	if current, _ := s.Field("status", "currentRevision").(string); ordinal < s.partition && s.templates[current] != nil {
 		revision = current
 	}
-	pod, err := apiserver.NewObject(apiserver.Pods, s.templates[revision])
+	pod, err := newPod(s.Object, fmt.Sprintf("%s-%d", s.Name, ordinal), s.templates[revision])
 	if err != nil {
 		return
 	}
-	pod.Namespace, pod.Name = s.Namespace, fmt.Sprintf("%s-%d", s.Name, ordinal)
-	pod.OwnerReferences = []metav1.OwnerReference{s.ControllerReference()}
 	pod.Labels[appsv1.StatefulSetRevisionLabel] = revision
 	pod.Labels[appsv1.StatefulSetPodNameLabel] = pod.Name
 	pod.Labels[appsv1.PodIndexLabel] = strconv.Itoa(ordinal)
@@ -184,11 +193,70 @@ func (s *statefulSet) writeStatus() {
 			status.CurrentReplicas++
 		}
 	}
-	draft := s.Draft()
-	draft.Body["status"] = apiserver.Encode(&status)
-	_, _ = s.server.UpdateStatus(draft)
+	setStatus(s.server, s.Object, &status)
 }
 
 func (s *statefulSet) upToDate(pod *apiserver.Object) bool {
 	return pod.Labels[appsv1.StatefulSetRevisionLabel] == s.revision
+}
+
+func newPod(owner *apiserver.Object, name string, template apiserver.Fields) (*apiserver.Object, error) {
+	pod, err := apiserver.NewObject(apiserver.Pods, template)
+	if err == nil {
+		pod.Namespace, pod.Name, pod.OwnerReferences = owner.Namespace, name, []metav1.OwnerReference{owner.ControllerReference()}
+	}
+	return pod, err
+}
+
+func setStatus(server *apiserver.Server, workload *apiserver.Object, status any) {
+	draft := workload.Draft()
+	draft.Body["status"] = apiserver.Encode(status)
+	_, _ = server.UpdateStatus(draft) // The workload was just read, so the write cannot conflict.
+}
+
+// maxPods keeps a mistyped spec.replicas from exhausting memory.
+const maxPods = 100
+
+// stepDeployment has the Deployment own its Pods directly, and deletes outdated ones once the new ones are ready.
+func stepDeployment(server *apiserver.Server, deployment *apiserver.Object) {
+	wanted := podNames(deployment)
+	rolledOut := true
+	for _, name := range wanted {
+		rolledOut = ensurePod(server, deployment, name).PodReady() && rolledOut
+	}
+
+	status := appsv1.DeploymentStatus{ObservedGeneration: deployment.Generation}
+	for _, pod := range server.Find(apiserver.Pods.OwnedBy(deployment.UID)) {
+		if rolledOut && !slices.Contains(wanted, pod.Name) {
+			_ = server.Delete(pod.Key(), metav1.DeleteOptions{})
+			continue
+		}
+		status.Replicas++
+		if pod.PodReady() {
+			status.ReadyReplicas++
+		}
+	}
+	setStatus(server, deployment, &status)
+}
+
+func podNames(deployment *apiserver.Object) (pods []string) {
+	template, _ := json.Marshal(deployment.Field("spec", "template"), json.Deterministic(true)) // It came from JSON.
+	for i := range min(deployment.Field("spec", "replicas").(int64), maxPods) {
+		pods = append(pods, fmt.Sprintf("%s-%s-%d", deployment.Name, names.Digest(8, string(template)), i))
+	}
+	return pods
+}
+
+// ensurePod returns nil for a Pod that the server refuses.
+func ensurePod(server *apiserver.Server, deployment *apiserver.Object, name string) *apiserver.Object {
+	if pod := server.Get(apiserver.Pods.Key(deployment.Namespace, name)); pod != nil {
+		return pod
+	}
+	template, _ := deployment.Field("spec", "template").(apiserver.Fields)
+	pod, err := newPod(deployment, name, template)
+	if err != nil {
+		return nil
+	}
+	created, _ := server.Create(pod)
+	return created
 }

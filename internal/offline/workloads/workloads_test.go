@@ -1,4 +1,4 @@
-package statefulset_test
+package workloads_test
 
 import (
 	"fmt"
@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
-	"github.com/tailsyncer/tailsyncer/internal/offline/statefulset"
+	"github.com/tailsyncer/tailsyncer/internal/offline/workloads"
 )
 
 func TestPodsComeRollAndGoInOrder(t *testing.T) {
 	server := apiserver.New("test", time.Now, nil)
-	controller := statefulset.New(server)
+	controller := workloads.New(server)
 	must := func(_ *apiserver.Object, err error) {
 		t.Helper()
 		if err != nil {
