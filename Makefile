@@ -10,6 +10,10 @@ help: ## List the targets
 MODULES := . ./test ./tools
 PACKAGES := $(MODULES:%=%/...)
 
+# With cgo on, Kustomize's import of package plugin makes the linker keep and export every symbol, which adds about
+# 19 MB to the resident size of `syncer serve`. We load no plugins. A release is built without cgo, and needs no tag.
+SYNCER_TAGS := kustomize_disable_go_plugin_support
+
 .PHONY: test
 test: ## Run the tests that need nothing but Go
 	go test $(PACKAGES)

@@ -10,6 +10,6 @@ bin/k8s-operator:
 # The syncer is built here because the benchmark has no network to fetch modules over.
 .PHONY: bench
 bench: bin/k8s-operator ## Measure tailsyncer beside the stock operator; BENCH_FLAGS=-h lists the options
-	go build -buildvcs=false -o bin/ ./cmd/syncer ./test/bench
+	go build -buildvcs=false -tags $(SYNCER_TAGS) -o bin/ ./cmd/syncer ./test/bench
 	bin/bench $(BENCH_FLAGS)
 	bin/bench $(BENCH_FLAGS) -report

@@ -19,7 +19,7 @@ endef
 .PHONY: run
 run: export GREETING = $(RUN_GREETING)
 run: ## Start the hooks in dev mode, with no cluster and no Tailscale account
-	go build -o bin/syncer ./cmd/syncer
+	go build -tags $(SYNCER_TAGS) -o bin/syncer ./cmd/syncer
 	@printf '%s\n' "$$GREETING"
 	bin/syncer serve --dev --listen $(RUN_ADDRESS)
 

@@ -78,7 +78,8 @@ func BuildSyncer(ctx context.Context) (string, error) {
 	if building.done {
 		return binary, nil
 	}
-	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-o", binary, "./cmd/syncer")
+	// The tag is SYNCER_TAGS of the Makefile, which says why.
+	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-tags", "kustomize_disable_go_plugin_support", "-o", binary, "./cmd/syncer")
 	build.Dir = RepoPath()
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the syncer: %w\n%s", err, output)
