@@ -3,7 +3,6 @@ package tailnet
 
 import (
 	"context"
-	"time"
 
 	tailscale "tailscale.com/client/tailscale/v2"
 )
@@ -14,8 +13,9 @@ import (
 // each time, so it can go in a status.
 //
 // During an outage most calls fail at once, with the error of the last that was
-// made. A device is not found only if the list of devices agrees. Package vipsvc
-// sees to that for Tailscale Services, whose calls give [ErrNoServices] on a server that has none.
+// made. [IsNotFound] holds for a device only if the list of devices lacks it too.
+// For a Tailscale Service, package vipsvc makes that check. On a server that has
+// no Tailscale Services, the calls about them give [ErrNoServices].
 type API interface {
 	Service(ctx context.Context, name string) (*Service, error)
 	Services(ctx context.Context) ([]Service, error)
@@ -25,7 +25,7 @@ type API interface {
 
 	// CreateAuthKey mints a single-use, preauthorized key.
 	CreateAuthKey(ctx context.Context, request KeyRequest) (AuthKey, error)
-	// Key describes an auth key, without its secret. A 404 proves nothing.
+	// Key describes an auth key, without its secret. A 404 does not prove that the key is gone.
 	Key(ctx context.Context, id string) (*Key, error)
 	Keys(ctx context.Context) ([]Key, error)
 	DeleteKey(ctx context.Context, id string) error
@@ -37,7 +37,7 @@ type API interface {
 	SetDeviceTags(ctx context.Context, id string, tags []string) error
 	DeleteDevice(ctx context.Context, id string) error
 
-	// Health makes no call.
+	// Health reports how the latest calls fared. It makes no call itself.
 	Health() Health
 }
 
@@ -81,31 +81,30 @@ func (o Operation) Writes() bool {
 	}
 }
 
-// KeyRequest describes an auth key to mint.
-type KeyRequest struct {
-	Tags []string
-	// Description is cut down to what the API takes.
-	Description string
-	// Lifetime is the API's default, 90 days, if zero.
-	Lifetime time.Duration
+// The OAuth scopes that the syncer needs.
+const (
+	ScopeDevices  = "devices:core"
+	ScopeKeys     = "auth_keys"
+	ScopeServices = "services"
+)
+
+// Scopes returns the OAuth scopes that the call needs.
+func (o Operation) Scopes() []string {
+	switch o {
+	case OpGetService, OpListServices, OpPutService, OpDeleteService:
+		return []string{ScopeServices}
+	case OpListHosts:
+		return []string{ScopeServices, ScopeDevices}
+	case OpCreateKey, OpGetKey, OpListKeys, OpDeleteKey:
+		return []string{ScopeKeys}
+	case OpGetDevice, OpListDevices, OpSetDeviceTags, OpDeleteDevice:
+		return []string{ScopeDevices}
+	default:
+		return nil
+	}
 }
 
-// AuthKey lets one device log in.
-type AuthKey struct {
-	ID      string
-	Key     Secret
-	Expires time.Time
+// needsNoObject reports whether a 404 cannot mean that the object of the call is missing.
+func (o Operation) needsNoObject() bool {
+	return o == OpListServices || o == OpListDevices || o == OpListKeys || o == OpCreateKey || o == OpPutService
 }
-
-// Secret is text that does not print. Convert it to a string to use it.
-type Secret string
-
-const redacted = "[redacted]"
-
-func (Secret) String() string { return redacted }
-
-// GoString hides the text from %#v.
-func (Secret) GoString() string { return redacted }
-
-// MarshalText hides the text from encoders and loggers.
-func (Secret) MarshalText() ([]byte, error) { return []byte(redacted), nil }

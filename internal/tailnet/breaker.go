@@ -31,7 +31,7 @@ type breaker struct {
 	// they were about: one object that always fails must not stop the others.
 	failures int
 	subjects set.Set[string]
-	// cause is set while the breaker is open.
+	// cause is set while the breaker is open. The next probe may start at probeAt, unless one is still under way.
 	cause   error
 	probeAt time.Time
 	probing bool
@@ -49,8 +49,8 @@ func (e *heldBackError) Unwrap() error { return e.error }
 
 type routineKey struct{}
 
-// Routine marks calls that nothing waits for. While the API hangs they are the last
-// to probe it, since Metacontroller tells an object of no change until its sync has ended.
+// Routine marks calls that nothing waits for, such as drift checks. While the API hangs, they leave the probing
+// to other calls for a time: Metacontroller passes on no change to an object until its running sync has ended.
 func Routine(ctx context.Context) context.Context { return context.WithValue(ctx, routineKey{}, true) }
 
 // admit lets a call through or says why not. Follow an admitted call with record.
@@ -81,7 +81,7 @@ func (b *breaker) record(probe bool, operation Operation, subject string, err er
 	switch {
 	case errors.Is(err, context.Canceled), resultOf(err) == ResultRateLimited, IsHeldBack(err):
 	case unread:
-		// Nothing was sent, and the first call after the files appear should be.
+		// Nothing was sent. The breaker stays closed, so the first call after the credentials appear goes through.
 		b.health = Health{err, b.now()}
 	case resultOf(err) == ResultUnavailable || IsCredentials(err):
 		b.fail(subject, err)
@@ -118,9 +118,55 @@ func (b *breaker) answered(operation Operation, err error) {
 	b.health = Health{b.scopeErr, b.now()}
 }
 
-// probeNow ends the rest, because something has changed that may help.
+// probeNow has an open breaker let the next call through, as after the credentials have changed.
 func (b *breaker) probeNow() {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	b.probeAt = time.Time{}
+}
+
+// Health is what the latest calls showed of the API as a whole.
+type Health struct {
+	// Err is why calls fail, or nil if they work.
+	Err error
+	// At is when that was last seen. It is zero before the first call.
+	At time.Time
+}
+
+// Cause sums up why the API cannot be used.
+type Cause string
+
+// The causes.
+const (
+	CauseCredentials Cause = "credentials"
+	CauseRefused     Cause = "refused"
+	CauseUnavailable Cause = "unavailable"
+)
+
+// Causes lists them.
+var Causes = []Cause{CauseCredentials, CauseRefused, CauseUnavailable}
+
+// Cause is empty if the API works.
+func (h Health) Cause() Cause {
+	switch {
+	case h.Err == nil:
+		return ""
+	case IsCredentials(h.Err):
+		return CauseCredentials
+	case IsRefused(h.Err):
+		return CauseRefused
+	default:
+		return CauseUnavailable
+	}
+}
+
+// Recent reports whether the health is new enough to report. A failed call is tried again
+// within minutes, so an older failure means that nothing needs the API any more.
+func (h Health) Recent(now time.Time) bool { return now.Sub(h.At) < 5*time.Minute }
+
+// Health implements API.
+func (c *Client) Health() Health {
+	c.breaker.mutex.Lock()
+	defer c.breaker.mutex.Unlock()
+	return c.breaker.health
 }

@@ -3,11 +3,13 @@ package tailnet
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -51,8 +53,9 @@ type Client struct {
 	slots   *slots
 	timeout time.Duration
 	observe func(Operation, Result, time.Duration)
-	// home is set on a confined client, which shares all the rest.
-	home     *Home
+	// home is set on the copy that Confined returns, which shares every other field with the original.
+	home *Home
+	// surveyed is what the credentials last listed of their tailnet.
 	surveyed *atomic.Pointer[survey]
 }
 
@@ -87,82 +90,71 @@ func NewClient(options Options) (*Client, error) {
 	}, nil
 }
 
-// Service implements API.
-func (c *Client) Service(ctx context.Context, name string) (*Service, error) {
-	return call(ctx, c, OpGetService, func(ctx context.Context) (*Service, error) {
-		service, err := c.library.Services().Get(ctx, name)
-		return service, orUnreadable(err, service != nil && service.Name != "")
-	}, name)
-}
+var pathSegment = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9:_-]*$`)
 
-// Services implements API.
-func (c *Client) Services(ctx context.Context) ([]Service, error) {
-	return call(ctx, c, OpListServices, c.library.Services().List)
-}
+// impossibleName is false for every service name and device ID. An ID comes from a
+// Secret that a proxy writes, and the library would resolve ".." as a path.
+func impossibleName(name string) bool { return len(name) > 128 || !pathSegment.MatchString(name) }
 
-// PutService implements API. An update must carry the service's addresses.
-func (c *Client) PutService(ctx context.Context, service Service) error {
-	return c.write(ctx, OpPutService, service.Name, func(ctx context.Context) error {
-		return c.library.Services().CreateOrUpdate(ctx, service)
-	})
-}
-
-// DeleteService implements API.
-func (c *Client) DeleteService(ctx context.Context, name string) error {
-	return c.write(ctx, OpDeleteService, name, func(ctx context.Context) error {
-		return c.library.Services().Delete(ctx, name)
-	})
-}
-
-// CreateAuthKey implements API.
-func (c *Client) CreateAuthKey(ctx context.Context, request KeyRequest) (AuthKey, error) {
-	body := tailscale.CreateKeyRequest{
-		Description:   keyDescription(request.Description),
-		ExpirySeconds: int64(request.Lifetime.Seconds()),
+// call runs one call of the library about the named objects, if the breaker allows.
+func call[T any](ctx context.Context, c *Client, operation Operation, do func(context.Context) (T, error), names ...string) (T, error) {
+	var value T
+	if slices.ContainsFunc(names, impossibleName) {
+		return value, &Error{Status: http.StatusNotFound, Message: "nothing on a tailnet can have such a name"}
 	}
-	body.Capabilities.Devices.Create.Tags = request.Tags
-	body.Capabilities.Devices.Create.Preauthorized = true
-	return call(ctx, c, OpCreateKey, func(ctx context.Context) (AuthKey, error) {
-		key, err := c.library.Keys().CreateAuthKey(ctx, body)
-		if err := orUnreadable(err, key != nil && key.Key != ""); err != nil {
-			return AuthKey{}, err
-		}
-		return AuthKey{ID: key.ID, Key: Secret(key.Key), Expires: key.Expires}, nil
-	})
+	ctx, err := c.confine(ctx)
+	if err != nil {
+		return value, err
+	}
+	probe, err := c.breaker.admit(ctx)
+	if err != nil {
+		return value, err
+	}
+
+	start := time.Now()
+	value, err = send(ctx, c, do)
+	err = c.checkScopes(operation, c.checkServices(ctx, operation, err))
+	c.breaker.record(probe, operation, string(operation)+" "+strings.Join(names, " "), err)
+	if c.observe != nil {
+		c.observe(operation, resultOf(err), time.Since(start))
+	}
+	return value, err
 }
 
-// Key implements API.
-func (c *Client) Key(ctx context.Context, id string) (*Key, error) {
-	return call(ctx, c, OpGetKey, func(ctx context.Context) (*Key, error) {
-		key, err := c.library.Keys().Get(ctx, id)
-		return key, orUnreadable(err, key != nil && key.ID != "")
-	}, id)
+// send runs a call within a slot and the deadline.
+func send[T any](ctx context.Context, c *Client, do func(context.Context) (T, error)) (T, error) {
+	var none T
+	give, err := c.slots.take(ctx)
+	if err != nil {
+		return none, err
+	}
+	defer give()
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+
+	value, err := do(ctx)
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return none, wrapped.Err
+	} else if err != nil {
+		// Only decoding is left to fail, and its errors quote the body.
+		return none, errUnreadable
+	}
+	return value, nil
 }
 
-// Keys implements API.
-func (c *Client) Keys(ctx context.Context) ([]Key, error) {
-	return call(ctx, c, OpListKeys, func(ctx context.Context) ([]Key, error) { return c.library.Keys().List(ctx, false) })
-}
-
-// DeleteKey implements API.
-func (c *Client) DeleteKey(ctx context.Context, id string) error {
-	return c.write(ctx, OpDeleteKey, id, func(ctx context.Context) error { return c.library.Keys().Delete(ctx, id) })
-}
-
-// SetDeviceTags implements API.
-func (c *Client) SetDeviceTags(ctx context.Context, id string, tags []string) error {
-	err := c.write(ctx, OpSetDeviceTags, id, func(ctx context.Context) error {
-		return c.library.Devices().SetTags(ctx, id, tags)
-	})
-	return c.proveGone(ctx, id, err)
-}
-
-// DeleteDevice implements API.
-func (c *Client) DeleteDevice(ctx context.Context, id string) error {
-	err := c.write(ctx, OpDeleteDevice, id, func(ctx context.Context) error {
-		return c.library.Devices().Delete(ctx, id)
-	})
-	return c.proveGone(ctx, id, err)
+// get reads a path under /api/v2, for a call that the library lacks or of whose answer it drops something.
+func get[T any](ctx context.Context, c *Client, path ...string) (answer T, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.session.base.JoinPath("/api/v2").JoinPath(path...).String(), nil)
+	if err != nil {
+		return answer, err
+	}
+	response, err := c.library.HTTP.Do(request)
+	if err != nil {
+		return answer, err
+	}
+	defer response.Body.Close()
+	err = json.NewDecoder(response.Body).Decode(&answer)
+	return answer, err
 }
 
 func (c *Client) write(ctx context.Context, operation Operation, name string, do func(context.Context) error) error {
@@ -178,9 +170,13 @@ func orUnreadable(err error, complete bool) error {
 	return err
 }
 
-var notInDescription = regexp.MustCompile(`[^a-zA-Z0-9 -]+`)
-
-// keyDescription fits text to the API's rule: 50 letters, digits, spaces and dashes.
-func keyDescription(text string) string {
-	return fmt.Sprintf("%.50s", notInDescription.ReplaceAllString(text, "-"))
+// checkScopes names the call's scopes in a 403 or a 404 that may come of the token lacking one. It also has the token
+// replaced, since a token keeps the scopes that it was issued with, and the OAuth client may be corrected at any time.
+func (c *Client) checkScopes(operation Operation, err error) error {
+	answer, ok := errors.AsType[*Error](err)
+	if !ok || answer.Status != http.StatusForbidden && (answer.Status != http.StatusNotFound || !operation.needsNoObject()) {
+		return err
+	}
+	c.session.doubtToken()
+	return doubted(answer, "check that the credentials have the scope "+strings.Join(operation.Scopes(), " and the scope "))
 }

@@ -122,7 +122,8 @@ func TestEveryCallHasADeadlineTokenIncluded(t *testing.T) {
 		client := embedded.New(embedded.Options{Latency: time.Hour}).Client()
 		start := time.Now()
 		_, err := client.Services(t.Context())
-		if !errors.Is(err, context.DeadlineExceeded) || !strings.HasSuffix(err.Error(), "did not answer in time") || time.Since(start) != tailnet.DefaultTimeout {
+		if !errors.Is(err, context.DeadlineExceeded) || !strings.HasSuffix(err.Error(), "did not answer in time") ||
+			time.Since(start) != tailnet.DefaultTimeout {
 			t.Errorf("got %v after %s", err, time.Since(start))
 		}
 	})

@@ -8,6 +8,19 @@ import (
 	"strings"
 )
 
+// Secret is text that does not print. Convert it to a string to use it.
+type Secret string
+
+const redacted = "[redacted]"
+
+func (Secret) String() string { return redacted }
+
+// GoString hides the text from %#v.
+func (Secret) GoString() string { return redacted }
+
+// MarshalText hides the text from encoders and loggers.
+func (Secret) MarshalText() ([]byte, error) { return []byte(redacted), nil }
+
 // Credentials say how to get an access token. They are asked again for each
 // call, so files that hold them can be rotated.
 type Credentials func() (Grant, error)

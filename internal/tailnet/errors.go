@@ -48,7 +48,7 @@ func IsCredentials(err error) bool {
 	return unread || answered && answer.Status == http.StatusUnauthorized
 }
 
-// IsHeldBack reports whether a call was not made, because of how others fared.
+// IsHeldBack reports whether a call was not made, because earlier calls have failed or still hang.
 func IsHeldBack(err error) bool {
 	_, held := errors.AsType[*heldBackError](err)
 	return held

@@ -17,7 +17,7 @@ const surveyLife = 30 * time.Second
 type Home struct {
 	// Suffixes are those in use. There are two while the tailnet is being renamed.
 	Suffixes []string
-	// Fingerprint is that of credentials which are known to lead there, and so need no look at the devices.
+	// Fingerprint identifies credentials that are known to lead to this tailnet. They are used without listing its devices.
 	Fingerprint string
 	// SameServer says that the client has the login server of those credentials. A server whose device names have no
 	// suffix has only one tailnet.
@@ -51,15 +51,21 @@ func (s *survey) shows(home Home) bool {
 	return slices.ContainsFunc(s.found.Suffixes, func(suffix string) bool { return slices.Contains(home.Suffixes, suffix) })
 }
 
-// Fingerprint stands for the present credentials and their server, and reveals neither. It is empty until they can be read.
+// Fingerprint is a hash of the present credentials and their server. It is empty until they can be read.
 func (c *Client) Fingerprint() string {
-	if c.session.noticeRotation() {
-		c.breaker.probeNow()
-	}
+	c.noticeRotation()
 	return c.session.fingerprint()
 }
 
-// Confined returns the client, but one whose calls fail while its credentials lead anywhere but home.
+// noticeRotation reads the credentials, and lets a call try them at once if they have changed. While they cannot
+// be read, the access token stays in use.
+func (c *Client) noticeRotation() {
+	if grant, err := c.session.credentials(); err == nil && c.session.note(grant) {
+		c.breaker.probeNow()
+	}
+}
+
+// Confined returns a view of the client whose calls fail while the credentials lead to another tailnet than home.
 func (c *Client) Confined(home Home) API {
 	confined := *c
 	confined.home = &home
@@ -112,7 +118,7 @@ func (c *Client) survey(ctx context.Context, fingerprint string) (*survey, error
 // confine returns the context for a call, or says why it must not be made.
 func (c *Client) confine(ctx context.Context) (context.Context, error) {
 	if c.home == nil {
-		c.Fingerprint()
+		c.noticeRotation()
 		return ctx, nil
 	}
 	fingerprint, err := c.Verify(ctx, *c.home)

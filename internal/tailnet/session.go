@@ -42,20 +42,15 @@ func newSession(wire *wire, base *url.URL, credentials Credentials) *session {
 	return &session{wire: wire, base: base, credentials: credentials, turn: make(chan struct{}, 1)}
 }
 
-// noticeRotation reports whether the client's ID or secret has changed, which ends the
-// token's use. While they cannot be read, the token stands.
-func (s *session) noticeRotation() bool {
-	grant, err := s.credentials()
-	return err == nil && s.note(grant)
-}
-
+// note records the credentials as just read. A change of the ID or the secret ends the use of the access token.
 func (s *session) note(grant Grant) (changed bool) {
 	fingerprint := s.fingerprintOf(grant)
 	last := s.latest.Swap(&fingerprint)
 	return last != nil && *last != fingerprint
 }
 
-// fingerprintOf leaves the JWT out, as a new one stands for the same client. It needs the secret, which alone tells the API the client.
+// fingerprintOf leaves the JWT out, since a renewed JWT is for the same client. It includes the secret, because
+// the API identifies the client by the secret alone.
 func (s *session) fingerprintOf(grant Grant) string {
 	sum := sha256.Sum256([]byte(s.base.String() + "\n" + clean(grant.ClientID) + "\n" + clean(grant.ClientSecret)))
 	return hex.EncodeToString(sum[:6])
@@ -132,7 +127,8 @@ func (s *session) fetch(ctx context.Context, grant Grant) (token string, lifetim
 	if err != nil {
 		return "", 0, &credentialsError{err}
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.base.JoinPath("/api/v2/oauth", endpoint).String(), strings.NewReader(form.Encode()))
+	address := s.base.JoinPath("/api/v2/oauth", endpoint).String()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(form.Encode()))
 	if err != nil {
 		return "", 0, err
 	}

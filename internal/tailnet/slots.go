@@ -7,15 +7,15 @@ import (
 )
 
 const (
-	// sharedSlots and a client's own make three calls at once. Metacontroller gives a controller 8 workers, and may send
-	// its sync and finalize calls to two replicas, so a hanging API leaves two workers at the least.
+	// With sharedSlots and its own slot, a client makes up to three calls at once. Metacontroller gives a controller
+	// 8 workers, and may spread its calls over two replicas, so a hanging API leaves at least two workers free.
 	sharedSlots = 2
-	// stalledAfter is how long a client's slots may stay with the same calls before others give up.
+	// stalledAfter is how long a client may go without any call getting a slot before its waiting calls fail.
 	stalledAfter = time.Second
 )
 
-// Pool has the slots for calls in flight that the clients of several tailnets share. Each also has one slot of its own,
-// so one that hangs shuts no other out, and each further one that hangs holds only one more worker.
+// Pool has the slots for calls in flight that the clients of several tailnets share. Each client also has a slot of its own.
+// So a tailnet whose API hangs blocks no other tailnet, and each further API that hangs holds only one more worker.
 type Pool chan struct{}
 
 // NewPool returns a pool with every slot free.

@@ -51,8 +51,8 @@ func newTransport() http.RoundTripper {
 	}
 }
 
-// send returns a success with its body in memory. No error quotes the secrets.
-func (w *wire) send(request *http.Request, secrets ...string) (*http.Response, error) {
+// send returns a success with its body in memory. No error quotes the secret, which the request carries.
+func (w *wire) send(request *http.Request, secret string) (*http.Response, error) {
 	if err := w.admit(request); err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (w *wire) send(request *http.Request, secrets ...string) (*http.Response, e
 	case err != nil:
 		return nil, &unreachableError{err}
 	case response.StatusCode >= http.StatusMultipleChoices:
-		return nil, w.failure(response, body, secrets)
+		return nil, w.failure(response, body, secret)
 	case len(bytes.TrimSpace(body)) > 0 && !json.Valid(body):
 		return nil, errUnreadable
 	}
@@ -100,7 +100,7 @@ func (w *wire) paused() error {
 	return &answer
 }
 
-func (w *wire) failure(response *http.Response, body []byte, secrets []string) error {
+func (w *wire) failure(response *http.Response, body []byte, secret string) error {
 	status, retryAfter := response.StatusCode, response.Header.Get("Retry-After")
 	answer := &Error{Status: status, Message: cmp.Or(strings.ToLower(http.StatusText(status)), "unknown status")}
 	message, isJSON := parseMessage(body)
@@ -110,10 +110,10 @@ func (w *wire) failure(response *http.Response, body []byte, secrets []string) e
 	case status >= http.StatusInternalServerError:
 		// The text of a passing failure may hold a request ID, and helps nobody.
 	case status < http.StatusBadRequest, !isJSON && status != http.StatusUnauthorized:
-		// Taking a gateway's 404 for the API's would leak the object asked about.
+		// If a gateway's 404 passed for the API's, the object would count as deleted and stay in the tailnet.
 		return foreignAnswerError(status)
 	default:
-		answer.Message = cmp.Or(printable(message, secrets), answer.Message)
+		answer.Message = cmp.Or(printable(message, secret), answer.Message)
 	}
 	return answer
 }
@@ -154,10 +154,7 @@ func parseMessage(body []byte) (message string, isJSON bool) {
 var tailscaleKey = regexp.MustCompile(`[th]skey-[\w-]+`)
 
 // printable makes one short line of a message, without the secrets it may echo.
-func printable(message string, secrets []string) string {
-	for _, secret := range secrets {
-		message = strings.ReplaceAll(message, secret, redacted)
-	}
-	message = tailscaleKey.ReplaceAllString(message, redacted)
+func printable(message string, secret string) string {
+	message = tailscaleKey.ReplaceAllString(strings.ReplaceAll(message, secret, redacted), redacted)
 	return fmt.Sprintf("%.400s", strings.Join(strings.Fields(message), " "))
 }

@@ -63,7 +63,7 @@ type Result struct {
 	Err        error
 }
 
-// check tries one assumption. The later checks of its list build on one that is needed.
+// check tries one assumption. If a needed check fails, the later checks of its list are not tried.
 type check struct {
 	assumption string
 	try        func(context.Context) error
