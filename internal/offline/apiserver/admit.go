@@ -10,7 +10,7 @@ import (
 	"tailscale.com/util/mak"
 )
 
-// write is a draft on its way into the server.
+// write is one creation or update while it is being admitted.
 type write struct {
 	// old is nil for a creation.
 	draft, old *Object
@@ -86,8 +86,8 @@ func typed[T any](admit func(w *write, object *T)) admission {
 // wellFormed admits whatever fits the type.
 func wellFormed[T any](*write, *T) {}
 
-// keep refuses a change to a field that is fixed at creation.
-func (w *write) keep(value any, first string, rest ...string) {
+// immutable refuses a change to a field that is fixed at creation.
+func (w *write) immutable(value any, first string, rest ...string) {
 	if w.old != nil && !Equal(value, w.old.Field(append([]string{first}, rest...)...)) {
 		w.refuse(field.Forbidden(field.NewPath(first, rest...), "field is immutable"))
 	}

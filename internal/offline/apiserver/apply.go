@@ -10,7 +10,10 @@ import (
 var keyedLists = map[string]string{"ownerReferences": "uid", "conditions": "type", "finalizers": ""}
 
 // Apply is a forced server-side apply. Fields that others wrote stay, and those
-// that the manager applied before and now leaves out go. It keeps the fields.
+// that the manager applied before and now leaves out go. The caller must no longer change the fields.
+//
+// It does not use apimachinery's managedfields, which has to see every write and so slows the scenarios
+// and the model. docs/development.md has the figures.
 func (s *Server) Apply(key Key, manager string, fields Fields) (*Object, error) {
 	return s.apply(key, manager, fields, false)
 }
@@ -103,4 +106,14 @@ func identity(item any, key string) string {
 	}
 	text, _ := item.(string)
 	return text
+}
+
+// Load stores an object that another server has admitted, with its UID, age and generation,
+// in place of any that has its name. Its spec counts as applied by a field manager.
+func (s *Server) Load(object *Object, manager string) {
+	if old := s.Get(object.Key()); old != nil {
+		s.commit(Change{Old: old})
+	}
+	object.ManagedFields, object.applied = nil, map[string]Fields{manager: {"spec": object.Body["spec"]}}
+	s.commit(Change{New: object})
 }

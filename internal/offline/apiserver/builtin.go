@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -26,7 +28,7 @@ func admitSecret(w *write, secret *corev1.Secret) {
 	}
 	secret.StringData = nil
 	secret.Type = cmp.Or(secret.Type, corev1.SecretTypeOpaque)
-	w.keep(string(secret.Type), "type")
+	w.immutable(string(secret.Type), "type")
 
 	if measure(w, "data", secret.Data) > corev1.MaxSecretSize {
 		w.refuse(field.TooLong(field.NewPath("data"), "", corev1.MaxSecretSize))
@@ -62,7 +64,7 @@ func admitEndpointSlice(w *write, slice *discoveryv1.EndpointSlice) {
 	if slice.AddressType == "" {
 		w.refuse(field.Required(field.NewPath("addressType"), ""))
 	}
-	w.keep(string(slice.AddressType), "addressType")
+	w.immutable(string(slice.AddressType), "addressType")
 	if len(slice.Ports) > maxEndpointSlicePorts {
 		w.refuse(field.TooMany(field.NewPath("ports"), len(slice.Ports), maxEndpointSlicePorts))
 	}
@@ -70,18 +72,6 @@ func admitEndpointSlice(w *write, slice *discoveryv1.EndpointSlice) {
 		port := &slice.Ports[i]
 		port.Name, port.Protocol = cmp.Or(port.Name, new("")), cmp.Or(port.Protocol, new(corev1.ProtocolTCP))
 	}
-}
-
-func admitStatefulSet(w *write, set *appsv1.StatefulSet) {
-	spec := &set.Spec
-	spec.Replicas = cmp.Or(spec.Replicas, new(int32(1)))
-	spec.RevisionHistoryLimit = cmp.Or(spec.RevisionHistoryLimit, new(int32(10)))
-	spec.PodManagementPolicy = cmp.Or(spec.PodManagementPolicy, appsv1.OrderedReadyPodManagement)
-	spec.UpdateStrategy.Type = cmp.Or(spec.UpdateStrategy.Type, appsv1.RollingUpdateStatefulSetStrategyType)
-
-	admitSelector(w, spec.Selector, spec.Template.Labels)
-	w.keep(spec.ServiceName, "spec", "serviceName")
-	w.keep(string(spec.PodManagementPolicy), "spec", "podManagementPolicy")
 }
 
 func admitIngress(w *write, ingress *networkingv1.Ingress) {
@@ -143,6 +133,35 @@ func checkBackend(w *write, backend networkingv1.IngressBackend, path *field.Pat
 
 func admitNamespace(w *write) error {
 	w.draft.Labels = labels.Merge(w.draft.Labels, labels.Set{corev1.LabelMetadataName: w.draft.Name})
-	w.draft.Body = mergePatch(w.draft.Body, Fields{"spec": Fields{"finalizers": []any{string(corev1.FinalizerKubernetes)}}})
+	w.draft.setSpec("finalizers", []any{string(corev1.FinalizerKubernetes)})
 	return nil
+}
+
+func admitDeployment(w *write, deployment *appsv1.Deployment) {
+	deployment.Spec.Replicas = cmp.Or(deployment.Spec.Replicas, new(int32(1)))
+	admitSelector(w, deployment.Spec.Selector, deployment.Spec.Template.Labels)
+}
+
+// admitSelector checks a workload's selector, which cannot change, against its Pods' labels.
+func admitSelector(w *write, written *metav1.LabelSelector, podLabels map[string]string) {
+	path := field.NewPath("spec")
+	w.refuse(metavalidation.ValidateLabels(podLabels, path.Child("template", "metadata", "labels"))...)
+	selector, err := metav1.LabelSelectorAsSelector(written)
+	if err != nil || selector.Empty() || !selector.Matches(labels.Set(podLabels)) {
+		w.refuse(field.Invalid(path.Child("selector"), written, "must match the template's labels"))
+		return
+	}
+	w.immutable(Encode(written), "spec", "selector")
+}
+
+func admitStatefulSet(w *write, set *appsv1.StatefulSet) {
+	spec := &set.Spec
+	spec.Replicas = cmp.Or(spec.Replicas, new(int32(1)))
+	spec.RevisionHistoryLimit = cmp.Or(spec.RevisionHistoryLimit, new(int32(10)))
+	spec.PodManagementPolicy = cmp.Or(spec.PodManagementPolicy, appsv1.OrderedReadyPodManagement)
+	spec.UpdateStrategy.Type = cmp.Or(spec.UpdateStrategy.Type, appsv1.RollingUpdateStatefulSetStrategyType)
+
+	admitSelector(w, spec.Selector, spec.Template.Labels)
+	w.immutable(spec.ServiceName, "spec", "serviceName")
+	w.immutable(string(spec.PodManagementPolicy), "spec", "podManagementPolicy")
 }

@@ -1,19 +1,20 @@
 package apiserver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strconv"
 	"strings"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
@@ -23,6 +24,9 @@ import (
 func (s *Server) Resource(name schema.GroupVersionResource) dynamic.NamespaceableResourceInterface {
 	return client{server: s, name: name, resource: s.ResourceNamed(name.GroupVersion().String(), name.Resource)}
 }
+
+// untyped is an object as the dynamic client has it.
+type untyped = unstructured.Unstructured
 
 type client struct {
 	server *Server
@@ -44,7 +48,7 @@ func (c client) key(name string) (Key, error) {
 	return c.resource.Key(c.namespace, name), nil
 }
 
-func (c client) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
+func (c client) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*untyped, error) {
 	return reply(c.get(name))
 }
 
@@ -73,14 +77,15 @@ func (c client) List(_ context.Context, options metav1.ListOptions) (*unstructur
 	list := &unstructured.UnstructuredList{Object: Fields{"apiVersion": c.resource.APIVersion(), "kind": c.resource.Kind + "List"}}
 	list.SetResourceVersion(strconv.Itoa(c.server.revision))
 	for _, object := range c.server.Find(c.resource.Any()) {
-		if cmp.Or(scope.Namespace, object.Namespace) == object.Namespace && byLabel.Matches(labels.Set(object.Labels)) && matchesFields(object, byField) {
+		inScope := scope.Namespace == "" || scope.Namespace == object.Namespace
+		if inScope && byLabel.Matches(labels.Set(object.Labels)) && matchesFields(object, byField) {
 			list.Items = append(list.Items, *object.Unstructured())
 		}
 	}
 	return list, nil
 }
 
-func (c client) Create(_ context.Context, object *unstructured.Unstructured, options metav1.CreateOptions, subresources ...string) (*unstructured.Unstructured, error) {
+func (c client) Create(_ context.Context, object *untyped, options metav1.CreateOptions, subresources ...string) (*untyped, error) {
 	if slices.Contains(subresources, "binding") {
 		return object, c.bind(object)
 	}
@@ -92,19 +97,19 @@ func (c client) Create(_ context.Context, object *unstructured.Unstructured, opt
 }
 
 // bind puts a Pod on a node.
-func (c client) bind(binding *unstructured.Unstructured) error {
+func (c client) bind(binding *untyped) error {
 	pod, err := c.get(binding.GetName())
 	if err != nil {
 		return err
 	}
 	node, _, _ := unstructured.NestedString(binding.Object, "target", "name")
 	draft := pod.Draft()
-	draft.Body = mergePatch(pod.Body, Fields{"spec": Fields{"nodeName": node}})
+	draft.setSpec("nodeName", node)
 	c.server.replace(pod, draft)
 	return nil
 }
 
-func (c client) Update(_ context.Context, object *unstructured.Unstructured, _ metav1.UpdateOptions, subresources ...string) (*unstructured.Unstructured, error) {
+func (c client) Update(_ context.Context, object *untyped, _ metav1.UpdateOptions, subresources ...string) (*untyped, error) {
 	draft, err := c.draft(object)
 	if err != nil {
 		return nil, err
@@ -112,7 +117,7 @@ func (c client) Update(_ context.Context, object *unstructured.Unstructured, _ m
 	return reply(c.update(draft, subresources))
 }
 
-func (c client) UpdateStatus(ctx context.Context, object *unstructured.Unstructured, options metav1.UpdateOptions) (*unstructured.Unstructured, error) {
+func (c client) UpdateStatus(ctx context.Context, object *untyped, options metav1.UpdateOptions) (*untyped, error) {
 	return c.Update(ctx, object, options, "status")
 }
 
@@ -131,15 +136,8 @@ func (c client) Delete(_ context.Context, name string, options metav1.DeleteOpti
 	return c.server.Delete(key, options)
 }
 
-func (c client) DeleteCollection(ctx context.Context, options metav1.DeleteOptions, selection metav1.ListOptions) error {
-	list, err := c.List(ctx, selection)
-	if err != nil {
-		return err
-	}
-	for _, item := range list.Items {
-		err = errors.Join(err, c.server.Delete(c.resource.Key(item.GetNamespace(), item.GetName()), options))
-	}
-	return err
+func (c client) DeleteCollection(context.Context, metav1.DeleteOptions, metav1.ListOptions) error {
+	return apierrors.NewMethodNotSupported(c.name.GroupResource(), "deletecollection")
 }
 
 func (c client) Watch(context.Context, metav1.ListOptions) (watch.Interface, error) {
@@ -147,7 +145,7 @@ func (c client) Watch(context.Context, metav1.ListOptions) (watch.Interface, err
 }
 
 // draft copies an object through JSON, as sending it would.
-func (c client) draft(object *unstructured.Unstructured) (*Object, error) {
+func (c client) draft(object *untyped) (*Object, error) {
 	key, err := c.key(object.GetName())
 	if err != nil {
 		return nil, err
@@ -156,11 +154,15 @@ func (c client) draft(object *unstructured.Unstructured) (*Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	copied, err := ParseFields(encoded)
+	return parseDraft(key, encoded)
+}
+
+func parseDraft(key Key, encoded []byte) (*Object, error) {
+	fields, err := ParseFields(encoded)
 	if err != nil {
 		return nil, err
 	}
-	return draftOf(key, copied)
+	return draftOf(key, fields)
 }
 
 func draftOf(key Key, fields Fields) (*Object, error) {
@@ -172,7 +174,7 @@ func draftOf(key Key, fields Fields) (*Object, error) {
 	return draft, nil
 }
 
-func reply(object *Object, err error) (*unstructured.Unstructured, error) {
+func reply(object *Object, err error) (*untyped, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -185,4 +187,66 @@ func matchesFields(object *Object, selector fields.Selector) bool {
 		values[requirement.Field], _, _ = unstructured.NestedString(object.Fields(), strings.Split(requirement.Field, ".")...)
 	}
 	return selector.Matches(values)
+}
+
+func (c client) Apply(
+	ctx context.Context, name string, object *untyped, options metav1.ApplyOptions, subresources ...string,
+) (*untyped, error) {
+	encoded, err := json.Marshal(object.Object)
+	if err != nil {
+		return nil, err
+	}
+	return c.Patch(ctx, name, types.ApplyPatchType, encoded, options.ToPatchOptions(), subresources...)
+}
+
+func (c client) ApplyStatus(ctx context.Context, name string, object *untyped, options metav1.ApplyOptions) (*untyped, error) {
+	return c.Apply(ctx, name, object, options, "status")
+}
+
+// Patch takes an apply or a merge patch, in JSON. A strategic merge patch replaces lists, as a plain one does.
+func (c client) Patch(
+	_ context.Context, name string, kind types.PatchType, patch []byte, options metav1.PatchOptions, subresources ...string,
+) (*untyped, error) {
+	if kind == types.ApplyPatchType {
+		return reply(c.apply(name, patch, options, subresources))
+	}
+	old, err := c.get(name)
+	if err != nil {
+		return nil, err
+	}
+	if kind == types.JSONPatchType {
+		return nil, apierrors.NewMethodNotSupported(c.name.GroupResource(), string(kind))
+	}
+	merged, err := jsonpatch.MergePatch(old.JSON(), patch)
+	if err != nil {
+		return nil, apierrors.NewBadRequest(err.Error())
+	}
+	draft, err := parseDraft(old.Key(), merged)
+	if err != nil {
+		return nil, err
+	}
+	return reply(c.update(draft, subresources))
+}
+
+func (c client) apply(name string, patch []byte, options metav1.PatchOptions, subresources []string) (*Object, error) {
+	key, err := c.key(name)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := ParseFields(patch)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(subresources, "status") {
+		return c.server.apply(key, options.FieldManager, fields, options.FieldValidation == metav1.FieldValidationStrict)
+	}
+	draft, err := applied(key, c.server.Get(key), options.FieldManager+"/status", Fields{"status": fields["status"]})
+	if err != nil {
+		return nil, err
+	}
+	stored, err := c.server.UpdateStatus(draft)
+	if err == nil {
+		stored.applied = draft.applied
+	}
+	return stored, err
 }

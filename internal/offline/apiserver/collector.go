@@ -67,7 +67,7 @@ func (c *Collector) visit(key Key) {
 
 func (c *Collector) collectIfUnowned(object *Object) {
 	policy := metav1.DeletePropagationBackground
-	var solid []metav1.OwnerReference
+	var living []metav1.OwnerReference
 	for _, reference := range object.OwnerReferences {
 		switch owner, known := c.owner(object, reference); {
 		case known && owner == nil:
@@ -76,16 +76,16 @@ func (c *Collector) collectIfUnowned(object *Object) {
 				policy = metav1.DeletePropagationForeground
 			}
 		default:
-			solid = append(solid, reference)
+			living = append(living, reference)
 		}
 	}
-	switch len(solid) {
+	switch len(living) {
 	case len(object.OwnerReferences):
 	case 0:
 		_ = c.server.Delete(object.Key(), metav1.DeleteOptions{PropagationPolicy: &policy})
 	default:
 		draft := object.Draft()
-		draft.OwnerReferences = solid
+		draft.OwnerReferences = living
 		c.server.replace(object, draft)
 	}
 }
@@ -108,7 +108,8 @@ func (c *Collector) deleteDependents(owner *Object) {
 	blocks := func(reference metav1.OwnerReference) bool {
 		return reference.UID == owner.UID && reference.BlockOwnerDeletion != nil && *reference.BlockOwnerDeletion
 	}
-	if !slices.ContainsFunc(c.dependents(owner), func(dependent *Object) bool { return slices.ContainsFunc(dependent.OwnerReferences, blocks) }) {
+	blocking := func(dependent *Object) bool { return slices.ContainsFunc(dependent.OwnerReferences, blocks) }
+	if !slices.ContainsFunc(c.dependents(owner), blocking) {
 		c.release(owner.Key(), metav1.FinalizerDeleteDependents)
 	}
 }
@@ -134,7 +135,7 @@ func (c *Collector) release(key Key, finalizer string) {
 	}
 }
 
-// owner returns nil for an owner that is gone. Nothing is known of one whose kind the server lacks.
+// owner returns nil for an owner that is gone. If the server lacks the owner's kind, known is false.
 func (c *Collector) owner(dependent *Object, reference metav1.OwnerReference) (owner *Object, known bool) {
 	resource := c.server.ResourceOf(reference.APIVersion, reference.Kind)
 	if resource == nil || resource.Namespaced && !dependent.Resource.Namespaced {

@@ -53,7 +53,7 @@ func (c Change) Latest() *Object {
 	return c.Old
 }
 
-// keepsTerms is true of most writes, which can then leave an index's terms alone.
+// keepsTerms reports whether the object has the same labels and owners as before, as it has after most writes.
 func (c Change) keepsTerms() bool {
 	return c.Old != nil && c.New != nil && maps.Equal(c.Old.Labels, c.New.Labels) &&
 		slices.EqualFunc(c.Old.OwnerReferences, c.New.OwnerReferences, sameOwner)

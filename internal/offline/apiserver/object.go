@@ -2,14 +2,19 @@ package apiserver
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	jsonv1 "github.com/go-json-experiment/json/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
 // Key identifies an object.
@@ -47,9 +52,10 @@ func (o *Object) InheritApplied(from *Object, manager string) {
 	o.applied = map[string]Fields{manager: from.applied[manager]}
 }
 
-// NewObject reads an object from its fields, and keeps parts of them.
+// NewObject reads an object from its fields. It shares their nested values, which the caller must no longer change.
 func NewObject(resource *Resource, fields Fields) (*Object, error) {
-	object := &Object{Resource: resource, Body: maps.Clone(fields)}
+	object := &Object{Resource: resource, Body: Fields{}}
+	maps.Copy(object.Body, fields)
 	delete(object.Body, "apiVersion")
 	delete(object.Body, "kind")
 	delete(object.Body, "metadata")
@@ -99,6 +105,14 @@ func (o *Object) Field(path ...string) any {
 	return value
 }
 
+// setSpec sets a field of a draft's spec. It copies the spec, which the draft shares with stored objects.
+func (o *Object) setSpec(name string, value any) {
+	shared, _ := o.Body["spec"].(Fields)
+	spec := Fields{}
+	maps.Copy(spec, shared)
+	spec[name], o.Body["spec"] = value, spec
+}
+
 // Fields returns the whole object. Only the top level and the metadata are the caller's to change.
 func (o *Object) Fields() Fields {
 	fields := make(Fields, len(o.Body)+3)
@@ -137,4 +151,64 @@ func (o *Object) JSON() []byte {
 
 func byPath(a, b *Object) int {
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
+
+// PodReady reports whether a Pod, which may be nil, is ready and staying.
+func (o *Object) PodReady() bool {
+	if o == nil || o.Terminating() {
+		return false
+	}
+	conditions, _ := o.Field("status", "conditions").([]any)
+	return slices.ContainsFunc(conditions, func(item any) bool {
+		condition, _ := item.(Fields)
+		return condition["type"] == string(corev1.PodReady) && condition["status"] == string(corev1.ConditionTrue)
+	})
+}
+
+// Fields is a JSON object, with whole numbers as int64.
+type Fields = map[string]any
+
+// ParseFields reads a JSON object.
+func ParseFields(encoded []byte) (parsed Fields, err error) {
+	if utiljson.Unmarshal(encoded, &parsed) != nil || parsed == nil {
+		return nil, apierrors.NewBadRequest("the body is not a JSON object")
+	}
+	return parsed, nil
+}
+
+// Equal compares two JSON values, many times faster than reflect.DeepEqual.
+func Equal(a, b any) bool {
+	switch a := a.(type) {
+	case Fields:
+		b, ok := b.(Fields)
+		return ok && maps.EqualFunc(a, b, Equal)
+	case []any:
+		b, ok := b.([]any)
+		return ok && slices.EqualFunc(a, b, Equal)
+	default:
+		return a == b
+	}
+}
+
+// Encode turns a pointer to an API type into fields.
+func Encode(typed any) Fields {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+	if err != nil {
+		panic(fmt.Sprintf("%T is not an API type: %v", typed, err))
+	}
+	return fields
+}
+
+// decode fills a typed value. Its error names the field, which the converter's
+// does not, and never the value, which may be a secret.
+func decode(fields Fields, typed any) error {
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, typed) == nil {
+		return nil
+	}
+	encoded, _ := json.Marshal(fields, json.Deterministic(true))
+	mismatch, ok := errors.AsType[*json.SemanticError](json.Unmarshal(encoded, typed))
+	if !ok {
+		return errors.New("a field has the wrong type")
+	}
+	return fmt.Errorf("the value at %s has the wrong type or format, want %v", mismatch.JSONPointer, mismatch.GoType)
 }

@@ -48,9 +48,11 @@ func (r *Resource) Key(namespace, name string) Key {
 
 // The built-in resources that the engine's own controllers use.
 var (
-	Namespaces = builtIn(corev1.SchemeGroupVersion, Resource{Kind: "Namespace", HasStatus: true, validName: validation.NameIsDNSLabel, admit: admitNamespace})
-	Pods       = builtIn(corev1.SchemeGroupVersion, Resource{Kind: "Pod", Namespaced: true, HasStatus: true, hasGeneration: true})
-	Services   = builtIn(corev1.SchemeGroupVersion, Resource{
+	Namespaces = builtIn(corev1.SchemeGroupVersion, Resource{
+		Kind: "Namespace", HasStatus: true, validName: validation.NameIsDNSLabel, admit: admitNamespace,
+	})
+	Pods     = builtIn(corev1.SchemeGroupVersion, Resource{Kind: "Pod", Namespaced: true, HasStatus: true, hasGeneration: true})
+	Services = builtIn(corev1.SchemeGroupVersion, Resource{
 		Kind: "Service", Namespaced: true, HasStatus: true, validName: validation.NameIsDNS1035Label,
 		admit: typed(admitService), admitStatus: typed(admitServiceStatus),
 	})
@@ -67,22 +69,32 @@ var builtIns = []*Resource{
 	Namespaces, Pods, Services, StatefulSets, Deployments,
 	builtIn(corev1.SchemeGroupVersion, Resource{Kind: "ConfigMap", Namespaced: true, admit: typed(admitConfigMap)}),
 	builtIn(corev1.SchemeGroupVersion, Resource{Kind: "Event", Namespaced: true}),
-	builtIn(corev1.SchemeGroupVersion, Resource{Kind: "Node", HasStatus: true, admit: typed(wellFormed[corev1.Node]), admitStatus: typed(wellFormed[corev1.Node])}),
+	builtIn(corev1.SchemeGroupVersion, Resource{
+		Kind: "Node", HasStatus: true, admit: typed(wellFormed[corev1.Node]), admitStatus: typed(wellFormed[corev1.Node]),
+	}),
 	builtIn(corev1.SchemeGroupVersion, Resource{Kind: "Secret", Namespaced: true, admit: typed(admitSecret)}),
 	builtIn(corev1.SchemeGroupVersion, Resource{Kind: "ServiceAccount", Namespaced: true, admit: typed(wellFormed[corev1.ServiceAccount])}),
-	builtIn(discoveryv1.SchemeGroupVersion, Resource{Kind: "EndpointSlice", Namespaced: true, hasGeneration: true, admit: typed(admitEndpointSlice)}),
+	builtIn(discoveryv1.SchemeGroupVersion, Resource{
+		Kind: "EndpointSlice", Namespaced: true, hasGeneration: true, admit: typed(admitEndpointSlice),
+	}),
 	builtIn(networkingv1.SchemeGroupVersion, Resource{
 		Kind: "Ingress", Namespaced: true, HasStatus: true, hasGeneration: true,
 		admit: typed(admitIngress), admitStatus: typed(wellFormed[networkingv1.Ingress]),
 	}),
-	builtIn(networkingv1.SchemeGroupVersion, Resource{Kind: "IngressClass", hasGeneration: true, admit: typed(wellFormed[networkingv1.IngressClass])}),
+	builtIn(networkingv1.SchemeGroupVersion, Resource{
+		Kind: "IngressClass", hasGeneration: true, admit: typed(wellFormed[networkingv1.IngressClass]),
+	}),
 	builtIn(networkingv1.SchemeGroupVersion, Resource{
 		Kind: "NetworkPolicy", Namespaced: true, hasGeneration: true, admit: typed(wellFormed[networkingv1.NetworkPolicy]),
 	}),
 	builtIn(rbacv1.SchemeGroupVersion, Resource{Kind: "Role", Namespaced: true, validName: path.ValidatePathSegmentName}),
 	builtIn(rbacv1.SchemeGroupVersion, Resource{Kind: "RoleBinding", Namespaced: true, validName: path.ValidatePathSegmentName}),
-	builtIn(schema.GroupVersion{Group: "policy", Version: "v1"}, Resource{Kind: "PodDisruptionBudget", Namespaced: true, HasStatus: true, hasGeneration: true}),
-	builtIn(schema.GroupVersion{Group: "monitoring.coreos.com", Version: "v1"}, Resource{Kind: "ServiceMonitor", Namespaced: true, hasGeneration: true}),
+	builtIn(schema.GroupVersion{Group: "policy", Version: "v1"}, Resource{
+		Kind: "PodDisruptionBudget", Namespaced: true, HasStatus: true, hasGeneration: true,
+	}),
+	builtIn(schema.GroupVersion{Group: "monitoring.coreos.com", Version: "v1"}, Resource{
+		Kind: "ServiceMonitor", Namespaced: true, hasGeneration: true,
+	}),
 }
 
 func builtIn(version schema.GroupVersion, resource Resource) *Resource {

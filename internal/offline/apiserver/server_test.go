@@ -127,7 +127,8 @@ func TestVersionsMoveOnlyWithChange(t *testing.T) {
 func TestApplyKeepsWhatOthersWrote(t *testing.T) {
 	f := newFixture(t)
 	f.apply("Secret", "a", "{metadata: {labels: {ours: x}, finalizers: [a.example/ours]}, data: {ours: eA==}}")
-	_, err := f.patch("Secret", "a", `{"metadata": {"labels": {"theirs": "y"}, "finalizers": ["a.example/ours", "a.example/theirs"]}, "data": {"theirs": "eQ=="}}`)
+	_, err := f.patch("Secret", "a", `{"metadata": {"labels": {"theirs": "y"}, "finalizers": ["a.example/ours", "a.example/theirs"]},
+		"data": {"theirs": "eQ=="}}`)
 	f.must(err)
 	secret := f.apply("Secret", "a", "{}")
 	f.want([]any{secret.Labels, secret.Finalizers, secret.Body}, "[map[theirs:y] [a.example/theirs] map[data:map[theirs:eQ==] type:Opaque]]")

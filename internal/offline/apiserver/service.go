@@ -39,7 +39,8 @@ func admitService(w *write, service *corev1.Service) {
 
 	if spec.Type == corev1.ServiceTypeExternalName {
 		spec.ClusterIP, spec.ClusterIPs, spec.IPFamilies, spec.IPFamilyPolicy, spec.InternalTrafficPolicy = "", nil, nil, nil, nil
-		w.refuseValue(specPath.Child("externalName"), spec.ExternalName, validation.IsDNS1123Subdomain(strings.TrimSuffix(spec.ExternalName, ".")))
+		target := strings.TrimSuffix(spec.ExternalName, ".")
+		w.refuseValue(specPath.Child("externalName"), spec.ExternalName, validation.IsDNS1123Subdomain(target))
 		return
 	}
 	spec.InternalTrafficPolicy = cmp.Or(spec.InternalTrafficPolicy, new(corev1.ServiceInternalTrafficPolicyCluster))

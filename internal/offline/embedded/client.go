@@ -3,7 +3,6 @@ package embedded
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"io"
 	"net/http"
 
@@ -54,6 +53,7 @@ func (p inProcess) RoundTrip(request *http.Request) (response *http.Response, er
 	return &http.Response{StatusCode: answer.status, Header: answer.header, Body: io.NopCloser(answer), Request: request}, nil
 }
 
+// recorder is the answer to a call in process. If the handler aborts, err says why.
 type recorder struct {
 	bytes.Buffer
 	header http.Header
@@ -61,6 +61,5 @@ type recorder struct {
 	err    error
 }
 
-func (r *recorder) timeOut()               { r.err = context.DeadlineExceeded }
 func (r *recorder) Header() http.Header    { return r.header }
 func (r *recorder) WriteHeader(status int) { r.status = status }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Devices returns every device, by node ID.
@@ -27,22 +29,15 @@ func (t *Tailnet) Device(nodeID string) (Device, bool) {
 // Login spends an auth key on a new device, which gets the key's tags. If the
 // hostname is taken, the device's name has -1, -2 and so on added.
 func (t *Tailnet) Login(authKey, hostname string) (Device, error) {
-	return t.LoginAs(authKey, Device{Hostname: hostname})
-}
-
-// LoginAs is Login for a control server that has already chosen the device's
-// NodeID or Addresses. It replaces a device with the same NodeID.
-func (t *Tailnet) LoginAs(authKey string, device Device) (Device, error) {
 	defer t.edit()()
 	tags, err := t.spendKey(authKey)
 	if err != nil {
 		return Device{}, err
 	}
-	device.Tags, device.ConnectedToControl = tags, true
-	return t.storeDevice(device), nil
+	return t.storeDevice(Device{Hostname: hostname, Tags: tags, ConnectedToControl: true}), nil
 }
 
-// AddDevice adds a device with no key. Only its Hostname is needed.
+// AddDevice adds a device with no key. Only its Hostname is needed. It replaces a device with the same NodeID.
 func (t *Tailnet) AddDevice(device Device) Device {
 	defer t.edit()()
 	return t.storeDevice(device)
@@ -71,11 +66,7 @@ func (t *Tailnet) SetConnected(nodeID string, connected bool) {
 
 // ExpireDevice ends the life of a device's node key.
 func (t *Tailnet) ExpireDevice(nodeID string) {
-	defer t.edit()()
-	if device, found := t.devices[nodeID]; found {
-		device.Expires.Time = t.options.Now().UTC()
-		t.devices[nodeID] = device
-	}
+	t.editDevice(nodeID, func(device *Device) { device.Expires.Time = t.options.Now().UTC() })
 }
 
 // DeleteDevice removes a device and reports whether it was there.
@@ -100,14 +91,14 @@ func (t *Tailnet) storeDevice(device Device) Device {
 	}
 	device.Name = t.freeName(strings.ToLower(device.Hostname)) + "." + t.options.Suffix
 	device.Authorized = true
-	t.occupy(device.Addresses)
+	t.setInUse(device.Addresses, true)
 	t.devices[device.NodeID] = device
 	return cloneDevice(device)
 }
 
 func (t *Tailnet) removeDevice(nodeID string) bool {
 	device, found := t.devices[nodeID]
-	t.vacate(device.Addresses)
+	t.setInUse(device.Addresses, false)
 	delete(t.devices, nodeID)
 	return found
 }
@@ -183,4 +174,78 @@ func (t *Tailnet) setDeviceTags(r request) (any, error) {
 	device.Tags = body.Tags
 	t.devices[r.name] = device
 	return nil, nil
+}
+
+// deviceAnswer is a device as the API writes it. The client's type would add nulls and zero times that the API's
+// document lacks, and our client could come to depend on them.
+type deviceAnswer struct {
+	ID                string    `json:"id"`
+	NodeID            string    `json:"nodeId"`
+	Name              string    `json:"name"`
+	Hostname          string    `json:"hostname"`
+	Addresses         []string  `json:"addresses"`
+	Tags              []string  `json:"tags,omitempty"`
+	Authorized        bool      `json:"authorized"`
+	IsExternal        bool      `json:"isExternal"`
+	KeyExpiryDisabled bool      `json:"keyExpiryDisabled"`
+	Created           time.Time `json:"created"`
+	Expires           time.Time `json:"expires,omitzero"`
+	Connected         *bool     `json:"connectedToControl,omitempty"`
+	LastSeen          time.Time `json:"lastSeen,omitzero"`
+	AdvertisedRoutes  []string  `json:"advertisedRoutes,omitempty"`
+	EnabledRoutes     []string  `json:"enabledRoutes,omitempty"`
+}
+
+// describeDevice leaves out the routes unless the request asks for all fields.
+func (t *Tailnet) describeDevice(r request, device Device) deviceAnswer {
+	device = cloneDevice(device)
+	answer := deviceAnswer{
+		ID: device.ID, NodeID: device.NodeID, Name: device.Name, Hostname: device.Hostname, Addresses: device.Addresses, Tags: device.Tags,
+		Authorized: device.Authorized, IsExternal: device.IsExternal, KeyExpiryDisabled: device.KeyExpiryDisabled,
+		Created: device.Created.Time, Expires: device.Expires.Time, Connected: &device.ConnectedToControl,
+	}
+	if !device.ConnectedToControl {
+		answer.LastSeen = device.Created.Time
+	}
+	if r.http.URL.Query().Get("fields") == "all" {
+		answer.AdvertisedRoutes, answer.EnabledRoutes = device.AdvertisedRoutes, device.EnabledRoutes
+	}
+	if t.headscale {
+		answer.Name, _, _ = strings.Cut(answer.Name, ".")
+		answer.Connected = nil
+	}
+	return answer
+}
+
+// AdvertiseRoutes is a device reporting the routes that it offers. The policy
+// approves each that is new.
+func (t *Tailnet) AdvertiseRoutes(nodeID string, routes []netip.Prefix) {
+	var advertised []string
+	for _, route := range routes {
+		advertised = append(advertised, route.String())
+	}
+	if device, found := t.Device(nodeID); !found || slices.Equal(device.AdvertisedRoutes, advertised) {
+		return
+	}
+	t.editDevice(nodeID, func(device *Device) {
+		for _, route := range advertised {
+			if !slices.Contains(device.AdvertisedRoutes, route) && !slices.Contains(device.EnabledRoutes, route) {
+				device.EnabledRoutes = append(device.EnabledRoutes, route)
+			}
+		}
+		device.AdvertisedRoutes = advertised
+	})
+}
+
+// ApproveRoutes replaces the routes that a device may carry. It need not advertise them.
+func (t *Tailnet) ApproveRoutes(nodeID string, routes []string) {
+	t.editDevice(nodeID, func(device *Device) { device.EnabledRoutes = slices.Clone(routes) })
+}
+
+func (t *Tailnet) editDevice(nodeID string, change func(*Device)) {
+	defer t.edit()()
+	if device, found := t.devices[nodeID]; found {
+		change(&device)
+		t.devices[nodeID] = device
+	}
 }

@@ -87,8 +87,7 @@ func TestDevicesGetUniqueNames(t *testing.T) {
 	api.PutService(tailnet.Service{Name: "svc:proxy-1"})
 	first, err := api.Login(mint(t, api), "proxy")
 	must(t, err)
-	second, err := api.LoginAs(mint(t, api), tailnet.Device{Hostname: "proxy", NodeID: "mine", Addresses: []string{"100.64.0.9"}})
-	must(t, err)
+	second := api.AddDevice(tailnet.Device{Hostname: "proxy", NodeID: "mine", Addresses: []string{"100.64.0.9"}})
 	same(t, []string{first.Name, first.NodeID, first.Addresses[0]}, []string{"proxy.tail1.ts.net", "n000001CNTRL", "100.80.0.1"})
 	same(t, []string{second.Name, second.NodeID, second.Addresses[0]}, []string{"proxy-2.tail1.ts.net", "mine", "100.64.0.9"})
 

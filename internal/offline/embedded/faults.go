@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"slices"
@@ -111,4 +112,50 @@ func (f Fault) answer(w http.ResponseWriter) {
 	default:
 		panic(http.ErrAbortHandler)
 	}
+}
+
+// budget is the virtual time that calls with one deadline have used up.
+type budget struct {
+	deadline time.Time
+	spent    time.Duration
+}
+
+// delay lets a Hang or a Slow call take its time, and reports whether the caller
+// is still waiting. With a clock of its own, the tailnet computes that for a Client and does not sleep.
+func (t *Tailnet) delay(ctx context.Context, w http.ResponseWriter, fault Fault) (waiting bool) {
+	if answer, inProcess := w.(*recorder); inProcess && t.virtual {
+		if waiting = fault == Slow && t.spend(ctx, SlowCall); !waiting {
+			answer.err = context.DeadlineExceeded
+		}
+		return waiting
+	}
+
+	t.mutex.Lock()
+	injected := t.injected
+	t.mutex.Unlock()
+	var answered <-chan time.Time
+	if fault == Slow {
+		answered = time.After(SlowCall)
+	}
+	select {
+	case <-answered:
+		return true
+	case <-injected:
+		return fault == Slow
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// spend reports whether a call of this length ends before the caller's deadline,
+// counting the calls just before it that had the same one.
+func (t *Tailnet) spend(ctx context.Context, length time.Duration) bool {
+	deadline, bounded := ctx.Deadline()
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if !deadline.Equal(t.budget.deadline) {
+		t.budget = budget{deadline: deadline}
+	}
+	t.budget.spent += length
+	return !bounded || t.budget.spent < time.Until(deadline)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -14,6 +15,9 @@ import (
 )
 
 const maxBody = 1 << 20
+
+// errNoRoute is how Headscale answers a call that it lacks.
+var errNoRoute = errors.New("404 page not found")
 
 // endpoint answers one call. It runs with the lock held.
 type endpoint func(request) (any, error)
@@ -31,10 +35,15 @@ func (r request) decode(into any) error {
 	return nil
 }
 
+func (r request) form() url.Values {
+	form, _ := url.ParseQuery(string(r.body)) // What does not parse counts as missing.
+	return form
+}
+
 // ServeHTTP serves the API under /api/v2.
 func (t *Tailnet) ServeHTTP(w http.ResponseWriter, r *http.Request) { t.handler.ServeHTTP(w, r) }
 
-// route is one call. Its scopes are those of the API's document, and owe nothing to the client's idea of them.
+// route is one call. Its scopes are taken from the API's document and not from the client, so that tests notice a client's mistake.
 type route struct {
 	pattern   string
 	operation tailnet.Operation
@@ -78,12 +87,12 @@ func (t *Tailnet) serve(w http.ResponseWriter, r *http.Request, route route) {
 		reply(w, nil, invalid("the body cannot be read"))
 		return
 	}
-	if other := t.addressee(r, body); other != t {
+	call := request{http: r, name: r.PathValue("name"), body: body}
+	if other := t.addressee(call); other != t {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		other.ServeHTTP(w, r)
 		return
 	}
-	call := request{http: r, name: r.PathValue("name"), body: body}
 	fault := t.arrive(r, Call{Operation: route.operation, Name: call.name})
 	switch fault {
 	case NoFault, Slow, LostReply:
@@ -125,7 +134,7 @@ func (t *Tailnet) execute(route route, r request) (any, error) {
 		t.mutex.Lock()
 		defer t.mutex.Unlock()
 	}
-	if t.headscale && headscaleLacks(route) {
+	if t.headscale && (strings.Contains(route.pattern, "services") || strings.HasSuffix(route.pattern, "token-exchange")) {
 		return nil, errNoRoute
 	}
 	if err := t.authorize(r.http, route); err != nil {

@@ -114,7 +114,7 @@ func (t *Tailnet) deleteKey(r request) (any, error) {
 	return nil, err
 }
 
-var keyDescription = regexp.MustCompile(`^[a-zA-Z0-9 -]{0,50}$`)
+var keyDescription = regexp.MustCompile(`^[a-zA-Z0-9 -]*$`)
 
 func (t *Tailnet) createKey(r request) (any, error) {
 	var body tailscale.CreateKeyRequest
@@ -125,7 +125,7 @@ func (t *Tailnet) createKey(r request) (any, error) {
 	switch {
 	case len(tags) == 0:
 		return nil, invalid("a key made by an OAuth client must have tags")
-	case !keyDescription.MatchString(body.Description):
+	case len(body.Description) > 50 || !keyDescription.MatchString(body.Description):
 		return nil, invalid("description may have up to 50 letters, digits, spaces and dashes")
 	case body.ExpirySeconds < 0 || body.ExpirySeconds > int64(maxKeyLifetime.Seconds()):
 		return nil, invalid("expirySeconds may be 90 days at most")
@@ -148,4 +148,40 @@ func (t *Tailnet) createKey(r request) (any, error) {
 	answer := t.describeKey(stored)
 	answer.Key = key.Key
 	return answer, nil
+}
+
+// Keys returns every auth key that was made, spent or not.
+func (t *Tailnet) Keys() []tailscale.Key {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	keys := make([]tailscale.Key, len(t.keys))
+	for i, key := range t.keys {
+		keys[i] = key.Key
+	}
+	return keys
+}
+
+// keyAnswer is a key as the API writes it, for the same reason as deviceAnswer.
+type keyAnswer struct {
+	ID           string                    `json:"id"`
+	KeyType      string                    `json:"keyType"`
+	Key          string                    `json:"key,omitempty"`
+	Description  string                    `json:"description"`
+	Capabilities tailscale.KeyCapabilities `json:"capabilities"`
+	Created      time.Time                 `json:"created"`
+	Expires      time.Time                 `json:"expires"`
+	Revoked      time.Time                 `json:"revoked,omitzero"`
+	Invalid      bool                      `json:"invalid,omitempty"`
+}
+
+// describeKey leaves out the secret, which the API shows only once.
+func (t *Tailnet) describeKey(key *authKey) keyAnswer {
+	answer := keyAnswer{
+		ID: key.ID, KeyType: key.KeyType, Description: key.Description, Capabilities: key.Capabilities,
+		Created: key.Created, Expires: key.Expires, Revoked: key.Revoked, Invalid: key.check(t.options.Now()) != nil,
+	}
+	if t.headscale && key.spent {
+		answer.Revoked = time.Time{}
+	}
+	return answer
 }

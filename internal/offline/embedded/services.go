@@ -4,10 +4,14 @@ import (
 	"maps"
 	"net/http"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"tailscale.com/tailcfg"
+
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
 // Services returns every Tailscale Service, by name.
@@ -56,15 +60,15 @@ func (t *Tailnet) storeService(service Service) Service {
 	default:
 		service.Addrs = t.allocate(serviceBlock, &t.serial.service)
 	}
-	t.vacate(previous.Addrs)
-	t.occupy(service.Addrs)
+	t.setInUse(previous.Addrs, false)
+	t.setInUse(service.Addrs, true)
 	t.services[service.Name] = service
 	return cloneService(service)
 }
 
 func (t *Tailnet) removeService(name string) bool {
 	service, found := t.services[name]
-	t.vacate(service.Addrs)
+	t.setInUse(service.Addrs, false)
 	delete(t.services, name)
 	return found
 }
@@ -81,6 +85,8 @@ func (t *Tailnet) listServices(request) (any, error) {
 	return map[string][]Service{"vipServices": sortedValues(t.services, cloneService)}, nil
 }
 
+var errNoService = refuse(http.StatusNotFound, "service not found")
+
 // errNotAService has the words of the real API.
 var errNotAService = invalid("name exists but is not a service")
 
@@ -91,25 +97,23 @@ func (t *Tailnet) getService(r request) (any, error) {
 	case t.deviceNamed(strings.TrimPrefix(r.name, "svc:")):
 		return nil, errNotAService
 	default:
-		return nil, refuse(http.StatusNotFound, "service not found")
+		return nil, errNoService
 	}
 }
 
 func (t *Tailnet) deleteService(r request) (any, error) {
 	if !t.removeService(r.name) {
-		return nil, refuse(http.StatusNotFound, "service not found")
+		return nil, errNoService
 	}
 	return nil, nil
 }
-
-var serviceName = regexp.MustCompile(`^svc:[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
 
 func (t *Tailnet) putService(r request) (any, error) {
 	var service Service
 	if err := r.decode(&service); err != nil {
 		return nil, err
 	}
-	if service.Name != r.name || !serviceName.MatchString(r.name) {
+	if label, prefixed := strings.CutPrefix(r.name, "svc:"); service.Name != r.name || !prefixed || validation.IsDNS1123Label(label) != nil {
 		return nil, invalid("the name must be svc:<DNS label>, the same in the path and the body")
 	}
 	if err := checkPorts(service.Ports); err != nil {
@@ -158,15 +162,32 @@ func checkPorts(ports []string) error {
 	return nil
 }
 
-var tagName = regexp.MustCompile(`^tag:[a-zA-Z][a-zA-Z0-9-]*$`)
-
 func (t *Tailnet) checkTags(tags []string) error {
 	allowed := t.options.AllowedTags
 	refused := slices.DeleteFunc(slices.Clone(tags), func(tag string) bool {
-		return tagName.MatchString(tag) && (allowed == nil || slices.Contains(allowed, tag))
+		return tailcfg.CheckTag(tag) == nil && (allowed == nil || slices.Contains(allowed, tag))
 	})
 	if len(refused) > 0 {
 		return invalid("requested tags %v are invalid or not permitted", refused)
 	}
 	return nil
+}
+
+// SetHosts sets the hosts that the API reports for a Tailscale Service. It does not
+// see what devices advertise, so with none set it reports one that the policy approved.
+func (t *Tailnet) SetHosts(name string, hosts []tailnet.Host) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.hosts[name] = slices.Clone(hosts)
+}
+
+func (t *Tailnet) listHosts(r request) (any, error) {
+	if _, found := t.services[r.name]; !found {
+		return nil, errNoService
+	}
+	hosts := t.hosts[r.name]
+	if len(hosts) == 0 {
+		hosts = []tailnet.Host{{Approval: tailnet.ApprovedByPolicy}}
+	}
+	return map[string][]tailnet.Host{"hosts": hosts}, nil
 }

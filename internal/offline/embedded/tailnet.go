@@ -17,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tailsyncer/tailsyncer/internal/expiring"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
@@ -52,6 +53,7 @@ type Options struct {
 // Tailnet is one tailnet and its API. It is safe for concurrent use.
 type Tailnet struct {
 	handler http.Handler
+	// virtual says that the tailnet has a clock of its own.
 	virtual bool
 
 	mutex    sync.Mutex
@@ -60,12 +62,13 @@ type Tailnet struct {
 	hosts    map[string][]tailnet.Host
 	devices  map[string]Device
 	keys     []*authKey
-	tokens   map[string]accessToken
-	scopes   []string
+	// tokens has the scopes of each live access token.
+	tokens expiring.Cache[string, []string]
+	scopes []string
 	// serviceLimit is the plan's quota of Tailscale Services, or zero for none.
 	serviceLimit int
 	headscale    bool
-	// addresses holds every address in use.
+	// addresses is true for every address in use.
 	addresses map[netip.Addr]bool
 	// serial numbers what has been handed out, so that nothing is used twice.
 	serial   struct{ service, device, token, watcher int }
@@ -76,7 +79,7 @@ type Tailnet struct {
 	budget   budget
 	watchers map[int]func()
 	beside   map[string]*Tailnet
-	// lender is the tailnet whose credentials ClientOptions have, if not this one.
+	// lender is set by UseCredentialsOf.
 	lender *Tailnet
 }
 
@@ -95,7 +98,7 @@ func New(options Options) *Tailnet {
 		services:  map[string]Service{},
 		hosts:     map[string][]tailnet.Host{},
 		devices:   map[string]Device{},
-		tokens:    map[string]accessToken{},
+		tokens:    expiring.New[string, []string](options.Now),
 		addresses: map[netip.Addr]bool{},
 		calls:     map[tailnet.Operation]int{},
 		beside:    map[string]*Tailnet{},
@@ -125,13 +128,6 @@ func (t *Tailnet) SetHTTPS(enabled bool) {
 func (t *Tailnet) SetAllowedTags(tags []string) {
 	defer t.edit()()
 	t.options.AllowedTags = slices.Clone(tags)
-}
-
-// SetLatency changes how long each call takes.
-func (t *Tailnet) SetLatency(latency time.Duration) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	t.options.Latency = latency
 }
 
 // Calls counts the calls of the given operations that arrived, failed ones too.
@@ -189,4 +185,41 @@ func sortedValues[K cmp.Ordered, V any](table map[K]V, clone func(V) V) []V {
 		values = append(values, clone(table[key]))
 	}
 	return values
+}
+
+// Devices and services count up from different addresses, so that one's
+// address does not depend on how many of the other came first.
+const (
+	deviceBlock  = 80
+	serviceBlock = 96
+)
+
+var tailnetRange = netip.MustParsePrefix("100.64.0.0/10")
+
+// allocate returns the next free IPv4 and IPv6 address in 100.<block>.0.0/12.
+func (t *Tailnet) allocate(block int, serial *int) []string {
+	for {
+		*serial++
+		high, middle, low := byte(block+*serial>>16), byte(*serial>>8), byte(*serial)
+		ipv4 := netip.AddrFrom4([4]byte{100, high, middle, low})
+		ipv6 := netip.AddrFrom16([16]byte{0xfd, 0x7a, 0x11, 0x5c, 0xa1, 0xe0, 13: high, middle, low})
+		if !t.addresses[ipv4] && !t.addresses[ipv6] {
+			return []string{ipv4.String(), ipv6.String()}
+		}
+	}
+}
+
+func (t *Tailnet) setInUse(addresses []string, inUse bool) {
+	for _, text := range addresses {
+		if address, err := netip.ParseAddr(text); err == nil {
+			t.addresses[address] = inUse
+		}
+	}
+}
+
+// ImitateHeadscale has the tailnet answer as Headscale does where that matters to tailsyncer: it has no Tailscale Services,
+// token exchange or certificates, and says less about keys and devices. Its suffix stays.
+func (t *Tailnet) ImitateHeadscale() {
+	defer t.edit()()
+	t.headscale, t.options.NoHTTPS = true, true
 }

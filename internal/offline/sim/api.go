@@ -35,28 +35,6 @@ type Cache interface {
 	List(ctx context.Context, resource schema.GroupVersionResource, namespace string) ([]*unstructured.Unstructured, error)
 }
 
-type uncached struct{ client dynamic.Interface }
-
-func (u uncached) Get(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) (*unstructured.Unstructured, error) {
-	object, err := u.client.Resource(resource).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	}
-	return object, err
-}
-
-func (u uncached) List(ctx context.Context, resource schema.GroupVersionResource, namespace string) ([]*unstructured.Unstructured, error) {
-	list, err := u.client.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return nil, err
-	}
-	objects := make([]*unstructured.Unstructured, len(list.Items))
-	for i := range list.Items {
-		objects[i] = &list.Items[i]
-	}
-	return objects, nil
-}
-
 // api is the cluster as the Sim sees it: one namespace, in types.
 type api struct {
 	client    dynamic.Interface
@@ -72,10 +50,6 @@ type api struct {
 type version struct {
 	uid             types.UID
 	resourceVersion string
-}
-
-func newAPI(client dynamic.Interface, options Options) *api {
-	return &api{client: client, cache: options.Cache, namespace: options.Namespace}
 }
 
 func (a *api) beginStep() {
@@ -129,8 +103,10 @@ func list[T any](ctx context.Context, a *api, resource schema.GroupVersionResour
 
 // liveSecret reads past the cache, which may lack the Sim's own last write.
 func (a *api) liveSecret(ctx context.Context, name string) (*corev1.Secret, error) {
-	object, err := uncached{a.client}.Get(ctx, secrets, a.namespace, name)
-	if object == nil || err != nil {
+	object, err := a.resource(secrets).Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	return decode[corev1.Secret](a, object)
@@ -144,7 +120,7 @@ func (a *api) patchSecret(ctx context.Context, name string, data map[string][]by
 	}
 	_, err = a.resource(secrets).Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: "tailscale-container"})
 	if apierrors.IsNotFound(err) {
-		return waitf("Secret %s does not exist", name)
+		return missingSecret(name)
 	}
 	return a.written(err)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,8 @@ const (
 	envIngress     = "TS_INGRESS_PROXIES_CONFIG_PATH"
 	envEgress      = "TS_EGRESS_PROXIES_CONFIG_PATH"
 )
+
+const envClusterTraffic = "EXPERIMENTAL_ALLOW_PROXYING_CLUSTER_TRAFFIC_VIA_INGRESS"
 
 // inputs are the files that a proxy watches.
 type inputs struct {
@@ -61,7 +64,7 @@ func (p *pod) inputs(ctx context.Context) (inputs, error) {
 		err = p.needs(ctx, name, "get", "watch")
 	}
 	if err == nil && secret == nil {
-		err = waitf("Secret %s does not exist", name)
+		err = missingSecret(name)
 	}
 	if err != nil {
 		return inputs{}, err
@@ -203,4 +206,26 @@ func value[T any](pointer *T) (v T) {
 		v = *pointer
 	}
 	return v
+}
+
+// checkTarget refuses what containerboot refuses of a standalone proxy's variables.
+func (p *pod) checkTarget() error {
+	unset := func(variable string) bool { return p.env[variable] == "" }
+	targets := []string{"TS_DEST_IP", "TS_EXPERIMENTAL_DEST_DNS_NAME", "TS_TAILNET_TARGET_IP", "TS_TAILNET_TARGET_FQDN"}
+	targets = slices.DeleteFunc(targets, unset)
+	forwards := p.enabled(envClusterTraffic, false)
+	switch {
+	case len(targets) > 1:
+		return crashf("%v cannot all be set", targets)
+	case (len(targets) > 0 || forwards) && p.enabled("TS_USERSPACE", true):
+		return crashf("a proxy in userspace cannot forward packets")
+	case forwards && unset(envServeConfig):
+		return crashf("%s needs a serve config", envClusterTraffic)
+	}
+	for _, variable := range []string{"TS_DEST_IP", "TS_TAILNET_TARGET_IP"} {
+		if _, err := netip.ParseAddr(p.env[variable]); err != nil && !unset(variable) {
+			return crashf("%s: %w", variable, err)
+		}
+	}
+	return nil
 }

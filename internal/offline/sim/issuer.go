@@ -86,14 +86,14 @@ func (p *proxy) issueCertificates(ctx context.Context) error {
 func (p *proxy) issue(ctx context.Context, name string, rights access) error {
 	secret, err := get[corev1.Secret](ctx, p.sim.api, secrets, name)
 	if err == nil && hasCertificate(secret) {
-		// This is the name's only chance, so the answer must not be stale.
+		// The issuer will not look at this name again, so a cached certificate that was since deleted must not count.
 		secret, err = p.sim.api.liveSecret(ctx, name)
 	}
 	switch {
 	case err != nil:
 		return err
 	case secret == nil:
-		return waitf("Secret %s does not exist", name)
+		return missingSecret(name)
 	case !rights.allows(name, "get", "patch"):
 		return waitf("no Role lets it get and patch Secret %s", name)
 	case hasCertificate(secret):

@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"encoding/json"
+	"net/netip"
 	"strings"
 
 	"tailscale.com/ipn"
@@ -21,7 +22,7 @@ const (
 	keyProfiles       = string(ipn.KnownProfilesStateKey)
 )
 
-// session is a proxy's place on the tailnet.
+// session is the device that a proxy is logged in as.
 type session struct {
 	nodeID, hostname string
 	// fqdn has no trailing dot.
@@ -79,7 +80,8 @@ func (p *proxy) logIn() {
 			return
 		}
 	}
-	p.session = &session{nodeID: device.NodeID, hostname: device.Hostname, fqdn: canonical(device.Name), profile: names.Digest(4, device.NodeID)}
+	profile := names.Digest(4, device.NodeID)
+	p.session = &session{nodeID: device.NodeID, hostname: device.Hostname, fqdn: canonical(device.Name), profile: profile}
 	p.tailnet().SetConnected(device.NodeID, true)
 	p.state.set(keyMachine, "privkey:"+names.Digest(64, "machine", device.NodeID))
 	p.state.setJSON(keyProfiles, map[string]ipn.LoginProfile{p.session.profile: {
@@ -152,4 +154,18 @@ func (p *proxy) advertise(services []string) {
 			UserProfile: tailcfg.UserProfile{LoginName: p.session.fqdn},
 		},
 	})
+}
+
+// routing lays the config over the saved preferences. As in tailscaled, what
+// the config does not mention stays.
+func (p *proxy) routing() ([]netip.Prefix, ipn.AppConnectorPrefs) {
+	var prefs ipn.Prefs
+	_ = json.Unmarshal(p.state.data[p.session.prefsKey()], &prefs) // A new device has none.
+	if p.config.routes != nil {
+		prefs.AdvertiseRoutes = p.config.routes
+	}
+	if p.config.appConnector != nil {
+		prefs.AppConnector = *p.config.appConnector
+	}
+	return prefs.AdvertiseRoutes, prefs.AppConnector
 }

@@ -82,7 +82,7 @@ func (p *proxy) boot(ctx context.Context) error {
 		return err
 	}
 	if secret == nil {
-		return waitf("Secret %s does not exist", name)
+		return missingSecret(name)
 	}
 	p.state = newState(name, secret.Data)
 	p.state.remove(kubetypes.KeyHTTPSEndpoint, ingressservices.IngressConfigKey, egressservices.KeyEgressServices)

@@ -13,7 +13,7 @@ import (
 	"tailscale.com/kube/ingressservices"
 )
 
-// loadIngressRules echoes the address mappings of L3 Services.
+// loadIngressRules reports the address mappings of L3 Services as applied, in the state Secret.
 func (p *proxy) loadIngressRules(in inputs) error {
 	if p.env[envIngress] == "" || p.applied != nil && bytes.Equal(in.ingress, p.applied.ingress) {
 		return nil
@@ -37,7 +37,7 @@ func validMapping(mapping *ingressservices.Mapping, inFamily func(netip.Addr) bo
 	return mapping == nil || inFamily(mapping.TailscaleServiceIP) && inFamily(mapping.ClusterIP)
 }
 
-// loadEgressRules echoes the egress config, with the addresses that it resolved to.
+// loadEgressRules reports the egress config as applied, with the addresses that its targets resolved to.
 func (p *proxy) loadEgressRules(in inputs) error {
 	if p.env[envEgress] == "" || p.applied != nil && in.egress.equal(p.applied.egress) {
 		return nil

@@ -25,7 +25,7 @@ func (p *proxy) loadServeConfig(in inputs) error {
 	}
 	p.serveText = text
 	p.state.set(kubetypes.KeyHTTPSEndpoint, in.certDomain)
-	// So does one with HTTPS under the device's own name, if the tailnet issues no certificates.
+	// The old config also stays if the file has HTTPS under the device's own name, and the tailnet issues no certificates.
 	if in.certDomain == kubetypes.ValueNoHTTPS && value(config.TCP[443]).HTTPS {
 		return nil
 	}

@@ -21,13 +21,13 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 )
 
-// Options configure a Sim. Only Namespace is needed.
+// Options configure a Sim. Namespace and Cache are required.
 type Options struct {
 	// Namespace is where the proxies run.
 	Namespace string
 	// Now is the clock. The default is the real one.
 	Now func() time.Time
-	// Cache serves reads. The default reads through the client.
+	// Cache serves most reads.
 	Cache Cache
 	// Wake is called when a knob was turned, and a step may have work to do.
 	Wake func()
@@ -58,13 +58,10 @@ func New(client dynamic.Interface, tailnet *embedded.Tailnet, options Options) *
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	if options.Cache == nil {
-		options.Cache = uncached{client}
-	}
 	return &Sim{
 		options: options,
 		tailnet: tailnet,
-		api:     newAPI(client, options),
+		api:     &api{client: client, cache: options.Cache, namespace: options.Namespace},
 		pods:    map[types.UID]*pod{},
 		knobs:   newKnobs(),
 		issued:  map[string]int{},
@@ -142,3 +139,5 @@ func crashf(format string, args ...any) error { return crash{fmt.Errorf(format, 
 type wait struct{ error }
 
 func waitf(format string, args ...any) error { return wait{fmt.Errorf(format, args...)} }
+
+func missingSecret(name string) error { return waitf("Secret %s does not exist", name) }

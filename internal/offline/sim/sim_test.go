@@ -66,7 +66,8 @@ func (w world) create(resource schema.GroupVersionResource, namespace, manifest 
 }
 
 func (w world) patch(resource schema.GroupVersionResource, name, patch string) {
-	_, err := w.Client().Resource(resource).Namespace("tailscale").Patch(w.Context(), name, types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+	_, err := w.Client().Resource(resource).Namespace("tailscale").Patch(w.Context(), name, types.MergePatchType, []byte(patch),
+		metav1.PatchOptions{})
 	w.settle(err)
 }
 

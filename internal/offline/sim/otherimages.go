@@ -2,11 +2,15 @@ package sim
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"tailscale.com/kube/kubetypes"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 )
 
 func isRecorder(pod *corev1.Pod) bool { return pod.Labels["app.kubernetes.io/name"] == "recorder" }
@@ -42,4 +46,23 @@ func (p *pod) runRecorder(ctx context.Context) error {
 		return nil
 	}
 	return err
+}
+
+func (p *pod) isNameserver() bool {
+	return p.Labels[names.LabelParentType] == names.ParentTypeNameserver
+}
+
+// loadRecords is all that the nameserver does here: it dies of a file that it cannot read.
+func (p *pod) loadRecords() error {
+	var file struct{ Version string }
+	text := p.volumes[names.RecordsConfigMap][names.RecordsFile]
+	wasResolving := p.resolving
+	if p.resolving = len(text) == 0 || (json.Unmarshal(text, &file) == nil && file.Version == "v1alpha1"); p.resolving {
+		return nil
+	}
+	err := fmt.Errorf("nameserver %s crashed on %s", p.Name, names.RecordsFile)
+	if wasResolving || p.Status.PodIP == "" {
+		p.sim.crashes = append(p.sim.crashes, err)
+	}
+	return wait{err}
 }
