@@ -17,7 +17,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
-// The keys of a Tailnet's Secret. Only the copy has the last.
+// The keys of a Tailnet's Secret. Only the copy has keyLoginURL.
 const (
 	keyClientID     = "client_id"
 	keyClientSecret = "client_secret"

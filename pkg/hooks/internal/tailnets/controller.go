@@ -75,7 +75,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	return c.answer(ctx, request, nil)
 }
 
-// finalize goes on following the Secret: a user may need new credentials to finish.
+// finalize goes on copying the Secret: what still uses the Tailnet may need new credentials for its own deletion.
 func (c controller) finalize(ctx context.Context, request *request) webhook.Response {
 	inUse := findUsers(request, c.settings.APIGroup)
 	if inUse == nil {
@@ -84,51 +84,71 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 	return c.answer(ctx, request, inUse)
 }
 
-// answer replaces the copy only with credentials that have just worked, and lead to the same tailnet.
-func (c controller) answer(ctx context.Context, request *request, inUse *v1alpha1.Problem) webhook.Response {
-	parent, namespace := request.Parent, c.settings.CredentialsNamespace
+// stored is the Secrets that a request shows of a Tailnet. Either may be nil.
+type stored struct {
+	// source is the user's Secret.
+	source *corev1.Secret
+	// namesake has the name of the copy. If it is the copy, copied is what it holds.
+	namesake *corev1.Secret
+	copied   access
+	isCopy   bool
+}
+
+func (c controller) gather(request *request) (found stored) {
+	parent, namespace, related := request.Parent, c.settings.CredentialsNamespace, request.Related.Secrets
 	copyName := names.TailnetCopy(parent.Name)
-	observed := cmp.Or(request.Related.Secrets.Get(namespace, copyName), request.Children.Secrets.Get(namespace, copyName))
-	copied, isCopy := readCopy(parent.Name, observed)
-	source := cmp.Or(request.Related.Secrets.Get(namespace, secretName(parent)), request.Related.Secrets.Get(c.settings.Namespace, secretName(parent)))
+	found.source = cmp.Or(related.Get(namespace, secretName(parent)), related.Get(c.settings.Namespace, secretName(parent)))
+	found.namesake = cmp.Or(related.Get(namespace, copyName), request.Children.Secrets.Get(namespace, copyName))
+	found.copied, found.isCopy = readCopy(parent.Name, found.namesake)
+	return found
+}
 
-	var wanted access
-	var problem *v1alpha1.Problem
-	nextCheck := c.settings.DriftInterval
+// decide returns the credentials for the copy, and when to check them again. It replaces those of the copy only
+// with ones that have just worked, and that lead to the same tailnet.
+func (c controller) decide(ctx context.Context, request *request, found stored) (access, time.Duration, *v1alpha1.Problem) {
+	parent, namespace := request.Parent, c.settings.CredentialsNamespace
 	switch {
-	case observed != nil && !isCopy:
-		problem = v1alpha1.Problemf(reasons.NameCollision,
-			"Secret %s/%s has the name that the copy of the credentials needs; give it or the Tailnet another name", namespace, observed.Name)
-	case source == nil:
-		problem = v1alpha1.Problemf(reasons.InvalidSecret, "there is no Secret %q in namespace %s or %s; create it, or correct spec.credentials.secretName",
+	case found.namesake != nil && !found.isCopy:
+		return found.copied, retryAfter, v1alpha1.Problemf(reasons.NameCollision,
+			"Secret %s/%s has the name that the copy of the credentials needs; give it or the Tailnet another name", namespace, found.namesake.Name)
+	case found.source == nil:
+		return found.copied, retryAfter, v1alpha1.Problemf(reasons.InvalidSecret,
+			"there is no Secret %q in namespace %s or %s; create it, or correct spec.credentials.secretName",
 			secretName(parent), namespace, c.settings.Namespace)
-	default:
-		if wanted, problem = wantedAccess(parent, source); problem == nil {
-			nextCheck, problem = c.check(ctx, wanted)
-		}
-		if problem == nil && wanted != copied {
-			problem = c.checkTailnet(ctx, request, wanted, copied)
-		}
 	}
-
-	var response webhook.Response
-	// A namesake elsewhere is our own only just after --credentials-namespace has changed.
-	_, response.Children = giveback.Others(request.Children.Secrets, func(secret *corev1.Secret) bool {
-		return secret.Name == copyName && (secret.Namespace == namespace || observed == nil)
-	})
-	response.ResyncWithin(min(nextCheck, c.settings.DriftInterval))
+	wanted, problem := wantedAccess(parent, found.source)
 	if problem != nil {
-		response.ResyncWithin(retryAfter)
-		wanted = copied
-	} else if wanted != copied {
-		problem = v1alpha1.Problemf(reasons.Pending,
-			"waiting for the credentials to be copied to Secret %s/%s; if this lasts, see the Tailnet's Events", namespace, copyName)
+		return found.copied, retryAfter, problem
 	}
+	nextCheck, problem := c.check(ctx, wanted)
+	if problem == nil && wanted != found.copied {
+		problem = c.checkTailnet(ctx, request, wanted, found.copied)
+	}
+	switch {
+	case problem != nil:
+		return found.copied, min(nextCheck, retryAfter), problem
+	case wanted != found.copied:
+		problem = v1alpha1.Problemf(reasons.Pending, "waiting for the credentials to be copied to Secret %s/%s; if this lasts, "+
+			"see the Tailnet's Events", namespace, names.TailnetCopy(parent.Name))
+	}
+	return wanted, nextCheck, problem
+}
+
+// answer serves sync and finalize. For a deleted Tailnet, inUse says what still needs it.
+func (c controller) answer(ctx context.Context, request *request, inUse *v1alpha1.Problem) (response webhook.Response) {
+	parent, namespace := request.Parent, c.settings.CredentialsNamespace
+	found := c.gather(request)
+	wanted, nextCheck, problem := c.decide(ctx, request, found)
+
+	// A child with the copy's name in another namespace is ours only just after --credentials-namespace has changed.
+	_, response.Children = giveback.Others(request.Children.Secrets, func(secret *corev1.Secret) bool {
+		return secret.Name == names.TailnetCopy(parent.Name) && (secret.Namespace == namespace || found.namesake == nil)
+	})
 	if wanted != (access{}) {
 		response.Children = append(response.Children, wanted.copyIn(namespace))
 	}
-
-	ready := conditions.Unless(join(inUse, problem), tailscale.ConditionTailnetReady, reasons.TailnetValid, c.describe(source))
+	response.ResyncWithin(min(nextCheck, c.settings.DriftInterval))
+	ready := conditions.Unless(join(inUse, problem), tailscale.ConditionTailnetReady, reasons.TailnetValid, c.describe(found.source))
 	response.Status = tailscale.TailnetStatus{Conditions: conditions.Replace(parent.Status.Conditions, parent.Generation, c.now(), ready)}
 	return response
 }
@@ -160,7 +180,7 @@ func (c controller) check(ctx context.Context, wanted access) (time.Duration, *v
 	return c.settings.DriftInterval, nil
 }
 
-// failing is false for credentials that work, but on another tailnet.
+// failing reports whether calls fail. Credentials that work, but lead to another tailnet, do not count as failing.
 func failing(health tailnet.Health) bool {
 	_, isOther := errors.AsType[*tailnet.OtherTailnetError](health.Err)
 	return health.Err != nil && !isOther
@@ -174,7 +194,7 @@ func (c controller) checkTailnet(ctx context.Context, request *request, wanted, 
 		return problemOf(err)
 	}
 	last := meta.FindStatusCondition(parent.Status.Conditions, tailscale.ConditionTailnetReady)
-	// Without a copy, only an earlier refusal shows that these are not the credentials that it had.
+	// If the copy was lost, only an earlier refusal in the status shows that the credentials have changed.
 	changed := copied != access{} || last != nil && strings.Contains(last.Message, names.AnnotationAcceptCredentials)
 	switch {
 	case accepts(parent, api.Fingerprint()), !hasReported(binder) && !changed:

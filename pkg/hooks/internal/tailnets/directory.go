@@ -5,13 +5,14 @@
 // Secret. Instead:
 //  1. The Tailnet's controller checks the credentials, and copies them with the
 //     login URL to a Secret that is named after the Tailnet.
-//  2. A user selects that copy with [Directory.Rule], and reads it with [Directory.Find].
-//  3. A deleted Tailnet stays, with its copy, until its last user has gone.
+//  2. Another controller selects that copy with [Directory.Rule], and reads it with [Directory.Find].
+//  3. A deleted Tailnet stays, with its copy, until no object names it in spec.tailnet.
 //
 // Credentials that lead to another tailnet than the one in use are not copied. For the syncer's own, see [Directory.Record].
 package tailnets
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"sync"
@@ -63,7 +64,8 @@ type Directory struct {
 	standard, none *tailnet.Client
 	services       atomic.Pointer[servicesCheck]
 
-	mutex   sync.Mutex
+	mutex sync.Mutex
+	// clients is no expiring cache, because Health has to list it.
 	clients map[access]*client
 }
 
@@ -175,4 +177,31 @@ func (d *Directory) credentials(key access) tailnet.Credentials {
 		token, err := d.options.IdentityToken(key.name)
 		return tailnet.Grant{ClientID: key.clientID, IdentityToken: token}, err
 	}
+}
+
+// NoServices is the problem of a name that a group is to serve on a server without Tailscale Services.
+var NoServices = v1alpha1.Problemf(reasons.ServicesNotOffered,
+	"%v, so no ProxyGroup can serve a name; an Ingress or a Service without %s can have a dedicated proxy",
+	tailnet.ErrNoServices, names.AnnotationProxyGroup)
+
+// servicesCheck is what the default tailnet last answered about Tailscale Services.
+type servicesCheck struct {
+	at      time.Time
+	lacking bool
+}
+
+// DefaultLacksServices reports whether the default tailnet's server has no Tailscale Services. It asks at most
+// once a drift interval, and the last answer stands while the API gives none.
+func (d *Directory) DefaultLacksServices(ctx context.Context) bool {
+	last := d.services.Load()
+	if last != nil && d.now().Sub(last.at) < d.options.Settings.DriftInterval {
+		return last.lacking
+	}
+	_, err := d.standard.Services(ctx)
+	lacking := errors.Is(err, tailnet.ErrNoServices)
+	if err != nil && !lacking && !tailnet.IsRefused(err) {
+		return last != nil && last.lacking
+	}
+	d.services.Store(&servicesCheck{d.now(), lacking})
+	return lacking
 }

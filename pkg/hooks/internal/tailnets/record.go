@@ -105,7 +105,8 @@ func (d *Directory) Record(ctx context.Context, binder *v1alpha1.Binder, related
 	if exists && !accepts(binder, fingerprint) {
 		fingerprint, err = d.standard.Verify(ctx, d.homeOf(next))
 	}
-	// Leaving it out deletes only the anchor's own. One from a backup stays for the proxies that are yet to be restored.
+	// Nothing uses the tailnet. Returning nil deletes only a record that the anchor owns: one that came from a backup
+	// has no owner, and stays for the proxies that are yet to be restored.
 	if err == nil && !found && fingerprint == next.fingerprint {
 		return nil
 	}
@@ -117,7 +118,7 @@ func (d *Directory) Record(ctx context.Context, binder *v1alpha1.Binder, related
 	return next.secretIn(namespace)
 }
 
-// Refusal says why the syncer's credentials are not used, if the record among a request's Secrets does.
+// Refusal returns why the syncer's credentials are not used, as the record among a request's Secrets says, or nil.
 func Refusal(namespace string, related webhook.Set[corev1.Secret]) *v1alpha1.Problem {
 	if recorded, _ := readRecord(namespace, related); recorded.refusal != "" {
 		return &v1alpha1.Problem{Reason: reasons.OtherTailnet, Message: recorded.refusal}
@@ -130,6 +131,7 @@ func hasReported(binder *v1alpha1.Binder) bool {
 	return binder != nil && binder.Status.ObservedGeneration > 0
 }
 
+// accepts reports whether an administrator has annotated the object to accept the credentials with this fingerprint.
 func accepts(object metav1.Object, fingerprint string) bool {
 	return fingerprint != "" && strings.TrimSpace(object.GetAnnotations()[names.AnnotationAcceptCredentials]) == fingerprint
 }

@@ -50,7 +50,9 @@ func secret(name, key string) *corev1.Secret {
 }
 
 // call returns a Tailnet's one condition, and the Secrets that it asks for.
-func call(t *testing.T, directory *tailnets.Directory, operation webhook.Operation, related ...webhooktest.Object) (metav1.Condition, webhook.Set[corev1.Secret]) {
+func call(
+	t *testing.T, directory *tailnets.Directory, operation webhook.Operation, related ...webhooktest.Object,
+) (metav1.Condition, webhook.Set[corev1.Secret]) {
 	t.Helper()
 	response := webhooktest.Call[tailscale.TailnetStatus, corev1.Secret](t, tailnets.New(directory), operation, webhooktest.Request{
 		Parent: &tailscale.Tailnet{
@@ -85,11 +87,13 @@ func TestAServerThatEchoesTheSecretGetsItIntoNoStatus(t *testing.T) {
 	directory := newDirectory(t, func(options *tailnets.Options) {
 		options.Client.Transport = transport(func(request *http.Request) (*http.Response, error) {
 			form, err := io.ReadAll(request.Body)
-			return &http.Response{StatusCode: http.StatusBadRequest, Body: io.NopCloser(bytes.NewReader(fmt.Appendf(nil, `{"message":%q}`, form)))}, err
+			return &http.Response{StatusCode: http.StatusBadRequest,
+				Body: io.NopCloser(bytes.NewReader(fmt.Appendf(nil, `{"message":%q}`, form)))}, err
 		})
 	})
 	ready, copies := call(t, directory, webhook.Sync, secret("oauth", "client_secret"))
-	if ready.Reason != reasons.InvalidOAuth || !strings.Contains(ready.Message, "client_id=id") || strings.Contains(ready.Message, marker) || len(copies) > 0 {
+	if ready.Reason != reasons.InvalidOAuth || !strings.Contains(ready.Message, "client_id=id") ||
+		strings.Contains(ready.Message, marker) || len(copies) > 0 {
 		t.Errorf("%+v, with %d copies", ready, len(copies))
 	}
 	if health := directory.Health(); health["partner"].Cause() != tailnet.CauseCredentials || health[""].Err != nil {

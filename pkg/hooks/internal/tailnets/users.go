@@ -55,7 +55,8 @@ func findUsers(request *request, apiGroup string) *v1alpha1.Problem {
 	case len(users) == 0 && unseen == "":
 		return nil
 	case len(users) == 0:
-		return v1alpha1.Problemf(reasons.TailnetInUse, "the request does not show whether a %s uses it; if this lasts, restart Metacontroller", unseen)
+		return v1alpha1.Problemf(reasons.TailnetInUse,
+			"the request does not show whether a %s uses it; if this lasts, restart Metacontroller", unseen)
 	}
 	const shown = 5
 	slices.Sort(users)
