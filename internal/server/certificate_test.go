@@ -63,7 +63,8 @@ func TestCertificateIsReloadedOnceBothFilesMatch(t *testing.T) {
 	address, stop := listen(t, New(options))
 	serves := func(pair keyPair) {
 		t.Helper()
-		if status, err := fetch(t, pair.client, "POST", "https://"+address+syncPath); status != 200 || !options.Certificate.NotAfter().Equal(pair.notAfter) {
+		if status, err := fetch(t, pair.client, "POST", "https://"+address+syncPath); status != 200 ||
+			!options.Certificate.NotAfter().Equal(pair.notAfter) {
 			t.Errorf("got %d, %v, from a certificate good until %s", status, err, options.Certificate.NotAfter())
 		}
 	}

@@ -13,7 +13,8 @@ import (
 func TestADeviceHasItsOwnNameFilledInButNotInAPath(t *testing.T) {
 	const path = "/${TS_CERT_DOMAIN}"
 	for _, funnel := range []bool{false, true} {
-		file, err := serveconfig.Device{Routes: []serveconfig.Route{{Path: path, Backend: backend}}, HTTP: serveconfig.HTTPRedirect, Funnel: funnel}.File()
+		routes := []serveconfig.Route{{Path: path, Backend: backend}}
+		file, err := serveconfig.Device{Routes: routes, HTTP: serveconfig.HTTPRedirect, Funnel: funnel}.File()
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -3,6 +3,7 @@ package serveconfig_test
 import (
 	"fmt"
 	"log"
+	"strings"
 
 	"github.com/tailsyncer/tailsyncer/pkg/serveconfig"
 )
@@ -25,7 +26,10 @@ func Example() {
 		}
 		entries = append(entries, entry)
 	}
-	fmt.Printf("%s\n", serveconfig.File(entries...))
+	// The file is one line. It is broken here only to fit the page.
+	fmt.Println(strings.ReplaceAll(string(serveconfig.File(entries...)), "},", "},\n"))
 	// Output:
-	// {"Services":{"svc:db":{"TCP":{"5432":{"TCPForward":"10.96.0.11:5432"}}},"svc:web":{"TCP":{"443":{"HTTPS":true}},"Web":{"web.example.ts.net:443":{"Handlers":{"/":{"Proxy":"http://10.96.0.10:8080/"}}}}}}}
+	// {"Services":{"svc:db":{"TCP":{"5432":{"TCPForward":"10.96.0.11:5432"}}},
+	// "svc:web":{"TCP":{"443":{"HTTPS":true}},
+	// "Web":{"web.example.ts.net:443":{"Handlers":{"/":{"Proxy":"http://10.96.0.10:8080/"}}}}}}}
 }

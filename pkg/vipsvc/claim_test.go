@@ -69,7 +69,8 @@ func (h handlerTransport) RoundTrip(request *http.Request) (response *http.Respo
 
 // stock returns the stock client, with nothing of ours around it.
 func stock(server http.Handler) API {
-	client := &tailscale.Client{BaseURL: &url.URL{Scheme: "http", Host: "api.invalid", Path: "/"}, HTTP: &http.Client{Transport: handlerTransport{server}}}
+	client := &tailscale.Client{BaseURL: &url.URL{Scheme: "http", Host: "api.invalid", Path: "/"},
+		HTTP: &http.Client{Transport: handlerTransport{server}}}
 	return client.Services()
 }
 
@@ -131,23 +132,25 @@ func TestClaimOfAnExistingService(t *testing.T) {
 		ownersAfter, portsAfter string
 		disagrees               bool
 	}{
-		"order is no difference":        {onlyUs, "tcp:80 tcp:443 tcp:80", edited, onlyUs, "tcp:80 tcp:443 tcp:80", false},
-		"a sole owner repairs drift":    {onlyUs, otherPorts, nil, onlyUs, ourPorts, false},
-		"joining":                       {onlyThem, ourPorts, nil, both, ourPorts, false},
-		"joining keeps their settings":  {onlyThem, otherPorts, edited, both, otherPorts, true},
-		"a drift check keeps them too":  {both, otherPorts, nil, both, otherPorts, true},
-		"an edit of ours overwrites":    {both, otherPorts, edited, both, ourPorts, false},
-		"becoming exclusive":            {onlyUs, ourPorts, exclusive, usAlone, ourPorts, false},
-		"staying exclusive":             {usAlone, ourPorts, exclusive, usAlone, ourPorts, false},
-		"no longer exclusive":           {usAlone, ourPorts, nil, onlyUs, ourPorts, false},
-		"an erased list is put back":    {"", ourPorts, known, onlyUs, ourPorts, false},
-		"a lost co-owner is evicted":    {both, ourPorts, evicting, usAlone, ourPorts, false},
-		"so is a lost sole owner":       {themAlone, otherPorts, evicting, usAlone, ourPorts, false},
-		"a new holder":                  {strings.Replace(usAlone, "u1", "u0", 1), ourPorts, exclusive, usAlone, ourPorts, false},
-		"a former ID is replaced":       {`{"ownerRefs":[{"operatorID":"old"}]}`, otherPorts, renamed, onlyUs, ourPorts, false},
-		"both of our IDs become one":    {`{"ownerRefs":[{"operatorID":"them"},{"operatorID":"old"},{"operatorID":"us"}]}`, ourPorts, renamed, both, ourPorts, false},
+		"order is no difference":       {onlyUs, "tcp:80 tcp:443 tcp:80", edited, onlyUs, "tcp:80 tcp:443 tcp:80", false},
+		"a sole owner repairs drift":   {onlyUs, otherPorts, nil, onlyUs, ourPorts, false},
+		"joining":                      {onlyThem, ourPorts, nil, both, ourPorts, false},
+		"joining keeps their settings": {onlyThem, otherPorts, edited, both, otherPorts, true},
+		"a drift check keeps them too": {both, otherPorts, nil, both, otherPorts, true},
+		"an edit of ours overwrites":   {both, otherPorts, edited, both, ourPorts, false},
+		"becoming exclusive":           {onlyUs, ourPorts, exclusive, usAlone, ourPorts, false},
+		"staying exclusive":            {usAlone, ourPorts, exclusive, usAlone, ourPorts, false},
+		"no longer exclusive":          {usAlone, ourPorts, nil, onlyUs, ourPorts, false},
+		"an erased list is put back":   {"", ourPorts, known, onlyUs, ourPorts, false},
+		"a lost co-owner is evicted":   {both, ourPorts, evicting, usAlone, ourPorts, false},
+		"so is a lost sole owner":      {themAlone, otherPorts, evicting, usAlone, ourPorts, false},
+		"a new holder":                 {strings.Replace(usAlone, "u1", "u0", 1), ourPorts, exclusive, usAlone, ourPorts, false},
+		"a former ID is replaced":      {`{"ownerRefs":[{"operatorID":"old"}]}`, otherPorts, renamed, onlyUs, ourPorts, false},
+		"both of our IDs become one": {`{"ownerRefs":[{"operatorID":"them"},{"operatorID":"old"},{"operatorID":"us"}]}`, ourPorts, renamed,
+			both, ourPorts, false},
 		"an owner with no ID is not us": {`{"ownerRefs":[{}]}`, otherPorts, nil, `{"ownerRefs":[{},{"operatorID":"us"}]}`, otherPorts, true},
-		"another's spacing is left be":  {`{ "ownerRefs": [ {"operatorID": "us"} ] }`, ourPorts, nil, `{ "ownerRefs": [ {"operatorID": "us"} ] }`, ourPorts, false},
+		"another's spacing is left be": {`{ "ownerRefs": [ {"operatorID": "us"} ] }`, ourPorts, nil,
+			`{ "ownerRefs": [ {"operatorID": "us"} ] }`, ourPorts, false},
 		"unknown fields are written back": {
 			`{"ownerRefs":[{"n":12345678901234567890,"operatorID":"old"},{"operatorID":"them","x":[1]}],"v":2}`, ourPorts, renamed,
 			`{"ownerRefs":[{"n":12345678901234567890,"operatorID":"us"},{"operatorID":"them","x":[1]}],"v":2}`, ourPorts, false,

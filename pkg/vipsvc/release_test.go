@@ -63,7 +63,8 @@ func TestReleaseAgainstOtherWriters(t *testing.T) {
 
 func TestReleaseReportsEveryFault(t *testing.T) {
 	for _, step := range []struct{ owners, at string }{{onlyUs, "G"}, {onlyUs, "GD"}, {both, "GP"}, {both, "GPG"}} {
-		for _, fault := range []embedded.Fault{embedded.Down, embedded.RateLimited, embedded.ServerError, embedded.ErrorPage, embedded.LostReply, embedded.Odd400, embedded.Odd404, embedded.Revoked} {
+		for _, fault := range []embedded.Fault{embedded.Down, embedded.RateLimited, embedded.ServerError, embedded.ErrorPage,
+			embedded.LostReply, embedded.Odd400, embedded.Odd404, embedded.Revoked} {
 			api := embedded.New(embedded.Options{Anonymous: true})
 			api.PutService(existing(step.owners, ourPorts))
 			trace(api, func(calls string) embedded.Fault { return map[string]embedded.Fault{step.at: fault}[calls] })
@@ -77,7 +78,8 @@ func TestReleaseReportsEveryFault(t *testing.T) {
 // Whatever the annotation holds, a claim settles in one write, a release undoes
 // it, and neither loses another owner.
 func FuzzOwnerAnnotation(f *testing.F) {
-	for _, seed := range []string{"", "null", "[]", onlyUs, both, usAlone, themAlone, `{"ownerRefs":[{},{"operatorID":"old","resource":null}],"v":"<\ud800"}`} {
+	for _, seed := range []string{"", "null", "[]", onlyUs, both, usAlone, themAlone,
+		`{"ownerRefs":[{},{"operatorID":"old","resource":null}],"v":"<\ud800"}`} {
 		f.Add(seed, false)
 		f.Add(seed, true)
 	}

@@ -42,10 +42,12 @@ func New(version string) *Metrics {
 	}
 
 	m.hookCalls = counter("tailsyncer_hook_calls_total", "Hook calls, by HTTP status.", "controller", "hook", "code")
-	m.hookDuration = histogram("tailsyncer_hook_duration_seconds", "Time from a hook call's arrival to its answer.", durationBuckets, "controller", "hook")
+	m.hookDuration = histogram("tailsyncer_hook_duration_seconds", "Time from a hook call's arrival to its answer.", durationBuckets,
+		"controller", "hook")
 	m.requestBytes = histogram("tailsyncer_hook_request_bytes", "Size of hook requests.", sizeBuckets, "controller", "hook")
 	m.responseBytes = histogram("tailsyncer_hook_response_bytes", "Size of hook responses.", sizeBuckets, "controller", "hook")
-	factory.NewGaugeVec(prometheus.GaugeOpts{Name: "tailsyncer_build_info", Help: "Always 1."}, []string{"version"}).WithLabelValues(version).Set(1)
+	build := prometheus.Labels{"version": version}
+	factory.NewGauge(prometheus.GaugeOpts{Name: "tailsyncer_build_info", Help: "Always 1.", ConstLabels: build}).Set(1)
 	return m
 }
 

@@ -13,7 +13,8 @@ import (
 
 func TestRefusedCallsAreCountedButNotMeasured(t *testing.T) {
 	m := New("v1")
-	m.ObserveHook(server.Call{Controller: "binder", Operation: webhook.Sync, Status: 200, Took: 2 * time.Second, RequestBytes: 70, ResponseBytes: 30})
+	m.ObserveHook(server.Call{Controller: "binder", Operation: webhook.Sync, Status: 200, Took: 2 * time.Second, RequestBytes: 70,
+		ResponseBytes: 30})
 	m.ObserveHook(server.Call{Controller: "binder", Operation: webhook.Sync, Status: 429})
 	answer := httptest.NewRecorder()
 	m.Handler().ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
