@@ -8,9 +8,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/distribution/reference"
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/pflag"
 	"sigs.k8s.io/yaml"
+
+	"github.com/tailsyncer/tailsyncer/internal/cli/flags"
 )
 
 const chartFolder = "../../charts/tailsyncer/"
@@ -31,24 +34,27 @@ func TestChartOffersEverySetting(t *testing.T) {
 	}
 	template := readChart(t, "templates/_settings.tpl")
 
-	flags := newServeCommand().Flags()
-	flags.VisitAll(func(flag *pflag.Flag) {
+	set := newServeCommand().Flags()
+	set.VisitAll(func(flag *pflag.Flag) {
 		if _, offered := values.Settings[flag.Name]; offered == strings.Contains(template, "\n"+flag.Name+": ") {
 			t.Errorf("--%s should be either under settings in values.yaml or among the fixed flags of _settings.tpl", flag.Name)
 		}
 	})
 	for name := range values.Settings {
-		if flags.Lookup(name) == nil {
+		if set.Lookup(name) == nil {
 			t.Errorf("settings.%s is not a flag of syncer serve", name)
 		}
 	}
 }
 
-// patterns say to the chart what the syntaxes of syntax.go say to the flags.
+// units matches the parts of a duration, from the largest to the smallest.
+const units = `(\d+y)?(\d+w)?(\d+d)?(\d+h)?(\d+m)?(\d+s)?(\d+ms)?`
+
+// patterns say to the chart what the syntaxes of the package flags say to the flags.
 var patterns = []string{
 	`.*`,
 	`[[:graph:]]{1,253}`,
-	`[a-z0-9\[][\w.:@/\[\]+-]*`,
+	`(?-i)` + reference.ReferenceRegexp.String(),
 	`\.*[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.*`,
 	`\.*([a-z0-9]([a-z0-9-]*[a-z0-9])?\.*)+`,
 	`[, ]*((\.*[a-z0-9]([a-z0-9-]*[a-z0-9])?\.*)+[, ]*)*`,
@@ -58,8 +64,8 @@ var patterns = []string{
 	`true|false|t|f|1|0`,
 	`\d+`,
 	`0*[1-9]\d*`,
-	`0|\d+d|([\d.]+(h|m|s|ms|us|ns))+`,
-	`0*[1-9]\d*d|([\d.]+[hm])*[0.]*[1-9][\d.]*(h|m|s|ms)([\d.]+(m|s|ms))*`,
+	`0|` + units,
+	`(0+[ywdhms])*0*[1-9]\d*(y|w|d|h|m|s|ms)` + units,
 	`(?-i)(\d{4,}|[\d.]+ ?(k|M|G|Ki|Mi|Gi))B?`,
 	`debug|info|warn|error|dev`,
 	`[ -~]*`,
@@ -67,8 +73,9 @@ var patterns = []string{
 
 // samples tell the patterns apart.
 var samples = []string{
-	"0", "1", "-1", "2.5", "50", "1000000", "True", "yes", "0s", "90s", "1h30m", "1m0s", "7D", "1w", "128Mi", "1 GB", "128mi",
-	"Edge", "edge.", "a.b", "a_b", "-a", "two words", "é", "tag:a", "Tag:a, tag:b", "tag:", ":9090", "https://example.com/", "ftp://example.com",
+	"0", "1", "-1", "2.5", "50", "1000000", "True", "yes", "0s", "90s", "1h30m", "1m0s", "7D", "1w", "1.5h", "0h5m", "128Mi", "1 GB", "128mi",
+	"Edge", "edge.", "a.b", "a_b", "-a", "two words", "é", "tag:a", "Tag:a, tag:b", "tag:", ":9090", "https://example.com/",
+	"ftp://example.com",
 	"registry.example.com:5000/a/b:v1", "INFO", "dev", "verbose", "json", "auto", "tailsyncer.dev",
 }
 
@@ -80,7 +87,7 @@ func TestChartChecksSettingsAsTheFlagsDo(t *testing.T) {
 			advice = strings.Replace(err.Error(), `"?": `, "", 1)
 		}
 		want += fmt.Sprintf("%s: {variable: %s, type: %s, default: %q, pattern: '%s', want: %q}\n",
-			flag.Name, flag.Annotations[environmentKey][0], flag.Value.Type(), flag.DefValue, patternOf(t, flag, advice), advice)
+			flag.Name, flags.Variable(flag.Name), flag.Value.Type(), flag.DefValue, patternOf(t, flag, advice), advice)
 	})
 	if *updateFlagsPage {
 		if err := os.WriteFile(chartFolder+"flags.yaml", []byte(want), 0o600); err != nil {

@@ -1,13 +1,16 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/client-go/dynamic"
 
 	"github.com/tailsyncer/tailsyncer/internal/cli/doctor"
+	"github.com/tailsyncer/tailsyncer/internal/cli/flags"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet/contract"
 )
@@ -30,38 +33,34 @@ you give it another.`,
 		Example: "  syncer doctor\n  syncer doctor --client-id-file id --client-secret-file secret -o json",
 		Args:    cobra.NoArgs,
 	}
-	cluster, output, options := bindKubeconfig(command.Flags()), bindOutput(command.Flags()), bindDoctorOptions(command)
+	output, options := bindOutput(command), bindDoctorOptions(command)
 	checkAPI := command.Flags().Bool("check-api", false, "also make, check and remove one Tailscale Service and one auth key")
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		client, err := cluster.connect()
-		if err != nil {
-			return err
-		}
+	runOnCluster(command, nil, func(ctx context.Context, client dynamic.Interface) error {
 		chosen := options()
 		if *checkAPI {
 			chosen.CheckAPI = func(plan contract.Plan) { command.PrintErrf("Making %s. They are removed afterwards.\n", plan) }
 		}
-		findings := doctor.Examine(command.Context(), client, chosen)
+		findings := doctor.Examine(ctx, client, chosen)
 		if err := printList(command.OutOrStdout(), *output, findings); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Level == doctor.Problem || f.Level == doctor.Unknown }) {
+		if slices.ContainsFunc(findings, doctor.Finding.Failed) {
 			return errors.New("not every check passed")
 		}
 		return nil
-	}
+	})
 	return command
 }
 
 // bindDoctorOptions adds the flags that find an installation's settings and credentials.
 func bindDoctorOptions(command *cobra.Command) func() doctor.Options {
-	options := doctor.Options{Namespace: "tailsyncer", Now: time.Now(), Connect: connectTailnet}
+	options := doctor.Options{Now: time.Now(), Connect: connectTailnet}
 	var idFile, secretFile string
-	flags := command.Flags()
-	flags.VarP(&flagValue[string]{&options.Namespace, dnsLabel}, "namespace", "n", "namespace of the syncer")
-	flags.Var(&flagValue[string]{&idFile, filePath}, "client-id-file", "ID of an OAuth client, in place of the syncer's")
-	flags.Var(&flagValue[string]{&secretFile, filePath}, "client-secret-file", "secret of that client")
-	flags.Var(&flagValue[string]{&options.LoginServer, serverURL}, "login-server", "server of the Tailscale API, in place of the syncer's")
+	set := command.Flags()
+	bindSyncerNamespace(command, &options.Namespace)
+	set.Var(flags.File.Of(&idFile), "client-id-file", "ID of an OAuth client, in place of the syncer's")
+	set.Var(flags.File.Of(&secretFile), "client-secret-file", "secret of that client")
+	set.Var(flags.ServerURL.Of(&options.LoginServer), "login-server", "server of the Tailscale API, in place of the syncer's")
 	command.MarkFlagsRequiredTogether("client-id-file", "client-secret-file")
 
 	return func() doctor.Options {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"os"
@@ -13,24 +14,26 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/pflag"
 
+	"github.com/tailsyncer/tailsyncer/internal/cli/flags"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 var updateFlagsPage = flag.Bool("update-flags", false, "rewrite the tables of docs/reference.md")
 
 func parseServeFlags(args ...string) (*serveOptions, error) {
-	flags := pflag.NewFlagSet("serve", pflag.ContinueOnError)
-	options := bindServeOptions(flags)
-	if err := flags.Parse(args); err != nil {
+	set := pflag.NewFlagSet("serve", pflag.ContinueOnError)
+	options := bindServeOptions(set)
+	if err := set.Parse(args); err != nil {
 		return nil, err
 	}
-	if err := applyEnvironment(flags); err != nil {
+	if err := flags.ApplyEnvironment(set); err != nil {
 		return nil, err
 	}
 	return options, options.complete()
 }
 
 func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
+	digest := "sha256:" + strings.Repeat("ab", 32)
 	for variable, value := range map[string]string{
 		"OPERATOR_NAMESPACE":                      " Proxies\r\n",
 		"TAILSYNCER_OPERATOR_ID":                  "nAbC11CNTRL\n",
@@ -40,7 +43,7 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		"OPERATOR_LOGIN_SERVER":                   "HTTPS://Control.example/",
 		"OPERATOR_LOGGING":                        "dev",
 		"PROXY_IMAGE":                             "registry.example:5000/tailscale:V1",
-		"K8S_PROXY_IMAGE":                         "k8s-proxy@sha256:abc",
+		"K8S_PROXY_IMAGE":                         "k8s-proxy@" + digest,
 		"TAILSYNCER_PROXY_IMAGE_PULL_SECRETS":     "Registry, mirror,\n",
 		"PROXY_FIREWALL_MODE":                     "NFTables",
 		"PROXY_DEFAULT_CLASS":                     "prod",
@@ -54,7 +57,7 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		"TAILSYNCER_MAX_CLAIMS_PER_NAMESPACE":     "7",
 		"TAILSYNCER_MAX_DEDICATED_PER_NAMESPACE":  "3",
 		"TAILSYNCER_UNGROUPED":                    " Group ",
-		"TAILSYNCER_MAX_RETENTION":                "2d",
+		"TAILSYNCER_MAX_RETENTION":                "1d24h",
 		"TAILSYNCER_ADDRESS_RETENTION":            "5h",
 		"TAILSYNCER_CERTIFICATE_RETENTION":        "0",
 		"TAILSYNCER_DRAIN_TIMEOUT":                "90s",
@@ -63,14 +66,16 @@ func TestEverySettingIsAVariableAndComesOutClean(t *testing.T) {
 		t.Setenv(variable, value)
 	}
 	want := settings.Settings{
-		Namespace: "proxies", CredentialsNamespace: "vault", OperatorID: "nAbC11CNTRL", APIGroup: "tailscale.com", ClusterDomain: "corp.internal",
-		LoginServer: "https://control.example", LogLevel: "debug", LostClusters: []string{"east", "nXy22CNTRL"},
-		ProxyImage: "registry.example:5000/tailscale:V1", K8sProxyImage: "k8s-proxy@sha256:abc",
+		Namespace: "proxies", CredentialsNamespace: "vault", OperatorID: "nAbC11CNTRL", APIGroup: "tailscale.com",
+		ClusterDomain: "corp.internal",
+		LoginServer:   "https://control.example", LogLevel: "debug", LostClusters: []string{"east", "nXy22CNTRL"},
+		ProxyImage: "registry.example:5000/tailscale:V1", K8sProxyImage: "k8s-proxy@" + digest,
 		ProxyImagePullSecrets: []string{"registry", "mirror"},
 		FirewallMode:          "nftables", DefaultProxyClass: "prod", DefaultTags: []string{"tag:Web", "tag:k8s"},
 		ShareACMEAccount: true,
 		IngressClass:     "ts", DefaultLoadBalancer: true, AllowExternalNameBackends: true, Exclusive: false, HostnameSuffix: "eu",
-		MaxClaimsPerNamespace: 7, MaxDedicatedPerNamespace: 3, Ungrouped: "group", MaxRetention: 48 * time.Hour, AddressRetention: 5 * time.Hour, DrainTimeout: 90 * time.Second, DriftInterval: time.Hour,
+		MaxClaimsPerNamespace: 7, MaxDedicatedPerNamespace: 3, Ungrouped: "group",
+		MaxRetention: 48 * time.Hour, AddressRetention: 5 * time.Hour, DrainTimeout: 90 * time.Second, DriftInterval: time.Hour,
 	}
 	options, err := parseServeFlags("--dev")
 	if err != nil {
@@ -142,6 +147,8 @@ func TestBadFlagsNameTheCause(t *testing.T) {
 		"--dev --login-server=https://a:b@example": "no user",
 		"--dev --hostname-suffix=a.b":              "inner dashes",
 		"--dev --proxy-image=":                     "an image reference",
+		"--dev --proxy-image=Tailscale":            "an image reference",
+		"--dev --drain-timeout=1.5h":               "such as 90s, 1h30m",
 		"--dev --exclusive=maybe":                  "true or false",
 	} {
 		if _, err := parseServeFlags(strings.Fields(args)...); err == nil || !strings.Contains(err.Error(), want) {
@@ -167,7 +174,7 @@ func TestDevListensOnLoopback(t *testing.T) {
 func TestTheManualListsEveryFlag(t *testing.T) {
 	const path, heading = "../../docs/reference.md", "| Flag | Variable | Default | Meaning |\n|---|---|---|---|\n"
 	ofHooks, all := pflag.NewFlagSet("", pflag.ContinueOnError), pflag.NewFlagSet("", pflag.ContinueOnError)
-	bindSettings(ofHooks)
+	flags.BindSettings(ofHooks)
 	bindServeOptions(all)
 	tables := []string{heading, heading}
 	all.VisitAll(func(flag *pflag.Flag) {
@@ -179,7 +186,7 @@ func TestTheManualListsEveryFlag(t *testing.T) {
 			fallback = " `" + flag.DefValue + "`"
 		}
 		meaning, _, _ := strings.Cut(flag.Usage, " [$")
-		*table += fmt.Sprintf("| `--%s` | `%s` |%s | %s |\n", flag.Name, flag.Annotations[environmentKey][0], fallback, meaning)
+		*table += fmt.Sprintf("| `--%s` | `%s` |%s | %s |\n", flag.Name, flags.Variable(flag.Name), fallback, meaning)
 	})
 
 	page, err := os.ReadFile(path)
@@ -196,5 +203,42 @@ func TestTheManualListsEveryFlag(t *testing.T) {
 		}
 	} else if diff := cmp.Diff(want, string(page)); diff != "" || len(tables) > 0 {
 		t.Errorf("docs/reference.md is out of date; run go test ./cmd/syncer -run Manual -update-flags:\n%s", diff)
+	}
+}
+
+func TestRenderGatesOnErrorsAlone(t *testing.T) {
+	example, err := os.ReadFile("../../examples/egress.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	valid := string(example)
+	for name, test := range map[string]struct{ arguments, stdin, wantOutput, wantError string }{
+		"settings": {"-f ../../examples/ingress.yaml ../../examples/service.yaml -n shop --tailnet Corp.ts.net. --proxy-tags tag:web", "",
+			"postgres.corp.ts.net   Service shop/postgres   databases   tag:web", ""},
+		"JSON":    {"-f - -o JSON", valid, `"externalName": "ts-nas-425a794349.tailscale.svc.cluster.local"`, ""},
+		"warning": {"-f - --cluster-domain corp --no-webhook", valid, "stdin:9: warning: Service default/nas: ExternalNameMismatch", ""},
+		"webhook": {"-f - --cluster-domain corp", valid, "0 errors, 0 warnings", ""},
+		"error": {
+			"-f -", strings.Replace(valid, "name: outbound", "name: other", 1), "ProxyGroupNotFound",
+			"1 error; the first is about Service default/nas: ProxyGroupNotFound",
+		},
+		"bad syntax": {"-f -", valid + "---\na: [", "", "stdin: document 3"},
+		"bad format": {"-f - -o xml", valid, "", "want one of text, yaml, json"},
+		"no file":    {"", "", "", "name the manifests with -f"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var output bytes.Buffer
+			command := newRootCommand()
+			command.SetArgs(strings.Fields("render " + test.arguments))
+			command.SetIn(strings.NewReader(test.stdin))
+			command.SetOut(&output)
+			err := command.ExecuteContext(t.Context())
+			if (err == nil) != (test.wantError == "") || err != nil && !strings.Contains(err.Error(), test.wantError) {
+				t.Errorf("got error %v, want %q", err, test.wantError)
+			}
+			if !strings.Contains(output.String(), test.wantOutput) {
+				t.Errorf("the output lacks %q:\n%s", test.wantOutput, &output)
+			}
+		})
 	}
 }

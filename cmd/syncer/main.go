@@ -7,9 +7,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tailsyncer/tailsyncer/internal/cli/flags"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 func main() {
@@ -36,7 +41,7 @@ available groups of Tailscale proxies. It runs as a set of Metacontroller hooks.
 		Version:           currentVersion(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return applyEnvironment(command.Flags()) },
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return flags.ApplyEnvironment(command.Flags()) },
 	}
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, command.CommandPath())
@@ -53,4 +58,32 @@ available groups of Tailscale proxies. It runs as a set of Metacontroller hooks.
 		newVersionCommand(),
 	)
 	return root
+}
+
+// version is set in releases, with -ldflags "-X main.version=...".
+var version string
+
+// currentVersion falls back on what go build and go install record.
+func currentVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}
+
+func newVersionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version, and that of the default proxy images",
+		Example: "  syncer version",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintf(command.OutOrStdout(), "syncer %s (proxies %s, %s, %s/%s)\n",
+				currentVersion(), settings.ProxyVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			return err
+		},
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/cli/flags"
 	"github.com/tailsyncer/tailsyncer/internal/cli/render"
 	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
@@ -27,14 +28,15 @@ Give it the settings of your installation, by the flags or variables of serve.`,
   syncer render -f groups.yaml -f apps/ -o yaml
   kustomize build overlays/production | syncer render -f -`,
 	}
-	flags := command.Flags()
+	set := command.Flags()
 	options, format := render.Options{Namespace: metav1.NamespaceDefault, Tailnet: embedded.DefaultSuffix}, render.Formats[0]
-	files := flags.StringArrayP("filename", "f", nil, "YAML or JSON file, directory to search for them, or - for standard input; may be repeated")
-	flags.VarP(&flagValue[string]{&format, oneOf(render.Formats...)}, "output", "o", "text, yaml or json")
-	flags.VarP(&flagValue[string]{&options.Namespace, dnsLabel}, "namespace", "n", "namespace of objects that name none")
-	bind(flags, &options.Tailnet, "tailnet", dnsName, "MagicDNS suffix of the tailnet")
-	flags.BoolVar(&options.NoWebhook, "no-webhook", false, "the cluster has the admission webhook turned off")
-	chosen := bindSettings(flags)
+	files := set.StringArrayP("filename", "f", nil,
+		"YAML or JSON file, directory to search for them, or - for standard input; may be repeated")
+	set.VarP(flags.OneOf(render.Formats...).Of(&format), "output", "o", "text, yaml or json")
+	set.VarP(flags.DNSLabel.Of(&options.Namespace), "namespace", "n", "namespace of objects that name none")
+	flags.Bind(set, "tailnet", flags.DNSName.Of(&options.Tailnet), "MagicDNS suffix of the tailnet")
+	set.BoolVar(&options.NoWebhook, "no-webhook", false, "the cluster has the admission webhook turned off")
+	chosen := flags.BindSettings(set)
 
 	command.RunE = func(command *cobra.Command, more []string) error {
 		// A shell turns -f *.yaml into one flag and further arguments.

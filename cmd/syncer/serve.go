@@ -21,6 +21,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
 	"github.com/tailsyncer/tailsyncer/internal/server"
 	"github.com/tailsyncer/tailsyncer/internal/server/metrics"
+	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks"
 )
 
@@ -47,7 +48,7 @@ Each flag can also be set by the variable in brackets. The flag wins.`,
 		if err := options.complete(); err != nil {
 			return err
 		}
-		// The heap is a few large requests, so this costs little CPU and saves a sixth of the memory.
+		// The heap is a few large requests, so collecting twice as often costs little CPU and saves a sixth of the memory.
 		if os.Getenv("GOGC") == "" {
 			debug.SetGCPercent(50)
 		}
@@ -104,7 +105,7 @@ func (o *serveOptions) newServer(registry *metrics.Metrics, log zerolog.Logger) 
 		registry.WatchCertificate(options.Certificate.NotAfter)
 	}
 	api, inMemory := o.api()
-	// Reading them once lets a wrong path stop the rollout. No call is made: the
+	// Reading the credentials once lets a wrong path stop the rollout. No call is made: the
 	// syncer must be able to start while the API is down.
 	if _, err := api.Credentials(); err != nil {
 		if !o.allowMissingCredentials {
@@ -122,32 +123,10 @@ func (o *serveOptions) newServer(registry *metrics.Metrics, log zerolog.Logger) 
 	return hookServer, nil
 }
 
-// api also returns the tailnet in memory, with --dev.
-func (o *serveOptions) api() (api hooks.API, inMemory http.Handler) {
-	if o.dev {
-		tailnet := embedded.New(embedded.Options{Anonymous: true})
-		api, inMemory = engine.API(tailnet), tailnet
-	} else {
-		read := o.credentials()
-		api.Credentials = func() (hooks.Credentials, error) {
-			grant, err := read()
-			return hooks.Credentials(grant), err
-		}
-		api.TailnetToken = func(name string) (string, error) {
-			token, err := fs.ReadFile(os.DirFS(o.tailnetTokenDir), name)
-			if err != nil {
-				return "", fmt.Errorf("the Secret has an audience, so the Tailnet needs a token in --tailnet-token-dir: %w", err)
-			}
-			return string(token), nil
-		}
-	}
-	api.Rate, api.Burst, api.Timeout = float64(o.apiRate), o.apiBurst, o.apiTimeout
-	api.UserAgent = "tailsyncer/" + currentVersion()
-	return api, inMemory
-}
-
-// serveMetrics has the probes too, for a port that needs no TLS.
-func (o *serveOptions) serveMetrics(ctx context.Context, registry *metrics.Metrics, probes *server.Server, log zerolog.Logger) (stop func(), err error) {
+// serveMetrics also answers the health probes, so that they have a port without TLS.
+func (o *serveOptions) serveMetrics(
+	ctx context.Context, registry *metrics.Metrics, probes *server.Server, log zerolog.Logger,
+) (stop func(), err error) {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", registry.Handler())
 	mux.HandleFunc("GET /healthz", probes.Healthz)
@@ -177,4 +156,32 @@ func (o *serveOptions) logger(out io.Writer) zerolog.Logger {
 	}
 	level, _ := zerolog.ParseLevel(o.settings.LogLevel) // The flag's syntax has checked it.
 	return zerolog.New(zerolog.SyncWriter(out)).Level(level).With().Timestamp().Logger()
+}
+
+// api returns the way to the Tailscale API. With --dev, it also returns the tailnet in memory.
+func (o *serveOptions) api() (api hooks.API, inMemory http.Handler) {
+	if o.dev {
+		tailnet := embedded.New(embedded.Options{Anonymous: true})
+		api, inMemory = engine.API(tailnet), tailnet
+	} else {
+		api.Credentials = forHooks(o.credentials())
+		api.TailnetToken = func(name string) (string, error) {
+			token, err := fs.ReadFile(os.DirFS(o.tailnetTokenDir), name)
+			if err != nil {
+				return "", fmt.Errorf("the Secret has an audience, so the Tailnet needs a token in --tailnet-token-dir: %w", err)
+			}
+			return string(token), nil
+		}
+	}
+	api.Rate, api.Burst, api.Timeout = float64(o.apiRate), o.apiBurst, o.apiTimeout
+	api.UserAgent = "tailsyncer/" + currentVersion()
+	return api, inMemory
+}
+
+// forHooks converts credentials to the type of the public hooks package.
+func forHooks(read tailnet.Credentials) func() (hooks.Credentials, error) {
+	return func() (hooks.Credentials, error) {
+		grant, err := read()
+		return hooks.Credentials(grant), err
+	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/tailsyncer/tailsyncer/internal/cli/flags"
 	"github.com/tailsyncer/tailsyncer/internal/server"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
@@ -43,7 +44,7 @@ type serveOptions struct {
 	apiTimeout                  time.Duration
 }
 
-func bindServeOptions(flags *pflag.FlagSet) *serveOptions {
+func bindServeOptions(set *pflag.FlagSet) *serveOptions {
 	o := &serveOptions{
 		limits:            server.DefaultLimits(),
 		shutdownDelay:     3 * time.Second,
@@ -53,35 +54,44 @@ func bindServeOptions(flags *pflag.FlagSet) *serveOptions {
 		apiBurst:          tailnet.DefaultBurst,
 		apiTimeout:        tailnet.DefaultTimeout,
 	}
-	flags.SortFlags = false
-	bind(flags, &o.dev, "dev", onOrOff, "use an in-memory tailnet, listen on loopback only, and need no token")
-	bind(flags, &o.listen, "listen", address, "address of the hooks; if empty, "+defaultListen+", or "+devListen+" with --dev")
-	bind(flags, &o.tokenFile, "hook-token-file", filePath, "bearer tokens that may call the hooks, one a line; reloaded")
-	bind(flags, &o.certificateFile, "tls-cert-file", filePath, "certificate of the hooks, in PEM, which turns TLS on; reloaded")
-	bind(flags, &o.keyFile, "tls-key-file", filePath, "key of that certificate; reloaded")
-	bind(flags, &o.admissionListen, "admission-listen", optional(address),
+	set.SortFlags = false
+	flags.Bind(set, "dev", flags.Switch.Of(&o.dev), "use an in-memory tailnet, listen on loopback only, and need no token")
+	flags.Bind(set, "listen", flags.Address.Of(&o.listen), "address of the hooks; if empty, "+defaultListen+", or "+devListen+" with --dev")
+	flags.Bind(set, "hook-token-file", flags.File.Of(&o.tokenFile), "bearer tokens that may call the hooks, one a line; reloaded")
+	flags.Bind(set, "tls-cert-file", flags.File.Of(&o.certificateFile), "certificate of the hooks, in PEM, which turns TLS on; reloaded")
+	flags.Bind(set, "tls-key-file", flags.File.Of(&o.keyFile), "key of that certificate; reloaded")
+	flags.Bind(set, "admission-listen", flags.Optional(flags.Address).Of(&o.admissionListen),
 		"address of the admission webhook, which needs TLS and takes no token; off if empty")
-	bind(flags, &o.metricsListen, "metrics-listen", optional(address), "address of /metrics, such as :9090; off if empty")
-	bind(flags, &o.pprof, "pprof", onOrOff, "also serve /debug/pprof/ on the metrics address")
-	bind(flags, &o.logFormat, "log-format", oneOf("json", "text"), "json or text; if empty, json, or text with --dev")
+	flags.Bind(set, "metrics-listen", flags.Optional(flags.Address).Of(&o.metricsListen),
+		"address of /metrics, such as :9090; off if empty")
+	flags.Bind(set, "pprof", flags.Switch.Of(&o.pprof), "also serve /debug/pprof/ on the metrics address")
+	flags.Bind(set, "log-format", flags.OneOf("json", "text").Of(&o.logFormat), "json or text; if empty, json, or text with --dev")
 
-	bind(flags, &o.clientIDFile, "client-id-file", filePath, "ID of the OAuth client; reloaded")
-	bind(flags, &o.secretFile, "client-secret-file", filePath, "secret of the OAuth client; reloaded")
-	bind(flags, &o.clientID, "client-id", optional(identifier), "ID of a federated identity, which selects workload identity instead of OAuth")
-	bind(flags, &o.identityTokenFile, "identity-token-file", filePath, "JWT for workload identity; reloaded")
-	bind(flags, &o.tailnetTokenDir, "tailnet-token-dir", filePath, "folder with a JWT for each Tailnet that uses workload identity, named after it; reloaded")
-	bind(flags, &o.allowMissingCredentials, "allow-missing-credentials", onOrOff, "start even if those files cannot be read yet")
-	bind(flags, &o.apiRate, "api-rate", atLeast(0), "calls a second that each replica makes to each tailnet's API; 0 for no limit")
-	bind(flags, &o.apiBurst, "api-burst", atLeast(1), "calls that may go at once, above that rate")
-	bind(flags, &o.apiTimeout, "api-timeout", durationFrom(time.Millisecond), "deadline of one call to the Tailscale API")
+	flags.Bind(set, "client-id-file", flags.File.Of(&o.clientIDFile), "ID of the OAuth client; reloaded")
+	flags.Bind(set, "client-secret-file", flags.File.Of(&o.secretFile), "secret of the OAuth client; reloaded")
+	flags.Bind(set, "client-id", flags.Optional(flags.Identifier).Of(&o.clientID),
+		"ID of a federated identity, which selects workload identity instead of OAuth")
+	flags.Bind(set, "identity-token-file", flags.File.Of(&o.identityTokenFile), "JWT for workload identity; reloaded")
+	flags.Bind(set, "tailnet-token-dir", flags.File.Of(&o.tailnetTokenDir),
+		"folder with a JWT for each Tailnet that uses workload identity, named after it; reloaded")
+	flags.Bind(set, "allow-missing-credentials", flags.Switch.Of(&o.allowMissingCredentials),
+		"start even if those files cannot be read yet")
+	flags.Bind(set, "api-rate", flags.AtLeast(0).Of(&o.apiRate),
+		"calls a second that each replica makes to each tailnet's API; 0 for no limit")
+	flags.Bind(set, "api-burst", flags.AtLeast(1).Of(&o.apiBurst), "calls that may go at once, above that rate")
+	flags.Bind(set, "api-timeout", flags.DurationFrom(time.Millisecond).Of(&o.apiTimeout), "deadline of one call to the Tailscale API")
 
-	bind(flags, &o.limits.BodyBytes, "max-body-size", byteSize, "largest hook request; a larger one gets 413")
-	bind(flags, &o.limits.BytesInFlight, "max-bytes-in-flight", byteSize, "total size of the hook requests under way; past it a call gets 429")
-	bind(flags, &o.limits.Calls, "max-calls", atLeast(1), "hook calls under way; past it a call gets 429")
-	bind(flags, &o.limits.ReadTimeout, "read-timeout", durationFrom(time.Millisecond), "time for a hook request to arrive; a slower one gets 408")
-	bind(flags, &o.limits.HookTimeout, "hook-timeout", durationFrom(time.Millisecond), "time after which a hook answers without the Tailscale API; keep it under the webhook timeout")
-	bind(flags, &o.shutdownDelay, "shutdown-delay", durationFrom(0), "how long calls are still taken after SIGTERM; none with --dev")
-	o.settings = bindSettings(flags)
+	flags.Bind(set, "max-body-size", flags.Size.Of(&o.limits.BodyBytes), "largest hook request; a larger one gets 413")
+	flags.Bind(set, "max-bytes-in-flight", flags.Size.Of(&o.limits.BytesInFlight),
+		"total size of the hook requests under way; past it a call gets 429")
+	flags.Bind(set, "max-calls", flags.AtLeast(1).Of(&o.limits.Calls), "hook calls under way; past it a call gets 429")
+	flags.Bind(set, "read-timeout", flags.DurationFrom(time.Millisecond).Of(&o.limits.ReadTimeout),
+		"time for a hook request to arrive; a slower one gets 408")
+	flags.Bind(set, "hook-timeout", flags.DurationFrom(time.Millisecond).Of(&o.limits.HookTimeout),
+		"time after which a hook answers without the Tailscale API; keep it under the webhook timeout")
+	flags.Bind(set, "shutdown-delay", flags.DurationFrom(0).Of(&o.shutdownDelay),
+		"how long calls are still taken after SIGTERM; none with --dev")
+	o.settings = flags.BindSettings(set)
 	return o
 }
 
@@ -95,7 +105,7 @@ func (o *serveOptions) complete() error {
 	case o.pprof && o.metricsListen == "":
 		return errors.New("--pprof needs --metrics-listen")
 	case o.limits.BodyBytes > o.limits.BytesInFlight:
-		return fmt.Errorf("--max-bytes-in-flight must be at least --max-body-size, which is %s", formatSize(o.limits.BodyBytes))
+		return fmt.Errorf("--max-bytes-in-flight must be at least --max-body-size, which is %s", flags.FormatSize(o.limits.BodyBytes))
 	case o.dev:
 		return o.completeDev()
 	case o.tokenFile == "":
@@ -109,7 +119,8 @@ func (o *serveOptions) complete() error {
 
 func (o *serveOptions) completeDev() error {
 	if o.clientID+o.clientIDFile+o.secretFile != "" {
-		return errors.New("--dev never calls the real Tailscale API: unset --client-id, --client-id-file, --client-secret-file and their variables")
+		return errors.New("--dev never calls the real Tailscale API: " +
+			"unset --client-id, --client-id-file, --client-secret-file and their variables")
 	}
 	o.settings.OperatorID = cmp.Or(o.settings.OperatorID, devOperatorID)
 	o.logFormat = cmp.Or(o.logFormat, "text")

@@ -48,7 +48,8 @@ func startServe(t *testing.T, args ...string) *served {
 	s := &served{t: t, started: make(chan struct{})}
 	command := newRootCommand()
 	command.SetErr(s)
-	command.SetArgs(append([]string{"serve", "--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0", "--log-format=json", "--shutdown-delay=0"}, args...))
+	command.SetArgs(append([]string{"serve", "--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0", "--log-format=json",
+		"--shutdown-delay=0"}, args...))
 	ended := make(chan error, 1)
 	go func() { ended <- command.ExecuteContext(t.Context()) }()
 	select {

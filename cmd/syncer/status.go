@@ -1,23 +1,19 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/client-go/dynamic"
 
+	"github.com/tailsyncer/tailsyncer/internal/cli/flags"
 	"github.com/tailsyncer/tailsyncer/internal/cli/status"
 )
 
-type statusOptions struct {
-	cluster                   kubeconfig
-	output                    *string
-	namespace, proxyNamespace string
-	allNamespaces             bool
-}
-
 func newStatusCommand() *cobra.Command {
-	o := &statusOptions{}
 	command := &cobra.Command{
 		Use:   "status [kind/name]",
 		Short: "Show why a name is, or is not, on the tailnet",
@@ -30,66 +26,54 @@ that sums it up, and by its Pods.`,
   syncer status proxygroup/ingress
   syncer status --all-namespaces -o json`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: o.run,
 	}
-	flags := command.Flags()
-	o.cluster, o.output = bindKubeconfig(flags), bindOutput(flags)
-	flags.VarP(&flagValue[string]{&o.namespace, dnsLabel}, "namespace", "n", "namespace of the objects, in place of the context's")
-	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "show the Ingresses and Services of every namespace")
-	flags.Var(&flagValue[string]{&o.proxyNamespace, dnsLabel}, "proxy-namespace", "namespace of the proxies, if you may not look it up")
+	var query status.Query
+	set, output := command.Flags(), bindOutput(command)
+	set.VarP(flags.DNSLabel.Of(&query.Namespace), "namespace", "n", "namespace of the objects, in place of the context's")
+	set.Var(flags.DNSLabel.Of(&query.ProxyNamespace), "proxy-namespace", "namespace of the proxies, if you may not look it up")
+	allNamespaces := set.BoolP("all-namespaces", "A", false, "show the Ingresses and Services of every namespace")
+
+	kubeconfig := runOnCluster(command, nil, func(ctx context.Context, client dynamic.Interface) error {
+		trees, err := status.Explain(ctx, client, query, time.Now())
+		if err != nil {
+			return err
+		}
+		return printTrees(command, *output, trees)
+	})
+	command.PreRunE = func(_ *cobra.Command, args []string) (err error) {
+		if len(args) > 0 {
+			if *allNamespaces {
+				return fmt.Errorf("%s is in one namespace: give it with -n, not --all-namespaces", args[0])
+			}
+			named, err := status.ParseQuery(args[0])
+			if err != nil {
+				return err
+			}
+			query.Kind, query.Name = named.Kind, named.Name
+		}
+		if *allNamespaces {
+			query.Namespace = ""
+		} else if query.Namespace == "" {
+			if query.Namespace, _, err = kubeconfig.Namespace(); err != nil {
+				return fmt.Errorf("finding the cluster: %w", err)
+			}
+		}
+		return nil
+	}
 	return command
 }
 
-func (o *statusOptions) run(command *cobra.Command, args []string) error {
-	query, err := o.query(args)
-	if err != nil {
-		return err
-	}
-	client, err := o.cluster.connect()
-	if err != nil {
-		return err
-	}
-	trees, err := status.Explain(command.Context(), client, query, time.Now())
-	if err != nil {
-		return err
-	}
+// printTrees fails if any tree has a problem.
+func printTrees(command *cobra.Command, format string, trees []*status.Node) error {
 	if len(trees) == 0 {
 		command.PrintErrln("No Ingress or Service here asks for the tailnet.")
 	}
-	if err := printList(command.OutOrStdout(), *o.output, trees); err != nil {
+	if err := printList(command.OutOrStdout(), format, trees); err != nil {
 		return err
 	}
-
-	failing := 0
-	for _, tree := range trees {
-		if tree.Find(status.Problem) != nil {
-			failing++
-		}
-	}
-	if failing > 0 {
-		return fmt.Errorf("%d of %d not ready", failing, len(trees))
+	failing := slices.DeleteFunc(slices.Clone(trees), func(tree *status.Node) bool { return tree.Find(status.Problem) == nil })
+	if len(failing) > 0 {
+		return fmt.Errorf("%d of %d not ready", len(failing), len(trees))
 	}
 	return nil
-}
-
-func (o *statusOptions) query(args []string) (query status.Query, err error) {
-	if len(args) > 0 && o.allNamespaces {
-		return query, fmt.Errorf("%s is in one namespace: give it with -n, not --all-namespaces", args[0])
-	}
-	if len(args) > 0 {
-		if query, err = status.ParseQuery(args[0]); err != nil {
-			return query, err
-		}
-	}
-	query.ProxyNamespace = o.proxyNamespace
-	switch {
-	case o.allNamespaces:
-	case o.namespace != "":
-		query.Namespace = o.namespace
-	default:
-		if query.Namespace, _, err = o.cluster.Namespace(); err != nil {
-			return query, fmt.Errorf("finding the cluster: %w", err)
-		}
-	}
-	return query, nil
 }

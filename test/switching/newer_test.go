@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -89,8 +90,8 @@ func (w *world) restart(name string) {
 func (w *world) specs() map[string]any {
 	specs := map[string]any{}
 	for _, kind := range kinds.Where(func(kind *kinds.Kind) bool { return kind.GroupVersion.Group == settings.StockAPIGroup }) {
-		for _, object := range must(kube.ListUnstructured(w.Context(), w.plane.Client, kind.StockResource(), "", ""))(w.T) {
-			specs[kube.Describe(kind.Name, &object)] = object.Object["spec"]
+		for _, object := range must(kube.List[unstructured.Unstructured](w.Context(), w.plane.Client, kind.StockResource(), "", ""))(w.T) {
+			specs[kube.Describe(kind.Name, object)] = object.Object["spec"]
 		}
 	}
 	return specs

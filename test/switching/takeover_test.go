@@ -61,7 +61,7 @@ func servedByStock(t *testing.T) *world {
 	w.applyEverything()
 	w.storeCertificate()
 	w.awaitRest()
-	w.heldByStock = len(must(stockoperator.FindHeld(w.Context(), w.plane.Client))(t))
+	w.heldByStock = len(w.held())
 	return w
 }
 
@@ -233,7 +233,7 @@ func (w *world) checkIdentity(when string, want identity) {
 
 func (w *world) checkNothingStockIsLeft() {
 	w.Helper()
-	for _, held := range must(stockoperator.FindHeld(w.Context(), w.plane.Client))(w.T) {
+	for _, held := range w.held() {
 		w.Errorf("%s still has %v", held, held.Stock)
 	}
 	for _, resource := range []string{"roles", "rolebindings", "secrets", "configmaps", "services", "endpointslices", "statefulsets", "serviceaccounts"} {
@@ -268,7 +268,7 @@ func (w *world) goBack() {
 	w.ok(w.stock.Scale(w.Context(), 1))
 
 	w.eventually("waiting for the stock operator to resume", func() error {
-		if held := must(stockoperator.FindHeld(w.Context(), w.plane.Client))(w.T); len(held) != w.heldByStock {
+		if held := w.held(); len(held) != w.heldByStock {
 			return fmt.Errorf("it holds only %v", held)
 		}
 		return nil
@@ -277,4 +277,13 @@ func (w *world) goBack() {
 	w.awaitRollout()
 	w.awaitEverything()
 	w.ok(w.kubelet.Crashes())
+}
+
+// held returns the objects that have finalizers of the stock operator.
+func (w *world) held() []stockoperator.Held {
+	w.Helper()
+	r := kube.NewReader(w.Context(), w.plane.Client)
+	held := stockoperator.FindHeld(r)
+	w.ok(r.Err())
+	return held
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tailsyncer/tailsyncer/internal/cli/doctor"
+	"github.com/tailsyncer/tailsyncer/internal/cli/status"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet/contract"
@@ -25,7 +26,7 @@ func checkAPI(t *testing.T, network *embedded.Tailnet) (lines string, problems i
 			writesWhenTold, network.LiveKeys(), network.KeysMinted(), network.Services())
 	}
 	for _, finding := range slices.DeleteFunc(findings, func(f doctor.Finding) bool { return f.Check != "Tailscale API" }) {
-		if lines += finding.String() + "\n"; finding.Level != doctor.OK {
+		if lines += finding.String() + "\n"; finding.Level != status.OK {
 			problems++
 		}
 	}

@@ -3,6 +3,7 @@ package doctor_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,6 +24,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/doctor"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
+	"github.com/tailsyncer/tailsyncer/internal/cli/status"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
@@ -34,8 +36,10 @@ var now = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 const sound = `
 {apiVersion: apps/v1, kind: StatefulSet, status: {readyReplicas: 3},
   metadata: {name: metacontroller, namespace: metacontroller, labels: {app.kubernetes.io/name: metacontroller}},
-  spec: {replicas: 3, template: {spec: {affinity: {podAntiAffinity: {}}, containers: [{name: metacontroller, image: "registry:5000/metacontroller:v4.17.2-distroless@sha256:00",
-    args: [--apply-strategy=server-side-apply, -client-go-qps, "200", --client-go-burst=400, --workers=20, --leader-election, --zap-log-level=error]}]}}}}
+  spec: {replicas: 3, template: {spec: {affinity: {podAntiAffinity: {}},
+    containers: [{name: metacontroller, image: "registry:5000/metacontroller:v4.17.2-distroless@sha256:00",
+    args: [--apply-strategy=server-side-apply, -client-go-qps, "200", --client-go-burst=400, --workers=20, --leader-election,
+    --zap-log-level=error]}]}}}}
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: tailsyncer-hook, namespace: tailsyncer}, data: {token: dA==, ca.crt: Yw==}}
 ---
@@ -71,7 +75,8 @@ const orderedGroup = `
 func shipped(t *testing.T) string {
 	t.Helper()
 	var documents [][]byte
-	for _, pattern := range []string{"manifests/crds/*.yaml", "compositecontrollers/*.yaml", "manifests/kept/ingressclass.yaml", "manifests/syncer/deployment.yaml"} {
+	for _, pattern := range []string{"manifests/crds/*.yaml", "compositecontrollers/*.yaml", "manifests/kept/ingressclass.yaml",
+		"manifests/syncer/deployment.yaml"} {
 		paths, _ := filepath.Glob("../../../" + pattern)
 		for _, path := range paths {
 			text, err := os.ReadFile(path)
@@ -139,14 +144,15 @@ func examine(t *testing.T, client *fake.FakeDynamicClient, network *embedded.Tai
 		return tailnet.NewClient(options)
 	}
 	for _, finding := range doctor.Examine(t.Context(), client, doctor.Options{Namespace: "tailsyncer", Connect: connect, Now: now}) {
-		if finding.Level != doctor.OK {
+		if finding.Level != status.OK {
 			faults = append(faults, finding.String())
 		}
-		if (finding.Level == doctor.Problem || finding.Level == doctor.Warning) && finding.Advice == "" {
+		if (finding.Level == status.Problem || finding.Level == status.Warning) && finding.Advice == "" {
 			t.Errorf("no advice for %s", finding)
 		}
 	}
-	wrote := slices.ContainsFunc(client.Actions(), func(action clienttesting.Action) bool { return action.GetVerb() != "get" && action.GetVerb() != "list" })
+	wrote := slices.ContainsFunc(client.Actions(),
+		func(action clienttesting.Action) bool { return action.GetVerb() != "get" && action.GetVerb() != "list" })
 	if wrote || network.Writes() > 0 {
 		t.Error("the doctor wrote to the cluster or the tailnet")
 	}
@@ -156,7 +162,8 @@ func examine(t *testing.T, client *fake.FakeDynamicClient, network *embedded.Tai
 func TestTheMarkerIsMissedOnlyInAModeThatNeedsIt(t *testing.T) {
 	manifest := strings.Replace(shipped(t), "name: tailsyncer-marker\n", "name: other\n", 1)
 	for mode, want := range map[string]bool{"ignore": false, "dedicated": true} {
-		faults := examine(t, newCluster(t, strings.Replace(manifest, "- serve\n", "- serve\n            - --ungrouped="+mode+"\n", 1)), newTailnet())
+		faults := examine(t, newCluster(t, strings.Replace(manifest, "- serve\n", "- serve\n            - --ungrouped="+mode+"\n", 1)),
+			newTailnet())
 		if got := strings.Contains(strings.Join(faults, "\n"), "tailsyncer-marker is not installed"); got != want {
 			t.Errorf("%s: %q", mode, faults)
 		}
@@ -174,7 +181,8 @@ func TestFaultsInTheCluster(t *testing.T) {
 		{"v4.17.2-distroless", "latest", "! Metacontroller: image"},
 		{"--apply-strategy=server-side-apply,", "", "✗ Metacontroller: its default apply would copy auth keys into annotations, " +
 			"so no key is minted and no new name or replica is accepted\n  → Start it with --apply-strategy=server-side-apply."},
-		{"kind: Deployment\nmetadata:\n", "kind: Deployment\nmetadata:\n  generation: 2\n", "✗ Syncer: Deployment tailsyncer/tailsyncer has changed since"},
+		{"kind: Deployment\nmetadata:\n", "kind: Deployment\nmetadata:\n  generation: 2\n",
+			"✗ Syncer: Deployment tailsyncer/tailsyncer has changed since"},
 		{`-client-go-qps, "200",`, "", "! Metacontroller: --client-go-qps is 5"},
 		{"--zap-log-level=error", "--zap-log-level=5", "✗ Metacontroller: --zap-log-level=5 writes the contents of Secrets"},
 		{"--leader-election,", "", "✗ Metacontroller: StatefulSet metacontroller/metacontroller has 3 replicas that all act"},
@@ -187,21 +195,29 @@ func TestFaultsInTheCluster(t *testing.T) {
 		{"name: tailsyncer-service\n", "name: other\n", "✗ Controllers: DecoratorController tailsyncer-service is not installed"},
 		{"kind: MutatingWebhookConfiguration,", "kind: Other,", "✗ Admission webhook: MutatingWebhookConfiguration tailsyncer has not been made"},
 		{"- --admission-listen=:10250", "", "! Admission webhook: it is off"},
-		{"resource: poddisruptionbudgets", "resource: other", "✗ Controllers: CompositeController tailsyncer-connector does not list poddisruptionbudgets"},
+		{"resource: poddisruptionbudgets", "resource: other",
+			"✗ Controllers: CompositeController tailsyncer-connector does not list poddisruptionbudgets"},
 		{"token: dA==, ", "", "✗ Controllers: Secret tailsyncer/tailsyncer-hook is missing, or lacks token"},
-		{"operatorID: us}", `operatorID: us, conditions: [{type: TailscaleAPIReady, status: "False", reason: TailscaleCredentialsRejected}]}`, "✗ Binder: TailscaleCredentialsRejected"},
-		{"metadata: {name: shop}}", "metadata: {name: shop}, status: {duplicates: [copy]}}", "✗ Co-owners: the cluster whose kube-system has the UID copy"},
+		{"operatorID: us}", `operatorID: us, conditions: [{type: TailscaleAPIReady, status: "False", reason: TailscaleCredentialsRejected}]}`,
+			"✗ Binder: TailscaleCredentialsRejected"},
+		{"metadata: {name: shop}}", "metadata: {name: shop}, status: {duplicates: [copy]}}",
+			"✗ Co-owners: the cluster whose kube-system has the UID copy"},
 		{"status: {operatorID: us}", "status: {}", "✗ Binder: it has no current status"},
-		{`status: "True"}]`, `status: "False", reason: ProxyGroupInvalid, message: why}]`, "! Custom resources: ProxyGroup proxies: ProxyGroupInvalid: why\n  → Correct ProxyGroup proxies"},
+		{`status: "True"}]`, `status: "False", reason: ProxyGroupInvalid, message: why}]`,
+			"! Custom resources: ProxyGroup proxies: ProxyGroupInvalid: why\n  → Correct ProxyGroup proxies"},
 		{"controller: tailscale.com/ts-ingress", "controller: nginx", "✗ IngressClass: tailscale belongs to nginx"},
-		{"finalizers: []}}", "finalizers: []}, spec: {type: LoadBalancer, loadBalancerClass: tailscale}}", "! Objects with no group: Service shop/db names no ProxyGroup, and nothing serves it"},
-		{"finalizers: []", "finalizers: [tailscale.com/service-pg-finalizer]", "✗ Stock operator: its finalizers would block the deletion of Service shop/db\n"},
+		{"finalizers: []}}", "finalizers: []}, spec: {type: LoadBalancer, loadBalancerClass: tailscale}}",
+			"! Objects with no group: Service shop/db names no ProxyGroup, and nothing serves it"},
+		{"finalizers: []", "finalizers: [tailscale.com/service-pg-finalizer]",
+			"✗ Stock operator: its finalizers would block the deletion of Service shop/db\n"},
 		{"finalizers: []}}", "finalizers: []}}" + stockOperator, "✗ Stock operator: it runs (Deployment tailscale/operator)"},
-		{"{name: proxies}", "{name: proxies, annotations: {tailsyncer.dev/taking-over: x}}", "✗ Stock operator: ProxyGroup proxies is halfway taken over"},
+		{"{name: proxies}", "{name: proxies, annotations: {tailsyncer.dev/taking-over: x}}",
+			"✗ Stock operator: ProxyGroup proxies is halfway taken over"},
 		{"finalizers: []}}", "finalizers: []}}" + orderedGroup, "! StatefulSets: tailscale/proxies is OrderedReady"},
 		{"c2VjcmV0", "d3Jvbmc=", "✗ Credentials: "},
 		{"name: operator-oauth,", "name: other,", "✗ Credentials: Secret tailsyncer/operator-oauth is missing"},
-		{"kind: VIPService, metadata: {name: shop}", "kind: VIPService, metadata: {name: other}", "! Tailscale Services: svc:shop has this cluster as an owner, but no VIPService"},
+		{"kind: VIPService, metadata: {name: shop}", "kind: VIPService, metadata: {name: other}",
+			"! Tailscale Services: svc:shop has this cluster as an owner, but no VIPService"},
 		{"deviceID: known", "deviceID: other", "! Devices: proxies-0.example.ts.net (known) has the name and tags of ProxyGroup proxies"},
 	} {
 		if !strings.Contains(manifest, test.from) {
@@ -219,7 +235,8 @@ func TestLeftoversInTheTailnet(t *testing.T) {
 	network.PutService(ownedBy("svc:shared", "them", "us"))
 	network.AddDevice(tailnet.Device{NodeID: "stray", Hostname: "deleted-group-1", Tags: []string{"tag:k8s"}})
 	faults := examine(t, newCluster(t, shipped(t)), network)
-	if len(faults) != 2 || !strings.Contains(faults[0], "svc:shared") || !strings.Contains(faults[0], "Other clusters serve it") || !strings.Contains(faults[1], "(stray) is offline") {
+	if len(faults) != 2 || !strings.Contains(faults[0], "svc:shared") || !strings.Contains(faults[0], "Other clusters serve it") ||
+		!strings.Contains(faults[1], "(stray) is offline") {
 		t.Errorf("faults: %q", faults)
 	}
 }
@@ -237,12 +254,43 @@ func TestWhatCannotBeReadIsNotCalledSound(t *testing.T) {
 
 func TestCoOwnersAreListed(t *testing.T) {
 	client := newCluster(t, strings.Replace(shipped(t), "metadata: {name: shop}}", "metadata: {name: shop}, status: {coOwners: [east]}}", 1))
-	findings := doctor.Examine(t.Context(), client, doctor.Options{Namespace: "tailsyncer", Connect: func(string, tailnet.Credentials) (tailnet.API, error) {
-		return newTailnet().Client(), nil
-	}})
+	findings := doctor.Examine(t.Context(), client,
+		doctor.Options{Namespace: "tailsyncer", Connect: func(string, tailnet.Credentials) (tailnet.API, error) {
+			return newTailnet().Client(), nil
+		}})
 	if !slices.ContainsFunc(findings, func(finding doctor.Finding) bool {
 		return strings.Contains(finding.String(), "operator east also owns shop") && strings.Contains(finding.Advice, "--lost-clusters=east")
 	}) {
 		t.Errorf("findings: %v", findings)
+	}
+}
+
+func TestTheAuthoritysLimitIsToldBeforeAndWhenItIsMet(t *testing.T) {
+	for _, test := range []struct {
+		issued, waiting int
+		want            string
+	}{
+		{39, 0, ""},
+		{45, 0, "allows 50 new certificates under example.ts.net in a week; 45 were ordered and 0 are wanted, which leaves room for 5 more now"},
+		{50, 3, "50 were ordered and 3 are wanted, so 3 must wait, the last until about 2030-01-01T10:04:48Z"},
+	} {
+		manifest := shipped(t)
+		for i := range test.issued + test.waiting {
+			status := "certificate: {issuedAt: %s}"
+			if i >= test.issued {
+				status = "certificateWantedSince: %s"
+			}
+			manifest += fmt.Sprintf("\n---\n{apiVersion: tailsyncer.dev/v1alpha1, kind: VIPService, metadata: {name: n%d}, "+
+				"spec: {fqdn: n%[1]d.example.ts.net}, status: {"+status+"}}", i, now.Format(time.RFC3339))
+		}
+		var got string
+		for _, fault := range examine(t, newCluster(t, manifest), newTailnet()) {
+			if strings.HasPrefix(fault, "! Certificates") {
+				got += fault
+			}
+		}
+		if !strings.Contains(got, test.want) || (got == "") != (test.want == "") {
+			t.Errorf("%+v: got %q", test, got)
+		}
 	}
 }

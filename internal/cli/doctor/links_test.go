@@ -38,7 +38,8 @@ const (
 )
 
 var remote = `{apiVersion: v1, kind: Service,
-  metadata: {name: remote, namespace: default, annotations: {tailscale.com/proxy-group: out, tailscale.com/tailnet-fqdn: db.example.ts.net}},
+  metadata: {name: remote, namespace: default,
+    annotations: {tailscale.com/proxy-group: out, tailscale.com/tailnet-fqdn: db.example.ts.net}},
   spec: {type: ExternalName, ports: [{port: 5432}],
     externalName: ` + names.EgressService("default", "remote") + `.tailscale.svc.cluster.local}}`
 
@@ -82,7 +83,7 @@ func (c running) findings(options doctor.Options, checks ...string) (faults []do
 	options.Namespace, options.Now, options.Credentials = "tailsyncer", c.Clock().Now(), tailnet.OAuth("id", "secret")
 	options.Connect = func(string, tailnet.Credentials) (tailnet.API, error) { return c.Tailnet().Client(), nil }
 	return slices.DeleteFunc(doctor.Examine(c.Context(), c.Client(), options), func(finding doctor.Finding) bool {
-		return finding.Level == doctor.OK || !slices.Contains(checks, finding.Check)
+		return finding.Level == status.OK || !slices.Contains(checks, finding.Check)
 	})
 }
 
@@ -179,8 +180,10 @@ func TestNeitherCommandPassesABrokenLink(t *testing.T) {
 			},
 			"ingress/web", "Replica NotAnswered",
 		},
-		"a group's spec":     {grouped, editUnanswered(edge, "spec: {", "spec: {tags: ['tag:a'], "), "ingress/web", "ProxyGroup NotAnswered"},
-		"a Connector's spec": {[]string{connector}, editUnanswered(connector, "spec: {", "spec: {hostname: new, "), "cn/lan", "Connector NotAnswered"},
+		"a group's spec": {grouped, editUnanswered(edge, "spec: {", "spec: {tags: ['tag:a'], "), "ingress/web", "ProxyGroup NotAnswered"},
+		"a Connector's spec": {
+			[]string{connector}, editUnanswered(connector, "spec: {", "spec: {hostname: new, "), "cn/lan", "Connector NotAnswered",
+		},
 
 		"a group's Pod":           {grouped, losePods, "ingress/web", "Replica PodNotRunning"},
 		"a dedicated proxy's Pod": {[]string{solo}, losePods, "ingress/solo", "Replica PodNotRunning"},
@@ -194,18 +197,20 @@ func TestNeitherCommandPassesABrokenLink(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newRunning(t, engine.Options{}, test.manifests...)
-			if tree, faults := c.tree(test.about), c.findings(doctor.Options{}, aboutObjects...); strings.ContainsAny(tree.String(), "✗?!") || len(faults) > 0 {
+			tree, faults := c.tree(test.about), c.findings(doctor.Options{}, aboutObjects...)
+			if strings.ContainsAny(tree.String(), "✗?!") || len(faults) > 0 {
 				t.Fatalf("with nothing broken, doctor says %v, and status:\n%s", faults, tree)
 			}
 
 			test.breaks(c)
-			tree := c.tree(test.about)
+			tree = c.tree(test.about)
 			if first := tree.Find(status.Problem); first == nil || first.Kind+" "+first.Reason != test.want {
 				t.Errorf("want %s marked in:\n%s", test.want, tree)
 			}
 			for node := range tree.All() {
 				isUp := func(child *status.Node) bool { return child.State == status.OK || child.Reason == "NotAnswered" }
-				if len(node.Children) > 0 && node.Children[0].Kind == status.KindReplica && node.State == status.OK && !slices.ContainsFunc(node.Children, isUp) {
+				if len(node.Children) > 0 && node.Children[0].Kind == status.KindReplica && node.State == status.OK &&
+					!slices.ContainsFunc(node.Children, isUp) {
 					t.Errorf("%s has no replica that is up, and a tick:\n%s", node.Kind, tree)
 				}
 			}
@@ -217,7 +222,7 @@ func TestNeitherCommandPassesABrokenLink(t *testing.T) {
 func (c running) wantProblem(text string) {
 	c.Helper()
 	faults := c.findings(doctor.Options{}, aboutObjects...)
-	if !slices.ContainsFunc(faults, func(f doctor.Finding) bool { return f.Level == doctor.Problem && strings.Contains(f.Message, text) }) {
+	if !slices.ContainsFunc(faults, func(f doctor.Finding) bool { return f.Level == status.Problem && strings.Contains(f.Message, text) }) {
 		c.Errorf("want a problem with %q among %v", text, faults)
 	}
 }
@@ -243,7 +248,8 @@ func TestDoctorFailsForOneObjectsTroubleOnlyIfNothingWorks(t *testing.T) {
 
 	c = newRunning(t, engine.Options{}, solo, web)
 	faults := c.findings(doctor.Options{}, aboutObjects...)
-	if len(faults) != 1 || faults[0].Level != doctor.Warning || !strings.Contains(faults[0].Message, "Ingress default/web: Claim web: ProxyGroupNotFound") {
+	if len(faults) != 1 || faults[0].Level != status.Warning ||
+		!strings.Contains(faults[0].Message, "Ingress default/web: Claim web: ProxyGroupNotFound") {
 		t.Errorf("findings: %v", faults)
 	}
 }

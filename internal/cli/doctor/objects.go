@@ -2,65 +2,51 @@ package doctor
 
 import (
 	"cmp"
-	"context"
-	"errors"
+	"maps"
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/cli/status"
+	"github.com/tailsyncer/tailsyncer/internal/cli/stockoperator"
+	"github.com/tailsyncer/tailsyncer/internal/quota"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
-// ofTheInstallation are the reasons that no mistake in one object explains. Any other is only a warning.
-var ofTheInstallation = []string{
-	reasons.NotSeen, reasons.NotAnswered, reasons.NeedsServerSideApply,
-	reasons.NoPod, reasons.PodNotRunning, reasons.NotLoggedIn, reasons.DeviceInvalid,
+// The checks here are of the users' objects, and of what the hooks made for them.
+
+// checkCustom follows each custom resource to its Pods, as `syncer status` does.
+func checkCustom(r *kube.Reader, config settings.Settings, now time.Time) findings {
+	trees := status.ExplainCustom(r, config, now)
+	return judgeTrees(trees).otherwise("all %d are ready", len(trees))
 }
 
-// checkObjects follows each custom resource to its Pods, as `syncer status` does.
-func (e *examination) checkObjects(ctx context.Context, found *notes) error {
-	trees, err := status.ExplainCustom(ctx, e.client, e.syncer.Settings, e.options.Now)
-	if err = cmp.Or(err, judgeTrees(trees, found)); err == nil {
-		found.otherwise("all %d are ready", len(trees))
-	}
-	return err
-}
-
-// checkNames does the same for each Ingress and Service that is ours.
-func (e *examination) checkNames(ctx context.Context, found *notes) error {
-	trees, err := status.Explain(ctx, e.client, status.Query{ProxyNamespace: e.syncer.Namespace}, e.options.Now)
+// checkNames follows each Ingress and Service that is ours to its Pods.
+func checkNames(r *kube.Reader, config settings.Settings, now time.Time) findings {
+	trees, err := status.Explain(r.Ctx, r.Client, status.Query{ProxyNamespace: config.Namespace}, now)
+	r.Fail(err)
 	trees = slices.DeleteFunc(trees, func(tree *status.Node) bool {
 		theirs := tree.State == status.Unknown && !tree.Hidden
 		return theirs || tree.Kept() || slices.Contains([]string{reasons.NotServed, reasons.NoClaim, reasons.Releasing}, tree.Reason)
 	})
-	if err = cmp.Or(err, judgeTrees(trees, found)); err != nil {
-		return err
+	found := judgeTrees(trees)
+	if len(trees) > 0 && !slices.ContainsFunc(trees, hidesAny) && !slices.ContainsFunc(trees, carriesTraffic) {
+		found.fail("`syncer status -A` says why for each.", "none of the %d Ingresses and Services works", len(trees))
 	}
-	if len(trees) > 0 && !slices.ContainsFunc(trees, carriesTraffic) {
-		found.add(Problem, "`syncer status -A` says why for each.", "none of the %d Ingresses and Services works", len(trees))
-	}
-	found.otherwise("all %d Ingresses and Services work", len(trees))
-	return nil
+	return found.otherwise("all %d Ingresses and Services work", len(trees))
 }
 
-// checkStatefulSets finds the groups whose Pods are made in order. The field cannot change, so no hook can mend it.
-func (e *examination) checkStatefulSets(ctx context.Context, found *notes) error {
-	ours := names.LabelControllerUID + "," + names.LabelParentType + "=" + names.ParentTypeGroup
-	all, err := kube.List[appsv1.StatefulSet](ctx, e.client, kube.StatefulSets, e.syncer.Namespace, ours)
-	for _, set := range all {
-		if set.Spec.PodManagementPolicy == appsv1.OrderedReadyPodManagement && ptr.Deref(set.Spec.Replicas, 1) > 1 {
-			found.add(Warning, "Run `kubectl -n "+set.Namespace+" delete statefulset "+set.Name+" --cascade=orphan`. It comes back, and its Pods roll one at a time.",
-				"%s/%s is OrderedReady, so a Pod on a lost Node keeps later replicas from being made again", set.Namespace, set.Name)
-		}
-	}
-	if err == nil {
-		found.otherwise("no group waits for a lost Node")
-	}
-	return err
+func hidesAny(tree *status.Node) bool {
+	return slices.ContainsFunc(slices.Collect(tree.All()), func(node *status.Node) bool { return node.Hidden })
 }
 
 // carriesTraffic reports whether some replica was seen to do what an object asks of it.
@@ -77,45 +63,130 @@ func carriesTraffic(tree *status.Node) bool {
 	})
 }
 
-// judgeTrees notes each reason once, since one fault may show in thousands of trees.
-func judgeTrees(trees []*status.Node, found *notes) (err error) {
-	type fault struct {
-		first    *status.Node
-		message  string
-		affected []string
+// ofTheInstallation are the reasons that no mistake in one object explains. Any other reason is only a warning.
+var ofTheInstallation = []string{
+	reasons.NotSeen, reasons.NotAnswered, reasons.NeedsServerSideApply,
+	reasons.NoPod, reasons.PodNotRunning, reasons.NotLoggedIn, reasons.DeviceInvalid,
+}
+
+// worstNode returns the node that tells best what is wrong in a tree, and how much that matters. It returns nil if nothing is.
+func worstNode(tree *status.Node) (*status.Node, status.State) {
+	for node := range tree.All() {
+		if slices.Contains(ofTheInstallation, node.Reason) {
+			return node, status.Problem
+		}
 	}
-	var faults []*fault
+	return cmp.Or(tree.Find(status.Problem), tree.Find(status.Warning)), status.Warning
+}
+
+// judgeTrees has one finding for each reason, since one fault may show in thousands of trees.
+func judgeTrees(trees []*status.Node) (found findings) {
+	var order []string
+	var hidden findings
+	affected := map[string][]string{}
 	for _, tree := range trees {
-		nodes := slices.Collect(tree.All())
-		if slices.ContainsFunc(nodes, func(node *status.Node) bool { return node.Hidden }) {
-			err = errors.New("you may not read all that " + tree.Kind + " " + tree.Name + " depends on")
+		name := tree.Kind + " " + tree.Name
+		if hidesAny(tree) {
+			hidden = notChecked("you may not read all that " + name + " depends on")
 		}
-		node := cmp.Or(tree.Find(status.Problem), tree.Find(status.Warning))
-		if i := slices.IndexFunc(nodes, func(node *status.Node) bool { return slices.Contains(ofTheInstallation, node.Reason) }); i >= 0 {
-			node = nodes[i]
-		}
+		node, level := worstNode(tree)
 		if node == nil {
 			continue
 		}
-		i := slices.IndexFunc(faults, func(known *fault) bool { return known.first.Reason == node.Reason })
-		if i < 0 {
-			i, faults = len(faults), append(faults, &fault{first: node, message: node.Reason + ": " + node.Message})
-			if node != tree {
-				faults[i].message = node.Kind + " " + node.Name + ": " + faults[i].message
-			}
+		if affected[node.Reason] = append(affected[node.Reason], name); len(affected[node.Reason]) > 1 {
+			continue
 		}
-		faults[i].affected = append(faults[i].affected, tree.Kind+" "+tree.Name)
+		if node != tree {
+			name += ": " + node.Kind + " " + node.Name
+		}
+		order = append(order, node.Reason)
+		found.add(level, cmp.Or(node.Advice, "Read `syncer status` of that object."), "%s: %s: %s", name, node.Reason, node.Message)
 	}
-	for _, fault := range faults {
-		level, alike := Warning, ""
-		if slices.Contains(ofTheInstallation, fault.first.Reason) {
-			level = Problem
+	for i, reason := range order {
+		if others := affected[reason][1:]; len(others) > 0 {
+			found[i].Message += "; likewise " + some(others)
 		}
-		if len(fault.affected) > 1 {
-			alike = "; likewise " + some(fault.affected[1:])
-		}
-		advice := cmp.Or(fault.first.Advice, "Read `syncer status` of that object.")
-		found.add(level, advice, "%s: %s%s", fault.affected[0], status.Printable(fault.message), alike)
 	}
-	return err
+	return append(found, hidden...)
+}
+
+// checkStatefulSets finds the groups whose Pods are made in order. The field cannot change, so no hook can mend it.
+func checkStatefulSets(r *kube.Reader, config settings.Settings) (found findings) {
+	ours := names.LabelControllerUID + "," + names.LabelParentType + "=" + names.ParentTypeGroup
+	for _, set := range kube.Select[appsv1.StatefulSet](r, kube.StatefulSets, config.Namespace, ours) {
+		if set.Spec.PodManagementPolicy == appsv1.OrderedReadyPodManagement && ptr.Deref(set.Spec.Replicas, 1) > 1 {
+			command := "kubectl -n " + set.Namespace + " delete statefulset " + set.Name + " --cascade=orphan"
+			found.warn("Run `"+command+"`. It comes back, and its Pods roll one at a time.",
+				"%s/%s is OrderedReady, so a Pod on a lost Node keeps later replicas from being made again", set.Namespace, set.Name)
+		}
+	}
+	return found.otherwise("no group waits for a lost Node")
+}
+
+// checkClaims finds the Exposures of objects that lost both their annotation and
+// their finalizer, as by kubectl replace. No hook is called for those objects.
+func checkClaims(r *kube.Reader, config settings.Settings) (found findings) {
+	claims := kube.All[v1alpha1.Exposure](r, v1alpha1.Exposures)
+	unwatched := map[types.UID]*status.Object{}
+	for _, source := range status.Sources(r, config, "") {
+		if !metav1.HasAnnotation(source.ObjectMeta, names.AnnotationProxyGroup) && !source.Seen() {
+			unwatched[source.UID] = source
+		}
+	}
+	for _, claim := range claims {
+		if source := metav1.GetControllerOf(claim); source != nil && unwatched[source.UID] != nil {
+			found.fail("Run `kubectl -n "+claim.Namespace+" delete exposure "+claim.Name+"`.",
+				"%s names no ProxyGroup, but its claim still stands", unwatched[source.UID])
+		}
+	}
+	return found.otherwise("none has outlived its object's annotation")
+}
+
+// checkUngrouped finds the objects that name no group and that nobody serves.
+func checkUngrouped(r *kube.Reader, config settings.Settings) (found findings) {
+	stockRuns := len(stockoperator.Find(r).Running) > 0
+	for _, source := range status.Sources(r, config, "") {
+		if source.Unserved() && !stockRuns {
+			found.warn(reasons.Of(reasons.NotServed).Advice, "%s names no ProxyGroup, and nothing serves it", source)
+		}
+	}
+	return found.otherwise("none is left unserved")
+}
+
+// checkCertificates warns of each of Let's Encrypt's limits of which four fifths are used.
+func checkCertificates(r *kube.Reader, config settings.Settings, now time.Time) (found findings) {
+	ledger := quota.Read(kube.Select[corev1.ConfigMap](r, kube.ConfigMaps, config.Namespace, names.LabelBinder),
+		kube.All[v1alpha1.VIPService](r, v1alpha1.VIPServices), kube.All[v1alpha1.DedicatedProxy](r, v1alpha1.DedicatedProxies), now)
+	for _, usage := range quota.Count(ledger.Issued, ledger.Waiting, now) {
+		switch late := slices.SortedFunc(maps.Values(usage.Late), time.Time.Compare); {
+		case len(late) > 0:
+			last := late[len(late)-1].UTC().Format(time.RFC3339)
+			found.warn(usage.Advice, "%s, so %d must wait, the last until about %s", usage, len(late), last)
+		case 5*usage.Used(now) >= 4*usage.Count:
+			found.warn(usage.Advice, "%s, which leaves room for %d more now", usage, usage.Count-usage.Used(now))
+		}
+	}
+	return found.otherwise("no limit of Let's Encrypt is near, by the orders of this cluster")
+}
+
+// checkCoOwners lists the other clusters that own this cluster's names. Nothing shows from here whether they still run.
+func checkCoOwners(r *kube.Reader) (found findings) {
+	coOwned, duplicated := map[string][]string{}, map[string][]string{}
+	for _, record := range kube.All[v1alpha1.VIPService](r, v1alpha1.VIPServices) {
+		for _, id := range record.Status.CoOwners {
+			coOwned[id] = append(coOwned[id], record.Name)
+		}
+		for _, id := range record.Status.Duplicates {
+			duplicated[id] = append(duplicated[id], record.Name)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(coOwned)) {
+		found.add(status.OK, "If that cluster is gone for good, evict it with --lost-clusters="+id+".",
+			"operator %s also owns %s", id, some(coOwned[id]))
+	}
+	for _, id := range slices.Sorted(maps.Keys(duplicated)) {
+		found.fail("Give one of the two another --operator-id. If that cluster is gone for good, set --lost-clusters="+id+".",
+			"the cluster whose kube-system has the UID %s uses this cluster's operator ID, on %s", id, some(duplicated[id]))
+	}
+	return found.otherwise("no name is shared with another cluster")
 }

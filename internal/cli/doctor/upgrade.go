@@ -2,14 +2,12 @@ package doctor
 
 import (
 	"cmp"
-	"context"
-	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/dynamic"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
@@ -20,66 +18,52 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/cli/render"
 	"github.com/tailsyncer/tailsyncer/internal/cli/status"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 // checkUpgrade lists what this version would serve differently from an earlier one that is
 // installed. It knows no rule itself: it runs the hooks on a copy of the cluster.
-func (e *examination) checkUpgrade(ctx context.Context, found *notes) error {
-	binder, binderErr := kube.Get[v1alpha1.Binder](ctx, e.client, v1alpha1.Binders, "", v1alpha1.BinderName)
-	claims, claimsErr := kube.List[v1alpha1.Exposure](ctx, e.client, v1alpha1.Exposures, "", "")
-	if err := cmp.Or(binderErr, claimsErr); err != nil {
-		return err
-	}
-	earlier := e.outdatedCRDs || slices.ContainsFunc(claims, func(claim *v1alpha1.Exposure) bool {
+func checkUpgrade(r *kube.Reader, config settings.Settings, outdatedCRDs bool, now time.Time) (found findings) {
+	binder, claims := r.Binder(), kube.All[v1alpha1.Exposure](r, v1alpha1.Exposures)
+	earlier := outdatedCRDs || slices.ContainsFunc(claims, func(claim *v1alpha1.Exposure) bool {
 		return (claim.Spec.Offer != nil && !claim.Spec.Offer.APIServer) && !metav1.HasAnnotation(claim.ObjectMeta, asks.DigestAnnotation)
 	})
 	if binder == nil || !earlier {
 		return nil
 	}
 
-	options := render.Options{Settings: e.syncer.Settings}
-	// The Binder tells of a mode that was chosen in a way that the Deployment does not show.
-	options.Settings.Ungrouped = cmp.Or(binder.Status.Ungrouped, options.Settings.Ungrouped)
-	before, err := readServed(ctx, e.client)
+	// The Binder shows the mode even if it comes from where the Deployment does not show it, such as a ConfigMap.
+	config.Ungrouped = cmp.Or(binder.Status.Ungrouped, config.Ungrouped)
+	before := readServed(r)
+	forecast, err := render.Forecast(r, render.Options{Settings: config, Tailnet: tailnetSuffix(r, config)}, now)
 	if err != nil {
-		return err
+		return notChecked(err)
 	}
-	if options.Tailnet, err = e.tailnetSuffix(ctx); err != nil {
-		return err
+	upgraded := kube.NewReader(r.Ctx, forecast)
+	after := readServed(upgraded)
+
+	sources := sets.KeySet(before).Union(sets.KeySet(after)).UnsortedList()
+	slices.SortFunc(sources, func(a, b v1alpha1.Source) int { return cmp.Compare(a.String(), b.String()) })
+	for _, source := range sources {
+		found = append(found, judgeChange(upgraded, source, before[source], after[source])...)
 	}
-	upgraded, err := render.Forecast(ctx, e.client, options, e.options.Now)
-	if err != nil {
-		return err
-	}
-	after, err := readServed(ctx, upgraded)
-	if err != nil {
-		return err
-	}
-	sources := sets.KeySet(before).Union(sets.KeySet(after))
-	for _, source := range slices.SortedFunc(maps.Keys(sources), func(a, b v1alpha1.Source) int { return cmp.Compare(a.String(), b.String()) }) {
-		if err := noteChange(ctx, upgraded, source, before[source], after[source], found); err != nil {
-			return err
-		}
-	}
-	found.otherwise("this version would serve the same %d objects as the one that is installed", len(sources))
-	return nil
+	r.Fail(upgraded.Err())
+	return found.otherwise("this version would serve the same %d objects as the one that is installed", len(sources))
 }
 
-// tailnetSuffix returns that of the default tailnet, which a host may spell out.
-func (e *examination) tailnetSuffix(ctx context.Context) (string, error) {
-	groups, groupsErr := kube.List[tailscale.ProxyGroup](ctx, e.client, tailscale.ProxyGroups(e.syncer.APIGroup), "", "")
-	proxies, proxiesErr := kube.List[v1alpha1.DedicatedProxy](ctx, e.client, v1alpha1.DedicatedProxies, "", "")
+// tailnetSuffix returns the MagicDNS suffix of the default tailnet. The copy needs it, since a host may be a full name.
+func tailnetSuffix(r *kube.Reader, config settings.Settings) string {
 	var fqdns []string
-	for _, proxy := range proxies {
+	for _, proxy := range kube.All[v1alpha1.DedicatedProxy](r, v1alpha1.DedicatedProxies) {
 		fqdns = append(fqdns, proxy.Status.FQDN)
 	}
-	for _, group := range groups {
+	for _, group := range kube.All[tailscale.ProxyGroup](r, tailscale.ProxyGroups(config.APIGroup)) {
 		if group.Spec.Tailnet == "" && len(group.Status.Devices) > 0 {
 			fqdns = append(fqdns, group.Status.Devices[0].Hostname)
 		}
 	}
 	_, suffix, _ := strings.Cut(cmp.Or(fqdns...), ".")
-	return cmp.Or(strings.TrimSuffix(suffix, "."), embedded.DefaultSuffix), cmp.Or(groupsErr, proxiesErr)
+	return cmp.Or(strings.TrimSuffix(suffix, "."), embedded.DefaultSuffix)
 }
 
 // served has, for each object, a phrase for each thing that can be reached through it.
@@ -102,17 +86,14 @@ func (s served) addName(source v1alpha1.Source, hostname, where string, web *v1a
 	}
 }
 
-func readServed(ctx context.Context, client dynamic.Interface) (served, error) {
-	services, servicesErr := kube.List[v1alpha1.VIPService](ctx, client, v1alpha1.VIPServices, "", "")
-	proxies, proxiesErr := kube.List[v1alpha1.DedicatedProxy](ctx, client, v1alpha1.DedicatedProxies, "", "")
-	routes, routesErr := kube.List[v1alpha1.EgressRoute](ctx, client, v1alpha1.EgressRoutes, "", "")
+func readServed(r *kube.Reader) served {
 	all := served{}
-	for _, service := range services {
+	for _, service := range kube.All[v1alpha1.VIPService](r, v1alpha1.VIPServices) {
 		if spec := &service.Spec; spec.Phase == v1alpha1.PhaseBound && spec.ProxyGroup != "" {
 			all.addName(spec.Holder, service.Name, " on ProxyGroup "+spec.ProxyGroup, spec.Offer.Web)
 		}
 	}
-	for _, proxy := range proxies {
+	for _, proxy := range kube.All[v1alpha1.DedicatedProxy](r, v1alpha1.DedicatedProxies) {
 		switch spec := &proxy.Spec; {
 		case !spec.Runs():
 		case spec.Device.EgressTarget() != "":
@@ -124,37 +105,33 @@ func readServed(ctx context.Context, client dynamic.Interface) (served, error) {
 			all.addName(spec.Holder, spec.Device.Hostname, " on a proxy of its own", spec.Device.Web)
 		}
 	}
-	for _, route := range routes {
+	for _, route := range kube.All[v1alpha1.EgressRoute](r, v1alpha1.EgressRoutes) {
 		if spec := &route.Spec; spec.Egress != nil && !metav1.HasAnnotation(route.ObjectMeta, names.AnnotationKeptUntil) {
 			all.add(spec.Holder, "a route to "+spec.Egress.FQDN+spec.Egress.IP+" on ProxyGroup "+spec.ProxyGroup)
 		}
 	}
-	return all, cmp.Or(servicesErr, proxiesErr, routesErr)
+	return all
 }
 
-func noteChange(ctx context.Context, upgraded dynamic.Interface, source v1alpha1.Source, before, after sets.Set[string], found *notes) error {
-	lost, gained := sets.List(before.Difference(after)), sets.List(after.Difference(before))
-	if len(lost)+len(gained) == 0 {
-		return nil
-	}
+func judgeChange(upgraded *kube.Reader, source v1alpha1.Source, before, after sets.Set[string]) (found findings) {
 	kind := kinds.Find(source.Kind)
-	if kind == nil || kind.Role != kinds.Annotated {
+	if before.Equal(after) || kind == nil || kind.Role != kinds.Annotated {
 		return nil
 	}
-	object, err := kube.Get[metav1.PartialObjectMetadata](ctx, upgraded, kind.StockResource(), source.Namespace, source.Name)
+	object := kube.One[metav1.PartialObjectMetadata](upgraded, kind.StockResource(), source.Namespace, source.Name)
 	if object == nil {
-		return err // It is being deleted.
+		return nil // The copy leaves out an object that is being deleted.
 	}
-	if len(lost) > 0 {
+	if lost := sets.List(before.Difference(after)); len(lost) > 0 {
 		why := cmp.Or(object.Annotations[names.AnnotationStatus], "This version serves it in another way.")
-		found.add(Warning, status.Printable(strings.Join(strings.Fields(why), " ")), "%s will stop serving %s", source, status.Printable(some(lost)))
+		found.warn(status.Printable(strings.Join(strings.Fields(why), " ")), "%s will stop serving %s", source, some(lost))
 	}
-	if len(gained) > 0 {
+	if gained := sets.List(after.Difference(before)); len(gained) > 0 {
 		advice := "Change or delete it first if that is not wanted."
 		if len(before) == 0 && object.Annotations[names.AnnotationProxyGroup] == "" {
 			advice = "To leave all objects that name no ProxyGroup unserved, upgrade with --ungrouped=ignore."
 		}
-		found.add(Warning, advice, "%s will start serving %s", source, status.Printable(some(gained)))
+		found.warn(advice, "%s will start serving %s", source, some(gained))
 	}
-	return nil
+	return found
 }

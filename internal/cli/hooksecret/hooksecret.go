@@ -1,5 +1,4 @@
-// Package hooksecret makes and rotates the contents of the Secret by which
-// Metacontroller and the syncer know each other. It does no I/O.
+// Package hooksecret makes and rotates the Secret by which Metacontroller and the syncer know each other.
 //
 // The syncer reloads its half when the kubelet refreshes the volume, and
 // Metacontroller reads its half only when it starts a controller. A rotation
@@ -8,11 +7,23 @@ package hooksecret
 
 import (
 	"bytes"
+	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/util/cert"
+	"k8s.io/client-go/util/keyutil"
+
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 )
 
 // Name is the name of the Secret.
@@ -45,20 +56,24 @@ var (
 // Data is the data of the Secret.
 type Data map[string][]byte
 
-// New returns a fresh token, and a certificate for the syncer's Service in a namespace.
-func New(namespace string, now time.Time) (Data, error) {
-	certificate, privateKey, err := selfSigned("tailsyncer."+namespace+".svc", now)
+// New returns a fresh token, and a certificate for the syncer's Service in a namespace. The certificate lasts ten years,
+// as nothing renews it. Metacontroller trusts this very certificate, so there is no other key to keep.
+func New(namespace string) (Data, error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("generating a key: %w", err)
 	}
+	const clockSkew = time.Hour
+	config := cert.Config{CommonName: "tailsyncer." + namespace + ".svc", NotBefore: time.Now().Add(-clockSkew)}
+	signed, err := cert.NewSelfSignedCACert(config, key)
+	if err != nil {
+		return nil, fmt.Errorf("signing a certificate: %w", err)
+	}
+	certificate, certificateErr := cert.EncodeCertificates(signed)
+	privateKey, keyErr := keyutil.MarshalPrivateKeyToPEM(key)
 	token := []byte(rand.Text() + rand.Text())
-	return Data{
-		KeyToken:       token,
-		KeyAccepted:    lines(token),
-		KeyTrusted:     certificate,
-		KeyCertificate: certificate,
-		KeyPrivateKey:  privateKey,
-	}, nil
+	data := Data{KeyToken: token, KeyAccepted: lines(token), KeyTrusted: certificate, KeyCertificate: certificate, KeyPrivateKey: privateKey}
+	return data, errors.Join(certificateErr, keyErr)
 }
 
 // Check names the first key that is missing or empty.
@@ -113,4 +128,42 @@ func lines(texts ...[]byte) []byte {
 		joined = append(append(joined, bytes.TrimSpace(text)...), '\n')
 	}
 	return joined
+}
+
+// Describe is how messages refer to the Secret in a namespace.
+func Describe(namespace string) string { return "Secret " + namespace + "/" + Name }
+
+// Create makes the Secret, and fails with AlreadyExists if there is one. It needs no right to read Secrets.
+func Create(ctx context.Context, client dynamic.Interface, namespace string) error {
+	data, err := New(namespace)
+	if err != nil {
+		return err
+	}
+	_, err = kube.Create(ctx, client, kube.Secrets, &corev1.Secret{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: Name, Labels: map[string]string{"app.kubernetes.io/name": "tailsyncer"}},
+		Data:       data,
+	})
+	return err
+}
+
+// Change rewrites the Secret's data. It fails, by the resourceVersion, if someone else changes the Secret meanwhile.
+func Change(ctx context.Context, client dynamic.Interface, namespace string, change func(Data) (Data, error)) error {
+	secrets := client.Resource(kube.Secrets).Namespace(namespace)
+	object, err := secrets.Get(ctx, Name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	secret, err := kube.Decode[corev1.Secret](object)
+	if err != nil {
+		return err
+	}
+	if secret.Data, err = change(secret.Data); err != nil {
+		return err
+	}
+	if object.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(secret); err != nil {
+		return err
+	}
+	_, err = secrets.Update(ctx, object, metav1.UpdateOptions{})
+	return err
 }

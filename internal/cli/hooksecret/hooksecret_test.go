@@ -8,10 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 )
-
-var now = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func must(data Data, err error) Data {
 	if err != nil {
@@ -30,13 +27,13 @@ func agree(t *testing.T, metacontroller, syncer Data) (token, certificate bool) 
 	}
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(metacontroller[KeyTrusted])
-	_, err = pair.Leaf.Verify(x509.VerifyOptions{Roots: roots, DNSName: "tailsyncer.hooks.svc", CurrentTime: now})
+	_, err = pair.Leaf.Verify(x509.VerifyOptions{Roots: roots, DNSName: "tailsyncer.hooks.svc"})
 	return slices.Contains(strings.Fields(string(syncer[KeyAccepted])), string(metacontroller[KeyToken])), err == nil
 }
 
 func TestRotationKeepsBothSidesInAgreement(t *testing.T) {
-	old := must(New("hooks", now))
-	begun := must(old.Begin(must(New("hooks", now))))
+	old := must(New("hooks"))
+	begun := must(old.Begin(must(New("hooks"))))
 	finished := must(begun.Finish())
 
 	for _, step := range []struct {
@@ -62,7 +59,7 @@ func TestRotationKeepsBothSidesInAgreement(t *testing.T) {
 }
 
 func TestStepsOutOfOrder(t *testing.T) {
-	old := must(New("hooks", now))
+	old := must(New("hooks"))
 	if _, err := old.Finish(); !errors.Is(err, ErrNotRotating) {
 		t.Errorf("Finish before Begin: %v", err)
 	}
@@ -72,19 +69,19 @@ func TestStepsOutOfOrder(t *testing.T) {
 }
 
 func TestBeginNamesAMissingKey(t *testing.T) {
-	data := must(New("hooks", now))
+	data := must(New("hooks"))
 	data[KeyAccepted] = []byte("\n")
-	if _, err := data.Begin(must(New("hooks", now))); err == nil || !strings.Contains(err.Error(), KeyAccepted) {
+	if _, err := data.Begin(must(New("hooks"))); err == nil || !strings.Contains(err.Error(), KeyAccepted) {
 		t.Errorf("got %v, want an error that names %s", err, KeyAccepted)
 	}
 }
 
 func TestBeginAcceptsFilesWithoutAFinalNewline(t *testing.T) {
-	old := must(New("hooks", now))
+	old := must(New("hooks"))
 	for key, value := range old {
 		old[key] = []byte(strings.TrimSpace(string(value)))
 	}
-	begun := must(old.Begin(must(New("hooks", now))))
+	begun := must(old.Begin(must(New("hooks"))))
 	if token, certificate := agree(t, begun, must(begun.Finish())); !token || !certificate {
 		t.Errorf("token accepted %t, certificate trusted %t", token, certificate)
 	}

@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -46,51 +45,64 @@ func hasRole(name string, roles ...kinds.Role) bool {
 	return kind != nil && kind.Name == name && slices.Contains(roles, kind.Role)
 }
 
-// load applies the objects that matter, and counts the others.
-func (c *cluster) load(ctx context.Context, objects []input.Object) (skipped int, _ error) {
-	var keys []apiserver.Key
+// manifests are the input's objects that bear on tailsyncer.
+type manifests struct {
+	byKey map[apiserver.Key]manifest
+	// order is the order in which to apply them.
+	order []apiserver.Key
+	// skipped counts the other objects.
+	skipped int
+}
+
+// manifest is an object of the input, with made-up values in place of its variables.
+type manifest struct {
+	input.Object
+	variables standIns
+}
+
+func (m manifests) has(key apiserver.Key) bool {
+	_, given := m.byKey[key]
+	return given
+}
+
+// choose picks the objects that matter. Of two with one name it takes the later.
+func (c *cluster) choose(objects []input.Object) (given manifests, problems []Problem) {
+	given.byKey = map[apiserver.Key]manifest{}
 	for _, written := range objects {
 		if _, matters := c.identify(written); !matters {
-			c.noteUnknownKind(written)
-			skipped++
+			problems = append(problems, c.unknownKind(written)...)
+			given.skipped++
 			continue
 		}
 		object, variables := withStandIns(written)
 		key, _ := c.identify(object)
-		if earlier, repeated := c.given[key]; repeated {
-			c.noteRepeated(key, earlier, object)
+		if earlier, repeated := given.byKey[key]; repeated {
+			problems = append(problems, repetition(key, earlier.Object, object)...)
 		} else {
-			keys = append(keys, key)
+			given.order = append(given.order, key)
 		}
-		c.given[key], c.sources[key], c.variables[key.String()] = object, object.Source, variables
+		given.byKey[key] = manifest{object, variables}
 	}
-	if len(keys) > maxObjects {
-		return 0, fmt.Errorf("too large: %d objects bear on tailsyncer, and render takes %d; pass less at a time", len(keys), maxObjects)
-	}
-
 	// Services that choose an address or a node port get it before one is handed out.
-	slices.SortStableFunc(keys, func(a, b apiserver.Key) int { return allocationOrder(c.given[a]) - allocationOrder(c.given[b]) })
-	for _, key := range keys {
-		if variables := c.variables[key.String()]; len(variables) > 0 && c.given[key].AsksForTailnet() {
-			c.noteAbout(key, Note, reasons.NotChecked, variables.advice())
-		}
-		if err := c.apply(ctx, key, c.given[key]); err != nil {
-			c.noteAbout(key, Error, reasons.RefusedByAPIServer, err.Error())
-		}
-	}
-	return skipped, nil
+	slices.SortStableFunc(given.order, func(a, b apiserver.Key) int {
+		return allocationOrder(given.byKey[a].Object) - allocationOrder(given.byKey[b].Object)
+	})
+	return given, problems
 }
 
-// noteRepeated tells a slip from the variants that a repository keeps for several clusters.
-func (c *cluster) noteRepeated(key apiserver.Key, earlier, later input.Object) {
+// repetition tells an object that is defined twice by mistake from the variants that a repository keeps for several clusters.
+func repetition(key apiserver.Key, earlier, later input.Object) []Problem {
 	switch {
 	case key.Resource == apiserver.Namespaces:
 	case earlier.Build == later.Build:
-		c.note(Warning, &later.Source, key.String(), reasons.DuplicateObject, "it is also defined at "+earlier.Source.String()+", which this replaces")
+		message := "it is also defined at " + earlier.Source.String() + ", which this replaces"
+		return []Problem{{Warning, &later.Source, key.String(), reasons.DuplicateObject, message, key}}
 	case earlier.AsksForTailnet() && !reflect.DeepEqual(earlier.Object, later.Object):
-		c.note(Note, &earlier.Source, key.String(), reasons.NotChecked,
-			"another kustomization or chart defines it at "+later.Source.String()+", and that was checked in its place; pass one cluster's manifests at a time")
+		message := "another kustomization or chart defines it at " + later.Source.String() +
+			", and that was checked in its place; pass one cluster's manifests at a time"
+		return []Problem{{Note, &earlier.Source, key.String(), reasons.NotChecked, message, key}}
 	}
+	return nil
 }
 
 func (c *cluster) identify(object input.Object) (key apiserver.Key, matters bool) {
@@ -105,27 +117,30 @@ func (c *cluster) identify(object input.Object) (key apiserver.Key, matters bool
 		slices.Contains(nameKinds, resource.Kind) && key.Namespace == c.options.Settings.Namespace)
 }
 
-// noteUnknownKind tells a mistake in one of our kinds from a kind of someone else's.
-func (c *cluster) noteUnknownKind(object input.Object) {
+// unknownKind tells a mistake in one of our kinds from a kind of someone else's.
+func (c *cluster) unknownKind(object input.Object) []Problem {
 	if c.server.ResourceOf(object.GetAPIVersion(), object.GetKind()) != nil {
-		return
+		return nil
 	}
-	group, _, _ := strings.Cut(strings.ToLower(object.GetAPIVersion()), "/")
-	described := object.GetKind() + " " + object.GetName()
 	var meant *apiserver.Resource
 	for _, resource := range c.server.Resources() {
 		if strings.EqualFold(resource.Kind, object.GetKind()) && isRead(resource.Kind) {
 			meant = resource
 		}
 	}
+	group, _, _ := strings.Cut(strings.ToLower(object.GetAPIVersion()), "/")
+	problem := Problem{Severity: Error, Source: &object.Source, Object: object.GetKind() + " " + object.GetName(), Reason: reasons.UnknownKind}
 	switch own := slices.Contains(ownGroups, group); {
 	case meant != nil && (own || group == cmp.Or(meant.Group, meant.Version) || group == "extensions" || group == "v1"):
-		c.note(Error, &object.Source, described, reasons.UnknownKind, "want kind "+meant.Kind+" and apiVersion "+meant.APIVersion())
+		problem.Message = "want kind " + meant.Kind + " and apiVersion " + meant.APIVersion()
 	case own && hasRole(object.GetKind(), kinds.Unserved):
-		c.note(Warning, &object.Source, described, reasons.UnknownKind, "tailsyncer does not act on this kind")
+		problem.Severity, problem.Message = Warning, "tailsyncer does not act on this kind"
 	case own:
-		c.note(Error, &object.Source, described, reasons.UnknownKind, "there is no such kind in "+object.GetAPIVersion())
+		problem.Message = "there is no such kind in " + object.GetAPIVersion()
+	default:
+		return nil
 	}
+	return []Problem{problem}
 }
 
 func allocationOrder(object input.Object) int {
@@ -139,56 +154,71 @@ func allocationOrder(object input.Object) int {
 	return 2
 }
 
+// load applies the manifests.
+func (c *cluster) load(ctx context.Context, given manifests) (problems []Problem) {
+	for _, key := range given.order {
+		object := given.byKey[key]
+		if len(object.variables) > 0 && object.AsksForTailnet() {
+			problems = append(problems, about(key, Note, reasons.NotChecked, object.variables.advice()))
+		}
+		if err := c.apply(ctx, key, object.Object); err != nil {
+			problems = append(problems, about(key, Error, reasons.RefusedByAPIServer, err.Error()))
+		}
+	}
+	return problems
+}
+
 func (c *cluster) apply(ctx context.Context, key apiserver.Key, object input.Object) error {
 	if key.Namespace != "" {
 		if err := c.ensure(apiserver.Namespaces.Key("", key.Namespace), apiserver.Fields{}); err != nil {
 			return err
 		}
 	}
-	manifest, nameOnly := asWritten(key, object), slices.Contains(nameKinds, key.Resource.Kind)
+	applied, nameOnly := asWritten(key, object), slices.Contains(nameKinds, key.Resource.Kind)
 	if nameOnly {
-		manifest = placeholder(object)
+		applied = placeholder(object)
 	}
-	encoded, err := manifest.MarshalJSON()
+	encoded, err := applied.MarshalJSON()
 	if err != nil {
 		return err
 	}
 	c.supplied[key] = nameOnly
-	_, err = c.server.Resource(key.Resource.GroupVersionResource).Namespace(key.Namespace).Patch(ctx, key.Name, types.ApplyPatchType, encoded,
-		metav1.PatchOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+	options := metav1.PatchOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict}
+	objects := c.Client().Resource(key.Resource.GroupVersionResource).Namespace(key.Namespace)
+	_, err = objects.Patch(ctx, key.Name, types.ApplyPatchType, encoded, options)
 	return err
 }
 
 // placeholder keeps only an object's labels, so that no content can reach the output.
 func placeholder(object input.Object) *unstructured.Unstructured {
-	manifest := &unstructured.Unstructured{Object: apiserver.Fields{}}
-	manifest.SetLabels(object.GetLabels())
+	applied := &unstructured.Unstructured{Object: apiserver.Fields{}}
+	applied.SetLabels(object.GetLabels())
 	if object.GetKind() == "StatefulSet" {
 		labels := apiserver.Fields{"app": "placeholder"}
-		manifest.Object["spec"] = apiserver.Fields{
+		applied.Object["spec"] = apiserver.Fields{
 			"replicas": 0,
 			"selector": apiserver.Fields{"matchLabels": labels},
 			"template": apiserver.Fields{"metadata": apiserver.Fields{"labels": labels}},
 		}
 	}
-	return manifest
+	return applied
 }
 
 // asWritten drops what a live cluster adds to an object.
 func asWritten(key apiserver.Key, object input.Object) *unstructured.Unstructured {
-	manifest := object.DeepCopy()
-	manifest.SetNamespace(key.Namespace)
+	applied := object.DeepCopy()
+	applied.SetNamespace(key.Namespace)
 	for _, field := range []string{
 		"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
 		"ownerReferences", "finalizers", "managedFields",
 	} {
-		unstructured.RemoveNestedField(manifest.Object, "metadata", field)
+		unstructured.RemoveNestedField(applied.Object, "metadata", field)
 	}
 	for _, annotation := range []string{names.AnnotationStatus, names.AnnotationExternalName, corev1.LastAppliedConfigAnnotation} {
-		unstructured.RemoveNestedField(manifest.Object, "metadata", "annotations", annotation)
+		unstructured.RemoveNestedField(applied.Object, "metadata", "annotations", annotation)
 	}
 	if key.Resource.Kind != "Node" {
-		delete(manifest.Object, "status")
+		delete(applied.Object, "status")
 	}
-	return manifest
+	return applied
 }

@@ -10,13 +10,13 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"sigs.k8s.io/yaml"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/cli/status"
 )
 
 // Formats are the ways to write a result. The first is for people.
@@ -44,35 +44,38 @@ func (r *Result) encode(format string) ([]byte, error) {
 
 // text ends with the problems, which is where the eye rests in a terminal or a CI log.
 func (r *Result) text() []byte {
+	var groups, hostnames, dedicated, inbound, egress, routers, records table
+	for _, g := range r.Groups {
+		groups.add(g.Name, string(g.Type), strings.Join(g.Devices, ","), g.Status)
+	}
+	for _, n := range r.Names {
+		hostnames.add(n.FQDN, n.Owner, n.Group, strings.Join(n.Offer.Tags, ","), n.Status)
+		inbound = append(inbound, n.routes()...)
+	}
+	for _, d := range r.Dedicated {
+		dedicated.add(d.FQDN, d.Owner, d.pod(), strings.Join(d.Device.Tags, ","), d.Status)
+		inbound = append(inbound, d.routes()...)
+	}
+	for _, e := range r.Egress {
+		egress.add(e.Service, e.Target, strings.Join(e.Ports, ","), e.Group, e.ExternalName)
+	}
+	for _, router := range r.Routers {
+		routers.add(router.Object, strings.Join(router.Devices, ","), strings.Join(router.Offers, ", "), router.Status)
+	}
+	for _, record := range r.DNS {
+		records.add(record.FQDN, strings.Join(record.Addresses, ","), record.Owner)
+	}
+
 	var out bytes.Buffer
-	table(&out, "PROXYGROUP\tTYPE\tDEVICES\tSTATUS", r.Groups, func(g Group) [][]string {
-		return [][]string{{g.Name, string(g.Type), strings.Join(g.Devices, ","), g.Status}}
-	})
-	table(&out, "HOSTNAME\tOWNER\tGROUP\tTAGS\tSTATUS", r.Names, func(n Name) [][]string {
-		return [][]string{{n.FQDN, n.Owner, n.Group, strings.Join(n.Offer.Tags, ","), n.Status}}
-	})
-	table(&out, "DEDICATED PROXY\tOWNER\tPOD\tTAGS\tSTATUS", r.Dedicated, func(d Dedicated) [][]string {
-		return [][]string{{d.FQDN, d.Owner, d.pod(), strings.Join(d.Device.Tags, ","), d.Status}}
-	})
-	var inbound [][]string
-	for _, name := range r.Names {
-		inbound = append(inbound, routes(name)...)
-	}
-	for _, proxy := range r.Dedicated {
-		inbound = append(inbound, proxy.routes()...)
-	}
-	table(&out, "FROM THE TAILNET\tTO", inbound, func(row []string) [][]string { return [][]string{row} })
-	table(&out, "EGRESS SERVICE\tTARGET\tPORTS\tGROUP\tEXTERNAL NAME", r.Egress, func(e Egress) [][]string {
-		return [][]string{{e.Service, e.Target, strings.Join(e.Ports, ","), e.Group, e.ExternalName}}
-	})
-	table(&out, "ROUTER\tDEVICES\tOFFERS\tSTATUS", r.Routers, func(router Router) [][]string {
-		return [][]string{{router.Object, strings.Join(router.Devices, ","), strings.Join(router.Offers, ", "), router.Status}}
-	})
-	table(&out, "DNS RECORD\tADDRESSES\tOWNER", r.DNS, func(record Record) [][]string {
-		return [][]string{{record.FQDN, strings.Join(record.Addresses, ","), record.Owner}}
-	})
+	groups.write(&out, "PROXYGROUP\tTYPE\tDEVICES\tSTATUS")
+	hostnames.write(&out, "HOSTNAME\tOWNER\tGROUP\tTAGS\tSTATUS")
+	dedicated.write(&out, "DEDICATED PROXY\tOWNER\tPOD\tTAGS\tSTATUS")
+	inbound.write(&out, "FROM THE TAILNET\tTO")
+	egress.write(&out, "EGRESS SERVICE\tTARGET\tPORTS\tGROUP\tEXTERNAL NAME")
+	routers.write(&out, "ROUTER\tDEVICES\tOFFERS\tSTATUS")
+	records.write(&out, "DNS RECORD\tADDRESSES\tOWNER")
 	for _, problem := range r.Problems {
-		fmt.Fprintln(&out, printable(problem.String()))
+		fmt.Fprintln(&out, status.Printable(problem.String()))
 	}
 	if len(r.Problems) > 0 {
 		fmt.Fprintln(&out)
@@ -90,48 +93,71 @@ func (r *Result) verdict() string {
 		return "Problems: " + strings.Join(counts, ", ")
 	}
 	counts = slices.DeleteFunc(counts, func(count string) bool { return strings.HasPrefix(count, "0 ") })
-	return fmt.Sprintf("Not checked: see %s. Problems in the rest: %s", counted(r.Count(Note), "note"), cmp.Or(strings.Join(counts, ", "), "none"))
+	return fmt.Sprintf("Not checked: see %s. Problems in the rest: %s",
+		counted(r.Count(Note), "note"), cmp.Or(strings.Join(counts, ", "), "none"))
 }
 
-// String has the form that editors and CI systems know from compilers.
-func (p Problem) String() string {
-	line := fmt.Sprintf("%s: %s: %s: %s", p.Severity, p.Object, p.Reason, p.Message)
-	if p.Source == nil {
-		return line
-	}
-	return p.Source.String() + ": " + line
-}
+// table holds rows of cells.
+type table [][]string
 
-func table[T any](out io.Writer, header string, items []T, rows func(T) [][]string) {
-	if len(items) == 0 {
+func (t *table) add(cells ...string) { *t = append(*t, cells) }
+
+// write writes nothing if there are no rows.
+func (t table) write(out *bytes.Buffer, header string) {
+	if len(t) == 0 {
 		return
 	}
 	columns := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(columns, header)
-	for _, item := range items {
-		for _, cells := range rows(item) {
-			for i, cell := range cells {
-				cells[i] = cmp.Or(printable(cell), "-")
-			}
-			fmt.Fprintln(columns, strings.Join(cells, "\t"))
+	for _, cells := range t {
+		for i, cell := range cells {
+			cells[i] = cmp.Or(status.Printable(cell), "-")
 		}
+		fmt.Fprintln(columns, strings.Join(cells, "\t"))
 	}
 	fmt.Fprintln(columns)
 	_ = columns.Flush() // The destination is memory.
 }
 
-func routes(name Name) [][]string {
-	switch offer := name.Offer; {
+// routes returns what the name takes from the tailnet, and where that goes.
+func (n Name) routes() table {
+	switch offer := n.Offer; {
 	case offer.Web != nil:
-		return webRoutes(name.FQDN, offer.Web)
+		return webRoutes(n.FQDN, offer.Web)
 	case offer.Stream != nil:
-		return streamRoutes(name.FQDN, offer.Stream)
+		return streamRoutes(n.FQDN, offer.Stream)
 	default:
-		return [][]string{{"https://" + name.FQDN, "the Kubernetes API server"}}
+		return table{{"https://" + n.FQDN, "the Kubernetes API server"}}
 	}
 }
 
-func webRoutes(fqdn string, web *v1alpha1.Web) (rows [][]string) {
+func (d Dedicated) pod() string {
+	if d.Device.Privileged() {
+		return "privileged"
+	}
+	return "userspace"
+}
+
+// routes returns what the device takes from the tailnet, and from the internet too if it has Funnel.
+func (d Dedicated) routes() (rows table) {
+	if d.FQDN == "" {
+		return nil // The device has not joined the tailnet.
+	}
+	if target := cmp.Or(d.Device.ClusterIP, d.Device.ExternalName); target != "" {
+		return table{{d.FQDN + ", every port", target}}
+	}
+	if d.Device.Web != nil {
+		rows = webRoutes(d.FQDN, d.Device.Web)
+	}
+	for _, row := range rows {
+		if d.Device.Funnel {
+			row[0] += " (also from the public internet)"
+		}
+	}
+	return rows
+}
+
+func webRoutes(fqdn string, web *v1alpha1.Web) (rows table) {
 	for _, route := range web.Routes {
 		scheme := "http://"
 		if route.TLS {
@@ -146,38 +172,30 @@ func webRoutes(fqdn string, web *v1alpha1.Web) (rows [][]string) {
 			from += " (exact)"
 		}
 		if web.HTTPS {
-			rows = append(rows, []string{"https://" + from, backend})
+			rows.add("https://"+from, backend)
 		}
 		switch web.HTTP {
 		case v1alpha1.HTTPServe:
-			rows = append(rows, []string{"http://" + from, backend})
+			rows.add("http://"+from, backend)
 		case v1alpha1.HTTPRedirect:
-			rows = append(rows, []string{"http://" + from, "a redirect to HTTPS"})
+			rows.add("http://"+from, "a redirect to HTTPS")
 		}
 	}
 	return rows
 }
 
-func streamRoutes(fqdn string, stream *v1alpha1.Stream) (rows [][]string) {
+func streamRoutes(fqdn string, stream *v1alpha1.Stream) (rows table) {
 	if !stream.Forward {
-		return [][]string{{fqdn + ", every port", strings.Join(stream.ClusterIPs, ", ")}}
+		return table{{fqdn + ", every port", strings.Join(stream.ClusterIPs, ", ")}}
 	}
 	for _, port := range stream.TCPPorts() {
 		scheme, number := "tcp://", strconv.Itoa(int(port.Number))
 		if port.TerminateTLS {
 			scheme = "tls://"
 		}
-		rows = append(rows, []string{scheme + fqdn + ":" + number, "tcp://" + net.JoinHostPort(stream.ClusterIPs[0], number)})
+		rows.add(scheme+fqdn+":"+number, "tcp://"+net.JoinHostPort(stream.ClusterIPs[0], number))
 	}
 	return rows
-}
-
-// printable keeps a manifest's text from starting a line of its own or steering the terminal.
-func printable(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		return text
-	}
-	return strings.ReplaceAll(strings.Trim(strconv.QuoteToGraphic(text), `"`), `\"`, `"`)
 }
 
 func counted(count int, noun string) string {

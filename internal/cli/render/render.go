@@ -4,14 +4,23 @@
 package render
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
+	"github.com/tailsyncer/tailsyncer/internal/offline/metacontroller"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
@@ -29,44 +38,21 @@ type Options struct {
 	NoWebhook bool
 }
 
-// cluster is an engine, and what is known of how its objects got there.
-type cluster struct {
-	*engine.Engine
-	server  *apiserver.Server
-	options Options
-
-	given map[apiserver.Key]input.Object
-	// sources says where each given object was read.
-	sources map[apiserver.Key]input.Source
-	// variables has the stand-ins of each given object, by the name that problems call it.
-	variables map[string]standIns
-	// supplied marks stand-ins, for the installation, the workloads and objects that only take up a name.
-	supplied map[apiserver.Key]bool
-	problems []Problem
-}
-
-// Render applies objects to an empty cluster. What is wrong with them is in the
-// result: an error means that there is none.
+// Render applies objects to an empty cluster. What is wrong with the objects is
+// in the result. An error means that there is no result.
 func Render(ctx context.Context, read input.Input, options Options) (*Result, error) {
-	clock := engine.NewClock()
-	running, err := engine.New(engine.Options{
-		Settings: options.Settings, Clock: clock, Tailnet: embedded.New(embedded.Options{Suffix: options.Tailnet, Now: clock.Now}),
-		NoWebhook: options.NoWebhook,
-	})
+	c, err := newCluster(ctx, options, engine.NewClock())
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{
-		Engine: running, server: running.Server(), options: options,
-		sources: map[apiserver.Key]input.Source{}, supplied: map[apiserver.Key]bool{},
-		given: map[apiserver.Key]input.Object{}, variables: map[string]standIns{},
+	given, slips := c.choose(read.Objects)
+	if len(given.order) > maxObjects {
+		return nil, fmt.Errorf("too large: %d objects bear on tailsyncer, and render takes %d; pass less at a time", len(given.order), maxObjects)
 	}
-	c.noteUnread(read.Unread)
-	skipped, err := c.load(ctx, read.Objects)
-	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(c.supplyBackends(read.Installers), c.supply()); err != nil {
+
+	refusals := c.load(ctx, given)
+	assumptions := c.supplyBackends(given, read.Installers)
+	if err := c.supply(); err != nil {
 		return nil, err
 	}
 	if err := c.Advance(ctx, patience); err != nil {
@@ -75,5 +61,95 @@ func Render(ctx context.Context, read input.Input, options Options) (*Result, er
 	if err := c.supplyBalancers(ctx); err != nil {
 		return nil, err
 	}
-	return c.result(skipped)
+
+	result := c.result(given)
+	result.Problems = c.findProblems(given, slices.Concat(unreadProblems(read.Unread), slips, refusals, assumptions))
+	return result, c.reader.Err()
+}
+
+// succession is longer than a name waits before it passes to another namespace.
+const succession = 15 * time.Minute
+
+// Forecast returns a copy of a running cluster, as this program's hooks would leave it.
+//
+// The copy has what users wrote, and the claims and records with their UIDs, since who holds a
+// name and what was last good depend on the past. It gets proxies and a tailnet of its own, so
+// no Secret is read and nothing is called.
+func Forecast(live *kube.Reader, options Options, now time.Time) (dynamic.Interface, error) {
+	clock := engine.NewClock()
+	clock.Skip(now.Sub(clock.Now()))
+	c, err := newCluster(live.Ctx, options, clock)
+	if err != nil {
+		return nil, err
+	}
+	c.Stop()
+	for _, resource := range c.server.Resources() {
+		c.copyFrom(live, resource)
+	}
+	if err := cmp.Or(live.Err(), c.supply(), c.Start()); err != nil {
+		return nil, err
+	}
+	if err := c.Advance(live.Ctx, patience); err != nil {
+		return nil, err
+	}
+	clock.Skip(succession)
+	return c.Client(), cmp.Or(c.reader.Err(), c.Advance(live.Ctx, patience))
+}
+
+func (c *cluster) copyFrom(live *kube.Reader, resource *apiserver.Resource) {
+	wanted := hasRole(resource.Kind, kinds.Annotated, kinds.Custom, kinds.Record) && !transient[resource.Kind]
+	if !wanted && resource.Kind != "IngressClass" && resource.Kind != "Namespace" {
+		return
+	}
+	for _, item := range kube.All[unstructured.Unstructured](live, resource.GroupVersionResource) {
+		// The hooks make the proxies' Services again.
+		if item.GetDeletionTimestamp() != nil || (resource == apiserver.Services && item.GetLabels()[names.LabelManaged] == "true") {
+			continue
+		}
+		if !hasRole(resource.Kind, kinds.Annotated) {
+			delete(item.Object, "status") // It tells of devices and Tailscale Services that the copy's tailnet lacks.
+		}
+		object, err := apiserver.NewObject(resource, item.Object)
+		if live.Fail(err); err == nil {
+			c.server.Load(object, metacontroller.FieldManager)
+		}
+	}
+}
+
+// cluster is an offline engine with the means to read it.
+type cluster struct {
+	*engine.Engine
+	server  *apiserver.Server
+	reader  *kube.Reader
+	options Options
+	// supplied marks the stand-ins, which the result leaves out.
+	supplied map[apiserver.Key]bool
+}
+
+func newCluster(ctx context.Context, options Options, clock *engine.Clock) (*cluster, error) {
+	tailnet := embedded.New(embedded.Options{Suffix: options.Tailnet, Now: clock.Now})
+	running, err := engine.New(engine.Options{Settings: options.Settings, Clock: clock, Tailnet: tailnet, NoWebhook: options.NoWebhook})
+	if err != nil {
+		return nil, err
+	}
+	return &cluster{running, running.Server(), kube.NewReader(ctx, running.Client()), options, map[apiserver.Key]bool{}}, nil
+}
+
+// resource returns the resource of a kind. If two API groups have the kind, it returns ours, which comes last.
+func (c *cluster) resource(kind string) (found *apiserver.Resource) {
+	for _, resource := range c.server.Resources() {
+		if resource.Kind == kind {
+			found = resource
+		}
+	}
+	return found
+}
+
+func (c *cluster) key(kind, namespace, name string) apiserver.Key {
+	return c.resource(kind).Key(namespace, name)
+}
+
+// all returns the objects of a kind, by namespace and name.
+func all[T any](c *cluster, kind string) []*T {
+	return kube.All[T](c.reader, c.resource(kind).GroupVersionResource)
 }

@@ -21,7 +21,8 @@ const (
 	ingress = `{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: app, annotations: {tailscale.com/proxy-group: web}},
   spec: {ingressClassName: tailscale, tls: [{hosts: [app]}], defaultBackend: {service: {name: app, port: {number: 80}}}}}`
 	egressGroup = "{apiVersion: tailscale.com/v1alpha1, kind: ProxyGroup, metadata: {name: out}, spec: {type: egress, replicas: 1}}"
-	egress      = `{apiVersion: v1, kind: Service, metadata: {name: nas, annotations: {tailscale.com/proxy-group: out, tailscale.com/tailnet-ip: 100.64.0.9}},
+	egress      = `{apiVersion: v1, kind: Service,
+  metadata: {name: nas, annotations: {tailscale.com/proxy-group: out, tailscale.com/tailnet-ip: 100.64.0.9}},
   spec: {type: ExternalName, externalName: placeholder, ports: [{port: 445}]}}`
 	balancer = `{apiVersion: v1, kind: Service, metadata: {name: db, annotations: {tailscale.com/proxy-group: web}},
   spec: {type: LoadBalancer, loadBalancerClass: tailscale, ports: [{port: 53}]}}`
@@ -67,29 +68,48 @@ func TestProblems(t *testing.T) {
 		documents []string
 		want      string
 	}{
-		"unrelated kinds":  {[]string{group, backend, ingress, "{apiVersion: apps/v1, kind: Deployment}", "{apiVersion: serving.knative.dev/v1, kind: Service}"}, ""},
-		"no group":         {[]string{backend, ingress}, "error Ingress default/app ProxyGroupNotFound"},
-		"no backend":       {[]string{group, ingress}, "error Ingress default/app InvalidIngressBackend; error Ingress default/app NoUsableRoute"},
-		"bad tag":          {[]string{group, backend, edit(ingress, "group: web", "group: web, tailscale.com/tags: k8s")}, "error Ingress default/app InvalidIngressConfiguration"},
-		"name taken":       {[]string{group, backend, ingress, edit(ingress, "{name: app, a", "{name: late, a")}, "error Ingress default/late HostnameTaken"},
-		"missing class":    {[]string{edit(group, "replicas", "proxyClass: gone, replicas")}, "error ProxyGroup web ProxyClassNotFound"},
-		"misspelt field":   {[]string{edit(group, "replicas", "replica")}, "error ProxyGroup web RefusedByAPIServer"},
-		"unquoted true":    {[]string{edit(backend, "name: app", "name: app, annotations: {tailscale.com/expose: true}")}, "error Service default/app RefusedByAPIServer"},
-		"no name":          {[]string{edit(backend, "name: app", "")}, "error Service default/ RefusedByAPIServer"},
-		"old API version":  {[]string{edit(ingress, "networking.k8s.io/v1", "extensions/v1beta1")}, "error Ingress app UnknownKind"},
-		"misspelt kind":    {[]string{edit(group, "ProxyGroup", "ProxyGroups")}, "error ProxyGroups web UnknownKind"},
-		"unrelated Secret": {[]string{group, "{apiVersion: v1, kind: Secret, metadata: {name: x, namespace: tailscale}, data: {a: encrypted!}}"}, ""},
-		"needed name":      {[]string{group, "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: web, namespace: tailscale}}"}, "error ProxyGroup web NameCollision"},
-		"exit node":        {[]string{connector}, ""},
-		"relay":            {[]string{"{apiVersion: tailscale.com/v1alpha1, kind: PeerRelay, metadata: {name: relay}, spec: {}}"}, ""},
+		"unrelated kinds": {
+			[]string{group, backend, ingress, "{apiVersion: apps/v1, kind: Deployment}", "{apiVersion: serving.knative.dev/v1, kind: Service}"}, "",
+		},
+		"no group": {[]string{backend, ingress}, "error Ingress default/app ProxyGroupNotFound"},
+		"no backend": {
+			[]string{group, ingress}, "error Ingress default/app InvalidIngressBackend; error Ingress default/app NoUsableRoute",
+		},
+		"bad tag": {
+			[]string{group, backend, edit(ingress, "group: web", "group: web, tailscale.com/tags: k8s")},
+			"error Ingress default/app InvalidIngressConfiguration",
+		},
+		"name taken": {
+			[]string{group, backend, ingress, edit(ingress, "{name: app, a", "{name: late, a")}, "error Ingress default/late HostnameTaken",
+		},
+		"missing class":  {[]string{edit(group, "replicas", "proxyClass: gone, replicas")}, "error ProxyGroup web ProxyClassNotFound"},
+		"misspelt field": {[]string{edit(group, "replicas", "replica")}, "error ProxyGroup web RefusedByAPIServer"},
+		"unquoted true": {
+			[]string{edit(backend, "name: app", "name: app, annotations: {tailscale.com/expose: true}")},
+			"error Service default/app RefusedByAPIServer",
+		},
+		"no name":         {[]string{edit(backend, "name: app", "")}, "error Service default/ RefusedByAPIServer"},
+		"old API version": {[]string{edit(ingress, "networking.k8s.io/v1", "extensions/v1beta1")}, "error Ingress app UnknownKind"},
+		"misspelt kind":   {[]string{edit(group, "ProxyGroup", "ProxyGroups")}, "error ProxyGroups web UnknownKind"},
+		"unrelated Secret": {
+			[]string{group, "{apiVersion: v1, kind: Secret, metadata: {name: x, namespace: tailscale}, data: {a: encrypted!}}"}, "",
+		},
+		"needed name": {
+			[]string{group, "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: web, namespace: tailscale}}"},
+			"error ProxyGroup web NameCollision",
+		},
+		"exit node": {[]string{connector}, ""},
+		"relay":     {[]string{"{apiVersion: tailscale.com/v1alpha1, kind: PeerRelay, metadata: {name: relay}, spec: {}}"}, ""},
 		"host bits": {
-			[]string{"{apiVersion: tailscale.com/v1alpha1, kind: Connector, metadata: {name: lan}, spec: {subnetRouter: {advertiseRoutes: [10.0.0.1/8]}}}"},
+			[]string{"{apiVersion: tailscale.com/v1alpha1, kind: Connector, metadata: {name: lan}, " +
+				"spec: {subnetRouter: {advertiseRoutes: [10.0.0.1/8]}}}"},
 			"error Connector lan ConnectorInvalid",
 		},
 		"rule of a CRD": {
 			[]string{edit(connector, "exitNode", "hostname: lan, replicas: 2, exitNode")}, "error Connector exit RefusedByAPIServer",
 		},
-		"warning on a class": {[]string{edit(group, "replicas", "proxyClass: quiet, replicas"), `{apiVersion: tailscale.com/v1alpha1, kind: ProxyClass,
+		"warning on a class": {[]string{edit(group, "replicas", "proxyClass: quiet, replicas"),
+			`{apiVersion: tailscale.com/v1alpha1, kind: ProxyClass,
   metadata: {name: quiet}, spec: {statefulSet: {pod: {tailscaleContainer: {env: [{name: TS_ENABLE_HEALTH_CHECK, value: "false"}]}}}}}`},
 			"warning ProxyClass quiet CustomTSEnvVar"},
 		"defined twice":   {[]string{backend, backend}, "warning Service default/app DuplicateObject"},
@@ -104,10 +124,12 @@ func TestProblems(t *testing.T) {
 			[]string{group, edit(balancer, "group: web", "group: web, tailsyncer.dev/tcp-forward: 'true'", "53", "53, protocol: UDP")},
 			"error Service default/db ProtocolNotForwarded",
 		},
-		"static endpoints": {[]string{edit(group, "replicas", "proxyClass: direct, replicas"), `{apiVersion: tailscale.com/v1alpha1, kind: ProxyClass,
+		"static endpoints": {[]string{edit(group, "replicas", "proxyClass: direct, replicas"),
+			`{apiVersion: tailscale.com/v1alpha1, kind: ProxyClass,
   metadata: {name: direct}, spec: {staticEndpoints: {nodePort: {ports: [{port: 31000, endPort: 31009}], selector: {edge: "true"}}}}}`}, ""},
 		"dump of a cluster": {[]string{group, backend, edit(ingress, "{name: app, a",
-			"{name: app, uid: x, resourceVersion: '7', finalizers: [a.example/b], ownerReferences: [{apiVersion: v1, kind: Service, name: gone, uid: y}], a")}, ""},
+			"{name: app, uid: x, resourceVersion: '7', finalizers: [a.example/b], "+
+				"ownerReferences: [{apiVersion: v1, kind: Service, name: gone, uid: y}], a")}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := run(t, test.documents...)
@@ -192,11 +214,13 @@ func TestBesideTheStockOperator(t *testing.T) {
 func TestNoSecretIsPrinted(t *testing.T) {
 	const marker = "MARKERKEY"
 	encoded := base64.StdEncoding.EncodeToString([]byte(marker))
-	secret := `{apiVersion: v1, kind: Secret, data: {key: ` + encoded + `, broken: ` + marker + `}, stringData: {text: ` + marker + `}, sops: ` + marker + `,
+	secret := `{apiVersion: v1, kind: Secret, data: {key: ` + encoded + `, broken: ` + marker + `}, stringData: {text: ` + marker + `},
+  sops: ` + marker + `,
   metadata: {name: theirs, namespace: tailscale, annotations: {kubectl.kubernetes.io/last-applied-configuration: ` + marker + `}}}`
 	// The Pod of the second group never starts, so its auth key stays in its config.
 	result := run(t, group, backend, ingress, secret, edit(secret, "theirs", "Refused_Name"), edit(secret, "tailscale", "default"),
-		edit(egressGroup, "replicas", "proxyClass: stuck, replicas"), `{apiVersion: tailscale.com/v1alpha1, kind: ProxyClass, metadata: {name: stuck},
+		edit(egressGroup, "replicas", "proxyClass: stuck, replicas"),
+		`{apiVersion: tailscale.com/v1alpha1, kind: ProxyClass, metadata: {name: stuck},
   spec: {statefulSet: {pod: {tailscaleContainer: {env: [{name: TS_KUBE_SECRET, value: missing}]}}}}}`)
 
 	values := 0
@@ -214,7 +238,9 @@ func TestNoSecretIsPrinted(t *testing.T) {
 	}
 	for _, format := range render.Formats {
 		text := output(t, result, format)
-		if i := slices.IndexFunc([]string{marker, encoded, "tskey-", "privkey:", "PRIVATE KEY"}, func(s string) bool { return strings.Contains(text, s) }); i >= 0 {
+		i := slices.IndexFunc([]string{marker, encoded, "tskey-", "privkey:", "PRIVATE KEY"},
+			func(s string) bool { return strings.Contains(text, s) })
+		if i >= 0 {
 			t.Errorf("the %s output holds secret %d", format, i)
 		}
 	}
@@ -264,6 +290,29 @@ func TestAnInputPastTheAuthoritysLimitsGetsOneWarningForEach(t *testing.T) {
 		}
 		if len(got) != min(len(test.want), 1) || !strings.HasPrefix(strings.Join(got, ""), test.want) {
 			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}
+
+func TestDedicatedProxiesAreListedWithWhatTheyCarry(t *testing.T) {
+	chosen := settings.Default()
+	chosen.Ungrouped = settings.UngroupedDedicated
+	text := output(t, renderObjects(t, parse(t, backend,
+		edit(ingress, "tailscale.com/proxy-group: web", `tailscale.com/funnel: "true"`),
+		edit(balancer, "tailscale.com/proxy-group: web", ""),
+		edit(egress, "tailscale.com/proxy-group: out, ", ""),
+	), chosen), "text")
+
+	for _, want := range []string{
+		"app.example.ts.net Ingress default/app userspace tag:k8s ProxyCreated",
+		"https://app.example.ts.net/ (also from the public internet) http://10.",
+		"default-db.example.ts.net Service default/db privileged tag:k8s ProxyCreated",
+		"default-db.example.ts.net, every port 10.",
+		"default/nas 100.64.0.9 all - ts-nas-",
+		"0 errors",
+	} {
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), want) {
+			t.Errorf("the output lacks %q:\n%s", want, text)
 		}
 	}
 }

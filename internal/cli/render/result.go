@@ -2,11 +2,13 @@ package render
 
 import (
 	"cmp"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -15,11 +17,11 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
+	"github.com/tailsyncer/tailsyncer/internal/cli/status"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
-
-const redacted = "[redacted]"
 
 // Result is a settled cluster and tailnet. It holds nothing secret.
 type Result struct {
@@ -56,6 +58,14 @@ type Name struct {
 	Status    string         `json:"status"`
 }
 
+// Dedicated is the proxy of an object that names no group.
+type Dedicated struct {
+	FQDN   string          `json:"fqdn"`
+	Owner  string          `json:"owner"`
+	Device v1alpha1.Device `json:"device"`
+	Status string          `json:"status"`
+}
+
 // Egress is a Service that leads to the tailnet.
 type Egress struct {
 	Service string   `json:"service"`
@@ -64,6 +74,23 @@ type Egress struct {
 	Group   string   `json:"group"`
 	// ExternalName is the value for the Service's spec.externalName.
 	ExternalName string `json:"externalName"`
+}
+
+// Router is a Connector, a PeerRelay or a Recorder.
+type Router struct {
+	Object  string   `json:"object"`
+	Devices []string `json:"devices"`
+	// Offers are its routes and its roles.
+	Offers []string `json:"offers"`
+	Status string   `json:"status"`
+}
+
+// Record is a name that a DNSConfig's nameserver answers for.
+type Record struct {
+	FQDN      string   `json:"fqdn"`
+	Addresses []string `json:"addresses"`
+	// Owner is the object that the addresses lead to.
+	Owner string `json:"owner"`
 }
 
 // Tailnet is what the Tailscale API would list.
@@ -93,35 +120,30 @@ func (r *Result) Count(severity Severity) (count int) {
 func (r *Result) Err() error {
 	for _, problem := range r.Problems {
 		if problem.Severity == Error {
-			return fmt.Errorf("%s; the first is about %s: %s", counted(r.Count(Error), "error"), printable(problem.Object), problem.Reason)
+			return fmt.Errorf("%s; the first is about %s: %s", counted(r.Count(Error), "error"), status.Printable(problem.Object), problem.Reason)
 		}
 	}
 	return nil
 }
 
-func (c *cluster) result(skipped int) (*Result, error) {
-	groups, groupErr := all[tailscale.ProxyGroup](c, kinds.ProxyGroup.Name)
-	services, serviceErr := all[v1alpha1.VIPService](c, kinds.VIPService.Name)
-	proxies, proxyErr := all[v1alpha1.DedicatedProxy](c, kinds.DedicatedProxy.Name)
-	routes, routeErr := all[v1alpha1.EgressRoute](c, kinds.EgressRoute.Name)
-	routers, routerErr := c.routers()
-	records, recordErr := c.records()
-	if err := errors.Join(routerErr, recordErr, groupErr, serviceErr, routeErr, proxyErr, c.findProblems(services)); err != nil {
-		return nil, err
+// result describes the settled cluster and its tailnet, but for the problems.
+func (c *cluster) result(given manifests) *Result {
+	proxies := all[v1alpha1.DedicatedProxy](c, kinds.DedicatedProxy.Name)
+	result := &Result{Egress: c.egress(proxies), Routers: c.routers(), DNS: c.records(), Objects: c.objects(given), Skipped: given.skipped}
+	for _, group := range all[tailscale.ProxyGroup](c, kinds.ProxyGroup.Name) {
+		result.Groups = append(result.Groups,
+			Group{group.Name, group.Spec.Type, group.Replicas(), hostnames(group.Status.Devices), readiness(group.Status.Conditions)})
 	}
-
-	result := &Result{
-		Problems: c.problems, Objects: c.objects(), Skipped: skipped,
-		Routers: routers, Dedicated: dedicatedOf(proxies), Egress: c.egress(routes, proxies), DNS: records,
-	}
-	for _, group := range groups {
-		result.Groups = append(result.Groups, groupOf(group))
-	}
-	for _, service := range services {
+	for _, service := range all[v1alpha1.VIPService](c, kinds.VIPService.Name) {
 		if spec := service.Spec; spec.FQDN != "" {
-			result.Names = append(result.Names, Name{
-				spec.FQDN, spec.Holder.String(), spec.ProxyGroup, service.Status.Addresses, spec.Offer, readiness(service.Status.Conditions),
-			})
+			result.Names = append(result.Names,
+				Name{spec.FQDN, spec.Holder.String(), spec.ProxyGroup, service.Status.Addresses, spec.Offer, readiness(service.Status.Conditions)})
+		}
+	}
+	for _, proxy := range proxies {
+		if spec := proxy.Spec; spec.Runs() {
+			result.Dedicated = append(result.Dedicated,
+				Dedicated{proxy.Status.FQDN, spec.Holder.String(), *spec.Device, readiness(proxy.Status.Conditions)})
 		}
 	}
 	result.Tailnet.Services = c.Tailnet().Services()
@@ -129,25 +151,24 @@ func (c *cluster) result(skipped int) (*Result, error) {
 		result.Tailnet.Devices = append(result.Tailnet.Devices, Device{device.Name, device.Addresses, device.Tags})
 	}
 	slices.SortFunc(result.Tailnet.Devices, func(a, b Device) int { return cmp.Compare(a.Name, b.Name) })
-	return result, nil
+	return result
 }
 
-func groupOf(group *tailscale.ProxyGroup) Group {
-	summary := Group{Name: group.Name, Type: group.Spec.Type, Replicas: group.Replicas(), Status: readiness(group.Status.Conditions)}
-	for _, device := range group.Status.Devices {
-		summary.Devices = append(summary.Devices, device.Hostname)
+func hostnames(devices []tailscale.Device) (found []string) {
+	for _, device := range devices {
+		found = append(found, device.Hostname)
 	}
-	return summary
+	return found
 }
 
 func readiness(conditions []metav1.Condition) string {
 	return cmp.Or(meta.FindStatusCondition(conditions, v1alpha1.ConditionReady), &metav1.Condition{Reason: "Unknown"}).Reason
 }
 
-// egress goes by Services and not by routes: one that was refused has a name to commit too.
-func (c *cluster) egress(routes []*v1alpha1.EgressRoute, proxies []*v1alpha1.DedicatedProxy) (found []Egress) {
+// egress goes by Services and not by routes, since a Service whose route was refused has an externalName to commit too.
+func (c *cluster) egress(proxies []*v1alpha1.DedicatedProxy) (found []Egress) {
 	bound := map[apiserver.Key]v1alpha1.EgressRouteSpec{}
-	for _, route := range routes {
+	for _, route := range all[v1alpha1.EgressRoute](c, kinds.EgressRoute.Name) {
 		bound[apiserver.Services.Key(route.Spec.Holder.Namespace, route.Spec.Holder.Name)] = route.Spec
 	}
 	own := map[types.UID]string{}
@@ -158,7 +179,8 @@ func (c *cluster) egress(routes []*v1alpha1.EgressRoute, proxies []*v1alpha1.Ded
 	}
 	for _, service := range c.server.Find(apiserver.Services.Any()) {
 		egress := Egress{
-			Service: service.Key().Path(), Group: cmp.Or(names.Normalize(service.Annotations[names.AnnotationProxyGroup]), bound[service.Key()].ProxyGroup),
+			Service:      service.Key().Path(),
+			Group:        cmp.Or(names.Normalize(service.Annotations[names.AnnotationProxyGroup]), bound[service.Key()].ProxyGroup),
 			ExternalName: service.Annotations[names.AnnotationExternalName],
 		}
 		if egress.Target = own[service.UID]; egress.Target != "" {
@@ -176,16 +198,67 @@ func (c *cluster) egress(routes []*v1alpha1.EgressRoute, proxies []*v1alpha1.Ded
 	return found
 }
 
-// passing are the kinds that only record what happened.
-var passing = map[string]bool{"Event": true, kinds.ConfigWatch.Name: true}
+func (c *cluster) routers() (routers []Router) {
+	for _, connector := range all[tailscale.Connector](c, kinds.Connector.Name) {
+		router := Router{Object: kinds.Connector.Name + " " + connector.Name, Status: readiness(connector.Status.Conditions)}
+		for _, device := range connector.Status.Devices {
+			hostname, _, _ := strings.Cut(device.Hostname, ".")
+			router.Devices = append(router.Devices, hostname)
+		}
+		if connector.Spec.AppConnector != nil {
+			router.Offers = append([]string{"app connector"}, connector.Spec.AppConnector.Routes...)
+		}
+		if connector.Status.IsExitNode {
+			router.Offers = append(router.Offers, "exit node")
+		}
+		router.Offers = append(router.Offers, strings.FieldsFunc(connector.Status.SubnetRoutes, func(r rune) bool { return r == ',' })...)
+		routers = append(routers, router)
+	}
+	for _, relay := range all[tailscale.PeerRelay](c, kinds.PeerRelay.Name) {
+		object := kinds.PeerRelay.Name + " " + relay.Name
+		routers = append(routers, Router{object, hostnames(relay.Status.Devices), []string{"peer relay"}, readiness(relay.Status.Conditions)})
+	}
+	for _, recorder := range all[tailscale.Recorder](c, kinds.Recorder.Name) {
+		router := Router{kinds.Recorder.Name + " " + recorder.Name, nil, []string{"recorder"}, readiness(recorder.Status.Conditions)}
+		for _, device := range recorder.Status.Devices {
+			router.Devices = append(router.Devices, device.Hostname)
+		}
+		routers = append(routers, router)
+	}
+	return routers
+}
 
-// objects leaves out the passing kinds, and Namespaces that the input lacks.
-func (c *cluster) objects() (objects []apiserver.Fields) {
-	resources := slices.SortedStableFunc(slices.Values(c.server.Resources()), func(a, b *apiserver.Resource) int { return cmp.Compare(a.Kind, b.Kind) })
-	for _, resource := range resources {
+// records reads the nameserver's own file, so that it shows what a Pod would be told.
+func (c *cluster) records() (found []Record) {
+	files := kube.One[corev1.ConfigMap](c.reader, kube.ConfigMaps, c.options.Settings.Namespace, names.RecordsConfigMap)
+	// A ConfigMap of that name from the input has no data.
+	if files == nil || files.Data[names.RecordsFile] == "" {
+		return nil
+	}
+	var file struct {
+		IP4 map[string][]string `json:"ip4"`
+		IP6 map[string][]string `json:"ip6"`
+	}
+	var holders map[string]string
+	c.reader.Fail(json.Unmarshal([]byte(files.Data[names.RecordsFile]), &file))
+	c.reader.Fail(json.Unmarshal([]byte(files.Data[names.HoldersFile]), &holders))
+	for _, fqdn := range slices.Sorted(maps.Keys(holders)) {
+		if addresses := slices.Concat(file.IP4[fqdn], file.IP6[fqdn]); len(addresses) > 0 {
+			found = append(found, Record{fqdn, addresses, holders[fqdn]})
+		}
+	}
+	return found
+}
+
+// transient are the kinds that only record what happened.
+var transient = map[string]bool{"Event": true, kinds.ConfigWatch.Name: true}
+
+// objects leaves out stand-ins, the transient kinds, and Namespaces that the input lacks.
+func (c *cluster) objects(given manifests) (objects []apiserver.Fields) {
+	byKind := func(a, b *apiserver.Resource) int { return cmp.Compare(a.Kind, b.Kind) }
+	for _, resource := range slices.SortedStableFunc(slices.Values(c.server.Resources()), byKind) {
 		for _, object := range c.server.Find(resource.Any()) {
-			_, given := c.sources[object.Key()]
-			if !c.supplied[object.Key()] && !passing[resource.Kind] && (given || resource != apiserver.Namespaces) {
+			if !c.supplied[object.Key()] && !transient[resource.Kind] && (given.has(object.Key()) || resource != apiserver.Namespaces) {
 				objects = append(objects, forOutput(object))
 			}
 		}
@@ -201,7 +274,7 @@ func forOutput(object *apiserver.Object) apiserver.Fields {
 	if data, ok := draft.Body["data"].(apiserver.Fields); ok && object.Resource.Kind == "Secret" {
 		data = maps.Clone(data)
 		for key := range data {
-			data[key] = redacted
+			data[key] = "[redacted]"
 		}
 		draft.Body["data"] = data
 	}

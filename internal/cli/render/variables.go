@@ -77,7 +77,8 @@ func (s standIns) fill(value any) any {
 }
 
 func (s standIns) advice() string {
-	return fmt.Sprintf("it has variables (%s), so it was checked with made-up values; fill them in, as with `flux envsubst`, and pipe it into `syncer render -f -`",
+	return fmt.Sprintf("it has variables (%s), so it was checked with made-up values; "+
+		"fill them in, as with `flux envsubst`, and pipe it into `syncer render -f -`",
 		strings.Join(slices.Sorted(maps.Keys(s)), ", "))
 }
 

@@ -49,14 +49,18 @@ func TestWhatIsKeptShowsWithItsExpiryAndCanBeReleased(t *testing.T) {
 		t.Fatalf("a served name shows as kept: %v", kept)
 	}
 
-	c.apply(`{apiVersion: tailsyncer.dev/v1alpha1, kind: ExposurePolicy, metadata: {name: none}, spec: {namespaces: [default], hostnames: []}}`)
-	for _, want := range []string{"✓ Kept address svc:shop: for Ingress default/web until ", "✓ Kept certificate shop.example.ts.net: for namespace default until "} {
-		if kept := append(c.kept(c.Client(), status.Query{Namespace: "other"}), c.kept(tenant{c.Client()}, status.Query{Namespace: "default"})...); kept != nil {
+	c.apply(`{apiVersion: tailsyncer.dev/v1alpha1, kind: ExposurePolicy, metadata: {name: none},
+  spec: {namespaces: [default], hostnames: []}}`)
+	for _, want := range []string{"✓ Kept address svc:shop: for Ingress default/web until ",
+		"✓ Kept certificate shop.example.ts.net: for namespace default until "} {
+		if kept := append(c.kept(c.Client(), status.Query{Namespace: "other"}),
+			c.kept(tenant{c.Client()}, status.Query{Namespace: "default"})...); kept != nil {
 			t.Errorf("another namespace, or a tenant, is shown %v", kept)
 		}
 		for _, query := range []status.Query{{}, {Namespace: "default"}, {Kind: "Ingress", Namespace: "default", Name: "web"}} {
 			kept := c.kept(c.Client(), query)
-			if len(kept) != 1 || !kept[0].KeptUntil.After(c.Clock().Now()) || !strings.HasPrefix(kept[0].String(), want+kept[0].KeptUntil.Format(time.RFC3339)) {
+			if len(kept) != 1 || !kept[0].KeptUntil.After(c.Clock().Now()) ||
+				!strings.HasPrefix(kept[0].String(), want+kept[0].KeptUntil.Format(time.RFC3339)) {
 				t.Fatalf("%+v shows %v, want %q", query, kept, want)
 			}
 		}

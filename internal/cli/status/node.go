@@ -1,29 +1,35 @@
-// Package status explains why a name is, or is not, on the tailnet. It reads
-// what the user may read, and builds a tree from an Ingress, Service or
-// ProxyGroup down to the replicas, in the order in which things must go right.
 package status
 
 import (
 	"fmt"
 	"iter"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 )
 
-// State is how one link of the chain stands.
+// State is how a link of a name's chain stands, or a check of doctor's.
 type State string
 
-// The states of a node.
+// The states.
 const (
 	OK State = "ok"
 	// Warning is at fault, but stops no traffic.
 	Warning State = "warning"
 	Problem State = "problem"
-	// Unknown is hidden from the user, or waits for an earlier link.
+	// Unknown could not be read, or waits for an earlier link.
 	Unknown State = "unknown"
 )
+
+// Mark returns the sign that starts a line of text about something in the state.
+func (s State) Mark() string {
+	return map[State]string{OK: "✓", Warning: "!", Problem: "✗", Unknown: "?"}[s]
+}
 
 // Node is one link of the chain.
 type Node struct {
@@ -75,7 +81,7 @@ func (n *Node) hide(message string) *Node {
 	return n.unknown(message)
 }
 
-// overrule is failf in place of any warning that the node has.
+// overrule makes the node a problem, in place of any warning that it has.
 func (n *Node) overrule(reason, message string) *Node {
 	n.State, n.Reason, n.Message = Problem, reason, message
 	return n
@@ -104,24 +110,7 @@ func (n *Node) add(children ...*Node) *Node {
 	return n
 }
 
-// All yields the node and its descendants from top to bottom.
-func (n *Node) All() iter.Seq[*Node] {
-	return func(yield func(*Node) bool) { n.walk(yield) }
-}
-
-func (n *Node) walk(yield func(*Node) bool) bool {
-	if !yield(n) {
-		return false
-	}
-	for _, child := range n.Children {
-		if !child.walk(yield) {
-			return false
-		}
-	}
-	return true
-}
-
-// Find returns the topmost node that is in a state on its own account, or nil.
+// Find returns the topmost node that is in a state, and not merely as a Consequence, or nil.
 func (n *Node) Find(state State) *Node {
 	for node := range n.All() {
 		if node.State == state && !node.Consequence {
@@ -129,4 +118,60 @@ func (n *Node) Find(state State) *Node {
 		}
 	}
 	return nil
+}
+
+// All returns the node and its descendants from top to bottom.
+func (n *Node) All() iter.Seq[*Node] {
+	nodes := []*Node{n}
+	for _, child := range n.Children {
+		nodes = slices.AppendSeq(nodes, child.All())
+	}
+	return slices.Values(nodes)
+}
+
+// String draws the tree, with what to do under the first thing that is wrong.
+func (n *Node) String() string { return n.draw("", "") }
+
+// draw starts the node's first line with lead, and all later ones with indent.
+func (n *Node) draw(lead, indent string) string {
+	text := n.State.Mark() + " " + n.Kind + " " + n.Name
+	for _, part := range []string{n.Reason, n.Message} {
+		if part != "" {
+			text += ": " + part
+		}
+	}
+	if n.First {
+		text += "\n→ Start here. " + n.Advice
+	}
+	beneath := indent + "  "
+	if len(n.Children) > 0 {
+		beneath = indent + "│ "
+	}
+	text = lead + strings.ReplaceAll(PrintableLines(text), "\n", "\n"+beneath) + "\n"
+
+	for i, child := range n.Children {
+		if i < len(n.Children)-1 {
+			text += child.draw(indent+"├─ ", indent+"│  ")
+		} else {
+			text += child.draw(indent+"└─ ", indent+"   ")
+		}
+	}
+	return text
+}
+
+// Printable escapes what would let a user's text start a line of its own, or steer an administrator's terminal.
+func Printable(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		return text
+	}
+	return strings.ReplaceAll(strings.Trim(strconv.QuoteToGraphic(text), `"`), `\"`, `"`)
+}
+
+// PrintableLines is [Printable] for a text whose line breaks are meant.
+func PrintableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Printable(line)
+	}
+	return strings.Join(lines, "\n")
 }

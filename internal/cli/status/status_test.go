@@ -21,11 +21,13 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/cli/status"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
 const (
-	class   = `{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: tailscale}, spec: {controller: tailscale.com/ts-ingress}}`
+	class = `{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: tailscale},
+  spec: {controller: tailscale.com/ts-ingress}}`
 	group   = `{apiVersion: tailscale.com/v1alpha1, kind: ProxyGroup, metadata: {name: proxies}, spec: {type: ingress}}`
 	backend = `{apiVersion: v1, kind: Service, metadata: {name: backend, namespace: default}, spec: {ports: [{port: 80}]}}`
 	web     = `{apiVersion: networking.k8s.io/v1, kind: Ingress,
@@ -34,7 +36,8 @@ const (
 	balancer = `{apiVersion: v1, kind: Service, metadata: {name: db, namespace: default, annotations: {tailscale.com/proxy-group: proxies}},
   spec: {type: LoadBalancer, loadBalancerClass: tailscale, allocateLoadBalancerNodePorts: false, ports: [{port: 5432}]}}`
 	remote = `{apiVersion: v1, kind: Service,
-  metadata: {name: remote, namespace: default, annotations: {tailscale.com/proxy-group: proxies, tailscale.com/tailnet-fqdn: db.example.ts.net}},
+  metadata: {name: remote, namespace: default,
+    annotations: {tailscale.com/proxy-group: proxies, tailscale.com/tailnet-fqdn: db.example.ts.net}},
   spec: {type: ExternalName, externalName: placeholder, ports: [{port: 5432}]}}`
 )
 
@@ -64,7 +67,8 @@ func (c cluster) apply(manifests ...string) {
 		}
 		resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
 		options := metav1.ApplyOptions{FieldManager: "test", Force: true}
-		if _, err := c.Client().Resource(resource).Namespace(object.GetNamespace()).Apply(c.Context(), object.GetName(), object, options); err != nil {
+		_, err := c.Client().Resource(resource).Namespace(object.GetNamespace()).Apply(c.Context(), object.GetName(), object, options)
+		if err != nil {
 			c.Fatal(err)
 		}
 	}
@@ -166,7 +170,10 @@ func TestTheFirstThingThatIsWrong(t *testing.T) {
 		"wrong type":  {func(c cluster) { c.apply(egressGroup, web) }, "ingress/web", "Claim ProxyGroupWrongType", false},
 		"not exposed": {func(cluster) {}, "svc/backend", "Service NotExposed", false},
 		"not running": {func(c cluster) { c.Stop(); c.apply(group, web) }, "ingress/web", "Ingress NotSeen", false},
-		"other class": {func(c cluster) { c.apply(group, strings.Replace(web, "ClassName: tailscale", "ClassName: nginx", 1)) }, "ingress/web", "Ingress NoClaim", false},
+		"other class": {
+			func(c cluster) { c.apply(group, strings.Replace(web, "ClassName: tailscale", "ClassName: nginx", 1)) }, "ingress/web",
+			"Ingress NoClaim", false,
+		},
 		"bad tags": {
 			func(c cluster) {
 				c.apply(group, strings.Replace(web, "annotations: {", "annotations: {tailscale.com/tags: nonsense, ", 1))
@@ -248,7 +255,8 @@ func TestAGroupPointsAtItsReplica(t *testing.T) {
 }
 
 func TestACustomResourceIsExplainedByItsSummary(t *testing.T) {
-	const class = `{apiVersion: tailscale.com/v1alpha1, kind: ProxyClass, metadata: {name: small}, spec: {statefulSet: {annotations: {KEY: x}}}}`
+	const class = `{apiVersion: tailscale.com/v1alpha1, kind: ProxyClass, metadata: {name: small},
+  spec: {statefulSet: {annotations: {KEY: x}}}}`
 	for key, want := range map[string]string{"web": "", `"not a key"`: "ProxyClass ProxyClassInvalid"} {
 		c := newCluster(t)
 		c.apply(strings.Replace(class, "KEY", key, 1))
@@ -277,7 +285,8 @@ func TestParseQuery(t *testing.T) {
 			t.Errorf("%q gives %+v, %v", argument, query, err)
 		}
 	}
-	for argument, want := range map[string]string{"web": "kind/name", "ingress/": "kind/name", "ingress/shop/web": "-n", "pod/web": "the kinds are"} {
+	for argument, want := range map[string]string{"web": "kind/name", "ingress/": "kind/name", "ingress/shop/web": "-n",
+		"pod/web": "the kinds are"} {
 		if _, err := status.ParseQuery(argument); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, not an error about %q", argument, err, want)
 		}
@@ -288,5 +297,68 @@ func TestAMessageCannotSteerTheTerminal(t *testing.T) {
 	node := &status.Node{Kind: "Ingress", Name: "web", State: status.Problem, Message: "a\x1b[2J\rb"}
 	if text := node.String(); strings.ContainsAny(text, "\x1b\r") {
 		t.Errorf("%q has control characters", text)
+	}
+}
+
+func TestTheTreeTellsWhatTheObjectIsTold(t *testing.T) {
+	egressGroup := strings.Replace(group, "ingress", "egress", 1)
+	for name, test := range map[string]struct {
+		manifests         []string
+		about, mark, text string
+	}{
+		"a targetPort": {
+			[]string{group, strings.Replace(web, "number: 80", "number: 8080", 1)},
+			"ingress/web", "Ingress InvalidIngressBackend", "NoUsableRoute",
+		},
+		"an ignored field": {
+			[]string{group, strings.Replace(web, "[shop]", "[shop], secretName: shop-tls", 1)},
+			"ingress/web", "Ingress FieldIgnored", "secretName",
+		},
+		"a subnet's host": {
+			[]string{egressGroup, strings.Replace(remote, "fqdn: db.example.ts.net", "ip: 192.168.50.9", 1)},
+			"service/remote", "Egress route RoutesNotAccepted", "acceptRoutes",
+		},
+		"one family": {
+			[]string{group, balancer, `{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv4,
+  endpoints: [{addresses: [10.244.0.9]}],
+  metadata: {name: db, namespace: default, labels: {kubernetes.io/service-name: db}}}`},
+			"service/db", "", "carries nothing",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newCluster(t)
+			c.apply(test.manifests...)
+			if tree := c.explain(c.Client(), test.about); marked(t, tree) != test.mark || !strings.Contains(tree.String(), test.text) {
+				t.Errorf("want %q marked, and %q, in:\n%s", test.mark, test.text, tree)
+			}
+		})
+	}
+}
+
+func TestAnObjectThatNamesNoGroupIsExplainedInEveryMode(t *testing.T) {
+	for mode, want := range map[string]struct{ admin, tenant string }{
+		settings.UngroupedIgnore:    {"✗ Ingress default/web: NotServed", "NotServed"},
+		settings.UngroupedDedicated: {"✓ DedicatedProxy ts-web-ca747290e7: shop.example.ts.net (100.", "ready, says the Ingress's status"},
+		settings.UngroupedGroup:     {"✓ ProxyGroup proxies: type ingress", "served, says the Ingress's status"},
+	} {
+		t.Run(mode, func(t *testing.T) {
+			c, chosen := newCluster(t), settings.Default()
+			chosen.Ungrouped = mode
+			if err := c.Reconfigure(chosen); err != nil {
+				t.Fatal(err)
+			}
+			c.apply(group, strings.Replace(web, "tailscale.com/proxy-group: proxies", "", 1))
+
+			trees, err := status.Explain(t.Context(), c.Client(), status.Query{}, c.Clock().Now())
+			if err != nil || len(trees) != 1 {
+				t.Fatalf("got %d trees and the error %v, want one tree", len(trees), err)
+			}
+			if got := trees[0].String(); !strings.Contains(got, want.admin) {
+				t.Errorf("want %q in:\n%s", want.admin, got)
+			}
+			if got := c.explain(tenant{c.Client()}, "ingress/web").String(); !strings.Contains(got, want.tenant) {
+				t.Errorf("want %q for a tenant in:\n%s", want.tenant, got)
+			}
+		})
 	}
 }

@@ -4,14 +4,14 @@ package stockoperator
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/dynamic"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -38,40 +38,30 @@ type Installation struct {
 }
 
 // Find looks for the stock operator in every namespace.
-func Find(ctx context.Context, client dynamic.Interface) (Installation, error) {
-	var found Installation
-	deployments, err := kube.List[appsv1.Deployment](ctx, client, kube.Deployments, "", "")
-	if err != nil {
-		return found, err
-	}
-	for _, deployment := range deployments {
+func Find(r *kube.Reader) (found Installation) {
+	// Its manifest and its chart both give the Pod the label "app". The chart's nameOverride changes the value.
+	app := "operator"
+	for _, deployment := range kube.All[appsv1.Deployment](r, kube.Deployments) {
 		if operatorContainer(&deployment.Spec.Template.Spec) == nil {
 			continue
 		}
-		found.Deployment = deployment
-		if replicas := deployment.Spec.Replicas; replicas == nil || *replicas > 0 {
+		found.Deployment, app = deployment, cmp.Or(deployment.Spec.Template.Labels["app"], "operator")
+		if ptr.Deref(deployment.Spec.Replicas, 1) > 0 {
 			found.Running = append(found.Running, kube.Describe("Deployment", deployment))
 		}
 	}
-
-	// Its manifest and its chart both give the Pod this label. The chart's nameOverride changes the value.
-	app := "operator"
-	if found.Deployment != nil {
-		app = cmp.Or(found.Deployment.Spec.Template.Labels["app"], app)
-	}
-	pods, err := kube.List[corev1.Pod](ctx, client, kube.Pods, "", "app="+app)
-	for _, pod := range pods {
+	for _, pod := range kube.Select[corev1.Pod](r, kube.Pods, "", "app="+app) {
 		if operatorContainer(&pod.Spec) != nil && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded {
 			found.Running = append(found.Running, kube.Describe("Pod", pod))
 		}
 	}
-	return found, err
+	return found
 }
 
 // Setting returns the value that the Deployment gives a variable, or "".
 func (i Installation) Setting(name string) string { return i.variable(name).Value }
 
-// PullSecrets names those of the Deployment. Its chart gives the same ones to the proxies.
+// PullSecrets names the Deployment's image pull secrets. The stock chart gives the same ones to the proxies.
 func (i Installation) PullSecrets() (secrets []string) {
 	if i.Deployment != nil {
 		for _, secret := range i.Deployment.Spec.Template.Spec.ImagePullSecrets {
@@ -85,7 +75,7 @@ func (i Installation) variable(name string) corev1.EnvVar {
 	if i.Deployment == nil {
 		return corev1.EnvVar{}
 	}
-	return variable(operatorContainer(&i.Deployment.Spec.Template.Spec), name)
+	return lastVariable(operatorContainer(&i.Deployment.Spec.Template.Spec), name)
 }
 
 // APIServerProxy returns the mode in which the operator itself serves the Kubernetes
@@ -104,23 +94,64 @@ func (i Installation) APIServerProxy() (mode tailscale.APIServerMode, variable s
 	return "", ""
 }
 
-// operatorContainer goes by a variable too, as the image may be a mirror's.
+// operatorContainer returns a Pod's container that runs the stock operator, or nil. It also looks for
+// a variable that only the operator has, as a mirror may rename the image.
 func operatorContainer(pod *corev1.PodSpec) *corev1.Container {
 	for i := range pod.Containers {
 		container := &pod.Containers[i]
-		if strings.Contains(container.Image, "tailscale/k8s-operator") || variable(container, "OPERATOR_INITIAL_TAGS").Value != "" {
+		if strings.Contains(container.Image, "tailscale/k8s-operator") || lastVariable(container, "OPERATOR_INITIAL_TAGS").Value != "" {
 			return container
 		}
 	}
 	return nil
 }
 
-// variable returns the last of a name, as that is the one that counts.
-func variable(container *corev1.Container, name string) corev1.EnvVar {
+// lastVariable returns a container's last variable of a name, which overrides the earlier ones.
+func lastVariable(container *corev1.Container, name string) corev1.EnvVar {
 	for _, variable := range slices.Backward(container.Env) {
 		if variable.Name == name {
 			return variable
 		}
 	}
 	return corev1.EnvVar{}
+}
+
+// Held is an object that has finalizers of the stock operator.
+type Held struct {
+	*metav1.PartialObjectMetadata
+	Kind *kinds.Kind
+	// Stock are those finalizers, and Others the rest.
+	Stock, Others []string
+}
+
+func (h Held) String() string { return kube.Describe(h.Kind.Name, h) }
+
+// Standalone reports whether the object is an Ingress or a Service for which the
+// stock operator runs a proxy of its own. Egress through a group has the same finalizer.
+func (h Held) Standalone() bool {
+	return h.Kind.Role == kinds.Annotated && h.Annotations[names.AnnotationProxyGroup] == "" && slices.Contains(h.Stock, names.StockFinalizer)
+}
+
+// FindHeld returns the held objects of every kind that we serve, and of the other kinds that are given.
+func FindHeld(r *kube.Reader, others ...*kinds.Kind) (found []Held) {
+	for _, kind := range kinds.Where(func(kind *kinds.Kind) bool { return len(kind.StockFinalizers) > 0 || slices.Contains(others, kind) }) {
+		for _, object := range kube.All[metav1.PartialObjectMetadata](r, kind.StockResource()) {
+			if held := sortFinalizers(kind, object); len(held.Stock) > 0 {
+				found = append(found, held)
+			}
+		}
+	}
+	return found
+}
+
+func sortFinalizers(kind *kinds.Kind, object *metav1.PartialObjectMetadata) Held {
+	held := Held{PartialObjectMetadata: object, Kind: kind}
+	for _, finalizer := range object.Finalizers {
+		if finalizer == names.StockFinalizer || slices.Contains(kind.StockFinalizers, names.PlainFinalizer(finalizer)) {
+			held.Stock = append(held.Stock, finalizer)
+		} else {
+			held.Others = append(held.Others, finalizer)
+		}
+	}
+	return held
 }

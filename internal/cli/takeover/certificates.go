@@ -28,29 +28,24 @@ func (s *survey) certificateHolder(fqdn string) *v1alpha1.VIPService {
 	return nil
 }
 
-// offerCertificates lets VIPServices, which don't exist yet, take the TLS Secrets.
-func (s *survey) offerCertificates() []step {
-	var steps []step
+// markCertificates labels the TLS Secrets so that the VIPServices, which don't exist yet, may adopt them.
+func (s *survey) markCertificates() (steps []step) {
+	mark := metadata{Labels: map[string]*string{names.LabelAdopt: new("true")}}
 	for _, object := range s.managed {
-		if isCertificate(object) && s.pending(object.label(names.LabelProxyGroup)) && object.label(names.LabelAdopt) != "true" && !object.adopted() {
-			steps = append(steps, step{
-				description: fmt.Sprintf("label %s with %s", object, names.LabelAdopt),
-				change:      patchMetadata(object.resource, object, metadata{Labels: map[string]*string{names.LabelAdopt: new("true")}}),
-			})
+		unmarked := object.label(names.LabelAdopt) != "true" && !object.adopted()
+		if isCertificate(object) && s.pending(object.label(names.LabelProxyGroup)) && unmarked {
+			steps = append(steps, edit(object.resource, object, mark, "label %s with %s", object, names.LabelAdopt))
 		}
 	}
 	return steps
 }
 
-// withdrawCertificates takes the offer off the Secrets that have been taken.
-func (s *survey) withdrawCertificates() []step {
-	var steps []step
+// unmarkCertificates takes that label off the Secrets that have been adopted.
+func (s *survey) unmarkCertificates() (steps []step) {
+	unmark := metadata{Labels: map[string]*string{names.LabelAdopt: nil}}
 	for _, object := range s.managed {
 		if object.label(names.LabelAdopt) != "" && metav1.GetControllerOf(object) != nil {
-			steps = append(steps, step{
-				description: fmt.Sprintf("remove %s from %s", names.LabelAdopt, object),
-				change:      patchMetadata(object.resource, object, metadata{Labels: map[string]*string{names.LabelAdopt: nil}}),
-			})
+			steps = append(steps, edit(object.resource, object, unmark, "remove %s from %s", names.LabelAdopt, object))
 		}
 	}
 	return steps
@@ -58,14 +53,13 @@ func (s *survey) withdrawCertificates() []step {
 
 // removeCertificateRoles waits for the group's one Role to cover each name: the
 // issuing proxy reads the Secret on every TLS handshake.
-func (s *survey) removeCertificateRoles() []step {
-	var steps []step
+func (s *survey) removeCertificateRoles() (steps []step) {
 	for _, object := range s.managed {
 		if object.resource != kube.Roles && object.resource != kube.RoleBindings || object.label(names.LabelDomain) == "" {
 			continue
 		}
 		group, secret := object.label(names.LabelProxyGroup), object.GetName()
-		removal := step{description: "delete " + object.String(), change: remove(object.resource, object)}
+		removal := deletion(object)
 		switch holder := s.certificateHolder(secret); {
 		case covers(s.roles[group], secret):
 		case s.pending(group) || holder != nil && holder.Spec.ProxyGroup == group && holder.Spec.Phase == v1alpha1.PhaseBound:
@@ -79,5 +73,16 @@ func (s *survey) removeCertificateRoles() []step {
 }
 
 func covers(role *rbacv1.Role, secret string) bool {
-	return role != nil && slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.ResourceNames, secret) })
+	lists := func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.ResourceNames, secret) }
+	return role != nil && slices.ContainsFunc(role.Rules, lists)
+}
+
+// releaseAccounts leaves the Secret of the shared ACME accounts where it is, for the groups to go on using.
+func (s *survey) releaseAccounts() []step {
+	secret := s.secrets[names.ACMEAccounts]
+	if secret == nil || !slices.Contains(secret.Finalizers, names.StockAccountsFinalizer) {
+		return nil
+	}
+	return []step{edit(kube.Secrets, secret, metadata{Finalizers: withoutStockFinalizers(secret.Finalizers)},
+		"remove %s from %s", names.StockAccountsFinalizer, kube.Describe("Secret", secret))}
 }

@@ -45,7 +45,8 @@ func dryRun(t *testing.T, drop []string, manifests ...string) (output, refusal s
 		}
 	}
 	var printed strings.Builder
-	if err := (&Takeover{Client: client, Options: Options{Namespace: "tailscale", Drop: drop}, Out: &printed}).DryRun(t.Context()); err != nil {
+	err := (&Takeover{Client: client, Options: Options{Namespace: "tailscale", Drop: drop}, Out: &printed}).DryRun(t.Context())
+	if err != nil {
 		refusal = err.Error()
 	}
 	return printed.String(), refusal
@@ -65,14 +66,17 @@ func TestTheInProcessAPIProxyMustBeReplacedFirst(t *testing.T) {
 	const stop, refused = "scale its Deployment to 0", "cuts off everyone"
 	for env, want := range map[string][]string{
 		`{name: APISERVER_PROXY, value: "true"}, {name: PROXY_TAGS, value: "tag:a,tag:b"}`: {
-			refused, "!" + stop, "mode: auth", `"dst": ["tag:a"], "app": {"tailscale.com/cap/kubernetes"`, `{"svc:kube-api": ["tag:a"]}`, "allowImpersonation=true",
+			refused, "!" + stop, "mode: auth", `"dst": ["tag:a"], "app": {"tailscale.com/cap/kubernetes"`, `{"svc:kube-api": ["tag:a"]}`,
+			"allowImpersonation=true",
 			"kubectl -n tailscale set env deployment/operator APISERVER_PROXY=false",
 		},
-		`{name: APISERVER_PROXY, value: noauth}, {name: OPERATOR_HOSTNAME, value: prod}`: {"its own device, prod ", "mode: noauth", "!impersonate"},
-		`{name: AUTH_PROXY, value: "1"}`:                                                 {refused, "AUTH_PROXY=false"},
-		`{name: APISERVER_PROXY, valueFrom: {configMapKeyRef: {name: a, key: b}}}`:       {refused},
-		`{name: APISERVER_PROXY, value: "false"}, {name: PROXY_TAGS, value: "tag:a"}`:    {"!" + refused, stop, "with the settings --proxy-tags=tag:a"},
-		`{name: PROXY_PRIORITY_CLASS_NAME, value: high}`:                                 {"pod.priorityClassName: high"},
+		`{name: APISERVER_PROXY, value: noauth},
+  {name: OPERATOR_HOSTNAME, value: prod}`: {"its own device, prod ", "mode: noauth", "!impersonate"},
+		`{name: AUTH_PROXY, value: "1"}`:                                           {refused, "AUTH_PROXY=false"},
+		`{name: APISERVER_PROXY, valueFrom: {configMapKeyRef: {name: a, key: b}}}`: {refused},
+		`{name: APISERVER_PROXY, value: "false"},
+  {name: PROXY_TAGS, value: "tag:a"}`: {"!" + refused, stop, "with the settings --proxy-tags=tag:a"},
+		`{name: PROXY_PRIORITY_CLASS_NAME, value: high}`: {"pod.priorityClassName: high"},
 	} {
 		_, refusal := dryRun(t, nil, stockDeployment(env))
 		expect(t, refusal, want...)
@@ -80,33 +84,40 @@ func TestTheInProcessAPIProxyMustBeReplacedFirst(t *testing.T) {
 }
 
 func stockStatefulSet(name, labels string) string {
-	return `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: ` + name + `, namespace: tailscale, labels: {tailscale.com/managed: "true", ` + labels + `}},
+	return `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: ` + name + `, namespace: tailscale,
+  labels: {tailscale.com/managed: "true", ` + labels + `}},
   spec: {template: {spec: {serviceAccountName: proxies}}}}`
 }
 
 func TestAProxyThatNothingAsksForIsListedAndKeepsItsAccount(t *testing.T) {
 	output, _ := dryRun(t, nil, stockDeployment(""),
 		`{apiVersion: v1, kind: ServiceAccount, metadata: {name: proxies, namespace: tailscale}}`,
-		`{apiVersion: v1, kind: Service, metadata: {name: db, namespace: shop, annotations: {tailscale.com/proxy-group: g}, finalizers: [tailscale.com/finalizer]}}`,
-		stockStatefulSet("ts-db-abcde", "tailscale.com/parent-resource-type: svc, tailscale.com/parent-resource-ns: shop, tailscale.com/parent-resource: db"))
-	expect(t, output, "Service shop/db: it no longer asks for StatefulSet tailscale/ts-db-abcde", "would annotate ServiceAccount tailscale/proxies to be kept",
+		`{apiVersion: v1, kind: Service,
+  metadata: {name: db, namespace: shop, annotations: {tailscale.com/proxy-group: g}, finalizers: [tailscale.com/finalizer]}}`,
+		stockStatefulSet("ts-db-abcde",
+			"tailscale.com/parent-resource-type: svc, tailscale.com/parent-resource-ns: shop, tailscale.com/parent-resource: db"))
+	expect(t, output, "Service shop/db: it no longer asks for StatefulSet tailscale/ts-db-abcde",
+		"would annotate ServiceAccount tailscale/proxies to be kept",
 		"!would label", "!would wait for the Pods")
 }
 
 func TestOnlyTheStockOperatorsAdmissionPoliciesAreDeleted(t *testing.T) {
 	policy := func(name, message string) string {
-		return `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: ` + name + `}, spec: {validations: [{message: '` + message + `'}]}}`
+		return `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: ` + name + `},
+  spec: {validations: [{message: '` + message + `'}]}}`
 	}
-	output, _ := dryRun(t, nil, policy("ts-ingress-shop", `Annotation "tailscale.com/proxy-group" cannot be used`), policy("ts-ingress-rules", "no"))
+	output, _ := dryRun(t, nil, policy("ts-ingress-shop", `Annotation "tailscale.com/proxy-group" cannot be used`),
+		policy("ts-ingress-rules", "no"))
 	expect(t, output, "would delete ValidatingAdmissionPolicy ts-ingress-shop", "!ts-ingress-rules")
 }
 
 func TestAReleaseIsEditedOnceAndOnlyWhereItMustBe(t *testing.T) {
 	const untouched = "---\n# Source: deployment.yaml\napiVersion: apps/v1\nkind: Deployment\nmetadata: {name: tailscale}\n"
 	const class = "---\napiVersion: networking.k8s.io/v1\nkind: IngressClass\nmetadata: {name: tailscale}\n"
-	stored := &helmRelease{secret: &corev1.Secret{}, fields: map[string]json.RawMessage{"namespace": []byte(`"tailscale"`), "config": []byte(`{"n":12345678901234567890}`)}}
+	stored := &helmRelease{secret: &corev1.Secret{},
+		fields: map[string]json.RawMessage{"namespace": []byte(`"tailscale"`), "config": []byte(`{"n":12345678901234567890}`)}}
 	stored.Manifest = class + untouched
-	s := &survey{release: stored, shared: []managedObject{managed(t, class)}}
+	s := chart{release: stored, shared: []managedObject{managed(t, class)}}
 
 	var err error
 	if s.release, err = decodeRelease(&corev1.Secret{Data: s.keepInRelease()[0].change.patch.Data}); err != nil {
@@ -123,7 +134,8 @@ func TestAReleaseIsEditedOnceAndOnlyWhereItMustBe(t *testing.T) {
 func TestAStandaloneProxyIsTakenOverOnlyIfTheSyncerServesIt(t *testing.T) {
 	const labels = "tailscale.com/parent-resource-type: ingress, tailscale.com/parent-resource-ns: shop, tailscale.com/parent-resource: web"
 	controller := func(name string) string {
-		return `{apiVersion: metacontroller.k8s.io/v1alpha1, kind: CompositeController, metadata: {name: tailsyncer-` + name + `}, spec: {parentResource: {apiVersion: tailscale.com/v1alpha1}}}`
+		return `{apiVersion: metacontroller.k8s.io/v1alpha1, kind: CompositeController, metadata: {name: tailsyncer-` + name + `},
+  spec: {parentResource: {apiVersion: tailscale.com/v1alpha1}}}`
 	}
 	run := func(mode string, drop ...string) (string, string) {
 		return dryRun(t, drop, controller("proxygroup"), controller("dnsconfig"), stockStatefulSet("ts-web-abcde", labels),
@@ -134,10 +146,12 @@ func TestAStandaloneProxyIsTakenOverOnlyIfTheSyncerServesIt(t *testing.T) {
 			`{apiVersion: v1, kind: Service, metadata: {name: ts-web-abcde, namespace: tailscale,
   annotations: {tailscale.com/magic-dnsname: web.example.ts.net}, labels: {tailscale.com/managed: "true", `+labels+`}}}`)
 	}
-	const adopted, cleared = "would label StatefulSet tailscale/ts-web-abcde for DedicatedProxy", "would remove tailscale.com/finalizer from Ingress shop/web"
+	const adopted = "would label StatefulSet tailscale/ts-web-abcde for DedicatedProxy"
+	const cleared = "would remove tailscale.com/finalizer from Ingress shop/web"
 
 	output, refusal := run("dedicated")
-	expect(t, output, "would wait for Ingress shop/web to be granted", adopted, cleared, "would wait for the Pods of StatefulSet tailscale/ts-web-abcde",
+	expect(t, output, "would wait for Ingress shop/web to be granted", adopted, cleared,
+		"would wait for the Pods of StatefulSet tailscale/ts-web-abcde",
 		"Connector router: controller tailsyncer-connector is not installed", "!from Connector router")
 	expect(t, refusal, "!DNSConfig")
 
@@ -148,4 +162,30 @@ func TestAStandaloneProxyIsTakenOverOnlyIfTheSyncerServesIt(t *testing.T) {
 	output, refusal = run("", "shop/web")
 	expect(t, output, "Ingress shop/web: --drop names it", "!"+adopted, "would remove tailscale.com/finalizer from DNSConfig dns")
 	expect(t, refusal, "!DNSConfig")
+}
+
+func TestARenamedStockOperatorIsFoundByItsOwnLabel(t *testing.T) {
+	const pod = `{containers: [{name: operator, image: tailscale/k8s-operator}]}`
+	_, refusal := dryRun(t, nil,
+		`{apiVersion: apps/v1, kind: Deployment, metadata: {name: edge, namespace: tailscale},
+  spec: {replicas: 0, template: {metadata: {labels: {app: edge}}, spec: `+pod+`}}}`,
+		`{apiVersion: v1, kind: Pod, metadata: {name: edge-x, namespace: tailscale, labels: {app: edge}}, spec: `+pod+`}`)
+	expect(t, refusal, "still runs (Pod tailscale/edge-x)")
+}
+
+func TestOnlyTheGateOfAPodThatHasLoggedInIsOpened(t *testing.T) {
+	const labels = `{tailscale.com/managed: "true", tailscale.com/parent-resource-type: proxygroup, tailscale.com/parent-resource: egress}`
+	pod := func(name, uid, conditions string) string {
+		return `{apiVersion: v1, kind: Pod, metadata: {name: ` + name + `, namespace: tailscale, uid: ` + uid + `, labels: ` + labels + `},
+  spec: {readinessGates: [{conditionType: tailscale.com/egress-services}]}, status: {conditions: [` + conditions + `]}}`
+	}
+	// The Pod with the UID "new" has logged in as a.ts.net.
+	state := func(name string) string {
+		return `{apiVersion: v1, kind: Secret, metadata: {name: ` + name + `, namespace: tailscale, labels: ` + labels + `},
+  data: {pod_uid: bmV3, device_fqdn: YS50cy5uZXQu}}`
+	}
+	output, _ := dryRun(t, nil, state("egress-0"), state("egress-1"), state("egress-2"), pod("egress-0", "new", ""),
+		pod("egress-1", "newer", ""), pod("egress-2", "new", `{type: tailscale.com/egress-services, status: "True"}`))
+	expect(t, output, "would open the readiness gate of Pod tailscale/egress-0", "!gate of Pod tailscale/egress-1",
+		"!gate of Pod tailscale/egress-2", "would wait for Pod tailscale/egress-2 to be replaced")
 }

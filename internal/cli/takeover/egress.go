@@ -30,8 +30,7 @@ func isStockEgress(object managedObject) bool {
 	return object.label(labelServiceType) == "egress" && !object.adopted()
 }
 
-func (s *survey) stockEgresses(drop []string) []stockEgress {
-	var egresses []stockEgress
+func (s *survey) stockEgresses(drop []string) (egresses []stockEgress) {
 	for _, object := range s.managed {
 		namespace, name := object.label(names.LabelParentNamespace), object.label(names.LabelParent)
 		egress := stockEgress{
@@ -54,8 +53,7 @@ func (e stockEgress) blocked(why string) string {
 
 // carryEgressPorts gives each route the ports on which the proxies take its
 // traffic now, so that the old ClusterIP works on under the new config.
-func (s *survey) carryEgressPorts(drop []string) []step {
-	var steps []step
+func (s *survey) carryEgressPorts(drop []string) (steps []step) {
 	for _, egress := range s.stockEgresses(drop) {
 		if !s.pending(egress.group) {
 			continue
@@ -87,8 +85,7 @@ func (e stockEgress) withStockPorts() v1alpha1.Egress {
 }
 
 // repointEgress moves each Service once its new ClusterIP carries traffic.
-func (s *survey) repointEgress(drop []string) []step {
-	var steps []step
+func (s *survey) repointEgress(drop []string) (steps []step) {
 	for _, egress := range s.stockEgresses(drop) {
 		if egress.user == nil {
 			continue
@@ -110,7 +107,7 @@ func (s *survey) repointEgress(drop []string) []step {
 	return steps
 }
 
-// routedOrHopeless also passes a route that the old ClusterIP can't carry either.
+// routedOrHopeless reports whether the new route carries traffic, or fails for a reason that stops the old ClusterIP too.
 func (e stockEgress) routedOrHopeless() bool {
 	if e.route == nil || e.route.Spec.Egress == nil {
 		return false
@@ -119,18 +116,15 @@ func (e stockEgress) routedOrHopeless() bool {
 	return spec.ReadyReplicas > 0 || spec.Replicas == 0 || spec.Problem != nil && spec.Problem.Reason == reasons.TargetUnresolved
 }
 
-func (s *survey) removeEgressServices() []step {
-	var steps []step
+func (s *survey) removeEgressServices() (steps []step) {
 	for _, object := range s.managed {
 		switch {
 		case !isStockEgress(object):
 		case slices.ContainsFunc(object.GetFinalizers(), stockoperator.IsFinalizer):
-			steps = append(steps, step{
-				description: fmt.Sprintf("remove the stock finalizer from %s, in order to delete it", object),
-				change:      patchMetadata(object.resource, object, metadata{Finalizers: withoutStockFinalizers(object.GetFinalizers())}),
-			})
+			steps = append(steps, edit(object.resource, object, metadata{Finalizers: withoutStockFinalizers(object.GetFinalizers())},
+				"remove the stock finalizer from %s, in order to delete it", object))
 		case object.GetDeletionTimestamp() == nil:
-			steps = append(steps, step{description: "delete " + object.String(), change: remove(object.resource, object)})
+			steps = append(steps, deletion(object))
 		}
 	}
 	return steps

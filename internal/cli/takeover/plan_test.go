@@ -43,9 +43,13 @@ func frozenGroup(t *testing.T) *survey {
 		installed:  true,
 		operatorID: "stock",
 		binder:     parse[v1alpha1.Binder](t, `{spec: {operatorID: stock}, status: {operatorID: stock}}`),
-		groups:     []*tailscale.ProxyGroup{parse[tailscale.ProxyGroup](t, `metadata: {name: proxies, uid: "1", annotations: {tailsyncer.dev/taking-over: "true"}}`)},
-		configMaps: map[string]*corev1.ConfigMap{"proxies-ingress-config": {BinaryData: map[string][]byte{"serve-config.json": []byte(`{"Services":{"svc:web":{}}}`)}}},
-		secrets:    map[string]*corev1.Secret{"proxies-0-config": config, "web.example.ts.net": {Data: map[string][]byte{"tls.crt": []byte("issued")}}},
+		groups: []*tailscale.ProxyGroup{parse[tailscale.ProxyGroup](t,
+			`metadata: {name: proxies, uid: "1", annotations: {tailsyncer.dev/taking-over: "true"}}`)},
+		configMaps: map[string]*corev1.ConfigMap{
+			"proxies-ingress-config": {BinaryData: map[string][]byte{"serve-config.json": []byte(`{"Services":{"svc:web":{}}}`)}},
+		},
+		secrets: map[string]*corev1.Secret{"proxies-0-config": config,
+			"web.example.ts.net": {Data: map[string][]byte{"tls.crt": []byte("issued")}}},
 		services: map[string]*v1alpha1.VIPService{"web": parse[v1alpha1.VIPService](t, `
 spec: {phase: Bound, proxyGroup: proxies, fqdn: web.example.ts.net, offer: {web: {https: true}}}
 status: {addresses: [100.100.0.1], certificate: {state: Issued}}`)},
@@ -63,12 +67,15 @@ func TestAGroupStaysFrozenUntilNothingWouldBeLost(t *testing.T) {
 		t.Fatalf("with all in place, the next step is %+v", got)
 	}
 	for want, spoil := range map[string]func(*survey, *v1alpha1.VIPService){
-		"svc:web has no VIPService":             func(s *survey, _ *v1alpha1.VIPService) { clear(s.services) },
-		"svc:web is not bound":                  func(_ *survey, v *v1alpha1.VIPService) { v.Spec.ProxyGroup = "other" },
-		"svc:web is not registered":             func(_ *survey, v *v1alpha1.VIPService) { v.Status.Addresses = nil },
-		"svc:web does not have its certificate": func(_ *survey, v *v1alpha1.VIPService) { v.Status.Certificate.State = v1alpha1.CertificatePending },
-		"svc:web would not be advertised":       func(_ *survey, v *v1alpha1.VIPService) { v.Status.NoEndpoints = true },
-		"the Binder reports operator ID":        func(s *survey, _ *v1alpha1.VIPService) { s.binder.Status.OperatorID = "flag" },
+		"svc:web has no VIPService": func(s *survey, _ *v1alpha1.VIPService) { clear(s.services) },
+		"svc:web is not bound":      func(_ *survey, v *v1alpha1.VIPService) { v.Spec.ProxyGroup = "other" },
+		"svc:web is not registered": func(_ *survey, v *v1alpha1.VIPService) { v.Status.Addresses = nil },
+		"svc:web does not have its certificate": func(_ *survey,
+			v *v1alpha1.VIPService) {
+			v.Status.Certificate.State = v1alpha1.CertificatePending
+		},
+		"svc:web would not be advertised": func(_ *survey, v *v1alpha1.VIPService) { v.Status.NoEndpoints = true },
+		"the Binder reports operator ID":  func(s *survey, _ *v1alpha1.VIPService) { s.binder.Status.OperatorID = "flag" },
 		"svc:db has no VIPService": func(s *survey, _ *v1alpha1.VIPService) {
 			s.configMaps["proxies-ingress-config"].BinaryData["ingress-config.json"] = []byte(`{"svc:db":{}}`)
 		},
@@ -108,12 +115,14 @@ func TestACertificateRoleGoesOnlyOnceTheGroupsRoleCoversIt(t *testing.T) {
 
 func TestOnlyTheStockOperatorsFieldsAreHandedOver(t *testing.T) {
 	const secret = `{apiVersion: v1, kind: Secret, metadata: {name: s, labels: {tailscale.com/secret-type: TYPE}, managedFields: [
-  {manager: operator, operation: Update, apiVersion: v1, fieldsType: FieldsV1, fieldsV1: {"f:metadata": {"f:labels": {"f:tailscale.com/managed": {}}}}},
+  {manager: operator, operation: Update, apiVersion: v1, fieldsType: FieldsV1,
+    fieldsV1: {"f:metadata": {"f:labels": {"f:tailscale.com/managed": {}}}}},
   {manager: someone, operation: Update, apiVersion: v1, fieldsType: FieldsV1, fieldsV1: {"f:data": {"f:theirs": {}}}}]}}`
 	for secretType, want := range map[string][]string{"config": {"metacontroller Apply", "someone Update"}, "state": nil, "null": nil} {
 		var got []string
 		child := managed(t, strings.Replace(secret, "TYPE", secretType, 1))
-		for _, entry := range adopt(owner{kinds.ProxyGroup, frozenGroup(t).groups[0]}, child, "metacontroller").change.patch.Metadata.ManagedFields {
+		for _, entry := range adopt(parent{kinds.ProxyGroup, frozenGroup(t).groups[0]}, child,
+			"metacontroller").change.patch.Metadata.ManagedFields {
 			got = append(got, entry.Manager+" "+string(entry.Operation))
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
@@ -123,7 +132,8 @@ func TestOnlyTheStockOperatorsFieldsAreHandedOver(t *testing.T) {
 }
 
 func TestEgressKeepsItsPortsAndMovesOnlyOnceRouted(t *testing.T) {
-	const clusterIP = `{apiVersion: v1, kind: Service, spec: {ports: [{port: 53, protocol: UDP, targetPort: 10007}, {port: 53, protocol: TCP, targetPort: 10008}]},
+	const clusterIP = `{apiVersion: v1, kind: Service,
+  spec: {ports: [{port: 53, protocol: UDP, targetPort: 10007}, {port: 53, protocol: TCP, targetPort: 10008}]},
   metadata: {name: ts-dns-abcde, namespace: tailscale, labels: {tailscale.com/svc-type: egress, tailscale.com/proxy-group: proxies,
     tailscale.com/parent-resource: dns, tailscale.com/parent-resource-ns: shop}}}`
 	s, name := frozenGroup(t), names.EgressService("shop", "dns")
@@ -131,7 +141,8 @@ func TestEgressKeepsItsPortsAndMovesOnlyOnceRouted(t *testing.T) {
 	s.managed, s.routes = []managedObject{managed(t, clusterIP)}, map[string]*v1alpha1.EgressRoute{name: route}
 	s.users = map[string]*corev1.Service{
 		"tailscale/ts-dns-abcde": parse[corev1.Service](t, clusterIP),
-		"shop/dns":               parse[corev1.Service](t, `{metadata: {name: dns, namespace: shop}, spec: {externalName: ts-dns-abcde.tailscale.svc.k8s.example}}`),
+		"shop/dns": parse[corev1.Service](t,
+			`{metadata: {name: dns, namespace: shop}, spec: {externalName: ts-dns-abcde.tailscale.svc.k8s.example}}`),
 	}
 
 	if ports := next(s).change.patch.Spec.(map[string]v1alpha1.Egress)["egress"].Ports; ports[0].ProxyPort != 10008 {
@@ -142,7 +153,8 @@ func TestEgressKeepsItsPortsAndMovesOnlyOnceRouted(t *testing.T) {
 		t.Errorf("before it is routed, the next step is %+v", got)
 	}
 	route.Spec.ReadyReplicas = 1
-	if got := next(s); got.blocker != "" || got.change.resource != kube.Services || !strings.HasSuffix(got.description, name+".tailscale.svc.k8s.example") {
+	got := next(s)
+	if got.blocker != "" || got.change.resource != kube.Services || !strings.HasSuffix(got.description, name+".tailscale.svc.k8s.example") {
 		t.Errorf("once it is routed, the next step is %+v", got)
 	}
 }

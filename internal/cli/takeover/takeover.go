@@ -7,14 +7,14 @@ package takeover
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/client-go/dynamic"
+
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 )
 
 // Options describe the two installations.
@@ -30,8 +30,6 @@ type Options struct {
 	Drop []string
 	// DNSDelay is how long a Pod may go on using an address that it has looked up.
 	DNSDelay time.Duration
-	// Interval is the pause between rounds.
-	Interval time.Duration
 }
 
 // Takeover is one run.
@@ -40,15 +38,12 @@ type Takeover struct {
 	Options
 	// Out is told of each step.
 	Out io.Writer
-
-	// kept spares later rounds the CRDs and the Helm release, which are large.
-	kept bool
 }
 
 // DryRun prints every step that is left, and changes nothing. It returns the
 // error, if any, with which Run would refuse to start.
 func (t *Takeover) DryRun(ctx context.Context) error {
-	found, err := t.survey(ctx)
+	found, err := takeSurvey(kube.NewReader(ctx, t.Client), t.Options, true)
 	if err != nil {
 		return err
 	}
@@ -70,41 +65,44 @@ func (t *Takeover) DryRun(ctx context.Context) error {
 // Run works until nothing is left, or until ctx ends.
 func (t *Takeover) Run(ctx context.Context) error {
 	var last progress
-	for round := 0; ; round++ {
-		found, err := t.survey(ctx)
+	// The chart's CRDs and its Helm release are large, so they are read only until they are marked to be kept.
+	readChart := true
+	pause := func(ctx context.Context) error { return kube.Sleep(ctx, last.pause) }
+	return kube.Repeat(ctx, pause, func() (waiting []string, done bool, err error) {
+		found, err := takeSurvey(kube.NewReader(ctx, t.Client), t.Options, readChart)
 		if err != nil {
-			return last.explain(ctx, err)
+			return nil, false, err
 		}
 		if err := found.checkStart(t.Options); err != nil {
-			return err
+			return nil, false, err
 		}
-		if round == 0 {
+		if last.title == "" {
 			t.printWarnings(found)
 		}
+		readChart = len(found.keepShared()) > 0
 		stages := plan(found, t.Options)
-		t.kept = len(found.keepShared()) == 0
 		if len(stages) == 0 {
 			t.printDone(found)
-			return nil
+			return nil, true, nil
 		}
-		if last, err = t.work(ctx, stages[0], last); err != nil {
-			return last.explain(ctx, err)
-		}
-	}
+		last, err = t.work(ctx, stages[0], last)
+		return last.blockers, false, err
+	})
 }
 
-// progress is where the last round stopped.
+// progress is where the last round stopped, and how long to pause before the next.
 type progress struct {
 	title    string
 	blockers []string
+	pause    time.Duration
 }
 
-// work takes the steps of a stage that are not blocked, and then pauses.
+// work takes the steps of a stage that are not blocked.
 func (t *Takeover) work(ctx context.Context, stage stage, last progress) (progress, error) {
 	if stage.title != last.title {
 		t.printf("%s\n", stage.title)
 	}
-	now, pause := progress{title: stage.title}, t.Interval
+	now := progress{title: stage.title, pause: time.Second}
 	for _, step := range stage.steps {
 		if step.blocker != "" {
 			now.blockers = append(now.blockers, step.blocker)
@@ -116,29 +114,13 @@ func (t *Takeover) work(ctx context.Context, stage stage, last progress) (progre
 		}
 		if done {
 			t.printf("  %s\n", step.description)
-			pause = max(pause, stage.settle)
+			now.pause = max(now.pause, stage.settle)
 		}
 	}
 	if len(now.blockers) > 0 && !slices.Equal(now.blockers, last.blockers) {
 		t.printf("  waiting (%d left): %s\n", len(now.blockers), now.blockers[0])
 	}
-
-	select {
-	case <-ctx.Done():
-		return now, ctx.Err()
-	case <-time.After(pause):
-		return now, nil
-	}
-}
-
-// explain says where the run stood, if it ended because time ran out or it was interrupted.
-func (p progress) explain(ctx context.Context, err error) error {
-	// The client's rate limiter gives up just before the deadline, in words of its own.
-	deadline, bounded := ctx.Deadline()
-	if ctx.Err() == nil && (!bounded || time.Until(deadline) > time.Second) {
-		return err
-	}
-	return errors.New(strings.Join(append([]string{"stopped before the end; it is safe to run this again"}, p.blockers...), "\n  waiting: "))
+	return now, nil
 }
 
 func (t *Takeover) printWarnings(found *survey) {

@@ -1,7 +1,6 @@
 package uninstall
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,26 +10,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/yaml"
 	"tailscale.com/util/mak"
 
 	"github.com/tailsyncer/tailsyncer/compositecontrollers"
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
-
-// request suits a hook of either style.
-type request struct {
-	Controller  *kube.Controller           `json:"controller"`
-	Parent      *unstructured.Unstructured `json:"parent"`
-	Object      *unstructured.Unstructured `json:"object"`
-	Children    section                    `json:"children"`
-	Attachments section                    `json:"attachments"`
-	Related     section                    `json:"related"`
-	Finalizing  bool                       `json:"finalizing"`
-}
 
 // answer is that of any hook.
 type answer struct {
@@ -44,25 +30,21 @@ type answer struct {
 }
 
 // step calls a parent's finalize hook and acts on the answer as Metacontroller
-// would, except that it writes no child but a lost copy of credentials. It returns what the parent waits for, or "".
-func (u *Uninstall) step(ctx context.Context, view *view, p parent) (waiting string, err error) {
+// would, except that it writes no child but a lost copy of credentials.
+// It returns what the parent waits for, or "".
+func (u *Uninstall) step(ctx context.Context, cluster *view, p parent) (waiting string, err error) {
 	if !p.stays() && p.GetDeletionTimestamp() == nil {
-		return "it is being deleted", remove(ctx, p.resource, p.GetName())
+		return "it is being deleted", u.remove(ctx, p.resource, p.GetNamespace(), p.GetName())
 	}
-	manifest, err := shippedManifest(p.controller)
-	if err != nil {
-		return "", err
-	}
-	children, err := view.children(ctx, p, slices.Concat(manifest.Spec.ChildResources, manifest.Spec.Attachments))
-	if err != nil {
-		return "", err
-	}
+	manifest := kube.Shipped[kube.Controller](cluster.Reader, compositecontrollers.Files, p.controller.Route+".yaml")[0]
+	children := cluster.children(p, manifest.Children())
 	asked := newRequest(manifest, p, children)
 	customized, err := u.call(ctx, p, webhook.Customize, asked)
 	if err != nil {
 		return "", err
 	}
-	if asked.Related, err = view.related(ctx, customized.Rules); err != nil {
+	// This also fails if the children could not be read.
+	if asked.Related, err = cluster.related(customized.Rules); err != nil {
 		return "", err
 	}
 	answered, err := u.call(ctx, p, webhook.Finalize, asked)
@@ -71,7 +53,7 @@ func (u *Uninstall) step(ctx context.Context, view *view, p parent) (waiting str
 	}
 
 	// The status goes first. It may record a device of which only a child knew.
-	if err := update(ctx, p, answered); err != nil {
+	if err := u.update(ctx, p, answered); err != nil {
 		return "", err
 	}
 	if err := u.deleteOmitted(ctx, children, slices.Concat(answered.Children, answered.Attachments)); err != nil || answered.Finalized {
@@ -83,46 +65,15 @@ func (u *Uninstall) step(ctx context.Context, view *view, p parent) (waiting str
 	return whatItWaitsFor(p), err
 }
 
-// restoreCopy makes a Tailnet's copy of its credentials again, without which its users cannot be finalized.
+// restoreCopy makes a Tailnet's copy of its credentials again, without which the objects on that tailnet cannot be finalized.
 func (u *Uninstall) restoreCopy(ctx context.Context, tailnet parent, secrets []*unstructured.Unstructured) error {
 	for _, secret := range secrets {
 		secret.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(tailnet, tailnet.GroupVersionKind())})
-		_, err := u.Client.Resource(kube.Secrets).Namespace(secret.GetNamespace()).Create(ctx, secret, metav1.CreateOptions{})
-		if err != nil && !apierrors.IsAlreadyExists(err) {
+		if _, err := kube.Create(ctx, u.Client, kube.Secrets, secret); err != nil && !apierrors.IsAlreadyExists(err) {
 			return err
 		}
 	}
 	return nil
-}
-
-func shippedManifest(controller kinds.Controller) (manifest *kube.Controller, err error) {
-	text, err := compositecontrollers.Files.ReadFile(controller.Route + ".yaml")
-	if err == nil {
-		err = yaml.Unmarshal(text, &manifest)
-	}
-	return manifest, err
-}
-
-// newRequest shows the hook a parent whose deletion is meant: an Ingress or a Service
-// as if it were deleted, a VIPService as if nothing wanted its name or its certificate,
-// and a DedicatedProxy as if the binder had released it.
-func newRequest(manifest *kube.Controller, p parent, children []child) *request {
-	shown, observed := p.DeepCopy(), section{}
-	shown.SetDeletionTimestamp(cmp.Or(p.GetDeletionTimestamp(), new(metav1.Now())))
-	if p.kind == kinds.VIPService {
-		_ = unstructured.SetNestedField(shown.Object, string(v1alpha1.PhaseRetained), "spec", "phase") // The CRD makes spec an object.
-		children = nil
-	}
-	if p.kind == kinds.DedicatedProxy {
-		_ = unstructured.SetNestedField(shown.Object, true, "spec", "released")
-	}
-	for _, c := range children {
-		observed.add(c.Unstructured)
-	}
-	if p.controller.Style == kinds.Decorator {
-		return &request{Controller: manifest, Parent: shown, Object: shown, Attachments: observed, Finalizing: true}
-	}
-	return &request{Controller: manifest, Parent: shown, Children: observed, Finalizing: true}
 }
 
 func (u *Uninstall) call(ctx context.Context, p parent, hook webhook.Operation, asked *request) (answered answer, err error) {
@@ -140,10 +91,11 @@ func (u *Uninstall) call(ctx context.Context, p parent, hook webhook.Operation, 
 }
 
 // update writes the status, labels and annotations, and drops the finalizer if the hook is done.
-func update(ctx context.Context, p parent, answered answer) error {
+func (u *Uninstall) update(ctx context.Context, p parent, answered answer) error {
+	objects := u.Client.Resource(p.resource).Namespace(p.GetNamespace())
 	if answered.Status != nil {
 		p.Object["status"] = answered.Status
-		updated, err := p.resource.UpdateStatus(ctx, p.Unstructured, metav1.UpdateOptions{})
+		updated, err := objects.UpdateStatus(ctx, p.Unstructured, metav1.UpdateOptions{})
 		if err != nil {
 			return err
 		}
@@ -154,7 +106,7 @@ func update(ctx context.Context, p parent, answered answer) error {
 	if answered.Finalized {
 		p.SetFinalizers(slices.DeleteFunc(p.GetFinalizers(), func(finalizer string) bool { return finalizer == p.controller.Finalizer() }))
 	}
-	_, err := p.resource.Update(ctx, p.Unstructured, metav1.UpdateOptions{})
+	_, err := objects.Update(ctx, p.Unstructured, metav1.UpdateOptions{})
 	return err
 }
 
@@ -173,7 +125,7 @@ func (u *Uninstall) deleteOmitted(ctx context.Context, children []child, wanted 
 		if c.GetDeletionTimestamp() == nil && !slices.ContainsFunc(wanted, func(w *unstructured.Unstructured) bool {
 			return w.GetKind() == c.GetKind() && w.GetName() == c.GetName()
 		}) {
-			err = errors.Join(err, remove(ctx, u.Client.Resource(c.resource).Namespace(c.GetNamespace()), c.GetName()))
+			err = errors.Join(err, u.remove(ctx, c.resource, c.GetNamespace(), c.GetName()))
 		}
 	}
 	return err

@@ -16,7 +16,7 @@ import (
 )
 
 func (c cluster) namesOf(resource schema.GroupVersionResource) string {
-	objects, err := kube.ListUnstructured(c.Context(), c.Client(), resource, "", "")
+	objects, err := kube.List[metav1.PartialObjectMetadata](c.Context(), c.Client(), resource, "", "")
 	c.must(err)
 	var names []string
 	for _, object := range objects {

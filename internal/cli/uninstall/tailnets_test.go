@@ -41,9 +41,12 @@ func (a accounts) Namespace(namespace string) dynamic.ResourceInterface {
 	return a
 }
 
-func (a accounts) Create(ctx context.Context, request *unstructured.Unstructured, _ metav1.CreateOptions, subresources ...string) (*unstructured.Unstructured, error) {
+func (a accounts) Create(
+	ctx context.Context, request *unstructured.Unstructured, _ metav1.CreateOptions, subresources ...string,
+) (*unstructured.Unstructured, error) {
 	_, err := a.NamespaceableResourceInterface.Namespace(a.namespace).Get(ctx, request.GetName(), metav1.GetOptions{})
-	if audiences, _, _ := unstructured.NestedStringSlice(request.Object, "spec", "audiences"); fmt.Sprint(subresources, audiences) == "[token] ["+audience+"]" {
+	audiences, _, _ := unstructured.NestedStringSlice(request.Object, "spec", "audiences")
+	if fmt.Sprint(subresources, audiences) == "[token] ["+audience+"]" {
 		request.Object["status"] = map[string]any{"token": "a.b.c", "expirationTimestamp": time.Now().Add(time.Hour).Format(time.RFC3339)}
 	}
 	return request, err
@@ -79,7 +82,8 @@ func TestItReleasesWhatIsOnATailnetAndDeletesItsCredentials(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c := onPartner(t, credential)
 			if name == "lost copy" {
-				c.must(c.Client().Resource(kube.Secrets).Namespace("tailsyncer").Delete(t.Context(), "tailsyncer-tailnet-partner", metav1.DeleteOptions{}))
+				c.must(c.Client().Resource(kube.Secrets).Namespace("tailsyncer").Delete(t.Context(), "tailsyncer-tailnet-partner",
+					metav1.DeleteOptions{}))
 			}
 			c.must(c.uninstaller(io.Discard).Run(t.Context()))
 			c.must(c.Settle(t.Context()))

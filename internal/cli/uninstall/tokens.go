@@ -12,8 +12,6 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/dynamic"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
@@ -25,22 +23,22 @@ import (
 )
 
 const (
-	// syncerName is that of the syncer's Deployment, and by default of its ServiceAccount.
+	// syncerName is the name of the syncer's Deployment, and by default of its ServiceAccount.
 	syncerName = "tailsyncer"
-	// tokenLife is the shortest that the API server grants.
+	// tokenLife is the shortest life that the API server grants.
 	tokenLife = 10 * time.Minute
 )
 
 // TailnetTokens stands in for the kubelet: it requests the tokens that the syncer's Pods would have for the Tailnets that use
 // workload identity. It returns a hooks.API.TailnetToken, or an error if a token cannot be had, before anything is deleted.
-func TailnetTokens(ctx context.Context, client dynamic.Interface, syncerNamespace string, known settings.Settings) (func(string) (string, error), error) {
-	audiences, err := findAudiences(ctx, client, known)
-	if err != nil {
-		return nil, err
-	}
-	deployment, err := kube.Get[appsv1.Deployment](ctx, client, kube.Deployments, syncerNamespace, syncerName)
-	if err != nil {
-		return nil, err
+func TailnetTokens(
+	ctx context.Context, client dynamic.Interface, syncerNamespace string, known settings.Settings,
+) (func(string) (string, error), error) {
+	r := kube.NewReader(ctx, client)
+	audiences := findAudiences(r, known)
+	deployment := kube.One[appsv1.Deployment](r, kube.Deployments, syncerNamespace, syncerName)
+	if r.Err() != nil {
+		return nil, r.Err()
 	}
 	account := cmp.Or(cmp.Or(deployment, &appsv1.Deployment{}).Spec.Template.Spec.ServiceAccountName, syncerName)
 
@@ -67,49 +65,33 @@ func TailnetTokens(ctx context.Context, client dynamic.Interface, syncerNamespac
 }
 
 // findAudiences reads the Secret that the hooks will use for each Tailnet: its copy, or else the one that it names.
-func findAudiences(ctx context.Context, client dynamic.Interface, known settings.Settings) (map[string]string, error) {
-	audiences := map[string]string{}
+func findAudiences(r *kube.Reader, known settings.Settings) map[string]string {
 	if known.BesideStock() {
-		return audiences, nil
+		return nil
 	}
-	tailnets, err := kube.List[tailscale.Tailnet](ctx, client, kinds.Tailnet.StockResource(), "", "")
-	if err != nil {
-		return nil, err
-	}
-	for _, tailnet := range tailnets {
-		source := strings.TrimSpace(tailnet.Spec.Credentials.SecretName)
-		for _, place := range []struct{ namespace, name string }{
-			{known.CredentialsNamespace, names.TailnetCopy(tailnet.Name)}, {known.CredentialsNamespace, source}, {known.Namespace, source},
-		} {
-			if place.name == "" {
-				continue
+	audiences := map[string]string{}
+	for _, tailnet := range kube.All[tailscale.Tailnet](r, kinds.Tailnet.StockResource()) {
+		secret := kube.One[corev1.Secret](r, kube.Secrets, known.CredentialsNamespace, names.TailnetCopy(tailnet.Name))
+		for _, namespace := range []string{known.CredentialsNamespace, known.Namespace} {
+			if source := strings.TrimSpace(tailnet.Spec.Credentials.SecretName); secret == nil && source != "" {
+				secret = kube.One[corev1.Secret](r, kube.Secrets, namespace, source)
 			}
-			secret, err := kube.Get[corev1.Secret](ctx, client, kube.Secrets, place.namespace, place.name)
-			if err != nil {
-				return nil, err
-			} else if secret == nil {
-				continue
-			}
-			if audience := strings.TrimSpace(string(secret.Data["audience"])); audience != "" {
-				audiences[tailnet.Name] = audience
-			}
-			break
+		}
+		if audience := strings.TrimSpace(string(cmp.Or(secret, &corev1.Secret{}).Data["audience"])); audience != "" {
+			audiences[tailnet.Name] = audience
 		}
 	}
-	return audiences, nil
+	return audiences
 }
 
-func requestToken(ctx context.Context, client dynamic.Interface, namespace, account, audience string) (none authenticationv1.TokenRequestStatus, _ error) {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&authenticationv1.TokenRequest{
+func requestToken(
+	ctx context.Context, client dynamic.Interface, namespace, account, audience string,
+) (none authenticationv1.TokenRequestStatus, _ error) {
+	answer, err := kube.Create(ctx, client, kube.ServiceAccounts, &authenticationv1.TokenRequest{
 		TypeMeta:   webhook.TypeMeta(authenticationv1.SchemeGroupVersion, "TokenRequest"),
-		ObjectMeta: metav1.ObjectMeta{Name: account},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: account},
 		Spec:       authenticationv1.TokenRequestSpec{Audiences: []string{audience}, ExpirationSeconds: new(int64(tokenLife.Seconds()))},
-	})
-	if err != nil {
-		return none, err
-	}
-	accounts := client.Resource(kube.ServiceAccounts).Namespace(namespace)
-	answer, err := accounts.Create(ctx, &unstructured.Unstructured{Object: fields}, metav1.CreateOptions{}, "token")
+	}, "token")
 	if err != nil {
 		return none, err
 	}

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,7 +39,7 @@ type parent struct {
 	*unstructured.Unstructured
 	kind       *kinds.Kind
 	controller kinds.Controller
-	resource   dynamic.ResourceInterface
+	resource   schema.GroupVersionResource
 }
 
 func (p parent) String() string { return kube.Describe(p.kind.Name, p) }
@@ -48,78 +47,66 @@ func (p parent) String() string { return kube.Describe(p.kind.Name, p) }
 // stays is true of the user's Ingresses and Services, which only lose what we wrote on them.
 func (p parent) stays() bool { return p.kind.Role == kinds.Annotated }
 
-func (u *Uninstall) parents(ctx context.Context, view *view) ([]parent, error) {
-	var parents []parent
+func (u *Uninstall) parents(cluster *view) (parents []parent) {
 	for _, kind := range kinds.All() {
+		resource := kind.Resource(u.Settings.APIGroup)
 		for _, controller := range kind.Controllers {
 			if !controller.Finalizes {
 				continue
 			}
-			resource := kind.Resource(u.Settings.APIGroup)
-			objects, err := view.list(ctx, resource)
-			if err != nil {
-				return nil, err
-			}
-			for _, object := range objects {
+			for _, object := range cluster.list(resource) {
 				if slices.Contains(object.GetFinalizers(), controller.Finalizer()) {
-					parents = append(parents, parent{object.DeepCopy(), kind, controller, u.Client.Resource(resource).Namespace(object.GetNamespace())})
+					parents = append(parents, parent{object.DeepCopy(), kind, controller, resource})
 				}
 			}
 		}
 	}
-	return parents, nil
+	return parents
 }
 
 // DryRun says what Run would do.
 func (u *Uninstall) DryRun(ctx context.Context) error {
-	parents, err := u.parents(ctx, newView(u.Client))
-	for _, p := range parents {
+	cluster := newView(ctx, u.Client)
+	for _, p := range u.parents(cluster) {
 		if p.stays() {
 			fmt.Fprintf(u.Out, "would take %s off the tailnet\n", p)
 		} else {
 			fmt.Fprintf(u.Out, "would delete %s, and what it has in the tailnet\n", p)
 		}
 	}
-	return err
+	return cluster.Err()
 }
 
 // Run goes on until no object has a finalizer of ours, and then deletes our records.
-func (u *Uninstall) Run(ctx context.Context) error {
-	if err := u.deleteControllers(ctx); err != nil {
+func (u *Uninstall) Run(ctx context.Context) (err error) {
+	for _, kind := range kinds.All() {
+		for _, controller := range kind.Controllers {
+			err = errors.Join(err, u.remove(ctx, kube.Controllers(controller.Style), "", controller.Name()))
+		}
+	}
+	if err != nil {
 		return err
 	}
-	var waiting []string
-	// The pause comes first, so that a sync that Metacontroller had begun can end.
-	for err := u.Pause(ctx); ; err = u.Pause(ctx) {
-		if err != nil {
-			return fmt.Errorf("%w; run it again to go on. It was waiting for:\n%s", err, strings.Join(waiting, "\n"))
-		}
-		next, done, err := u.round(ctx)
-		switch {
-		case ctx.Err() != nil: // What the last whole round waited for says more.
-		case err != nil:
-			return err
-		case done:
-			return u.deleteRecords(ctx)
-		default:
-			waiting = next
-		}
+	// The pause before the first round lets a sync end that Metacontroller had begun.
+	if err := kube.Repeat(ctx, u.Pause, func() ([]string, bool, error) { return u.round(ctx) }); err != nil {
+		return err
 	}
+	return u.deleteRecords(ctx)
 }
 
 // round takes each parent one step. Their order does not matter: a hook waits for what must go first.
 func (u *Uninstall) round(ctx context.Context) (waiting []string, done bool, err error) {
-	// No binder is left to drop these, and an egress Service waits for its route.
+	// An egress Service waits for its EgressRoute to go, and no binder is left to delete it.
 	if err := errors.Join(u.deleteBinder(ctx), u.deleteAll(ctx, v1alpha1.EgressRoutes)); err != nil {
 		return nil, false, err
 	}
-	view := newView(u.Client)
-	parents, err := u.parents(ctx, view)
-	if err != nil {
-		return nil, false, err
+	cluster := newView(ctx, u.Client)
+	parents := u.parents(cluster)
+	if cluster.Err() != nil {
+		return nil, false, cluster.Err()
 	}
 	for _, p := range parents {
-		switch reason, err := u.step(ctx, view, p); {
+		switch reason, err := u.step(ctx, cluster, p); {
 		case apierrors.IsConflict(err), apierrors.IsNotFound(err):
 			waiting = append(waiting, fmt.Sprintf("%s: it keeps changing", p))
 		case err != nil:
@@ -133,27 +120,18 @@ func (u *Uninstall) round(ctx context.Context) (waiting []string, done bool, err
 	return waiting, len(parents) == 0, nil
 }
 
-func (u *Uninstall) deleteControllers(ctx context.Context) (err error) {
-	resources := map[kinds.Style]schema.GroupVersionResource{kinds.Composite: kube.CompositeControllers, kinds.Decorator: kube.DecoratorControllers}
-	for _, kind := range kinds.All() {
-		for _, controller := range kind.Controllers {
-			err = errors.Join(err, remove(ctx, u.Client.Resource(resources[controller.Style]), controller.Name()))
-		}
-	}
-	return err
-}
-
-// deleteAll is for our own kinds, which no user's role can write.
+// deleteAll deletes every object of one of our own kinds, which no user's role can write.
 func (u *Uninstall) deleteAll(ctx context.Context, resource schema.GroupVersionResource) error {
-	objects, err := kube.ListUnstructured(ctx, u.Client, resource, "", "")
+	objects, err := kube.List[unstructured.Unstructured](ctx, u.Client, resource, "", "")
 	for _, object := range objects {
-		err = errors.Join(err, remove(ctx, u.Client.Resource(resource).Namespace(object.GetNamespace()), object.GetName()))
+		err = errors.Join(err, u.remove(ctx, resource, object.GetNamespace(), object.GetName()))
 	}
 	return err
 }
 
-func remove(ctx context.Context, resource dynamic.ResourceInterface, name string) error {
-	return ignoreNotFound(resource.Delete(ctx, name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}))
+func (u *Uninstall) remove(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) error {
+	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	return ignoreNotFound(u.Client.Resource(resource).Namespace(namespace).Delete(ctx, name, options))
 }
 
 func ignoreNotFound(err error) error {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/cli/uninstall"
+	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
@@ -30,13 +31,15 @@ const objects = `
 {apiVersion: GROUP/v1alpha1, kind: ProxyGroup, metadata: {name: out}, spec: {type: egress}}
 {apiVersion: GROUP/v1alpha1, kind: ProxyGroup, metadata: {name: api}, spec: {type: kube-apiserver, kubeAPIServer: {mode: noauth}}}
 {apiVersion: v1, kind: Service, metadata: {name: backend, namespace: default}, spec: {ports: [{port: 80}]}}
-{apiVersion: v1, kind: Service, metadata: {name: far, namespace: default, annotations: {tailscale.com/proxy-group: out, tailscale.com/tailnet-ip: 100.64.0.9}}, spec: {type: ExternalName, externalName: placeholder, ports: [{port: 80}]}}`
+{apiVersion: v1, kind: Service, metadata: {name: far, namespace: default, annotations: {tailscale.com/proxy-group: out,
+    tailscale.com/tailnet-ip: 100.64.0.9}}, spec: {type: ExternalName, externalName: placeholder, ports: [{port: 80}]}}`
 
 // alone are the objects that are served only where there is no stock operator.
 const alone = `
 {apiVersion: tailscale.com/v1alpha1, kind: Connector, metadata: {name: exit}, spec: {exitNode: true}}
 {apiVersion: tailscale.com/v1alpha1, kind: Recorder, metadata: {name: audit}, spec: {enableUI: true}}
-{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: own, namespace: default}, spec: {ingressClassName: tailscale, defaultBackend: {service: {name: backend, port: {number: 80}}}}}`
+{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: own, namespace: default},
+    spec: {ingressClassName: tailscale, defaultBackend: {service: {name: backend, port: {number: 80}}}}}`
 
 const ingress = `{apiVersion: networking.k8s.io/v1, kind: Ingress,
   metadata: {name: %[1]s, namespace: default, annotations: {tailscale.com/proxy-group: in, tailsyncer.dev/retain: %s}},
@@ -83,8 +86,8 @@ func abandoned(t *testing.T, apiGroup string) cluster {
 		Name: "svc:shared", Ports: []string{"tcp:443"}, Tags: []string{"tag:k8s"},
 		Annotations: map[string]string{"tailscale.com/owner-references": `{"ownerRefs":[{"operatorID":"other"}]}`},
 	})
-	for manifest := range strings.Lines(strings.TrimSpace(manifests)) {
-		c.apply(strings.Replace(manifest, "GROUP", apiGroup, 1))
+	for manifest := range strings.SplitSeq(strings.TrimPrefix(manifests, "\n{"), "\n{") {
+		c.apply(strings.Replace("{"+manifest, "GROUP", apiGroup, 1))
 	}
 	for _, name := range []string{"web", "shared", "stuck", "gone"} {
 		c.apply(fmt.Sprintf(ingress, name, "0s"))
@@ -123,7 +126,8 @@ func (c cluster) uninstaller(out io.Writer) *uninstall.Uninstall {
 func (c cluster) expectNothingLeft() {
 	c.Helper()
 	services := c.Tailnet().Services()
-	if owners, _ := vipsvc.Owners(services[0]); len(services) != 1 || !slices.Equal(owners, []string{"other"}) || len(c.Tailnet().Devices()) > 0 {
+	owners, _ := vipsvc.Owners(services[0])
+	if len(services) != 1 || !slices.Equal(owners, []string{"other"}) || len(c.Tailnet().Devices()) > 0 {
 		c.Errorf("the tailnet still has %v and %v", services, c.Tailnet().Devices())
 	}
 	c.must(c.Settle(c.Context()))
@@ -133,7 +137,8 @@ func (c cluster) expectNothingLeft() {
 			if !slices.Contains([]string{"Namespace", "Event", "IngressClass"}, resource.Kind) && object.Name != "own" {
 				left = append(left, object.Name)
 			}
-			if len(object.Finalizers) > 0 || object.Labels["tailsyncer.dev/ungrouped"] != "" || object.Annotations["tailsyncer.dev/status"] != "" || object.Field("status", "loadBalancer", "ingress") != nil {
+			if len(object.Finalizers) > 0 || object.Labels["tailsyncer.dev/ungrouped"] != "" ||
+				object.Annotations["tailsyncer.dev/status"] != "" || object.Field("status", "loadBalancer", "ingress") != nil {
 				c.Errorf("something of ours is left on %s", object.JSON())
 			}
 		}
@@ -157,7 +162,9 @@ func TestADryRunChangesNothing(t *testing.T) {
 	c, out := abandoned(t, settings.StockAPIGroup), &strings.Builder{}
 	before := c.Server().Revision()
 	c.must(c.uninstaller(out).DryRun(t.Context()))
-	if text := out.String(); c.Server().Revision() != before || !strings.Contains(text, "would delete ProxyGroup in,") || !strings.Contains(text, "would take Ingress default/web off") {
+	text := out.String()
+	if c.Server().Revision() != before || !strings.Contains(text, "would delete ProxyGroup in,") ||
+		!strings.Contains(text, "would take Ingress default/web off") {
 		t.Errorf("after %d writes it printed:\n%s", c.Server().Revision()-before, text)
 	}
 }
@@ -165,10 +172,36 @@ func TestADryRunChangesNothing(t *testing.T) {
 func TestAnOutageKeepsTheRecordsForTheNextRun(t *testing.T) {
 	c := abandoned(t, settings.StockAPIGroup)
 	c.Tailnet().Inject(func(embedded.Call) embedded.Fault { return embedded.Down })
-	if err := c.uninstaller(io.Discard).Run(t.Context()); err == nil || !strings.Contains(err.Error(), "VIPService web: TailscaleAPIUnavailable") {
+	err := c.uninstaller(io.Discard).Run(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "VIPService web: TailscaleAPIUnavailable") {
 		t.Fatalf("got %v", err)
 	}
 	c.Tailnet().Inject(nil)
 	c.must(c.uninstaller(io.Discard).Run(t.Context()))
 	c.expectNothingLeft()
+}
+
+func TestItDeletesDedicatedProxiesAndUnmarksTheirObjects(t *testing.T) {
+	config := settings.Default()
+	config.Ungrouped = settings.UngroupedDedicated
+	running, err := engine.New(engine.Options{Settings: config})
+	c := cluster{t, running}
+	c.must(err)
+	c.apply(`{apiVersion: v1, kind: Service, metadata: {name: db, namespace: default},
+  spec: {type: LoadBalancer, loadBalancerClass: tailscale, ports: [{port: 5432}]}}`)
+	c.must(c.Advance(t.Context(), time.Minute))
+	c.Stop()
+	if devices := c.Tailnet().Devices(); len(devices) != 1 {
+		t.Fatalf("the devices are %v", devices)
+	}
+
+	c.must(c.uninstaller(io.Discard).Run(t.Context()))
+	c.must(c.Settle(t.Context()))
+	services := c.Server().Find(apiserver.Services.Any())
+	if devices := c.Tailnet().Devices(); len(devices) > 0 || len(services) != 1 {
+		t.Fatalf("there are still the devices %v and %d Services", devices, len(services))
+	}
+	if text := string(services[0].JSON()); strings.Contains(text, "tailsyncer") || strings.Contains(text, "ts.net") {
+		t.Errorf("something of ours is left on %s", text)
+	}
 }

@@ -38,12 +38,12 @@ func (o *overlays) confine(k *kustomization) {
 	spec.Transformers = o.confinePlugins(k, "transformers", spec.Transformers)
 	spec.Validators = o.confinePlugins(k, "validators", spec.Validators)
 	local := func(name string) bool { return o.isLocal(k, name) }
-	spec.Crds = keep(k, "crds", spec.Crds, local)
-	spec.Configurations = keep(k, "configurations", spec.Configurations, local)
-	spec.Patches = keep(k, "patches", spec.Patches, func(patch types.Patch) bool { return local(patch.Path) })
-	spec.PatchesJson6902 = keep(k, "patchesJson6902", spec.PatchesJson6902, func(patch types.Patch) bool { return local(patch.Path) })
-	spec.Replacements = keep(k, "replacements", spec.Replacements, func(field types.ReplacementField) bool { return local(field.Path) })
-	spec.PatchesStrategicMerge = keep(k, "patchesStrategicMerge", spec.PatchesStrategicMerge, func(patch types.PatchStrategicMerge) bool {
+	spec.Crds = filter(k, "crds", spec.Crds, local)
+	spec.Configurations = filter(k, "configurations", spec.Configurations, local)
+	spec.Patches = filter(k, "patches", spec.Patches, func(patch types.Patch) bool { return local(patch.Path) })
+	spec.PatchesJson6902 = filter(k, "patchesJson6902", spec.PatchesJson6902, func(patch types.Patch) bool { return local(patch.Path) })
+	spec.Replacements = filter(k, "replacements", spec.Replacements, func(field types.ReplacementField) bool { return local(field.Path) })
+	spec.PatchesStrategicMerge = filter(k, "patchesStrategicMerge", spec.PatchesStrategicMerge, func(patch types.PatchStrategicMerge) bool {
 		inPlace := strings.Contains(string(patch), "\n") && !webAddress.MatchString(string(patch))
 		return inPlace || local(string(patch))
 	})
@@ -60,8 +60,8 @@ func (o *overlays) confine(k *kustomization) {
 	spec.BuildMetadata = append(spec.BuildMetadata, types.OriginAnnotations)
 }
 
-// keep returns the items of a field that pass a test, and records the others as left out.
-func keep[T any](k *kustomization, field string, items []T, test func(T) bool) (kept []T) {
+// filter returns the items of a field that pass a test, and records the others as left out.
+func filter[T any](k *kustomization, field string, items []T, test func(T) bool) (kept []T) {
 	for i, item := range items {
 		if test(item) {
 			kept = append(kept, item)
@@ -81,8 +81,8 @@ func (o *overlays) isLocal(k *kustomization, name string) bool {
 // confineSources also leaves out a file that is missing, since a file of secrets is seldom committed.
 func (o *overlays) confineSources(k *kustomization, generator string, sources *types.KvPairSources) {
 	present := func(name string) bool { return o.isLocal(k, name) && exists(k.locate(name)) }
-	sources.EnvSources = keep(k, generator+".envs", sources.EnvSources, present)
-	sources.FileSources = keep(k, generator+".files", sources.FileSources, func(source string) bool { return present(withoutKey(source)) })
+	sources.EnvSources = filter(k, generator+".envs", sources.EnvSources, present)
+	sources.FileSources = filter(k, generator+".files", sources.FileSources, func(source string) bool { return present(withoutKey(source)) })
 }
 
 // withoutKey returns the file name of a generator's source, which may be written key=name.
@@ -90,7 +90,7 @@ func withoutKey(source string) string { return source[strings.Index(source, "=")
 
 // confineResources respells each name to start with "./", which Kustomize never takes for an address.
 func (o *overlays) confineResources(k *kustomization, field string, names []string) (respelt []string) {
-	for _, name := range keep(k, field, names, func(name string) bool {
+	for _, name := range filter(k, field, names, func(name string) bool {
 		_, inside := o.scope.find(k.locate(name))
 		return inside && (exists(k.locate(name)) || !repository.MatchString(name))
 	}) {
@@ -105,7 +105,7 @@ func (o *overlays) confineResources(k *kustomization, field string, names []stri
 // confinePlugins keeps the entries that configure only Kustomize's built-in generators and transformers.
 // It writes them in place, so that what runs is what was checked.
 func (o *overlays) confinePlugins(k *kustomization, field string, entries []string) (inPlace []string) {
-	keep(k, field, entries, func(entry string) bool {
+	filter(k, field, entries, func(entry string) bool {
 		configs, err := o.decodeEntry(k, entry)
 		if err != nil || len(configs) == 0 || slices.ContainsFunc(configs, func(config Object) bool { return !isHarmless(config) }) {
 			return false

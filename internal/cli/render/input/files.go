@@ -1,6 +1,7 @@
 package input
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -8,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"sigs.k8s.io/kustomize/api/konfig"
 )
 
@@ -38,6 +41,15 @@ func (f file) isKustomization() bool {
 	return slices.Contains(kustomizationNames, filepath.Base(f.name))
 }
 
+func (f file) isChartTemplate() bool {
+	return f.chart != "" && strings.HasPrefix(f.name, filepath.Join(f.chart, "templates")+string(filepath.Separator))
+}
+
+func (f file) isValues() bool {
+	return strings.Contains(strings.ToLower(filepath.Base(f.name)), "values")
+}
+
+// text reads the file, or stdin if it has no path.
 func (f file) text(stdin io.Reader) (string, error) {
 	source := stdin
 	if f.path != "" {
@@ -54,9 +66,10 @@ func (f file) text(stdin io.Reader) (string, error) {
 		return "", fmt.Errorf("%s: %w", f.name, err)
 	case len(content) > maxFileSize:
 		return "", fmt.Errorf("%s is larger than %d MiB; split it", f.name, maxFileSize>>20)
-	default:
-		return toText(content)
 	}
+	// A redirection in Windows PowerShell writes UTF-16, with a byte order mark.
+	content, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	return string(content), err
 }
 
 // resolve returns the one path by which a file or folder is known, whatever leads to it.
@@ -71,7 +84,8 @@ func resolve(name string) string {
 // lister finds files. It follows links, and enters each folder once.
 type lister struct {
 	files []file
-	// seen is false for what was reached only by a hidden name, and may yet be by another.
+	// seen holds the paths that were reached. It is false for a path that was reached only under
+	// a hidden name, since a link may yet lead to it under a name that is not hidden.
 	seen    map[string]bool
 	entries int
 }
@@ -145,4 +159,56 @@ func (l *lister) visit(folder file, entry os.DirEntry) error {
 		l.add(f)
 	}
 	return nil
+}
+
+// scope is the files and folders that the user named. Kustomize may read nothing else.
+type scope []file
+
+func scopeOf(paths []string) (named scope) {
+	for _, name := range paths {
+		if name != "-" {
+			named = append(named, file{name: name, path: resolve(name)})
+		}
+	}
+	return named
+}
+
+// find returns the file or folder at a path, if that is in the scope once all links are followed. It need not exist.
+func (s scope) find(path string) (file, bool) {
+	path = resolve(path)
+	for _, named := range s {
+		if below, err := filepath.Rel(named.path, path); err == nil && filepath.IsLocal(below) {
+			return file{name: filepath.Join(named.name, below), path: path, found: true}, true
+		}
+	}
+	return file{}, false
+}
+
+// isNamed reports whether the user named a file itself, whatever else leads to it.
+func (s scope) isNamed(path string) bool {
+	return slices.ContainsFunc(s, func(named file) bool { return named.path == path })
+}
+
+var errOutside = errors.New("it needs a file outside the input")
+
+// text reads a regular file of the scope.
+func (s scope) text(path string) (string, error) {
+	f, inside := s.find(path)
+	if !inside {
+		return "", errOutside
+	}
+	if info, err := os.Stat(f.path); err != nil || !info.Mode().IsRegular() {
+		return "", fmt.Errorf("there is no file %s", f.name)
+	}
+	return f.text(nil)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

@@ -4,9 +4,12 @@
 package input
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -39,6 +42,9 @@ type Object struct {
 	Found bool
 	// Build is the folder of the chart or the outermost kustomization that it is part of, if any.
 	Build string
+
+	// path is the resolved path of its file, or of the kustomization that built it.
+	path string
 }
 
 // AsksForTailnet reports whether the object has an annotation, an API version or a class of ours.
@@ -49,9 +55,9 @@ type Unread struct {
 	Source Source
 	// What it is, such as "Helm template", and the Advice on how to check it.
 	What, Advice string
-	// MentionsTailscale is false for what only might.
+	// MentionsTailscale is false if it may bear on the tailnet without speaking of Tailscale.
 	MentionsTailscale bool
-	// Broken says that it is at fault: nothing else could read it either.
+	// Broken says that the input is at fault, since kubectl or Kustomize could not read it either.
 	Broken bool
 }
 
@@ -66,8 +72,8 @@ type Installer struct {
 // Read reads files, folders with all below them, and stdin for "-". A file that
 // is reached twice is read once. A folder with a kustomization gives what Kustomize builds of it.
 //
-// A bad document in a file that was named is an error, which covers all of them.
-// In a folder it is [Unread], so that the rest can be checked.
+// Bad documents in files that were named are listed in the error. A bad document
+// in a folder is [Unread], so that the rest can be checked.
 func Read(paths []string, stdin io.Reader) (Input, error) {
 	files, err := list(paths)
 	if err != nil {
@@ -93,14 +99,161 @@ func Read(paths []string, stdin io.Reader) (Input, error) {
 // Parse reads one file's content.
 func Parse(name string, content []byte) (Input, error) {
 	r := newReader(nil)
-	text, err := toText(content)
-	if err == nil {
-		err = r.readText(file{name: name}, text)
-	}
-	if err != nil {
+	if err := r.readFile(file{name: name}, bytes.NewReader(content)); err != nil {
 		return Input{}, err
 	}
 	return r.finish()
+}
+
+const pipe = " | syncer render -f -`"
+
+// reader sorts files and documents into objects, mistakes and what is left unread.
+type reader struct {
+	budget *budget
+	// builds marks the folders of kustomizations and charts, by their resolved paths.
+	builds   map[string]bool
+	overlays *overlays
+
+	objects []Object
+	// folderInstallers get their namespaces once it is known how their folders are deployed.
+	folderInstallers []Installer
+	mistakes         []error
+	read             Input
+}
+
+func newReader(input scope) *reader {
+	limits := &budget{}
+	return &reader{budget: limits, builds: map[string]bool{}, overlays: newOverlays(input, limits)}
+}
+
+func (r *reader) skip(source Source, what, advice string, mentioned bool) {
+	r.read.Unread = append(r.read.Unread, Unread{Source: source, What: what, Advice: advice, MentionsTailscale: mentioned})
+}
+
+func (r *reader) readFile(f file, stdin io.Reader) error {
+	start := Source{File: f.name, Document: 1, Line: 1}
+	if k := r.overlays.of(f); k != nil {
+		return r.readKustomization(k)
+	}
+	if r.overlays.used[f.path] && !f.isValues() {
+		return nil
+	}
+	text, err := f.text(stdin)
+	switch {
+	case r.overlays.used[f.path]:
+		r.skipOther(f, start, text)
+	case f.hidden:
+		if asks(text) {
+			r.skip(start, "hidden file", "name it, or its hidden folder, with -f", true)
+		}
+	case err != nil && f.found:
+		r.skip(start, "unreadable file", err.Error(), false)
+	case err != nil:
+		r.mistakes = append(r.mistakes, err)
+	case f.found && f.isChartTemplate() && isTemplate(text):
+		// A template that spells out only other kinds, and does not mention Tailscale, has no bearing.
+		mentioned := mentions(withoutComments(text))
+		if mentioned || hasOurKind(text) || !kindLine.MatchString(text) && f.hasExtension(manifestExtensions) {
+			r.skip(start, "Helm template", helmAdvice(f.chart), mentioned)
+		}
+	case f.found && f.hasExtension(sourceExtensions):
+		if asks(text) {
+			r.skip(start, "template", derivedAdvice, true)
+		}
+	default:
+		return r.readText(f, text)
+	}
+	return nil
+}
+
+const derivedAdvice = "pipe the manifests that are made from it into `syncer render -f -`"
+
+func helmAdvice(chart string) string { return "check it with `helm template " + chart + pipe }
+
+// readText returns an error only if no more input should be read.
+func (r *reader) readText(f file, text string) error {
+	if f.chart != "" && filepath.Base(f.name) == "Chart.yaml" {
+		folder := filepath.Dir(f.path)
+		r.builds[folder] = true
+		r.folderInstallers = append(r.folderInstallers, Installer{Source: Source{f.name, 1, 1}, What: "Helm chart", Build: folder})
+		return nil
+	}
+	for d := range split(f.name, text) {
+		err := r.readDocument(f, d)
+		if err == nil {
+			continue
+		}
+		located := fmt.Errorf("%s: document %d, %w", f.name, d.Document, err)
+		if errors.Is(err, errLimit) {
+			return located
+		}
+		if f.found {
+			r.skipBroken(d.Source, d.text, err)
+		} else if r.mistakes = append(r.mistakes, located); len(r.mistakes) == maxMistakes {
+			return errors.Join(append(r.mistakes, errors.New("and there may be more"))...)
+		}
+	}
+	return nil
+}
+
+func (r *reader) readDocument(f file, d document) error {
+	// A repository has much YAML and JSON that is not worth parsing.
+	if f.found && !strings.Contains(d.text, "kind") && !strings.Contains(d.text, "apiVersion") {
+		r.skipOther(f, d.Source, d.text)
+		return nil
+	}
+	value, err := d.decode(r.budget)
+	if err != nil || isHookRequest(value) {
+		return err
+	}
+	objects, err := d.objects(value)
+	if len(objects) == 0 && err == nil {
+		r.skipOther(f, d.Source, d.text)
+	}
+	for _, object := range objects {
+		if object.Found, object.path = f.found, f.path; !r.overlays.passesOver(f) {
+			r.objects = append(r.objects, object)
+		} else if object.AsksForTailnet() {
+			r.skip(d.Source, object.GetKind()+" "+object.GetName(), "no kustomization lists its file; list it, or name the file with -f", true)
+		}
+	}
+	return err
+}
+
+// isHookRequest recognizes a fixture for the hooks. It holds objects, but nothing applies them.
+func isHookRequest(value any) bool {
+	fields, _ := value.(map[string]any)
+	hooks, _, _ := unstructured.NestedFieldNoCopy(fields, "controller", "spec", "hooks")
+	return hooks != nil && (fields["parent"] != nil || fields["object"] != nil)
+}
+
+// skipOther passes over a document that is no object. Values speak of Tailscale
+// in a chart's own words, so there any mention counts.
+func (r *reader) skipOther(f file, source Source, text string) {
+	if !mentions(text) {
+		return
+	}
+	text = withoutComments(text)
+	switch {
+	case f.isValues() && mentions(text):
+		r.skip(source, "Helm values", helmAdvice(cmp.Or(f.chart, "CHART")+" -f "+f.name), true)
+	case asks(text) || !f.found && mentions(text):
+		r.skip(source, "not a Kubernetes object", derivedAdvice, true)
+	}
+}
+
+// skipBroken passes over a document in a folder that can't be read. It is at
+// fault only if it looks like a manifest of ours, and like no template.
+func (r *reader) skipBroken(source Source, text string, cause error) {
+	text = withoutComments(text)
+	switch ours := hasOurKind(text) || asks(text); {
+	case isTemplate(text) && (ours || mentions(text)):
+		r.skip(source, "template", derivedAdvice, mentions(text))
+	case ours || mentions(text):
+		r.read.Unread = append(r.read.Unread, Unread{
+			Source: source, What: "document", Advice: cause.Error(), MentionsTailscale: mentions(text), Broken: ours,
+		})
+	}
 }
 
 // finish does what needs every file to have been read.
@@ -108,20 +261,22 @@ func (r *reader) finish() (Input, error) {
 	if err := errors.Join(r.mistakes...); err != nil {
 		return Input{}, err
 	}
-	for _, entry := range r.objects {
-		r.layout.addDeployment(entry.Object, entry.path)
-	}
-	for _, entry := range r.objects {
-		object := entry.Object
-		object.Build = r.layout.buildOf(entry.path)
-		if namespace := r.layout.deployments[object.Build].of(object.GetNamespace()); namespace != "" {
+	deployments := findDeployments(r.objects)
+	for _, object := range r.objects {
+		for _, folder := range foldersAbove(object.path) {
+			if _, deployed := deployments[folder]; deployed || r.builds[folder] {
+				object.Build = folder
+				break
+			}
+		}
+		if namespace := deployments[object.Build].of(object.GetNamespace()); namespace != "" {
 			object.SetNamespace(namespace)
 		}
 		r.read.Objects = append(r.read.Objects, object)
-		r.noteForeignObject(object, entry.path)
+		r.noteForeignObject(object)
 	}
 	for _, installer := range r.folderInstallers {
-		installer.Namespace = r.layout.deployments[installer.Build].of(installer.Namespace)
+		installer.Namespace = deployments[installer.Build].of(installer.Namespace)
 		r.read.Installers = append(r.read.Installers, installer)
 	}
 	return r.read, nil

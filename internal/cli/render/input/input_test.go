@@ -28,21 +28,23 @@ func utf16(order unicode.Endianness) string {
 }
 
 var spellings = map[string]string{
-	"documents":                     both,
-	"CRLF":                          strings.ReplaceAll(both, "\n", "\r\n"),
-	"CR":                            strings.ReplaceAll(both, "\n", "\r"),
-	"byte order marks":              "\ufeff" + first + "\ufeff---\n" + second,
-	"UTF-16LE":                      utf16(unicode.LittleEndian),
-	"UTF-16BE":                      utf16(unicode.BigEndian),
-	"no final newline":              strings.TrimSpace(both),
-	"empty documents":               "---\n# nothing\n---\n\n" + first + "--- # next\n---\nnull\n---  \n" + second + "...\n---",
-	"directive":                     "%YAML 1.1\n---\n" + both,
-	"values of a chart":             "replicas: 2\n---\napiVersion: v2\nname: chart\n---\n- op: remove\n---\n" + both,
-	"separator in text":             first + "data:\n  text: |\n    ---\n    more\n---\n" + second,
-	"anchors":                       "kind: List\nitems:\n- &a {apiVersion: v1, kind: Service, metadata: {name: a}}\n- {<<: *a, metadata: {name: b}}",
-	"List":                          `{"apiVersion": "v1", "kind": "List", "items": [` + firstJSON + "," + secondJSON + "]}",
-	"nested List":                   `{"kind": "List", "items": [` + firstJSON + `, {"kind": "List", "items": [` + secondJSON + "]}]}",
-	"typed List":                    `{"apiVersion": "v1", "kind": "ServiceList", "items": [{"metadata": {"name": "a"}}, {"metadata": {"name": "b"}}]}`,
+	"documents":         both,
+	"CRLF":              strings.ReplaceAll(both, "\n", "\r\n"),
+	"CR":                strings.ReplaceAll(both, "\n", "\r"),
+	"byte order marks":  "\ufeff" + first + "\ufeff---\n" + second,
+	"UTF-16LE":          utf16(unicode.LittleEndian),
+	"UTF-16BE":          utf16(unicode.BigEndian),
+	"no final newline":  strings.TrimSpace(both),
+	"empty documents":   "---\n# nothing\n---\n\n" + first + "--- # next\n---\nnull\n---  \n" + second + "...\n---",
+	"directive":         "%YAML 1.1\n---\n" + both,
+	"values of a chart": "replicas: 2\n---\napiVersion: v2\nname: chart\n---\n- op: remove\n---\n" + both,
+	"separator in text": first + "data:\n  text: |\n    ---\n    more\n---\n" + second,
+	"anchors": "kind: List\nitems:\n- &a {apiVersion: v1, kind: Service, metadata: {name: a}}\n" +
+		"- {<<: *a, metadata: {name: b}}",
+	"List":        `{"apiVersion": "v1", "kind": "List", "items": [` + firstJSON + "," + secondJSON + "]}",
+	"nested List": `{"kind": "List", "items": [` + firstJSON + `, {"kind": "List", "items": [` + secondJSON + "]}]}",
+	"typed List": `{"apiVersion": "v1", "kind": "ServiceList", ` +
+		`"items": [{"metadata": {"name": "a"}}, {"metadata": {"name": "b"}}]}`,
 	"array":                         "[" + firstJSON + "," + secondJSON + "]",
 	"JSON stream":                   firstJSON + "\n" + secondJSON + "\n",
 	"arrays in a row":               "[" + firstJSON + "]\n[" + secondJSON + "]",
@@ -82,11 +84,13 @@ var mistakes = map[string]string{
 	first + "--- " + marker + "\n" + second:                       "line 5: only a comment may follow --- on its line",
 	"---\n\n--- # none\n---\n# note\n" + first + "---\n---\n\n" + marker: "f: document 2, line 13: want a Kubernetes object",
 	"a: [\n---\n" + first + "---\nb: [":                                  "f: document 3",
-	first + second:                                                       `line 7: the key "metadata" is repeated from line 3; if another object starts here, put a line with --- before it`,
-	"# note\n" + first + "  annotations: {a: " + marker + "}\n  'annotations': {b: c}": `line 7: the key "annotations" is repeated from line 6; merge the two`,
-	"kind: Deployment\napiVersion: apps/v1\nkind: Job":                                 `line 3: the key "kind" is repeated`,
-	`{"kind": "Service", "metadata": {"name": "` + marker + "\",\n\"name\": \"b\"}}":   `line 2: the key "name" is repeated`,
-	strings.Repeat("[", 20000): "exceeded max depth",
+	first + second: `line 7: the key "metadata" is repeated from line 3; ` +
+		`if another object starts here, put a line with --- before it`,
+	"# note\n" + first + "  annotations: {a: " + marker + "}\n  'annotations': {b: c}": `line 7: the key "annotations" ` +
+		`is repeated from line 6; merge the two`,
+	"kind: Deployment\napiVersion: apps/v1\nkind: Job":                               `line 3: the key "kind" is repeated`,
+	`{"kind": "Service", "metadata": {"name": "` + marker + "\",\n\"name\": \"b\"}}": `line 2: the key "name" is repeated`,
+	strings.Repeat("[", 20000):                                                       "exceeded max depth",
 }
 
 func TestErrorsSayWhereAndQuoteNothing(t *testing.T) {
@@ -107,7 +111,8 @@ func TestAKeyMayBeRepeatedInsideAnotherKind(t *testing.T) {
 
 func TestReadWalksDirectories(t *testing.T) {
 	root := t.TempDir()
-	for name, text := range map[string]string{"a.YML": first, "sub/b.json": secondJSON, "notes.txt": "[", ".github/ci.yaml": "[", "empty/.keep": ""} {
+	for name, text := range map[string]string{"a.YML": first, "sub/b.json": secondJSON, "notes.txt": "[", ".github/ci.yaml": "[",
+		"empty/.keep": ""} {
 		path := filepath.Join(root, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			t.Fatal(err)
@@ -138,7 +143,8 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		objects, err := input.Parse("f", content)
-		if err != nil && (!strings.HasPrefix(err.Error(), "f: document ") || strings.Contains(repeatedKey.ReplaceAllString(err.Error(), ""), marker)) {
+		if err != nil && (!strings.HasPrefix(err.Error(), "f: document ") ||
+			strings.Contains(repeatedKey.ReplaceAllString(err.Error(), ""), marker)) {
 			t.Errorf("the error does not say where, or quotes the file: %v", err)
 		}
 		for _, object := range objects.Objects {

@@ -54,7 +54,7 @@ func (b *budget) spendMarks(text string) error {
 // spendText charges for a text that Kustomize may parse as YAML.
 func (b *budget) spendText(text string) error {
 	var parsed []string
-	for d := range split(text) {
+	for d := range split("", text) {
 		if err := b.spendMarks(d.text); err != nil {
 			return err
 		}

@@ -46,7 +46,8 @@ func TestOversizedInputIsRefusedUnderAMemoryCap(t *testing.T) {
 
 func TestTheLimitOnValuesSpansDocuments(t *testing.T) {
 	document := first + "note: '" + strings.Repeat(",", 1_900_000) + "'\n---\n"
-	if _, err := input.Parse("f", []byte(strings.Repeat(document, 6))); err == nil || !strings.Contains(err.Error(), "document 6, line 31: too large: the input may hold") {
+	_, err := input.Parse("f", []byte(strings.Repeat(document, 6)))
+	if err == nil || !strings.Contains(err.Error(), "document 6, line 31: too large: the input may hold") {
 		t.Errorf("got %.200v", err)
 	}
 }

@@ -37,7 +37,8 @@ type kustomization struct {
 	files    []string
 	includes []*kustomization
 	// size counts the folders and objects that a build goes through.
-	size              int
+	size int
+	// included says that another kustomization includes it, and loading that its own resources are still being read.
 	included, loading bool
 	// fault keeps it from being built.
 	fault error
@@ -114,8 +115,8 @@ func (k *kustomization) fail(err error) {
 }
 
 func (o *overlays) parse(k *kustomization, text string) error {
-	for d := range split(text) {
-		k.source.Line = d.line
+	for d := range split(k.source.File, text) {
+		k.source.Line = d.Line
 		value, err := d.decode(o.budget)
 		if err != nil {
 			return fmt.Errorf("%s, %w", k.source.File, err)
@@ -133,7 +134,7 @@ func (o *overlays) parse(k *kustomization, text string) error {
 	return nil
 }
 
-// survey goes through every text in a value. It marks the files that are named, and charges for patches that are written in place.
+// survey goes through every text in a value. It marks the files that are named, and counts inline patches against the limits.
 func (o *overlays) survey(k *kustomization, value any) error {
 	for _, text := range stringsIn(value) {
 		if strings.Contains(text, "*") {
@@ -191,27 +192,6 @@ func (o *overlays) objectsIn(f file) ([]Object, error) {
 	return objects, err
 }
 
-func (o *overlays) decodeAll(name, text string) (objects []Object, _ error) {
-	number := 0
-	for d := range split(text) {
-		number++
-		value, err := d.decode(o.budget)
-		if err != nil {
-			return nil, fmt.Errorf("%s, %w", name, err)
-		}
-		found, err := flatten(value)
-		if err != nil {
-			return nil, fmt.Errorf("%s, line %d: %w", name, d.line, err)
-		}
-		for _, fields := range found {
-			object := Object{Source: Source{File: name, Document: number, Line: d.line}}
-			object.Object = fields
-			objects = append(objects, object)
-		}
-	}
-	return objects, nil
-}
-
 // part is a kustomization in a build, and the namespace that the build gives its objects, if any.
 type part struct {
 	*kustomization
@@ -229,4 +209,16 @@ func (k *kustomization) parts() []part {
 		}
 	}
 	return parts
+}
+
+func (o *overlays) decodeAll(name, text string) (objects []Object, _ error) {
+	for d := range split(name, text) {
+		value, decodeErr := d.decode(o.budget)
+		found, err := d.objects(value)
+		if err = cmp.Or(decodeErr, err); err != nil {
+			return nil, fmt.Errorf("%s, %w", name, err)
+		}
+		objects = append(objects, found...)
+	}
+	return objects, nil
 }
