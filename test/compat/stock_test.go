@@ -19,10 +19,14 @@ import (
 
 // sameRules maps our CEL rules to the stock ones that they restate.
 var sameRules = map[string]string{
-	"self.replicas <= 1 || (has(self.storage) && has(self.storage.s3))":                             "!(self.replicas > 1 && (!has(self.storage) || !has(self.storage.s3)))",
-	"self.enable || !has(self.serviceMonitor) || !self.serviceMonitor.enable":                       "!(has(self.serviceMonitor) && self.serviceMonitor.enable  && !self.enable)",
-	"has(self.subnetRouter) || (has(self.exitNode) && self.exitNode) || has(self.appConnector)":     "has(self.subnetRouter) || (has(self.exitNode) && self.exitNode == true) || has(self.appConnector)",
-	"!has(self.appConnector) || !(has(self.subnetRouter) || (has(self.exitNode) && self.exitNode))": "!((has(self.subnetRouter) || (has(self.exitNode)  && self.exitNode == true)) && has(self.appConnector))",
+	"self.replicas <= 1 || (has(self.storage) && has(self.storage.s3))": "" +
+		"!(self.replicas > 1 && (!has(self.storage) || !has(self.storage.s3)))",
+	"self.enable || !has(self.serviceMonitor) || !self.serviceMonitor.enable": "" +
+		"!(has(self.serviceMonitor) && self.serviceMonitor.enable  && !self.enable)",
+	"has(self.subnetRouter) || (has(self.exitNode) && self.exitNode) || has(self.appConnector)": "" +
+		"has(self.subnetRouter) || (has(self.exitNode) && self.exitNode == true) || has(self.appConnector)",
+	"!has(self.appConnector) || !(has(self.subnetRouter) || (has(self.exitNode) && self.exitNode))": "" +
+		"!((has(self.subnetRouter) || (has(self.exitNode)  && self.exitNode == true)) && has(self.appConnector))",
 }
 
 // A field that the stock CRDs have and ours lack would be refused in a manifest, and pruned from an object that is taken over.

@@ -53,7 +53,8 @@ func flags(t *testing.T, tree released.Tree) (lines []string) {
 // routes returns the paths that the tree's controllers and probes use, if the binary has them.
 func routes(t *testing.T, tree released.Tree) (lines []string) {
 	hooks, metrics := cluster.FreeAddress(), cluster.FreeAddress()
-	server := &cluster.Process{Name: "syncer", Dir: t.TempDir(), Path: tree.Syncer(), Args: []string{"serve", "--dev", "--listen", hooks, "--metrics-listen", metrics}}
+	server := &cluster.Process{Name: "syncer", Dir: t.TempDir(), Path: tree.Syncer(),
+		Args: []string{"serve", "--dev", "--listen", hooks, "--metrics-listen", metrics}}
 	server.Ready = func(ctx context.Context) error { return answers(ctx, "GET", hooks, "/readyz") }
 	defer server.Kill()
 	cluster.Must(t, server.Start(t.Context()))

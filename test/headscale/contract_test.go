@@ -52,7 +52,8 @@ func TestDoctorChecksTheAPIAndLeavesNoKey(t *testing.T) {
 		"--login-server", headscale.url, "--client-id-file", idFile, "--client-secret-file", secretFile).CombinedOutput()
 	text := string(output)
 	for _, want := range []string{
-		"Making the Tailscale Service svc:tailsyncer-check-", "✓ Credentials", "has no Tailscale Services", "nothing that the checks made is left",
+		"Making the Tailscale Service svc:tailsyncer-check-", "✓ Credentials", "has no Tailscale Services",
+		"nothing that the checks made is left",
 	} {
 		if !strings.Contains(text, want) || strings.Contains(text, "✗ Tailscale API") {
 			t.Fatalf("want %q, and no problem with the API, in:\n%s", want, text)

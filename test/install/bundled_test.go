@@ -61,7 +61,8 @@ func TestAFirstInstallBringsMetacontrollerOnlyIfThereIsNone(t *testing.T) {
 	step("on an empty cluster", func(t *testing.T) {
 		install(t)
 		has(t, 1, shipped)
-		wantIn(t, "the NetworkPolicy", s.kubectl(t, "-n", "tailsyncer", "get", "networkpolicy/tailsyncer", "--output=yaml"), "metadata.name: tailsyncer")
+		wantIn(t, "the NetworkPolicy", s.kubectl(t, "-n", "tailsyncer", "get", "networkpolicy/tailsyncer", "--output=yaml"),
+			"metadata.name: tailsyncer")
 	})
 	step("an upgrade keeps it, and so does a rollback", func(t *testing.T) {
 		install(t, "--set", "image.tag=next")
@@ -77,7 +78,8 @@ func TestAFirstInstallBringsMetacontrollerOnlyIfThereIsNone(t *testing.T) {
 		cluster.Must(t, s.Apply(t.Context(), elsewhere))
 		install(t)
 		has(t, 0, shipped)
-		message, err := execute(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "-n", "tailsyncer", "--set", "metacontroller.install=true")
+		message, err := execute(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "-n", "tailsyncer",
+			"--set", "metacontroller.install=true")
 		if err == nil || !strings.Contains(message, "Deployment default/platform, and two would both act") {
 			t.Errorf("got %v, %.300s", err, message)
 		}
@@ -119,7 +121,8 @@ func TestOneChartOnAnEmptyCluster(t *testing.T) {
 		}
 	})
 	leader := func() string {
-		return *get[coordinationv1.Lease](t, s, coordinationv1.SchemeGroupVersion.WithResource("leases"), s.namespace, "metacontroller").Spec.HolderIdentity
+		leases := coordinationv1.SchemeGroupVersion.WithResource("leases")
+		return *get[coordinationv1.Lease](t, s, leases, s.namespace, "metacontroller").Spec.HolderIdentity
 	}
 
 	step("install as Flux does with the Secret last", func(t *testing.T) {
@@ -147,7 +150,8 @@ func TestOneChartOnAnEmptyCluster(t *testing.T) {
 	})
 	step("a second Metacontroller is refused", func(t *testing.T) {
 		cluster.Must(t, s.Apply(t.Context(), otherMetacontroller))
-		message, err := execute(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "--namespace=tailsyncer", "--dry-run=server", recipeValues(t, "flux"))
+		message, err := execute(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "--namespace=tailsyncer", "--dry-run=server",
+			recipeValues(t, "flux"))
 		if err == nil || !strings.Contains(message, "two would both act") {
 			t.Errorf("got %v, %.300s", err, message)
 		}
@@ -169,7 +173,8 @@ func (s *site) newMetacontroller(t *testing.T, pod *corev1.Pod) *cluster.Process
 	spec := pod.Spec.Containers[0]
 	process := &cluster.Process{
 		Name: pod.Name, Dir: s.Dir, Path: filepath.Base(spec.Command[0]), Env: []string{"HTTPS_PROXY=" + s.service.URL},
-		Args: slices.Concat(spec.Args, []string{"--kubeconfig=" + kubeconfig, "--metrics-address=0", "--health-probe-bind-address=" + cluster.FreeAddress()}),
+		Args: slices.Concat(spec.Args, []string{"--kubeconfig=" + kubeconfig, "--metrics-address=0",
+			"--health-probe-bind-address=" + cluster.FreeAddress()}),
 	}
 	for _, variable := range spec.Env {
 		process.Env = append(process.Env, variable.Name+"="+variable.Value)

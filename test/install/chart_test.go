@@ -65,9 +65,11 @@ func TestSyncerIsConfined(t *testing.T) {
 func TestNetworkPolicyOpensOnlyTheWebhookToAll(t *testing.T) {
 	var metacontroller struct{ NameOverride string }
 	cluster.Must(t, yaml.Unmarshal(readFile(t, "manifests/metacontroller/values.yaml"), &metacontroller))
-	hooks := `{"ports":[{"protocol":"TCP","port":"hooks"}],"from":[{"podSelector":{"matchLabels":{"app.kubernetes.io/name":"` + metacontroller.NameOverride +
+	hooks := `{"ports":[{"protocol":"TCP","port":"hooks"}],` +
+		`"from":[{"podSelector":{"matchLabels":{"app.kubernetes.io/name":"` + metacontroller.NameOverride +
 		`"}},"namespaceSelector":{"matchLabels":{"kubernetes.io/metadata.name":"metacontroller"}}}]}`
-	metrics := `{"ports":[{"protocol":"TCP","port":"metrics"}],"from":[{"namespaceSelector":{"matchLabels":{"kubernetes.io/metadata.name":"monitoring"}}}]}`
+	metrics := `{"ports":[{"protocol":"TCP","port":"metrics"}],` +
+		`"from":[{"namespaceSelector":{"matchLabels":{"kubernetes.io/metadata.name":"monitoring"}}}]}`
 	webhook := `{"ports":[{"protocol":"TCP","port":"admission"}]}`
 
 	for values, want := range map[string]string{
@@ -96,14 +98,17 @@ func TestTheWebhookCanBeTurnedOff(t *testing.T) {
 
 func TestOtherNamespacesAndClass(t *testing.T) {
 	// Names that YAML would take for a number and a boolean.
-	installed := helmTemplate(t, "--namespace=123", "--set-string", "proxies.namespace=no,ingressClass.name=private", "--set", "authProxy.enabled=true")
+	installed := helmTemplate(t, "--namespace=123", "--set-string", "proxies.namespace=no,ingressClass.name=private",
+		"--set", "authProxy.enabled=true")
 	whole := text(t, installed)
-	for _, stale := range []string{`"namespace":"tailsyncer"`, `"namespace":"tailscale"`, `"name":"tailscale"`, "tailsyncer.tailsyncer.svc", "=tailsyncer\""} {
+	for _, stale := range []string{`"namespace":"tailsyncer"`, `"namespace":"tailscale"`, `"name":"tailscale"`,
+		"tailsyncer.tailsyncer.svc", "=tailsyncer\""} {
 		if strings.Contains(whole, stale) {
 			t.Errorf("%s is still there", stale)
 		}
 	}
-	for _, want := range []string{`"url":"https://tailsyncer.123.svc:8443/v1/binder/sync"`, `"key":"token","name":"tailsyncer-hook","namespace":"123"`} {
+	for _, want := range []string{`"url":"https://tailsyncer.123.svc:8443/v1/binder/sync"`,
+		`"key":"token","name":"tailsyncer-hook","namespace":"123"`} {
 		if !strings.Contains(whole, want) {
 			t.Errorf("%s is missing", want)
 		}
@@ -119,7 +124,8 @@ func TestSettingsBecomeFlags(t *testing.T) {
 	args := func(values ...string) []string { return syncerPod(t, helmTemplate(t, values...)).Containers[0].Args }
 	got := args("--set", "settings.api-rate=0,settings.exclusive=false",
 		"--set-json", `settings={"max-claims-per-namespace":1000000,"proxy-tags":["tag:a","tag:b"],"operator-id":"a:#b","log-level":null}`)
-	want := append(args(), "--api-rate=0", "--exclusive=false", "--max-claims-per-namespace=1000000", "--operator-id=a:#b", "--proxy-tags=tag:a,tag:b")
+	want := append(args(), "--api-rate=0", "--exclusive=false", "--max-claims-per-namespace=1000000", "--operator-id=a:#b",
+		"--proxy-tags=tag:a,tag:b")
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -175,7 +181,8 @@ func TestBesideLeavesTheStockOperatorItsOwn(t *testing.T) {
 	if controllers := text(t, installed.controllers()); strings.Contains(controllers, "tailscale.com/v1alpha1") {
 		t.Errorf("a controller watches the stock kinds, and needs the annotation tailsyncer.dev/not-beside-stock: %s", controllers)
 	}
-	if installed["CustomResourceDefinition proxygroups.tailsyncer.dev"] == nil || !slices.Contains(syncerPod(t, installed).Containers[0].Args, "--api-group=tailsyncer.dev") {
+	if installed["CustomResourceDefinition proxygroups.tailsyncer.dev"] == nil ||
+		!slices.Contains(syncerPod(t, installed).Containers[0].Args, "--api-group=tailsyncer.dev") {
 		t.Error("ProxyGroup is not served under tailsyncer.dev")
 	}
 }
@@ -191,7 +198,8 @@ func TestRenderingIsStableAndAChangedJobIsANewOne(t *testing.T) {
 }
 
 func TestMonitoringObjects(t *testing.T) {
-	installed := helmTemplate(t, "--set", "monitoring.serviceMonitor=true,monitoring.alerts=true,monitoring.dashboard=true,monitoring.labels.release=watch")
+	installed := helmTemplate(t, "--set", "monitoring.serviceMonitor=true,monitoring.alerts=true,"+
+		"monitoring.dashboard=true,monitoring.labels.release=watch")
 	for _, kind := range []string{"ServiceMonitor", "PrometheusRule", "ConfigMap"} {
 		if object := installed[kind+" tailsyncer"]; object == nil || object.GetLabels()["release"] != "watch" {
 			t.Fatalf("%s = %v", kind, object)
@@ -203,7 +211,8 @@ func TestMonitoringObjects(t *testing.T) {
 		t.Error(diff)
 	}
 	dashboard := typed[corev1.ConfigMap](t, installed["ConfigMap tailsyncer"])
-	if dashboard.Data["tailsyncer.json"] != string(readFile(t, "manifests/monitoring/dashboard.json")) || dashboard.Labels["grafana_dashboard"] != "1" {
+	if dashboard.Data["tailsyncer.json"] != string(readFile(t, "manifests/monitoring/dashboard.json")) ||
+		dashboard.Labels["grafana_dashboard"] != "1" {
 		t.Errorf("dashboard = %v", dashboard)
 	}
 }

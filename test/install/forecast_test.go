@@ -53,7 +53,8 @@ func TestDoctorForetellsAnUpgrade(t *testing.T) {
 		foretells(t, "Ingress default/plain will start serving plain/ on a proxy of its own")
 	})
 	step("what failed open stops", func(t *testing.T) {
-		output(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", release.Path(chart), "-n", "tailsyncer", "--reuse-values", "--set", "settings.ungrouped=group")
+		output(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", release.Path(chart), "-n", "tailsyncer", "--reuse-values",
+			"--set", "settings.ungrouped=group")
 		s.rollSyncers(t, release.Syncer())
 		s.restartMetacontroller(t)
 		fill := strings.NewReplacer("CLIENT_ID", cluster.ClientID, "CLIENT_SECRET", cluster.ClientSecret, "LOGIN_URL", s.api.URL)
@@ -82,7 +83,8 @@ func TestDoctorForetellsAnUpgrade(t *testing.T) {
 		serves(t, "edited/app first/ ledger/ plain/")
 		s.settle(t)
 		after := s.identity(t)
-		if diff := cmp.Diff([]any{before.Services, before.Devices, before.Issued}, []any{after.Services, after.Devices, after.Issued}); diff != "" {
+		if diff := cmp.Diff([]any{before.Services, before.Devices, before.Issued},
+			[]any{after.Services, after.Devices, after.Issued}); diff != "" {
 			t.Error(diff)
 		}
 		foretells(t)

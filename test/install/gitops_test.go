@@ -45,13 +45,15 @@ func TestRecipesGiveAGitOpsToolNothingToChase(t *testing.T) {
 func TestThePlainManifestsSuitAGitOpsTool(t *testing.T) {
 	installed := kustomize(t, "manifests")
 	checkNothingDeletesItself(t, installed)
-	wantIn(t, "the Job, which is immutable,", installed["Job tailsyncer-setup"].GetAnnotations(), "Force=true,Replace=true", `fluxcd.io/force":"enabled"`)
+	wantIn(t, "the Job, which is immutable,", installed["Job tailsyncer-setup"].GetAnnotations(), "Force=true,Replace=true",
+		`fluxcd.io/force":"enabled"`)
 }
 
 func checkNothingDeletesItself(t *testing.T, installed objects) {
 	t.Helper()
 	for name, object := range installed {
-		if object.GetAnnotations()["helm.sh/hook"] != "" || object.GetKind() == "Job" && typed[batchv1.Job](t, object).Spec.TTLSecondsAfterFinished != nil {
+		if object.GetAnnotations()["helm.sh/hook"] != "" ||
+			object.GetKind() == "Job" && typed[batchv1.Job](t, object).Spec.TTLSecondsAfterFinished != nil {
 			t.Errorf("%s does not stay", name)
 		}
 	}

@@ -57,7 +57,8 @@ func TestHelm(t *testing.T) {
 		s.keepsItsIdentity(t, func() { install(t, oauth+",image.tag=next") })
 	})
 	step("a namespace that someone else made is left to them", func(t *testing.T) {
-		plan := output(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "--namespace=hooks", "--dry-run=server", "--set", "proxies.namespace=default")
+		plan := output(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "--namespace=hooks", "--dry-run=server",
+			"--set", "proxies.namespace=default")
 		cluster.Must(t, expect("the chart has a Namespace", strings.Contains(plan, "\nkind: Namespace\n"), false))
 	})
 	step("helm uninstall releases nothing", func(t *testing.T) {
@@ -134,7 +135,8 @@ func (s *site) keepsItsIdentity(t *testing.T, install func()) {
 	}
 	before := identity()
 	install()
-	cluster.Must(t, expect("setup", s.runSetup(t), fmt.Sprintf("Secret %s/tailsyncer-hook is already there\nBinder is already there\n", s.namespace)))
+	cluster.Must(t, expect("setup", s.runSetup(t), fmt.Sprintf("Secret %s/tailsyncer-hook is already there\nBinder is already there\n",
+		s.namespace)))
 	cluster.Must(t, expect("the Secret's version and the Binder's UID", identity(), before))
 }
 
@@ -167,7 +169,8 @@ func (s *site) testUninstall(t *testing.T, removeSyncer string, flags ...string)
 	s.follow(t, "syncer uninstall -n", flags...)
 	cluster.Must(t, expect("Tailscale Services", len(s.tailnet.Services()), 0))
 	cluster.Must(t, expect("devices", len(s.tailnet.Devices()), 0))
-	cluster.Must(t, expect("finalizers", s.kubectl(t, "get", "ingresses,services", "--all-namespaces", "--output=jsonpath={..finalizers[*]}"), ""))
+	cluster.Must(t, expect("finalizers", s.kubectl(t, "get", "ingresses,services", "--all-namespaces",
+		"--output=jsonpath={..finalizers[*]}"), ""))
 
 	s.follow(t, removeSyncer)
 	s.stopSyncers()

@@ -33,7 +33,8 @@ var (
 	// labelUse finds the labels that a query groups by, and those that it matches.
 	labelUse = regexp.MustCompile(`by \(([^)]*)\)|(\w+)(?:=|!=|=~|!~)"`)
 	// Every replica has its own copy of these, so a plain sum would count things twice.
-	clusterWide = regexp.MustCompile(`tailsyncer_(hostnames|egress_services|proxy_groups|certificate_expiry_timestamp_seconds)\b(\{[^}]*\})?(\s+and on \(instance\) topk\(1, )?`)
+	clusterWide = regexp.MustCompile(`tailsyncer_(hostnames|egress_services|proxy_groups|certificate_expiry_timestamp_seconds)\b` +
+		`(\{[^}]*\})?(\s+and on \(instance\) topk\(1, )?`)
 )
 
 // metricsPage returns the metrics of a replica that has seen a bit of everything.
@@ -44,10 +45,12 @@ func metricsPage(t *testing.T) string {
 	service := &v1alpha1.VIPService{
 		TypeMeta:   webhook.TypeMeta(v1alpha1.GroupVersion, "VIPService"),
 		ObjectMeta: metav1.ObjectMeta{Name: "app", UID: "1"},
-		Spec:       v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseBound, FQDN: "app.example.ts.net", OperatorID: "us", Offer: v1alpha1.Offer{Hostname: "app"}},
-		Status:     v1alpha1.VIPServiceStatus{Certificate: &v1alpha1.Certificate{NotAfter: new(metav1.Now())}},
+		Spec: v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseBound, FQDN: "app.example.ts.net", OperatorID: "us",
+			Offer: v1alpha1.Offer{Hostname: "app"}},
+		Status: v1alpha1.VIPServiceStatus{Certificate: &v1alpha1.Certificate{NotAfter: new(metav1.Now())}},
 	}
-	binder := &v1alpha1.Binder{TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "Binder"), ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.BinderName, UID: "2"}}
+	binder := &v1alpha1.Binder{TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "Binder"),
+		ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.BinderName, UID: "2"}}
 	for controller, request := range map[string]webhooktest.Request{
 		"binder":     {Parent: binder, Children: []webhooktest.Object{service}},
 		"vipservice": {Parent: service},
@@ -75,7 +78,8 @@ func TestTheManualListsEveryMetric(t *testing.T) {
 			labels = append(labels, " `"+label.GetName()+"`")
 		}
 		if strings.HasPrefix(name, "tailsyncer_") {
-			exported = append(exported, fmt.Sprintf("| `%s` | %s |%s |", name, strings.ToLower(family.GetType().String()), strings.Join(labels, ",")))
+			exported = append(exported, fmt.Sprintf("| `%s` | %s |%s |", name, strings.ToLower(family.GetType().String()),
+				strings.Join(labels, ",")))
 		}
 	}
 

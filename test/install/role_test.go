@@ -35,7 +35,8 @@ func (r role) require(t *testing.T, target resource, subresource string, verbs .
 	t.Helper()
 	for _, verb := range verbs {
 		if !slices.ContainsFunc(r, func(rule rbacv1.PolicyRule) bool {
-			return slices.Contains(rule.APIGroups, target.group()) && slices.Contains(rule.Resources, target.Resource+subresource) && slices.Contains(rule.Verbs, verb)
+			return slices.Contains(rule.APIGroups, target.group()) && slices.Contains(rule.Resources, target.Resource+subresource) &&
+				slices.Contains(rule.Verbs, verb)
 		}) {
 			t.Errorf("Metacontroller may not %s %s%s in %s", verb, target.Resource, subresource, target.APIVersion)
 		}
@@ -52,7 +53,8 @@ func TestMetacontrollerValuesHaveTheRole(t *testing.T) {
 
 func TestRoleCoversTheControllersAndNoMore(t *testing.T) {
 	role := metacontrollerRole(t)
-	used := map[string]bool{"compositecontrollers": true, "decoratorcontrollers": true, "controllerrevisions": true, "customresourcedefinitions": true, "leases": true}
+	used := map[string]bool{"compositecontrollers": true, "decoratorcontrollers": true, "controllerrevisions": true,
+		"customresourcedefinitions": true, "leases": true}
 
 	for _, apiGroup := range []string{settings.StockAPIGroup, settings.OwnAPIGroup} {
 		installed := helmTemplate(t, "--set", fmt.Sprint("proxies.serviceMonitors=true,besideStock=", apiGroup == settings.OwnAPIGroup))

@@ -24,7 +24,8 @@ func (s *site) testRotation(t *testing.T) {
 		return get[corev1.Secret](t, s, secretResource, s.namespace, hooksecret.Name).Data
 	}
 	old := secret()
-	if message, err := execute(t, s.Kubeconfig, s.syncer, "rotate", "finish", "-n", s.namespace); err == nil || !strings.Contains(message, "no rotation has begun") {
+	if message, err := execute(t, s.Kubeconfig, s.syncer, "rotate", "finish", "-n", s.namespace); err == nil ||
+		!strings.Contains(message, "no rotation has begun") {
 		t.Errorf("finishing first: %v, %s", err, message)
 	}
 
@@ -52,7 +53,8 @@ func (s *site) testRotation(t *testing.T) {
 
 		status, err := s.callHook(t, replica, old[hooksecret.KeyToken], current[hooksecret.KeyTrusted])
 		cluster.Must(t, errors.Join(err, expect("status with the old token", status, http.StatusUnauthorized)))
-		if _, err := s.callHook(t, replica, current[hooksecret.KeyToken], old[hooksecret.KeyTrusted]); !errors.As(err, new(x509.UnknownAuthorityError)) {
+		_, err = s.callHook(t, replica, current[hooksecret.KeyToken], old[hooksecret.KeyTrusted])
+		if !errors.As(err, new(x509.UnknownAuthorityError)) {
 			t.Errorf("trusting the old certificate: got %v, want an unknown authority", err)
 		}
 	}
@@ -61,8 +63,10 @@ func (s *site) testRotation(t *testing.T) {
 func (s *site) callHook(t *testing.T, replica *container, token, trusted []byte) (status int, err error) {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(trusted)
-	transport := &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: roots, ServerName: "tailsyncer." + s.namespace + ".svc"}}
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "https://"+replica.ports["hooks"]+"/v1/binder/sync", strings.NewReader("{}"))
+	transport := &http.Transport{DisableKeepAlives: true,
+		TLSClientConfig: &tls.Config{RootCAs: roots, ServerName: "tailsyncer." + s.namespace + ".svc"}}
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "https://"+replica.ports["hooks"]+"/v1/binder/sync",
+		strings.NewReader("{}"))
 	cluster.Must(t, err)
 	request.Header.Set("Authorization", "Bearer "+string(token))
 	response, err := transport.RoundTrip(request)

@@ -33,7 +33,8 @@ func TestUpgradeFromTheFirstReleaseAndRollBack(t *testing.T) {
 }
 
 func TestUpgradeFromTheLastReleaseAndRollBack(t *testing.T) {
-	testUpgrade(t, released.Last, "11 4 3", []string{"--set=settings.ungrouped=dedicated"}, "testdata/upgrade.yaml", "testdata/upgrade-last.yaml")
+	testUpgrade(t, released.Last, "11 4 3", []string{"--set=settings.ungrouped=dedicated"}, "testdata/upgrade.yaml",
+		"testdata/upgrade-last.yaml")
 }
 
 // testUpgrade takes the numbers of devices, Tailscale Services and certificates that the manifests make.
@@ -56,7 +57,8 @@ func testUpgrade(t *testing.T, commit, counts string, values []string, manifests
 		cluster.Must(t, s.ApplyFiles(t.Context(), manifests...))
 		s.awaitServing(t)
 		before = s.identity(t)
-		cluster.Must(t, expect("devices, Tailscale Services and certificates", fmt.Sprint(len(before.Devices), len(before.Services), len(before.Issued)), counts))
+		cluster.Must(t, expect("devices, Tailscale Services and certificates",
+			fmt.Sprint(len(before.Devices), len(before.Services), len(before.Issued)), counts))
 	})
 	// With --reuse-values the new chart is given the old one's defaults, and none of its own.
 	step("upgrade, with the images pinned as the changelog says", func(t *testing.T) {
@@ -209,7 +211,8 @@ func (s *site) identity(t *testing.T) identity {
 		}
 	}
 	for _, secret := range list[corev1.Secret](t, s, secretResource, s.proxyNamespace, names.LabelSecretType+"=certs") {
-		found.Objects["Secret "+secret.Name] = fmt.Sprint(secret.UID, slices.Sorted(maps.Keys(secret.Data)), names.Digest(16, text(t, secret.Data)))
+		found.Objects["Secret "+secret.Name] = fmt.Sprint(secret.UID, slices.Sorted(maps.Keys(secret.Data)),
+			names.Digest(16, text(t, secret.Data)))
 	}
 	for _, set := range list[appsv1.StatefulSet](t, s, kube.StatefulSets, s.proxyNamespace, "") {
 		found.Templates[set.Name] = set.Spec.Template

@@ -60,22 +60,26 @@ func TestProductionValuesReachTheirObjects(t *testing.T) {
 		"--set", "authProxy.enabled=true,monitoring.serviceMonitor=true,monitoring.alerts=true,monitoring.dashboard=true")
 	for name, object := range installed {
 		wantIn(t, name, object.GetLabels(), `"team":"platform"`, `"cost":"edge"`)
-		if spec, _ := object.Object["spec"].(map[string]any); strings.Contains(text(t, []any{spec["selector"], spec["podSelector"]}), "platform") {
+		spec, _ := object.Object["spec"].(map[string]any)
+		if strings.Contains(text(t, []any{spec["selector"], spec["podSelector"]}), "platform") {
 			t.Errorf("%s selects by a common label, which could then never change", name)
 		}
 	}
 	pods := podTemplates(t, installed)
 	for name, pod := range pods {
-		wantIn(t, name, pod, `"team":"platform"`, `"priorityClassName":"system-cluster-critical"`, `"nodeSelector":{"kubernetes.io/os":"linux"}`, `"readOnlyRootFilesystem":true`)
+		wantIn(t, name, pod, `"team":"platform"`, `"priorityClassName":"system-cluster-critical"`,
+			`"nodeSelector":{"kubernetes.io/os":"linux"}`, `"readOnlyRootFilesystem":true`)
 	}
-	const zones = `"topologyKey":"topology.kubernetes.io/zone","whenUnsatisfiable":"ScheduleAnyway","labelSelector":{"matchLabels":{"app.kubernetes.io/component":`
+	const zones = `"topologyKey":"topology.kubernetes.io/zone","whenUnsatisfiable":"ScheduleAnyway",` +
+		`"labelSelector":{"matchLabels":{"app.kubernetes.io/component":`
 	wantIn(t, "the syncer", pods["syncer"], `"scrape":"syncer"`, `"example.com/part":"syncer"`, zones+`"syncer"`,
 		`"configMap":{"name":"corporate-ca"}`, `"mountPath":"/corporate-ca"`, `"SSL_CERT_DIR"`)
 	wantIn(t, "the Job", pods["setup"], `"scrape":"none"`, `"sidecar.istio.io/inject":"false"`, zones+`"setup"`,
 		`"emptyDir":{}`, `"mountPath":"/scratch"`, `"TZ"`, `"memory":"200Mi"`)
 	wantIn(t, "Metacontroller", pods["metacontroller"], `"scrape":"metacontroller"`, `"example.com/part":"metacontroller"`, `"--workers=12"]`,
 		`"env":[{"name":"GOGC","value":"50"},{"name":"GOMEMLIMIT","value":"3400MiB"}]`, `"limits":{"memory":"4Gi"},"requests":{`)
-	for name, want := range map[string]string{"ServiceAccount tailsyncer": "syncer", "ServiceAccount tailsyncer-setup": "setup", "Deployment tailsyncer": "deployment"} {
+	for name, want := range map[string]string{"ServiceAccount tailsyncer": "syncer", "ServiceAccount tailsyncer-setup": "setup",
+		"Deployment tailsyncer": "deployment"} {
 		wantIn(t, name, installed[name].GetAnnotations(), `:"`+want+`"`)
 	}
 }
@@ -83,11 +87,14 @@ func TestProductionValuesReachTheirObjects(t *testing.T) {
 func TestThePrivateRegistryRecipeCoversEveryPod(t *testing.T) {
 	pods := podTemplates(t, helmTemplate(t, "--values="+registryRecipe+"values.yaml", "--set", "metacontroller.install=true,image.tag=v1"))
 	class := typed[tailscale.ProxyClass](t, read(t, registryRecipe+"proxyclass.yaml")["ProxyClass platform"]).Spec.StatefulSet.Pod
-	for name, image := range map[string]string{"syncer": "tailsyncer:v1", "setup": "tailsyncer:v1", "metacontroller": "metacontroller/metacontroller:v4.17.2"} {
-		wantIn(t, name, pods[name], `"image":"registry.example.com/`+image+`"`, `"imagePullSecrets":`+text(t, class.ImagePullSecrets), `"tolerations":`+text(t, class.Tolerations))
+	for name, image := range map[string]string{"syncer": "tailsyncer:v1", "setup": "tailsyncer:v1",
+		"metacontroller": "metacontroller/metacontroller:v4.17.2"} {
+		wantIn(t, name, pods[name], `"image":"registry.example.com/`+image+`"`, `"imagePullSecrets":`+text(t, class.ImagePullSecrets),
+			`"tolerations":`+text(t, class.Tolerations))
 	}
 	wantIn(t, "the syncer", pods["syncer"], `"--default-proxy-class=platform"`,
-		`"--proxy-image=registry.example.com/`+settings.Default().ProxyImage+`"`, `"--k8s-proxy-image=registry.example.com/`+settings.Default().K8sProxyImage+`"`)
+		`"--proxy-image=registry.example.com/`+settings.Default().ProxyImage+`"`,
+		`"--k8s-proxy-image=registry.example.com/`+settings.Default().K8sProxyImage+`"`)
 }
 
 func TestValuesThatWork(t *testing.T) {
@@ -98,7 +105,9 @@ func TestValuesThatWork(t *testing.T) {
 		`{global: {imageRegistry: "mirror:5000/a/"}, image: {repository: team/syncer}}`:             `"image":"mirror:5000/a/team/syncer:`,
 		`{global: {imageRegistry: mirror.test/a}, image: {repository: mirror.test/a/syncer}}`:       `"image":"mirror.test/a/syncer:`,
 		`{global: {imageRegistry: mirror.test}, settings: {proxy-image: "ghcr.io/a/tailscale:v2"}}`: `"--proxy-image=mirror.test/a/tailscale:v2"`,
-		`{global: {imagePullSecrets: [a, {name: b}]}, imagePullSecrets: [{name: a}]}`:               `"imagePullSecrets":[{"name":"a"},{"name":"b"}]`,
+
+		`{global: {imagePullSecrets: [a, {name: b}]}, imagePullSecrets: [{name: a}]}`: `"imagePullSecrets":[{"name":"a"},{"name":"b"}]`,
+
 		`nodeSelector: {}`:                                          `"nodeSelector":{"kubernetes.io/os":"linux"}`,
 		`global: {nodeSelector: {pool: system}}`:                    `"nodeSelector":{"pool":"system"}`,
 		`global: {priorityClassName: high, somebodyElses: 1}`:       `"priorityClassName":"high"`,
@@ -157,7 +166,8 @@ func TestValuesThatAreRefused(t *testing.T) {
 		`setup: {extraVolumeMounts: [{name: ca}]}`:       "which setup.extraVolumes lacks",
 		`metacontroller: {install: true, namespace: a}`:  "leave metacontroller.namespace empty",
 	} {
-		if message, err := execute(t, os.DevNull, "helm", templateArgs(valuesFile(t, values))...); err == nil || !strings.Contains(message, want) {
+		if message, err := execute(t, os.DevNull, "helm", templateArgs(valuesFile(t, values))...); err == nil ||
+			!strings.Contains(message, want) {
 			t.Errorf("%s: got %v, %.300s; want an error with %q", values, err, message, want)
 		}
 	}
@@ -188,7 +198,9 @@ func TestNoSharedNamespaceIsMadePrivileged(t *testing.T) {
 
 func TestWithNoClusterToAskMetacontrollerComesOnlyWhenAskedFor(t *testing.T) {
 	theirs := func(args ...string) []string {
-		return slices.DeleteFunc(helmTemplate(t, append(args, "--include-crds")...).names(), func(name string) bool { return !strings.Contains(name, "metacontroller") })
+		return slices.DeleteFunc(helmTemplate(t, append(args, "--include-crds")...).names(), func(name string) bool {
+			return !strings.Contains(name, "metacontroller")
+		})
 	}
 	if without, with := theirs(), theirs("--set", "metacontroller.install=true"); len(without) != 0 || len(with) != 8 {
 		t.Errorf("without: %v\nwith: %v", without, with)

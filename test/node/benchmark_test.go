@@ -19,7 +19,8 @@ import (
 var (
 	rounds    = flag.Int("samples", 7, "how many times the benchmark makes each kind of change")
 	unrelated = flag.Int("unrelated", 0, "how many Pods, and as many Services, the benchmark adds that have nothing to do with the tailnet")
-	idleFor   = flag.Duration("idle", 21*time.Minute, "how long the benchmark waits after -unrelated; Metacontroller's customize cache lasts 20 minutes")
+	idleFor   = flag.Duration("idle", 21*time.Minute,
+		"how long the benchmark waits after -unrelated; Metacontroller's customize cache lasts 20 minutes")
 )
 
 const (

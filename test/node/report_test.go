@@ -26,7 +26,8 @@ const (
 func saveSamples(b *testing.B, n *node.Node, samples []sample) {
 	var timeline strings.Builder
 	for _, sample := range samples {
-		fmt.Fprintf(&timeline, "\n%s %s, at %s, took %.3f s\n", sample.Kind, sample.Hostname, sample.At.Format(time.StampMilli), sample.Took.Seconds())
+		fmt.Fprintf(&timeline, "\n%s %s, at %s, took %.3f s\n", sample.Kind, sample.Hostname, sample.At.Format(time.StampMilli),
+			sample.Took.Seconds())
 		for _, write := range n.Writes(b, sample.At) {
 			if after := write.At.Sub(sample.At); after < gap {
 				fmt.Fprintf(&timeline, "  %.3f %s\n", after.Seconds(), write)

@@ -41,11 +41,13 @@ func TestDist(t *testing.T) {
 		expect("checksums.txt", read("checksums.txt"), fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(file))), file))
 	}
 	expect("the chart", run(t, dist, nil, "helm", "show", "chart", chart), "\nversion: 1.2.3\n", "appVersion: v1.2.3\n")
-	expect("the chart's objects", run(t, dist, nil, "helm", "template", chart, "--include-crds", "--set", "metacontroller.install=true,settings.log-level=debug"),
+	expect("the chart's objects", run(t, dist, nil, "helm", "template", chart, "--include-crds",
+		"--set", "metacontroller.install=true,settings.log-level=debug"),
 		`/tailsyncer:v1.2.3"`, "name: compositecontrollers.metacontroller.k8s.io")
 
 	run(t, dist, nil, "tar", "-xzf", stem+".tar.gz")
-	expect("the bill of materials", read(stem+".cdx.json"), `"bomFormat": "CycloneDX"`, `"purl": "pkg:golang/tailscale.com@v`, `"purl": "pkg:golang/stdlib@1.`,
+	expect("the bill of materials", read(stem+".cdx.json"), `"bomFormat": "CycloneDX"`, `"purl": "pkg:golang/tailscale.com@v`,
+		`"purl": "pkg:golang/stdlib@1.`,
 		module+`@v1.2.3"`, fmt.Sprintf("%x", sha256.Sum256([]byte(read("syncer")))))
 	_, err := tarball.ImageFromPath(filepath.Join(dist, stem+".image.tar"), new(name.MustParseReference("tailsyncer:v1.2.3").(name.Tag)))
 	cluster.Must(t, err)

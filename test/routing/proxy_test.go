@@ -96,7 +96,8 @@ func startBackend(t *testing.T, name string) *corev1.Service {
 	return &corev1.Service{
 		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"),
 		ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name},
-		Spec:       corev1.ServiceSpec{ClusterIP: address.Addr().String(), Ports: []corev1.ServicePort{{Name: "http", Port: int32(address.Port())}}},
+		Spec: corev1.ServiceSpec{ClusterIP: address.Addr().String(),
+			Ports: []corev1.ServicePort{{Name: "http", Port: int32(address.Port())}}},
 	}
 }
 
@@ -120,10 +121,12 @@ func (w *world) serve(spec networkingv1.IngressSpec) (problems string) {
 	must(w.T, json.Unmarshal(body, &answer))
 
 	service := &v1alpha1.VIPService{ObjectMeta: metav1.ObjectMeta{Name: hostname}}
-	service.Spec = v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseBound, ProxyGroup: "edge", FQDN: fqdn, Offer: *answer.Attachments[0].Spec.Offer}
+	service.Spec = v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseBound, ProxyGroup: "edge", FQDN: fqdn,
+		Offer: *answer.Attachments[0].Spec.Offer}
 	service.Status.Addresses = []string{serviceAddress.Addr().String()}
 	var config ipn.ServeConfig
-	must(w.T, json.Unmarshal(ingressconfig.Build(ingressconfig.Group{Name: "edge"}, []*v1alpha1.VIPService{service}).Files[ingressconfig.ServeFile], &config))
+	built := ingressconfig.Build(ingressconfig.Group{Name: "edge"}, []*v1alpha1.VIPService{service})
+	must(w.T, json.Unmarshal(built.Files[ingressconfig.ServeFile], &config))
 	must(w.T, w.proxy.SetServeConfig(&config, ""))
 	w.proxy.ForTest().SetIPServiceMappings(netmap.IPServiceMappings{serviceAddress.Addr(): "svc:" + hostname})
 	return answer.Annotations[names.AnnotationStatus]

@@ -31,7 +31,8 @@ type rule struct {
 // specOf makes a backend called "missing" a Service that does not exist.
 func specOf(defaultBackend string, rules ...rule) (spec networkingv1.IngressSpec) {
 	backend := func(name string) networkingv1.IngressBackend {
-		return networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{Name: name, Port: networkingv1.ServiceBackendPort{Name: "http"}}}
+		return networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{Name: name,
+			Port: networkingv1.ServiceBackendPort{Name: "http"}}}
 	}
 	if defaultBackend != "" {
 		spec.DefaultBackend = new(backend(defaultBackend))
@@ -158,8 +159,9 @@ func TestOurChoices(t *testing.T) {
 			want:  map[string]string{"/a%20b/c": "two", "/100%25": "three"},
 		},
 		"the named host, then a wildcard, then any": {
-			rules: []rule{{hostname, prefix, "/a", "three"}, {"*.example.ts.net", prefix, "/a", "two"}, {"*.example.ts.net", prefix, "/b", "two"}, {"", prefix, "/b", "three"}},
-			want:  map[string]string{"/a": "three", "/b": "two"},
+			rules: []rule{{hostname, prefix, "/a", "three"}, {"*.example.ts.net", prefix, "/a", "two"}, {"*.example.ts.net", prefix, "/b", "two"},
+				{"", prefix, "/b", "three"}},
+			want: map[string]string{"/a": "three", "/b": "two"},
 		},
 		"the later of two": {
 			rules: []rule{{"", prefix, "/a", "two"}, {"", prefix, "/a/", "three"}}, reason: reasons.DuplicatePath,

@@ -33,7 +33,8 @@ func TestBeside(t *testing.T) {
 	w.applyApps("stock", "stock-")
 	w.applyApps("ours", "ours-")
 	egress := names.EgressService("ours", "remote")
-	w.patch(kube.Services, "ours", "remote", `{"spec":{"externalName":"`+names.ServiceDNS(egress, cluster.ProxyNamespace, "cluster.local")+`"}}`)
+	target := names.ServiceDNS(egress, cluster.ProxyNamespace, "cluster.local")
+	w.patch(kube.Services, "ours", "remote", `{"spec":{"externalName":"`+target+`"}}`)
 
 	w.awaitApps("stock", stockEgressReady)
 	w.awaitApps("ours", "TailsyncerEgressSvcReady")
@@ -47,7 +48,8 @@ func TestBeside(t *testing.T) {
 	w.awaitRollout()
 	settled := w.awaitRest()
 	w.checkEachKeepsToItsOwn()
-	w.expect(w.mustRun("syncer", "status", "-A"), "? Ingress stock/web: ProxyGroup stock-ingress belongs to the stock operator", "✓ Replica ours-egress-1: routing")
+	w.expect(w.mustRun("syncer", "status", "-A"), "? Ingress stock/web: ProxyGroup stock-ingress belongs to the stock operator",
+		"✓ Replica ours-egress-1: routing")
 	w.mustFail("tailsyncer is not installed for ProxyGroups under tailscale.com", "syncer", "takeover")
 	findings, _ := w.run("syncer", "doctor", "--login-server="+w.stock.LoginServer)
 	w.expect(findings, "✓ CRDs", "✓ Controllers", "✓ Stock operator")
@@ -83,7 +85,8 @@ func TestBeside(t *testing.T) {
 
 func (w *world) checkEachKeepsToItsOwn() {
 	w.Helper()
-	ids := map[string]string{"stock": w.stockOperatorID(), "ours": get[v1alpha1.Binder](w, v1alpha1.Binders, "", v1alpha1.BinderName).Status.OperatorID}
+	ids := map[string]string{"stock": w.stockOperatorID(),
+		"ours": get[v1alpha1.Binder](w, v1alpha1.Binders, "", v1alpha1.BinderName).Status.OperatorID}
 	for _, service := range w.tailnet.Services() {
 		side, _, _ := strings.Cut(strings.TrimPrefix(service.Name, "svc:"), "-")
 		if diff := cmp.Diff([]string{ids[side]}, must(vipsvc.Owners(service))(w.T)); diff != "" {
@@ -98,7 +101,8 @@ func (w *world) checkEachKeepsToItsOwn() {
 		for _, object := range list[metav1.PartialObjectMetadata](w, resource, "stock", "") {
 			for _, entry := range object.ManagedFields {
 				fields := string(entry.FieldsV1.Raw)
-				if entry.Manager == "metacontroller" && (entry.Subresource != "" || strings.Contains(fields, "f:annotations") || strings.Contains(fields, "f:spec")) {
+				if entry.Manager == "metacontroller" && (entry.Subresource != "" || strings.Contains(fields, "f:annotations") ||
+					strings.Contains(fields, "f:spec")) {
 					w.Errorf("we wrote more than a finalizer on %s: %s", kube.Describe(object.Kind, object), fields)
 				}
 			}

@@ -51,7 +51,8 @@ func (w *world) checkStatus() {
 			}
 		}
 	}
-	w.expect(w.mustRun("syncer", "status", "ing/web", "-n", "shop"), "✓ Certificate shop-web.example.ts.net: valid until", "✓ Replica ingress-1: advertising")
+	w.expect(w.mustRun("syncer", "status", "ing/web", "-n", "shop"), "✓ Certificate shop-web.example.ts.net: valid until",
+		"✓ Replica ingress-1: advertising")
 	w.expect(w.mustRun("syncer", "status", "proxygroup/api"), "✓ Tailscale Service svc:api")
 	w.mustFail("there is no Ingress nothing in namespace default", "syncer", "status", "ingress/nothing")
 }
@@ -72,7 +73,8 @@ spec:
   defaultBackend: {service: {name: backend, port: {number: 80}}}`))
 	w.eventually("waiting for the tenant to be told", func() error {
 		output, err := w.run("syncer", "status", tenant, "-n", "shop", "ingress/rival")
-		if err == nil || !strings.Contains(output, "✗ Claim shop-web: HostnameTaken") || !strings.Contains(output, "→ Start here. Choose another hostname") {
+		if err == nil || !strings.Contains(output, "✗ Claim shop-web: HostnameTaken") ||
+			!strings.Contains(output, "→ Start here. Choose another hostname") {
 			return fmt.Errorf("status said:\n%s", output)
 		}
 		return nil
@@ -106,7 +108,8 @@ func (w *world) checkDoctor() {
 func (w *world) playTheDeploymentController() (undo func()) {
 	for _, name := range []string{"metacontroller", "tailsyncer"} {
 		generation := get[appsv1.Deployment](w, kube.Deployments, name, name).Generation
-		w.patch(kube.Deployments, name, name, fmt.Sprintf(`{"status":{"observedGeneration":%d,"replicas":2,"readyReplicas":2}}`, generation), "status")
+		w.patch(kube.Deployments, name, name, fmt.Sprintf(`{"status":{"observedGeneration":%d,"replicas":2,"readyReplicas":2}}`, generation),
+			"status")
 	}
 	template := get[appsv1.Deployment](w, kube.Deployments, cluster.ProxyNamespace, "nameserver").Spec.Template
 	pod := corev1.Pod{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, ObjectMeta: template.ObjectMeta, Spec: template.Spec}

@@ -37,11 +37,12 @@ func (w *world) guardNames() (finish func()) {
 	egress := get[corev1.ConfigMap](w, kube.ConfigMaps, cluster.ProxyNamespace, "egress-egress-config")
 	web := []string{`"svc:shop-web"`, `"svc:shop-plain"`}
 	g := &guard{advertising: map[string]bool{}, wanted: map[string][]string{
-		"ingress-ingress-config": {web[0], web[1], `"svc:shop-db"`, "shop-web.example.ts.net:443", "shop-plain.example.ts.net:443", "shop-plain.example.ts.net:80"},
-		"ingress-0-config":       web,
-		"ingress-1-config":       web,
-		"api-0-config":           {`"AdvertiseServices":["svc:api"]`, `"ServiceName":"svc:api"`},
-		"egress-egress-config":   {"shop-remote.example.ts.net", regexp.MustCompile(`"matchPort":\d+`).FindString(joined(egress.BinaryData))},
+		"ingress-ingress-config": {web[0], web[1], `"svc:shop-db"`, "shop-web.example.ts.net:443", "shop-plain.example.ts.net:443",
+			"shop-plain.example.ts.net:80"},
+		"ingress-0-config":     web,
+		"ingress-1-config":     web,
+		"api-0-config":         {`"AdvertiseServices":["svc:api"]`, `"ServiceName":"svc:api"`},
+		"egress-egress-config": {"shop-remote.example.ts.net", regexp.MustCompile(`"matchPort":\d+`).FindString(joined(egress.BinaryData))},
 	}}
 
 	ctx, stop := context.WithCancel(w.Context())

@@ -55,7 +55,8 @@ func (w *world) awaitEverything() {
 // playTheCloud gives the relays' load balancers an address, and calls the nameserver ready.
 // No controller acts on Deployments here, as both operators have one.
 func (w *world) playTheCloud() {
-	if nameserver := get[appsv1.Deployment](w, kube.Deployments, cluster.ProxyNamespace, "nameserver"); nameserver != nil && nameserver.Status.ReadyReplicas == 0 {
+	if nameserver := get[appsv1.Deployment](w, kube.Deployments, cluster.ProxyNamespace, "nameserver"); nameserver != nil &&
+		nameserver.Status.ReadyReplicas == 0 {
 		w.patch(kube.Deployments, nameserver.Namespace, nameserver.Name, `{"status":{"replicas":1,"readyReplicas":1}}`, "status")
 	}
 	for _, service := range list[corev1.Service](w, kube.Services, cluster.ProxyNamespace, names.LabelParentType+"=peerrelay") {
@@ -111,7 +112,8 @@ func (w *world) deleteEverything() {
 	w.mustRun("kubectl", "delete", timeout, "--all", "proxygroups.tailscale.com,connectors,peerrelays,recorders,dnsconfigs")
 	w.mustRun("kubectl", "delete", timeout, "--all", "tailnets,proxyclasses.tailscale.com")
 	w.eventually("waiting for the last objects and devices to go", func() error {
-		for _, resource := range []schema.GroupVersionResource{kube.StatefulSets, kube.Deployments, kube.Pods, kube.Services, kube.ConfigMaps, kube.Secrets, kube.Roles} {
+		for _, resource := range []schema.GroupVersionResource{kube.StatefulSets, kube.Deployments, kube.Pods, kube.Services, kube.ConfigMaps,
+			kube.Secrets, kube.Roles} {
 			for _, object := range list[metav1.PartialObjectMetadata](w, resource, cluster.ProxyNamespace, names.LabelSecretType+"!=certs") {
 				if madeByAnOperator(object) {
 					return fmt.Errorf("%s is left", kube.Describe(object.Kind, object))
@@ -131,7 +133,8 @@ func (w *world) lastingValues() map[string]string {
 	for _, service := range list[corev1.Service](w, kube.Services, "solo", "") {
 		values["Service "+service.Name] = service.Spec.ExternalName
 	}
-	for _, service := range list[corev1.Service](w, kube.Services, cluster.ProxyNamespace, names.LabelParentType+" in (nameserver,peerrelay,ingress,connector)") {
+	for _, service := range list[corev1.Service](w, kube.Services, cluster.ProxyNamespace,
+		names.LabelParentType+" in (nameserver,peerrelay,ingress,connector)") {
 		values["Service "+service.Name] = fmt.Sprint(service.UID, service.Spec.ClusterIP)
 	}
 	for _, pod := range list[corev1.Pod](w, kube.Pods, cluster.ProxyNamespace, "app.kubernetes.io/instance=recorder") {

@@ -15,7 +15,8 @@ import (
 // installStockChart puts Helm in charge of the stock operator's objects, which exist already.
 func (w *world) installStockChart(values ...string) {
 	w.Helper()
-	args := []string{"upgrade", "--install", "tailscale-operator", w.stockChart, "-n", cluster.ProxyNamespace, "--take-ownership", "--server-side=false"}
+	args := []string{"upgrade", "--install", "tailscale-operator", w.stockChart, "-n", cluster.ProxyNamespace, "--take-ownership",
+		"--server-side=false"}
 	for _, value := range append(values, "apiServerProxyConfig.allowImpersonation=true", "oauth.clientId=id", "oauth.clientSecret=secret") {
 		args = append(args, "--set-string", value)
 	}

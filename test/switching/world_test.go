@@ -160,7 +160,8 @@ func (w *world) applyApps(namespace, groupPrefix string) {
 
 func (w *world) patch(resource schema.GroupVersionResource, namespace, name, patch string, subresource ...string) {
 	w.Helper()
-	must(w.plane.Client.Resource(resource).Namespace(namespace).Patch(w.Context(), name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...))(w.T)
+	must(w.plane.Client.Resource(resource).Namespace(namespace).Patch(w.Context(), name, types.MergePatchType, []byte(patch),
+		metav1.PatchOptions{}, subresource...))(w.T)
 }
 
 func (w *world) remove(resource schema.GroupVersionResource, namespace, name string) {
@@ -199,7 +200,8 @@ func (w *world) checkApps(namespace, egressCondition string) error {
 	if db := get[corev1.Service](w, kube.Services, namespace, "db"); len(db.Status.LoadBalancer.Ingress) == 0 {
 		return fmt.Errorf("db has no address: %v", db.Status.Conditions)
 	}
-	if remote := get[corev1.Service](w, kube.Services, namespace, "remote"); !meta.IsStatusConditionTrue(remote.Status.Conditions, egressCondition) {
+	remote := get[corev1.Service](w, kube.Services, namespace, "remote")
+	if !meta.IsStatusConditionTrue(remote.Status.Conditions, egressCondition) {
 		return fmt.Errorf("remote is not ready: %v", remote.Status.Conditions)
 	}
 	return nil
@@ -215,8 +217,8 @@ func servesHTTPS(ingress *networkingv1.Ingress) bool {
 func (w *world) versions() map[string]string {
 	versions := map[string]string{}
 	resources := []schema.GroupVersionResource{
-		kube.Ingresses, kube.Services, kube.EndpointSlices, kube.Secrets, kube.ConfigMaps, kube.StatefulSets, kube.Deployments, kube.Roles, kube.RoleBindings,
-		stockGroups, ownGroups,
+		kube.Ingresses, kube.Services, kube.EndpointSlices, kube.Secrets, kube.ConfigMaps, kube.StatefulSets, kube.Deployments,
+		kube.Roles, kube.RoleBindings, stockGroups, ownGroups,
 	}
 	for kind := range stockConditions {
 		resources = append(resources, kind.StockResource())

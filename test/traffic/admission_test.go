@@ -24,7 +24,8 @@ spec:
   failurePolicy: Fail
   reinvocationPolicy: Never
   matchConstraints:
-    resourceRules: [{apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], resourceNames: [adjusted], operations: [CREATE, UPDATE]}]
+    resourceRules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], resourceNames: [adjusted], operations: [CREATE, UPDATE]}
   mutations:
     - patchType: JSONPatch
       jsonPatch: {expression: '[JSONPatch{op: "add", path: "/spec/template/spec/containers/0/resources/requests/cpu", value: "50m"}]'}

@@ -83,7 +83,8 @@ func hostBehindPods(t *testing.T, address string) string {
 	t.Cleanup(func() { _ = listener.Close() })
 	go func() {
 		_ = http.Serve(listener, http.HandlerFunc(func(answer http.ResponseWriter, request *http.Request) {
-			_ = json.NewEncoder(answer).Encode(echo.Reply{Server: listener.Addr().String(), Client: netip.MustParseAddrPort(request.RemoteAddr).Addr().String()})
+			_ = json.NewEncoder(answer).Encode(echo.Reply{Server: listener.Addr().String(),
+				Client: netip.MustParseAddrPort(request.RemoteAddr).Addr().String()})
 		}))
 	}()
 	return listener.Addr().String()

@@ -144,7 +144,8 @@ func deleteDedicated(t *testing.T, source world.Object, hostname string) {
 			t.Errorf("the device %s is left", device.Name)
 		}
 	}
-	own := metav1.ListOptions{LabelSelector: names.LabelParentNamespace + "=" + source.GetNamespace() + "," + names.LabelParent + "=" + source.GetName()}
+	selector := names.LabelParentNamespace + "=" + source.GetNamespace() + "," + names.LabelParent + "=" + source.GetName()
+	own := metav1.ListOptions{LabelSelector: selector}
 	world.Eventually(t, "the proxy's Pod and Secrets are gone", func() error {
 		pods, podsErr := w.Kube.CoreV1().Pods(cluster.ProxyNamespace).List(t.Context(), own)
 		secrets, secretsErr := w.Kube.CoreV1().Secrets(cluster.ProxyNamespace).List(t.Context(), own)

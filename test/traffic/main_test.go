@@ -123,7 +123,8 @@ func startNode(ctx context.Context, scratch string) error {
 }
 
 func newKubelet(w *world.World, directory, logs string, proxyEnvironment ...string) *kubelet.Kubelet {
-	proxyEnvironment = slices.Concat(netns.Environment(), proxyEnvironment, []string{"TS_DEBUG_ACME_DIRECTORY_URL=" + w.Authority.DirectoryURL})
+	proxyEnvironment = slices.Concat(netns.Environment(), proxyEnvironment,
+		[]string{"TS_DEBUG_ACME_DIRECTORY_URL=" + w.Authority.DirectoryURL})
 	return &kubelet.Kubelet{
 		Client:  w.Kube,
 		Network: network,

@@ -29,7 +29,8 @@ var pathExamples = []struct {
 	{[]string{"Prefix /foo app", "Exact /foo second"}, map[string]string{"/foo": "second", "/foo/": "app", "/foo/x": "app"}},
 
 	// And ours.
-	{[]string{"Prefix / app", "Exact / second", "Prefix /admin missing"}, map[string]string{"/": "second", "/cart": "app", "/admin/users": ""}},
+	{[]string{"Prefix / app", "Exact / second", "Prefix /admin missing"},
+		map[string]string{"/": "second", "/cart": "app", "/admin/users": ""}},
 	{[]string{"ImplementationSpecific /* app"}, map[string]string{"/": "app", "/login": "app"}},
 }
 

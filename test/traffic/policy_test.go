@@ -37,7 +37,9 @@ spec: {namespaces: [%[1]s], %s}
 			w.AwaitEcho(t, w.FromTailnet, "http://"+w.FQDN(namespace), "app")
 
 			w.Apply(t, rules.policy, namespace, rules.denying)
-			world.Eventually(t, "the name is withdrawn", func() error { return world.Unreachable(t.Context(), w.FromTailnet, w.FQDN(namespace)+":80") })
+			world.Eventually(t, "the name is withdrawn", func() error {
+				return world.Unreachable(t.Context(), w.FromTailnet, w.FQDN(namespace)+":80")
+			})
 		})
 	}
 }

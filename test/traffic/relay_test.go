@@ -185,7 +185,8 @@ func provideBalancer(t *testing.T, service string, front netip.AddrPort) {
 		chain out { type nat hook output priority -100; ip daddr %s udp dport %d dnat to %s; }
 	}`, service, front.Addr(), front.Port(), readyEndpoint(t, service)), "nft", "-f", "-")
 	status := fmt.Appendf(nil, `{"status": {"loadBalancer": {"ingress": [{"ip": %q}]}}}`, front.Addr())
-	_, err := w.Kube.CoreV1().Services(cluster.ProxyNamespace).Patch(t.Context(), service, types.MergePatchType, status, metav1.PatchOptions{}, "status")
+	_, err := w.Kube.CoreV1().Services(cluster.ProxyNamespace).Patch(t.Context(), service, types.MergePatchType, status,
+		metav1.PatchOptions{}, "status")
 	world.Must(t, err)
 }
 
@@ -193,7 +194,8 @@ func provideBalancer(t *testing.T, service string, front netip.AddrPort) {
 func readyEndpoint(t *testing.T, service string) (address string) {
 	t.Helper()
 	world.Eventually(t, service+" has a ready endpoint", func() error {
-		found, err := w.Kube.DiscoveryV1().EndpointSlices(cluster.ProxyNamespace).List(t.Context(), metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + service})
+		found, err := w.Kube.DiscoveryV1().EndpointSlices(cluster.ProxyNamespace).List(t.Context(),
+			metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + service})
 		if err != nil {
 			return err
 		}

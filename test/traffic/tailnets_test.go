@@ -22,7 +22,8 @@ func TestTwoTailnetsOnTwoControlServers(t *testing.T) {
 	partner := new(*w)
 	partner.Tailnet = embedded.New(embedded.Options{Suffix: "partner.ts.net", ClientSecret: secret})
 	var err error
-	partner.Control, err = control.Start(t.Context(), partner.Tailnet, netip.MustParseAddrPort(strings.TrimPrefix(w.Control.URL, "http://")).Addr())
+	partner.Control, err = control.Start(t.Context(), partner.Tailnet,
+		netip.MustParseAddrPort(strings.TrimPrefix(w.Control.URL, "http://")).Addr())
 	world.Must(t, err)
 	partner.Client = partner.TailnetHost(t, "visitor")
 

@@ -45,7 +45,8 @@ func checkImage(t *testing.T, image v1.Image, platform string) {
 		t.Error(err)
 	}
 	config := must(image.ConfigFile())
-	if config.Platform().String() != platform || config.Config.User != "65532:65532" || !slices.Equal(config.Config.Entrypoint, []string{"/syncer"}) {
+	if config.Platform().String() != platform || config.Config.User != "65532:65532" ||
+		!slices.Equal(config.Config.Entrypoint, []string{"/syncer"}) {
 		t.Errorf("config = %+v", config)
 	}
 	files := map[string][]byte{}

@@ -59,7 +59,8 @@ func Start(ctx context.Context, address netip.Addr, challenges func(name string)
 	validator := va.New(logger, 0, 0, false, resolver, store)
 	frontEnd := wfe.New(logger, store, validator, issuer, nil, false, false, 1, 1)
 
-	authority := &Authority{Roots: x509.NewCertPool(), store: store, orders: map[string]int{}, issued: map[string]int{}, aged: map[string]bool{}}
+	authority := &Authority{Roots: x509.NewCertPool(), store: store, orders: map[string]int{}, issued: map[string]int{},
+		aged: map[string]bool{}}
 	authority.Roots.AddCert(issuer.GetRootCert(0).Cert)
 	server := &http.Server{Handler: authority.following(frontEnd.Handler()), ErrorLog: logger, ReadHeaderTimeout: time.Minute}
 	context.AfterFunc(ctx, func() { _ = server.Close() })

@@ -29,8 +29,9 @@ func keepPodLogs(ctx context.Context, dir string) {
 // describe writes down the state that the test left.
 func (n *Node) describe() {
 	for file, script := range map[string]string{
-		"events.txt":   "kubectl get events --all-namespaces --sort-by=.lastTimestamp",
-		"objects.yaml": "kubectl get -n tailscale -o yaml pods,configmaps,roles; kubectl get -A -o yaml ingresses,proxygroups.tailscale.com,vipservices",
+		"events.txt": "kubectl get events --all-namespaces --sort-by=.lastTimestamp",
+		"objects.yaml": "kubectl get -n tailscale -o yaml pods,configmaps,roles; " +
+			"kubectl get -A -o yaml ingresses,proxygroups.tailscale.com,vipservices",
 	} {
 		text, _ := output(n.shell(context.Background(), n.Dir, script)) // A kind may not be installed.
 		_ = os.WriteFile(filepath.Join(n.Dir, file), []byte(text), 0o644)

@@ -72,13 +72,15 @@ var cues = []cue{
 }
 
 func (c cue) matches(call cluster.HookCall) bool {
-	if call.Path != "/v1/"+c.controller+"/"+c.operation || call.Status != http.StatusOK || !bytes.Contains(call.Response, []byte(c.answerHas)) {
+	if call.Path != "/v1/"+c.controller+"/"+c.operation || call.Status != http.StatusOK ||
+		!bytes.Contains(call.Response, []byte(c.answerHas)) {
 		return false
 	}
 	var request struct {
 		Parent, Object struct{ Metadata struct{ Name string } }
 	}
-	return json.Unmarshal(call.Request, &request) == nil && strings.HasPrefix(request.Parent.Metadata.Name+request.Object.Metadata.Name, c.parent)
+	return json.Unmarshal(call.Request, &request) == nil &&
+		strings.HasPrefix(request.Parent.Metadata.Name+request.Object.Metadata.Name, c.parent)
 }
 
 // tape holds the request for each cue.
