@@ -132,7 +132,7 @@ type ConnectorDevice struct {
 }
 
 // Replicas returns the number of devices that the Connector should have.
-func (c *Connector) Replicas() int { return oneUnlessSet(c.Spec.Replicas) }
+func (c *Connector) Replicas() int { return replicasOr(c.Spec.Replicas, 1) }
 
 // DeviceHostname returns the name that a replica asks for on the tailnet.
 func (c *Connector) DeviceHostname(ordinal int) string {

@@ -141,7 +141,7 @@ type RelayEndpoint struct {
 }
 
 // Replicas returns the number of relays that there should be.
-func (r *PeerRelay) Replicas() int { return oneUnlessSet(r.Spec.Replicas) }
+func (r *PeerRelay) Replicas() int { return replicasOr(r.Spec.Replicas, 1) }
 
 // Port returns the UDP port on which the relays listen. The CRD fills it in only if spec.service is there.
 func (r *PeerRelay) Port() uint16 { return cmp.Or(r.Spec.Service.Port, 41641) }

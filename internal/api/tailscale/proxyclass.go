@@ -9,6 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// ConditionClassReady is true if a ProxyClass can be used.
+const ConditionClassReady = "ProxyClassReady"
+
 // ProxyClass shapes the Pods of the groups that name it.
 //
 // +kubebuilder:object:root=true

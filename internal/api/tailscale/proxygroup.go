@@ -10,7 +10,17 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 )
 
-const defaultReplicas = 2
+// The conditions of a ProxyGroup, besides Ready and those of every set.
+const (
+	// ConditionAvailable is true while at least one replica is logged in.
+	ConditionAvailable = "ProxyGroupAvailable"
+	// ConditionGroupReady is true while the group is all that its spec asks for.
+	ConditionGroupReady = "ProxyGroupReady"
+	// ConditionAPIServerValid is true if a kube-apiserver group may serve its name.
+	ConditionAPIServerValid = "KubeAPIServerProxyValid"
+	// ConditionAPIServerConfigured is true while a replica advertises that name.
+	ConditionAPIServerConfigured = "KubeAPIServerProxyConfigured"
+)
 
 // ProxyGroup is a set of interchangeable Tailscale proxies.
 //
@@ -99,13 +109,7 @@ const (
 // ProxyGroupStatus is watched by other controllers, so nothing in it changes
 // with the hostnames that the group serves.
 type ProxyGroupStatus struct {
-	// ObservedGeneration is the generation that this status describes.
-	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
-	// Conditions are summed up by Ready.
-	//
-	// +listType=map
-	// +listMapKey=type
-	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	SetStatus `json:",inline"`
 	// Devices lists the replicas that are running and logged in.
 	//
 	// +listType=map
@@ -113,85 +117,10 @@ type ProxyGroupStatus struct {
 	Devices []Device `json:"devices,omitempty"`
 	// URL reaches the API server while a kube-apiserver group serves it.
 	URL string `json:"url,omitempty"`
-	// Identities records each device that a replica has had and that is not yet
-	// deleted, so that it can be deleted even if its state Secret goes first.
-	Identities []Identity `json:"identities,omitempty"`
-	// Logins records each auth key that may have made a device that is not among
-	// the identities yet.
-	Logins []Login `json:"logins,omitempty"`
-}
-
-// Device is a replica as the tailnet sees it.
-type Device struct {
-	// Hostname is the first label of the device's MagicDNS name.
-	Hostname string `json:"hostname"`
-	// TailnetIPs are the device's addresses.
-	TailnetIPs []string `json:"tailnetIPs,omitempty"`
-	// StaticEndpoints are the Node addresses and ports that reach the replica.
-	StaticEndpoints []string `json:"staticEndpoints,omitempty"`
-}
-
-// Identity is the record of one device.
-type Identity struct {
-	// DeviceID is the device's stable ID.
-	DeviceID string `json:"deviceID"`
-	// Replica is the ordinal of the replica that reported it.
-	Replica int `json:"replica"`
-	// Hostname is the name that the replica was told to take.
-	Hostname string `json:"hostname"`
-	// Tags are the tags that the device was last given.
-	Tags []string `json:"tags,omitempty"`
-	// KeyID names the auth key that made the device, if that is known.
-	KeyID string `json:"keyID,omitempty"`
-	// FormerHostnames are the last names that it was told to take before. It may still have one.
-	FormerHostnames []string `json:"formerHostnames,omitempty"`
-	// OtherTags are the last further tags that it was given, or is about to be. It may have them.
-	OtherTags []string `json:"otherTags,omitempty"`
-	// ReissuedAt is when its key was minted, if its replica had asked for it.
-	ReissuedAt *metav1.Time `json:"reissuedAt,omitempty"`
-	// State is what is wrong with the device, if anything.
-	State DeviceState `json:"state,omitempty"`
-	// LastPod is the UID of the Pod that ran when the device was found invalid, or its state Secret empty.
-	LastPod string `json:"lastPod,omitempty"`
-}
-
-// DeviceState is Offline, Expired or Deleted.
-type DeviceState string
-
-// The states of a device that does not work.
-const (
-	// DeviceOffline is valid, but its replica could not log in.
-	DeviceOffline DeviceState = "Offline"
-	DeviceExpired DeviceState = "Expired"
-	DeviceDeleted DeviceState = "Deleted"
-)
-
-// Invalid reports whether it takes a new device to log in again.
-func (s DeviceState) Invalid() bool { return s == DeviceExpired || s == DeviceDeleted }
-
-// Login is the record of one auth key. It holds no secret.
-type Login struct {
-	// KeyID is the key's public ID.
-	KeyID string `json:"keyID"`
-	// Replica is the ordinal of the replica that was given the key.
-	Replica int `json:"replica"`
-	// Hostname is the name that the replica was told to take.
-	Hostname string `json:"hostname"`
-	// FormerHostnames are the last names that it was told to take before.
-	FormerHostnames []string `json:"formerHostnames,omitempty"`
-	// Tags are those that the key gives its device.
-	Tags []string `json:"tags,omitempty"`
-	// AwaitedSince is when a device that the key may have made was first found online.
-	AwaitedSince *metav1.Time `json:"awaitedSince,omitempty"`
 }
 
 // Replicas returns the number of proxies that the group should have.
-func (g *ProxyGroup) Replicas() int {
-	if g.Spec.Replicas == nil {
-		return defaultReplicas
-	}
-	return max(int(*g.Spec.Replicas), 0)
-}
+func (g *ProxyGroup) Replicas() int { return replicasOr(g.Spec.Replicas, 2) }
 
 // Userspace reports whether the group is asked to run without privileges.
 func (g *ProxyGroup) Userspace() bool {
@@ -216,4 +145,37 @@ func (g *ProxyGroup) APIServerMode() APIServerMode {
 		return ModeAuth
 	}
 	return cmp.Or(g.Spec.KubeAPIServer.Mode, ModeAuth)
+}
+
+// ProxyGroupPolicy limits the groups that the Ingresses and Services of its
+// namespace may use. A namespace with no policy may use any group; one with
+// several may use those that any of them lists.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Namespaced,shortName=pgp
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+type ProxyGroupPolicy struct {
+	metav1.TypeMeta `json:",inline"`
+	// +optional
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	Spec ProxyGroupPolicySpec `json:"spec"`
+	// +optional
+	Status ProxyGroupPolicyStatus `json:"status,omitzero"`
+}
+
+// ProxyGroupPolicySpec lists groups by name. An empty list allows none.
+type ProxyGroupPolicySpec struct {
+	// Ingress lists the groups that may put the namespace's objects on the tailnet.
+	Ingress []string `json:"ingress,omitempty"`
+	// Egress lists the groups that may carry the namespace's egress Services.
+	Egress []string `json:"egress,omitempty"`
+}
+
+// ProxyGroupPolicyStatus is accepted but never written.
+type ProxyGroupPolicyStatus struct {
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }

@@ -161,4 +161,4 @@ type RecorderDevice struct {
 }
 
 // Replicas returns the number of devices that the Recorder should have.
-func (r *Recorder) Replicas() int { return oneUnlessSet(r.Spec.Replicas) }
+func (r *Recorder) Replicas() int { return replicasOr(r.Spec.Replicas, 1) }

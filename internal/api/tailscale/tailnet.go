@@ -1,8 +1,6 @@
 package tailscale
 
-import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-)
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // ConditionTailnetReady is true while a Tailnet's credentials work.
 const ConditionTailnetReady = "TailnetReady"

@@ -3,9 +3,9 @@
 package proxyconfig
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/netip"
-	"slices"
 
 	"tailscale.com/ipn"
 	"tailscale.com/kube/k8s-proxy/conf"
@@ -38,7 +38,7 @@ type Replica struct {
 	Advertised      []string
 	StaticEndpoints []netip.AddrPort
 
-	// Padding is how many spaces end the file.
+	// Padding is how many spaces end the file. They change its bytes, which makes a proxy reload it, and not its meaning.
 	Padding int
 
 	// Routing is set for a standalone proxy, and ServeConfig if that serves an Ingress.
@@ -90,58 +90,7 @@ func (r Replica) Files() map[string][]byte {
 
 func (r Replica) file(name string, config any) map[string][]byte {
 	text, _ := json.Marshal(config) // Both formats are made for JSON.
-	return map[string][]byte{name: padded(text, r.Padding)}
-}
-
-// Stored is what a config Secret records of a running replica.
-type Stored struct {
-	LoginServer      string
-	AuthKey          tailnet.Secret
-	Advertised       []string
-	StaticEndpoints  []netip.AddrPort
-	APIServerService string
-	// Routes is nil or empty as in [Routing].
-	Routes  []netip.Prefix
-	Padding int
-
-	// These are only for [Stored.LoadedBy].
-	hostname                   string
-	acceptRoutes, appConnector bool
-	relayEndpoints             []netip.AddrPort
-}
-
-// Read reads back what [Replica.Files] wrote. It also reads the stock operator's files, and
-// takes a damaged one for empty.
-func Read(files map[string][]byte) Stored {
-	// The two formats agree on the fields that they share.
-	var file struct {
-		AuthKey, ServerURL         string
-		Hostname                   string
-		AcceptRoutes               opt.Bool
-		AppConnector               ipn.AppConnectorPrefs
-		AdvertiseServices          []string
-		AdvertiseRoutes            []netip.Prefix
-		StaticEndpoints            []netip.AddrPort
-		RelayServerStaticEndpoints []netip.AddrPort
-		APIServerProxy             struct{ ServiceName string }
-	}
-	text := slices.Concat(files[tailscaledFile], files[routingFile], files[relayFile], files[kubetypes.KubeAPIServerConfigFile]) // There is one.
-	if json.Unmarshal(text, &file) != nil {
-		return Stored{}
-	}
-	return Stored{
-		LoginServer:      file.ServerURL,
-		AuthKey:          tailnet.Secret(file.AuthKey),
-		Advertised:       file.AdvertiseServices,
-		StaticEndpoints:  slices.Concat(file.StaticEndpoints, file.RelayServerStaticEndpoints),
-		APIServerService: file.APIServerProxy.ServiceName,
-		Routes:           file.AdvertiseRoutes,
-		Padding:          paddingOf(text),
-		hostname:         file.Hostname,
-		acceptRoutes:     file.AcceptRoutes.EqualBool(true),
-		appConnector:     file.AppConnector.Advertise,
-		relayEndpoints:   file.RelayServerStaticEndpoints,
-	}
+	return map[string][]byte{name: append(text, bytes.Repeat([]byte(" "), r.Padding)...)}
 }
 
 func (r Replica) tailscaledConfig() ipn.ConfigVAlpha {

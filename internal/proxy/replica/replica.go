@@ -170,3 +170,28 @@ func parse[T any](text []byte) T {
 	}
 	return value
 }
+
+// Capability returns the capability version of the program that last wrote the state, or 0.
+func (r *Replica) Capability() int { return parse[int](r.state[kubetypes.KeyCapVer]) }
+
+// Routing is what a device offers to route for the tailnet.
+type Routing struct {
+	// Routes include those of an exit node, and those that an app connector has learned.
+	Routes       []netip.Prefix `json:"AdvertiseRoutes"`
+	AppConnector struct{ Advertise bool }
+}
+
+// Routing returns what the replica's preferences offer. They outlive its Pod.
+func (r *Replica) Routing() Routing { return parse[Routing](r.state[r.profile()]) }
+
+// Preferences is what a proxy reports of the config that it has loaded.
+type Preferences struct {
+	Routing                    `json:",inline"`
+	Hostname                   string
+	RouteAll                   bool
+	AdvertiseServices          []string
+	RelayServerStaticEndpoints []netip.AddrPort
+}
+
+// Preferences returns the replica's. They outlive its Pod.
+func (r *Replica) Preferences() Preferences { return parse[Preferences](r.state[r.profile()]) }

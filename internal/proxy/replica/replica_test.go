@@ -46,7 +46,8 @@ func TestReadsState(t *testing.T) {
 	if !r.RoutesEgress(route(5432)) || r.RoutesEgress(route(5433)) {
 		t.Error("only the reported port should be routed")
 	}
-	if !r.WouldReject("web", []byte(`{"TCP":{"443":{"TCPForward":"10.0.0.1:443"}}}`)) || r.WouldReject("web", []byte(`{"TCP":{"80":{"HTTP":true}}}`)) {
+	if !r.WouldReject("web", []byte(`{"TCP":{"443":{"TCPForward":"10.0.0.1:443"}}}`)) ||
+		r.WouldReject("web", []byte(`{"TCP":{"80":{"HTTP":true}}}`)) {
 		t.Error("only a change of a live port's type should be rejected")
 	}
 }

@@ -2,11 +2,13 @@ package replica
 
 import (
 	"bytes"
+	"reflect"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"tailscale.com/ipn"
 	"tailscale.com/kube/ingressservices"
+	"tailscale.com/kube/kubetypes"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 )
@@ -122,3 +124,21 @@ func (r *Replica) reportsOwnIPs(reportedIPv4, reportedIPv6 string) bool {
 	ipv4, ipv6 := r.PodIPs()
 	return r.Live() && ipv4+ipv6 != "" && ipv4 == reportedIPv4 && ipv6 == reportedIPv6
 }
+
+// HasEntry reports whether the live Pod has applied a hostname's serve config entry, however that is spelt.
+func (r *Replica) HasEntry(hostname string, entry []byte) bool {
+	applied := r.serving().Services[names.TailscaleService(hostname)]
+	return r.Live() && reflect.DeepEqual(parse[ipn.ServiceConfig](applied), parse[ipn.ServiceConfig](entry))
+}
+
+// HTTPSEndpoint returns the name under which the live Pod has applied its serve
+// config, or "".
+func (r *Replica) HTTPSEndpoint() string {
+	if !r.Live() || names.Normalize(string(r.state[kubetypes.KeyHTTPSEndpoint])) != r.FQDN() {
+		return ""
+	}
+	return r.FQDN()
+}
+
+// Certificate returns the chain that a proxy with no group has stored for its own name, or nil.
+func (r *Replica) Certificate() []byte { return r.state[r.FQDN()+".crt"] }

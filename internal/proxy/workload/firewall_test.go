@@ -15,7 +15,7 @@ import (
 func TestFirewallMode(t *testing.T) {
 	const variable = "TS_DEBUG_FIREWALL_MODE"
 	isMode := func(e corev1.EnvVar) bool { return e.Name == variable }
-	build := func(set workload.Set, flag string, current *appsv1.StatefulSet) *appsv1.StatefulSet {
+	build := func(set workload.Shape, flag string, current *appsv1.StatefulSet) *appsv1.StatefulSet {
 		set.FirewallMode = flag
 		return set.StatefulSet(workload.Rollout{Current: current})
 	}
@@ -25,7 +25,7 @@ func TestFirewallMode(t *testing.T) {
 	proxy.Env = slices.DeleteFunc(proxy.Env, isMode)
 
 	for name, test := range map[string]struct {
-		set        workload.Set
+		set        workload.Shape
 		flag, want string
 		current    *appsv1.StatefulSet
 	}{

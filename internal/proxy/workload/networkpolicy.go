@@ -27,7 +27,7 @@ func Port(protocol corev1.Protocol, number int32) networkingv1.NetworkPolicyPort
 }
 
 // OwnPorts returns the ports on which the proxies themselves listen, given the one for WireGuard if that is fixed.
-func (s Set) OwnPorts(wireGuard int32) []networkingv1.NetworkPolicyPort {
+func (s Shape) OwnPorts(wireGuard int32) []networkingv1.NetworkPolicyPort {
 	ports := []networkingv1.NetworkPolicyPort{Port(corev1.ProtocolTCP, cmp.Or(s.localPort(), DefaultLocalPort))}
 	if s.debugging() {
 		ports = append(ports, Port(corev1.ProtocolTCP, debugPort))
@@ -39,13 +39,13 @@ func (s Set) OwnPorts(wireGuard int32) []networkingv1.NetworkPolicyPort {
 }
 
 // NetworkPolicyName returns the name of the set's NetworkPolicy.
-func (s Set) NetworkPolicyName() string { return s.Name + "-private-routes" }
+func (s Shape) NetworkPolicyName() string { return s.Name + "-private-routes" }
 
 // NetworkPolicy admits only some audiences to the set's Pods. It does not limit what the Pods connect to.
-func (s Set) NetworkPolicy(audiences []Audience) *networkingv1.NetworkPolicy {
+func (s Shape) NetworkPolicy(audiences []Audience) *networkingv1.NetworkPolicy {
 	policy := &networkingv1.NetworkPolicy{
 		TypeMeta:   webhook.TypeMeta(networkingv1.SchemeGroupVersion, "NetworkPolicy"),
-		ObjectMeta: s.meta(s.NetworkPolicyName()),
+		ObjectMeta: s.Meta(s.NetworkPolicyName()),
 		Spec: networkingv1.NetworkPolicySpec{
 			PodSelector: *s.selector(),
 			PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
@@ -63,7 +63,7 @@ func (s Set) NetworkPolicy(audiences []Audience) *networkingv1.NetworkPolicy {
 }
 
 // IsolatedBy reports whether a policy of the set's namespace limits who may connect to its Pods.
-func (s Set) IsolatedBy(policy *networkingv1.NetworkPolicy) bool {
+func (s Shape) IsolatedBy(policy *networkingv1.NetworkPolicy) bool {
 	selector, err := metav1.LabelSelectorAsSelector(&policy.Spec.PodSelector)
 	limitsIngress := len(policy.Spec.PolicyTypes) == 0 || slices.Contains(policy.Spec.PolicyTypes, networkingv1.PolicyTypeIngress)
 	return limitsIngress && err == nil && selector.Matches(labels.Set(s.PodLabels()))

@@ -17,10 +17,12 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 )
 
-// SharedConfigDir is where the files of the set's ConfigMap appear.
-const SharedConfigDir = "/etc/proxies"
-
 const (
+	// SharedConfigDir is where the files of the set's ConfigMap appear.
+	SharedConfigDir = "/etc/proxies"
+	// OwnConfigDir is where a Pod sees the files of its config Secret. The kubelet expands it in the value of a variable.
+	OwnConfigDir = configRoot + "$(POD_NAME)"
+
 	proxyContainerName = "tailscale"
 	configVolumePrefix = "tailscaledconfig-"
 	sharedVolume       = "proxies"
@@ -36,21 +38,16 @@ const (
 )
 
 // PodLabels returns the labels of the set's Pods.
-func (s Set) PodLabels() map[string]string {
+func (s Shape) PodLabels() map[string]string {
 	labels := s.Class.StatefulSet.Pod.Labels.With(s.Labels)
 	maps.Copy(labels, s.Selector)
 	return labels
 }
 
 // ProxyImage returns the image that the proxies are to run.
-func (s Set) ProxyImage() string {
-	if container := s.Class.StatefulSet.Pod.TailscaleContainer; container != nil {
-		return cmp.Or(container.Image, s.Image)
-	}
-	return s.Image
-}
+func (s Shape) ProxyImage() string { return cmp.Or(s.classContainer().Image, s.Image) }
 
-func (s Set) podTemplate(rollout Rollout) corev1.PodTemplateSpec {
+func (s Shape) podTemplate(rollout Rollout) corev1.PodTemplateSpec {
 	s.FirewallMode = s.firewallMode(rollout.Current)
 	class := s.Class.StatefulSet.Pod
 	template := corev1.PodTemplateSpec{
@@ -97,7 +94,7 @@ func (s Set) podTemplate(rollout Rollout) corev1.PodTemplateSpec {
 	return template
 }
 
-func (s Set) proxyContainer(rollout Rollout) corev1.Container {
+func (s Shape) proxyContainer(rollout Rollout) corev1.Container {
 	return corev1.Container{
 		Name:  proxyContainerName,
 		Image: s.Image,
@@ -113,7 +110,7 @@ func (s Set) proxyContainer(rollout Rollout) corev1.Container {
 	}
 }
 
-func (s Set) mountConfig(pod *corev1.PodSpec, slots int) {
+func (s Shape) mountConfig(pod *corev1.PodSpec, slots int) {
 	for ordinal := range slots {
 		mount(pod, configVolumePrefix+strconv.Itoa(ordinal), configRoot+replica.Name(s.Name, ordinal), corev1.VolumeSource{
 			Secret: &corev1.SecretVolumeSource{SecretName: s.ConfigSecretName(ordinal), Optional: new(true)},
@@ -159,7 +156,7 @@ func mount(pod *corev1.PodSpec, name, path string, source corev1.VolumeSource) {
 	proxy.VolumeMounts = append(proxy.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: source.EmptyDir == nil})
 }
 
-func (s Set) grantKernelNetworking(pod *corev1.PodSpec, current *appsv1.StatefulSet) {
+func (s Shape) grantKernelNetworking(pod *corev1.PodSpec, current *appsv1.StatefulSet) {
 	privileged := &corev1.SecurityContext{Privileged: new(true)}
 	pod.Containers[0].SecurityContext = privileged
 	pod.InitContainers = []corev1.Container{{
@@ -184,7 +181,7 @@ func restrict(pod *corev1.PodSpec) {
 	pod.SecurityContext = context
 
 	pod.Containers[0].SecurityContext = &corev1.SecurityContext{
-		// Said aloud, to undo the setting in a StatefulSet that was adopted.
+		// An explicit false undoes the setting in a StatefulSet that was adopted.
 		Privileged:               new(false),
 		AllowPrivilegeEscalation: new(false),
 		ReadOnlyRootFilesystem:   new(true),

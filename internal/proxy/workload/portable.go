@@ -7,8 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Two parts of a Pod have a form that works everywhere, and a former one that fails in some clusters. The change alone is
-// not worth a rollout where the former works, so such Pods get it with their next image, or once none of them is ready.
+// The forwarding script and the debug address each have a form that works everywhere, and a former one that fails in some
+// clusters. Where the former works, it stays until the Pods get their next image, or until none of them is ready.
 const (
 	// enableForwarding needs only a shell, since some images have no sysctl program.
 	enableForwarding = "cd /proc/sys/net; echo 1 >ipv4/ip_forward; [ ! -e ipv6/conf/all/forwarding ] || echo 1 >ipv6/conf/all/forwarding"
@@ -22,20 +22,14 @@ const (
 	formerDebugAddress = "$(POD_IP):9001"
 )
 
-// workingPod returns the spec of the Pods that run, if one is ready and the proxy's image is to stay. Otherwise it returns nil.
-func (s Set) workingPod(current *appsv1.StatefulSet) *corev1.PodSpec {
-	if current == nil || current.Status.ReadyReplicas == 0 {
-		return nil
-	}
-	if pod := &current.Spec.Template.Spec; len(pod.Containers) > 0 && pod.Containers[0].Image == s.ProxyImage() {
-		return pod
-	}
-	return nil
+// works reports whether a StatefulSet, which may be nil, has a ready Pod, and is to keep its image.
+func (s Shape) works(current *appsv1.StatefulSet) bool {
+	return s.keepsImage(current) && current.Status.ReadyReplicas > 0
 }
 
 // forwardingScript returns the script of an init container that is to run an image.
-func (s Set) forwardingScript(current *appsv1.StatefulSet, image string) string {
-	if pod := s.workingPod(current); pod != nil && slices.ContainsFunc(pod.InitContainers, func(running corev1.Container) bool {
+func (s Shape) forwardingScript(current *appsv1.StatefulSet, image string) string {
+	if s.works(current) && slices.ContainsFunc(current.Spec.Template.Spec.InitContainers, func(running corev1.Container) bool {
 		return running.Image == image && slices.Equal(running.Args, []string{formerForwarding})
 	}) {
 		return formerForwarding
@@ -43,13 +37,12 @@ func (s Set) forwardingScript(current *appsv1.StatefulSet, image string) string 
 	return enableForwarding
 }
 
-func (s Set) keepsDebugAddress(current *appsv1.StatefulSet) bool {
-	pod := s.workingPod(current)
-	return pod != nil && slices.Contains(pod.Containers[0].Env, corev1.EnvVar{Name: envDebugAddress, Value: formerDebugAddress})
+func (s Shape) keepsDebugAddress(current *appsv1.StatefulSet) bool {
+	return s.works(current) && slices.Contains(RunningContainer(current).Env, corev1.EnvVar{Name: envDebugAddress, Value: formerDebugAddress})
 }
 
 // addDebugFlag starts tailscaled's debug server, unless a variable does. The class's own flags come later, and so win.
-func (s Set) addDebugFlag(container *corev1.Container) {
+func (s Shape) addDebugFlag(container *corev1.Container) {
 	named := func(name string) int {
 		return slices.IndexFunc(container.Env, func(variable corev1.EnvVar) bool { return variable.Name == name })
 	}

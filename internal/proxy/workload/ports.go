@@ -5,10 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
-	"tailscale.com/kube/kubetypes"
 )
 
 const (
@@ -34,7 +31,7 @@ func portOf(address string) int32 {
 	return int32(port)
 }
 
-func (s Set) localPort() int32 {
+func (s Shape) localPort() int32 {
 	if s.Mode == APIServer {
 		return DefaultLocalPort
 	}
@@ -44,7 +41,7 @@ func (s Set) localPort() int32 {
 
 // HealthPort returns where the Pods answer /healthz, or 0 if that is turned off
 // or out of reach.
-func (s Set) HealthPort() int32 {
+func (s Shape) HealthPort() int32 {
 	_, moved := s.classEnv("TS_HEALTHCHECK_ADDR_PORT")
 	value, overridden := s.classEnv("TS_ENABLE_HEALTH_CHECK")
 	enabled, _ := strconv.ParseBool(value)
@@ -56,17 +53,17 @@ func (s Set) HealthPort() int32 {
 
 // debugging reports whether tailscaled serves its debug endpoints, some of the
 // metrics among them. k8s-proxy has none.
-func (s Set) debugging() bool {
+func (s Shape) debugging() bool {
 	if s.Mode == APIServer {
 		return false
 	}
-	if container := s.Class.StatefulSet.Pod.TailscaleContainer; container != nil && container.Debug != nil {
-		return container.Debug.Enable
+	if debug := s.classContainer().Debug; debug != nil {
+		return debug.Enable
 	}
 	return s.Class.Metrics.Enable
 }
 
-func (s Set) containerPorts() []corev1.ContainerPort {
+func (s Shape) containerPorts() []corev1.ContainerPort {
 	ports := slices.Clone(s.Ports)
 	add := func(wanted bool, name string, number int32) {
 		taken := slices.ContainsFunc(ports, func(p corev1.ContainerPort) bool { return p.ContainerPort == number })
@@ -80,57 +77,11 @@ func (s Set) containerPorts() []corev1.ContainerPort {
 }
 
 // allowLowPorts lets a proxy that is not root listen on a port below 1024. The restricted Pod Security level allows this sysctl.
-func (s Set) allowLowPorts(context *corev1.PodSecurityContext) {
+func (s Shape) allowLowPorts(context *corev1.PodSecurityContext) {
 	const firstUnprivileged = "net.ipv4.ip_unprivileged_port_start"
 	isLow := func(port corev1.ContainerPort) bool { return port.ContainerPort < 1024 }
 	if (slices.ContainsFunc(s.Ports, isLow) || s.classHasLowPort()) &&
 		!slices.ContainsFunc(context.Sysctls, func(sysctl corev1.Sysctl) bool { return sysctl.Name == firstUnprivileged }) {
 		context.Sysctls = append(context.Sysctls, corev1.Sysctl{Name: firstUnprivileged, Value: "0"})
 	}
-}
-
-func (s Set) readinessProbe() *corev1.Probe {
-	if s.HealthPort() == 0 {
-		return nil
-	}
-	return &corev1.Probe{
-		ProbeHandler:   corev1.ProbeHandler{HTTPGet: httpGet("/healthz", s.HealthPort())},
-		PeriodSeconds:  5,
-		TimeoutSeconds: 3,
-	}
-}
-
-// startupProbe restarts a proxy that has not logged in after a minute. After any
-// login error it would otherwise wait ten for a key, though it may need none.
-//
-// The probe alone is not worth a rollout, so Pods without one get it with their next image.
-func (s Set) startupProbe(current *appsv1.StatefulSet) *corev1.Probe {
-	probe := s.readinessProbe()
-	if _, patient := s.classEnv("TS_BOOT_TIMEOUT"); probe == nil || patient {
-		return nil
-	}
-	probe.PeriodSeconds, probe.FailureThreshold = 1, 65
-	if current == nil || len(current.Spec.Template.Spec.Containers) == 0 {
-		return probe
-	}
-	wanted := corev1.Container{Image: s.Image}
-	override(&wanted, s.Class.StatefulSet.Pod.TailscaleContainer)
-	if running := current.Spec.Template.Spec.Containers[0]; running.ReadinessProbe != nil && running.StartupProbe == nil && running.Image == wanted.Image {
-		return nil
-	}
-	return probe
-}
-
-// lifecycle makes an egress Pod wait until the cluster has stopped routing to it.
-func (s Set) lifecycle() *corev1.Lifecycle {
-	if !s.Drains || s.HealthPort() == 0 {
-		return nil
-	}
-	return &corev1.Lifecycle{
-		PreStop: &corev1.LifecycleHandler{HTTPGet: httpGet(kubetypes.EgessServicesPreshutdownEP, s.HealthPort())},
-	}
-}
-
-func httpGet(path string, port int32) *corev1.HTTPGetAction {
-	return &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(port), Scheme: corev1.URISchemeHTTP}
 }

@@ -33,7 +33,7 @@ var (
 )
 
 // classFlag returns the value that the class gives one of tailscaled's flags, or "".
-func (s Set) classFlag(name string) (value string) {
+func (s Shape) classFlag(name string) (value string) {
 	args, _ := s.classEnv(envDaemonArgs)
 	for _, flag := range daemonFlag.FindAllStringSubmatch(args, -1) {
 		if flag[1] == name {
@@ -44,7 +44,7 @@ func (s Set) classFlag(name string) (value string) {
 }
 
 // bootsInUserspace reports containerboot's own mode. It takes any value that is no boolean for true.
-func (s Set) bootsInUserspace() bool {
+func (s Shape) bootsInUserspace() bool {
 	value, overridden := s.classEnv(envUserspace)
 	if !overridden {
 		return s.Mode != Kernel
@@ -54,7 +54,7 @@ func (s Set) bootsInUserspace() bool {
 }
 
 // makesTUN reports whether tailscaled uses the kernel's networking, once the class has had its say.
-func (s Set) makesTUN() bool {
+func (s Shape) makesTUN() bool {
 	if device := s.classFlag("tun"); device != "" {
 		return !strings.Contains(device, "userspace-networking")
 	}
@@ -62,9 +62,9 @@ func (s Set) makesTUN() bool {
 }
 
 // classSecurity returns the class's security context of the proxy's container, with the user that it inherits from the Pod.
-func (s Set) classSecurity() (context corev1.SecurityContext, replacesOurs bool) {
-	if container := s.Class.StatefulSet.Pod.TailscaleContainer; container != nil && container.SecurityContext != nil {
-		context, replacesOurs = *container.SecurityContext, true
+func (s Shape) classSecurity() (context corev1.SecurityContext, replacesOurs bool) {
+	if own := s.classContainer().SecurityContext; own != nil {
+		context, replacesOurs = *own, true
 	}
 	if pod := s.Class.StatefulSet.Pod.SecurityContext; pod != nil {
 		context.RunAsUser, context.RunAsNonRoot = cmp.Or(context.RunAsUser, pod.RunAsUser), cmp.Or(context.RunAsNonRoot, pod.RunAsNonRoot)
@@ -78,7 +78,7 @@ func forbidsRoot(context corev1.SecurityContext) bool {
 
 // needsRoot reports whether the class asks of a userspace proxy what it cannot do once it is restricted. A class that
 // only allows more, as by privileged: true, is no such class: it is often shared with proxies that need the privileges.
-func (s Set) needsRoot() bool {
+func (s Shape) needsRoot() bool {
 	context, replacesOurs := s.classSecurity()
 	if forbidsRoot(context) {
 		return false
@@ -94,7 +94,7 @@ func outsideScratch(file string) bool {
 }
 
 // classHasLowPort reports whether the class has a proxy listen on a port below 1024.
-func (s Set) classHasLowPort() bool {
+func (s Shape) classHasLowPort() bool {
 	return slices.ContainsFunc(listenerEnv, func(name string) bool {
 		address, _ := s.classEnv(name)
 		port, _ := strconv.Atoi(address[strings.LastIndex(address, ":")+1:])
@@ -104,7 +104,7 @@ func (s Set) classHasLowPort() bool {
 
 // checkPrivileges says why a proxy would exit at its start, for the networking that it is to use.
 // It grants nothing itself, because a class that a tenant may choose must show all that it allows.
-func (s Set) checkPrivileges() error {
+func (s Shape) checkPrivileges() error {
 	if s.Mode != Kernel && s.Mode != Userspace {
 		return nil
 	}
@@ -128,9 +128,9 @@ func (s Set) checkPrivileges() error {
 }
 
 // kernelOnlyVariable returns the first of kernelOnlyEnv that the set or its class turns on, or "".
-func (s Set) kernelOnlyVariable() string {
+func (s Shape) kernelOnlyVariable() string {
 	container := corev1.Container{Env: slices.Clone(s.Env)}
-	override(&container, s.Class.StatefulSet.Pod.TailscaleContainer)
+	override(&container, s.classContainer())
 	for _, variable := range container.Env {
 		on, err := strconv.ParseBool(variable.Value)
 		if slices.Contains(kernelOnlyEnv, variable.Name) && variable.Value != "" && (on || err != nil) {

@@ -11,7 +11,7 @@ import (
 )
 
 // withClass returns a set whose class has these fields under statefulSet.pod.
-func withClass(t *testing.T, mode workload.Mode, pod string) workload.Set {
+func withClass(t *testing.T, mode workload.Mode, pod string) workload.Shape {
 	t.Helper()
 	set := newSet(mode)
 	set.Image = "tailscale:1"

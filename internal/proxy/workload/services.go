@@ -47,10 +47,10 @@ type scrapeEndpoint struct {
 }
 
 // NodePortService opens a node port to one UDP port of one replica.
-func (s Set) NodePortService(ordinal int, nodePort, podPort int32) *corev1.Service {
+func (s Shape) NodePortService(ordinal int, nodePort, podPort int32) *corev1.Service {
 	return &corev1.Service{
 		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"),
-		ObjectMeta: s.meta(s.NodePortName(ordinal)),
+		ObjectMeta: s.Meta(s.NodePortName(ordinal)),
 		Spec: corev1.ServiceSpec{
 			Type:     corev1.ServiceTypeNodePort,
 			Selector: map[string]string{appsv1.StatefulSetPodNameLabel: replica.Name(s.Name, ordinal)},
@@ -66,7 +66,7 @@ func (s Set) NodePortService(ordinal int, nodePort, podPort int32) *corev1.Servi
 }
 
 // MetricsService returns the Service in front of the proxies' metrics.
-func (s Set) MetricsService() *corev1.Service {
+func (s Shape) MetricsService() *corev1.Service {
 	return &corev1.Service{
 		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"),
 		ObjectMeta: metav1.ObjectMeta{Name: s.MetricsName(), Namespace: s.Namespace, Labels: s.metricsLabels()},
@@ -84,10 +84,10 @@ func (s Set) MetricsService() *corev1.Service {
 }
 
 // ServiceMonitor returns the ServiceMonitor for the metrics Service.
-func (s Set) ServiceMonitor() *ServiceMonitor {
+func (s Shape) ServiceMonitor() *ServiceMonitor {
 	monitor := &ServiceMonitor{
 		TypeMeta:   webhook.TypeMeta(ServiceMonitors.GroupVersion(), "ServiceMonitor"),
-		ObjectMeta: s.meta(s.MetricsName()),
+		ObjectMeta: s.Meta(s.MetricsName()),
 	}
 	monitor.Labels = s.Class.Metrics.ServiceMonitor.Labels.With(s.metricsLabels())
 	delete(monitor.Labels, names.LabelControllerUID)
@@ -102,7 +102,7 @@ func (s Set) ServiceMonitor() *ServiceMonitor {
 }
 
 // MetricsParentLabels are those that tie the metrics Service to the set's parent.
-func (s Set) MetricsParentLabels() map[string]string {
+func (s Shape) MetricsParentLabels() map[string]string {
 	labels := map[string]string{
 		names.LabelManaged: "true",
 		labelProxyType:     s.MetricsType,
@@ -114,9 +114,23 @@ func (s Set) MetricsParentLabels() map[string]string {
 	return labels
 }
 
-func (s Set) metricsLabels() map[string]string {
+func (s Shape) metricsLabels() map[string]string {
 	labels := s.MetricsParentLabels()
-	job := slices.DeleteFunc([]string{"ts", s.MetricsType, s.MetricsNamespace, labels[labelParentName]}, func(word string) bool { return word == "" })
+	job := []string{"ts", s.MetricsType, s.MetricsNamespace, labels[labelParentName]}
+	job = slices.DeleteFunc(job, func(word string) bool { return word == "" })
 	labels[labelJob], labels[labelMetricsTarget] = names.LabelValue(strings.Join(job, "_")), s.Name
 	return labels
+}
+
+// HeadlessService returns the Service whose name resolves to the set's Pods.
+func (s Shape) HeadlessService() *corev1.Service {
+	return &corev1.Service{
+		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"),
+		ObjectMeta: s.Meta(s.Name),
+		Spec: corev1.ServiceSpec{
+			ClusterIP:      corev1.ClusterIPNone,
+			Selector:       s.selector().MatchLabels,
+			IPFamilyPolicy: new(corev1.IPFamilyPolicyPreferDualStack),
+		},
+	}
 }

@@ -50,10 +50,10 @@ type Rollout struct {
 }
 
 // StatefulSet returns the set's StatefulSet. Its immutable fields are those of the one that runs.
-func (s Set) StatefulSet(rollout Rollout) *appsv1.StatefulSet {
+func (s Shape) StatefulSet(rollout Rollout) *appsv1.StatefulSet {
 	set := &appsv1.StatefulSet{
 		TypeMeta:   webhook.TypeMeta(appsv1.SchemeGroupVersion, "StatefulSet"),
-		ObjectMeta: s.meta(s.Name),
+		ObjectMeta: s.Meta(s.Name),
 		Spec: appsv1.StatefulSetSpec{
 			Replicas:            new(int32(rollout.Replicas)), //nolint:gosec // It comes from an int32.
 			Selector:            s.selector(),
@@ -73,7 +73,7 @@ func (s Set) StatefulSet(rollout Rollout) *appsv1.StatefulSet {
 
 // podManagement is Parallel where it can be, so that a Pod that is stuck on a lost Node
 // does not keep the other replicas from being made again.
-func (s Set) podManagement(current *appsv1.StatefulSet) appsv1.PodManagementPolicyType {
+func (s Shape) podManagement(current *appsv1.StatefulSet) appsv1.PodManagementPolicyType {
 	switch {
 	case current != nil:
 		return cmp.Or(current.Spec.PodManagementPolicy, appsv1.OrderedReadyPodManagement)
@@ -124,7 +124,7 @@ func AppliedClass(set *appsv1.StatefulSet) (class tailscale.ProxyClassSpec, foun
 // A template cannot name a Secret by ordinal, and the proxy reloads only from
 // the root of a volume, so every Pod mounts them all. Spare slots, which are
 // never given back, let the set scale without a change of template.
-func (s Set) configSlots(rollout Rollout) int {
+func (s Shape) configSlots(rollout Rollout) int {
 	if s.Single {
 		return 1
 	}
@@ -147,14 +147,14 @@ func (s Set) configSlots(rollout Rollout) int {
 
 // DisruptionBudget lets node drains take one replica at a time, even the only one, besides some
 // that are broken. With onlyServing, a Pod counts as available only if it has [names.LabelServing].
-func (s Set) DisruptionBudget(onlyServing bool, broken int) *policyv1.PodDisruptionBudget {
+func (s Shape) DisruptionBudget(onlyServing bool, broken int) *policyv1.PodDisruptionBudget {
 	selector := s.selector()
 	if onlyServing {
 		selector.MatchLabels = labels.Merge(selector.MatchLabels, labels.Set{names.LabelServing: "true"})
 	}
 	return &policyv1.PodDisruptionBudget{
 		TypeMeta:   webhook.TypeMeta(policyv1.SchemeGroupVersion, "PodDisruptionBudget"),
-		ObjectMeta: s.meta(s.Name),
+		ObjectMeta: s.Meta(s.Name),
 		Spec: policyv1.PodDisruptionBudgetSpec{
 			Selector:                   selector,
 			MaxUnavailable:             new(intstr.FromInt(1 + broken)),
@@ -163,7 +163,7 @@ func (s Set) DisruptionBudget(onlyServing bool, broken int) *policyv1.PodDisrupt
 	}
 }
 
-func (s Set) spread() []corev1.TopologySpreadConstraint {
+func (s Shape) spread() []corev1.TopologySpreadConstraint {
 	if own := s.Class.StatefulSet.Pod.TopologySpreadConstraints; len(own) > 0 || s.Single {
 		return own
 	}
@@ -179,16 +179,13 @@ func (s Set) spread() []corev1.TopologySpreadConstraint {
 // spread constraint would not do: the scheduler ignores both on a Node that has no zone.
 //
 // The preference alone is not worth a rollout, so Pods without it get it with their next image.
-func (s Set) affinity(current *appsv1.StatefulSet) *corev1.Affinity {
+func (s Shape) affinity(current *appsv1.StatefulSet) *corev1.Affinity {
 	class := s.Class.StatefulSet.Pod
 	if s.Single || len(class.TopologySpreadConstraints) > 0 || hasAntiAffinity(class.Affinity) {
 		return class.Affinity
 	}
-	if current != nil {
-		running := current.Spec.Template.Spec
-		if !hasAntiAffinity(running.Affinity) && len(running.Containers) > 0 && running.Containers[0].Image == s.ProxyImage() {
-			return class.Affinity
-		}
+	if s.keepsImage(current) && !hasAntiAffinity(current.Spec.Template.Spec.Affinity) {
+		return class.Affinity
 	}
 	affinity := cmp.Or(class.Affinity.DeepCopy(), &corev1.Affinity{})
 	affinity.PodAntiAffinity = &corev1.PodAntiAffinity{PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{

@@ -2,16 +2,21 @@ package workload
 
 import (
 	"cmp"
+	_ "crypto/sha256" // An image's digest parses only if its hash is linked in.
 	"errors"
 	"fmt"
-	"path"
+	"slices"
 	"strings"
 
+	"github.com/distribution/reference"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 const (
-	// MaxReplicas keeps a slip of the finger from minting keys by the thousand.
+	// MaxReplicas keeps a mistyped number from minting keys by the thousand.
 	MaxReplicas = 256
 	// maxNameLength leaves room in a Pod's label for the hash of its revision.
 	maxNameLength = validation.LabelValueMaxLength - len("-0123456789")
@@ -25,7 +30,7 @@ var fatalEnv = []string{
 
 // Check says why the set cannot be built, whatever its class. It takes the name
 // and the size to be those of the parent.
-func (s Set) Check() error {
+func (s Shape) Check() error {
 	switch {
 	case len(s.Name) > maxNameLength:
 		return fmt.Errorf("metadata.name has %d characters, and its Pods allow %d; use a shorter name", len(s.Name), maxNameLength)
@@ -42,28 +47,23 @@ func (s Set) Check() error {
 
 // CheckClass says why the class, though valid, does not suit the set. Messages
 // call the set by a description such as "a group of type egress".
-func (s Set) CheckClass(description string) error {
+func (s Shape) CheckClass(description string) error {
 	return cmp.Or(s.checkImage(description), s.checkEnv(), s.checkPrivileges(), s.checkServiceNames())
 }
 
-func (s Set) checkImage(description string) error {
-	container := s.Class.StatefulSet.Pod.TailscaleContainer
-	if container == nil {
-		return nil
-	}
+func (s Shape) checkImage(description string) error {
 	right, wrong := "tailscale", "k8s-proxy"
 	if s.Mode == APIServer {
 		right, wrong = wrong, right
 	}
-	repository, _, _ := strings.Cut(container.Image, "@")
-	repository, _, _ = strings.Cut(path.Base(repository), ":")
-	if strings.HasSuffix(repository, wrong) {
-		return fmt.Errorf("its tailscaleContainer.image is %s, and %s runs the %s image", container.Image, description, right)
+	image := s.classContainer().Image
+	if named, err := reference.ParseNormalizedNamed(image); err == nil && strings.HasSuffix(named.Name(), wrong) {
+		return fmt.Errorf("its tailscaleContainer.image is %s, and %s runs the %s image", image, description, right)
 	}
 	return nil
 }
 
-func (s Set) checkEnv() error {
+func (s Shape) checkEnv() error {
 	for _, name := range fatalEnv {
 		if value, _ := s.classEnv(name); value != "" && s.Mode != APIServer {
 			return fmt.Errorf("it sets %s, with which a proxy that has a config file does not start", name)
@@ -72,7 +72,7 @@ func (s Set) checkEnv() error {
 	return nil
 }
 
-func (s Set) checkServiceNames() error {
+func (s Shape) checkServiceNames() error {
 	var services []string
 	if s.Class.Metrics.Enable {
 		services = append(services, s.MetricsName())
@@ -86,4 +86,18 @@ func (s Set) checkServiceNames() error {
 		}
 	}
 	return nil
+}
+
+// CheckMetadata returns what the API server would refuse in the labels and annotations under a path.
+func CheckMetadata(labels, annotations map[string]string, path *field.Path) field.ErrorList {
+	return append(metavalidation.ValidateLabels(labels, path.Child("labels")),
+		apivalidation.ValidateAnnotations(annotations, path.Child("annotations"))...)
+}
+
+// FirstError picks the same error whatever their order, which is that of a map. It returns nil if there is none.
+func FirstError(errs field.ErrorList) error {
+	if len(errs) == 0 {
+		return nil
+	}
+	return slices.MinFunc(errs, func(a, b *field.Error) int { return cmp.Compare(a.Error(), b.Error()) })
 }

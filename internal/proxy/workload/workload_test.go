@@ -15,8 +15,8 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 )
 
-func newSet(mode workload.Mode, env ...tailscale.Env) workload.Set {
-	set := workload.Set{Name: "edge", Replicas: 2, Mode: mode, Labels: map[string]string{names.LabelParent: "edge"}}
+func newSet(mode workload.Mode, env ...tailscale.Env) workload.Shape {
+	set := workload.Shape{Name: "edge", Replicas: 2, Mode: mode, Labels: map[string]string{names.LabelParent: "edge"}}
 	set.Class.StatefulSet.Pod.TailscaleContainer = &tailscale.Container{Env: env}
 	return set
 }
@@ -103,24 +103,24 @@ func TestHealthPort(t *testing.T) {
 }
 
 func TestChecks(t *testing.T) {
-	image := func(mode workload.Mode, image string) func(*workload.Set) {
-		return func(s *workload.Set) { s.Mode, s.Class.StatefulSet.Pod.TailscaleContainer.Image = mode, image }
+	image := func(mode workload.Mode, image string) func(*workload.Shape) {
+		return func(s *workload.Shape) { s.Mode, s.Class.StatefulSet.Pod.TailscaleContainer.Image = mode, image }
 	}
 	for _, test := range []struct {
 		want string
-		edit func(*workload.Set)
+		edit func(*workload.Shape)
 	}{
-		{"", func(s *workload.Set) { s.Name = strings.Repeat("a", 52) }},
-		{"has 53 characters", func(s *workload.Set) { s.Name = strings.Repeat("a", 53) }},
-		{"no dots", func(s *workload.Set) { s.Name = "a.b" }},
-		{"impersonate", func(s *workload.Set) { s.Name = workload.AuthProxyServiceAccount }},
-		{"at most 256", func(s *workload.Set) { s.Replicas = 257 }},
-		{"", func(s *workload.Set) { s.Name = "1st" }},
-		{"1st-metrics", func(s *workload.Set) { s.Name, s.Class.Metrics.Enable = "1st", true }},
+		{"", func(s *workload.Shape) { s.Name = strings.Repeat("a", 52) }},
+		{"has 53 characters", func(s *workload.Shape) { s.Name = strings.Repeat("a", 53) }},
+		{"no dots", func(s *workload.Shape) { s.Name = "a.b" }},
+		{"impersonate", func(s *workload.Shape) { s.Name = workload.AuthProxyServiceAccount }},
+		{"at most 256", func(s *workload.Shape) { s.Replicas = 257 }},
+		{"", func(s *workload.Shape) { s.Name = "1st" }},
+		{"1st-metrics", func(s *workload.Shape) { s.Name, s.Class.Metrics.Enable = "1st", true }},
 		{"", image(workload.Kernel, "k8s-proxy:5000/tailscale")},
-		{"runs the tailscale image", image(workload.Userspace, "host:5000/k8s-proxy:v1@sha256:00")},
+		{"runs the tailscale image", image(workload.Userspace, "host:5000/k8s-proxy:v1@sha256:"+strings.Repeat("0", 64))},
 		{"runs the k8s-proxy image", image(workload.APIServer, "tailscale/tailscale")},
-		{"sets TS_EXTRA_ARGS", func(s *workload.Set) {
+		{"sets TS_EXTRA_ARGS", func(s *workload.Shape) {
 			s.Class.StatefulSet.Pod.TailscaleContainer.Env = []tailscale.Env{{Name: "TS_EXTRA_ARGS", Value: "--ssh"}}
 		}},
 	} {

@@ -1,5 +1,4 @@
-// Package dedicated is the controller of DedicatedProxies. It runs one proxy on
-// the shared core, for an Ingress or a Service that names no group.
+// Package dedicated is the controller of DedicatedProxies. It runs one proxy for an Ingress or a Service that names no group.
 package dedicated
 
 import (
@@ -12,17 +11,19 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
-	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
+
+var kind = proxyset.Kind{
+	Noun: "dedicated proxy", Description: "a dedicated proxy",
+	Ready: reasons.ProxyCreated, Creating: reasons.ProxyPending, Invalid: reasons.ProxyInvalid, Deleting: reasons.ProxyDeleting,
+}
 
 type related struct {
 	proxyset.Related
@@ -32,86 +33,54 @@ type related struct {
 
 type request = webhook.Request[v1alpha1.DedicatedProxy, proxyset.Children, related]
 
-type controller struct {
-	settings settings.Settings
-	tailnets *tailnets.Directory
-	runner   proxyset.Runner
-	now      func() time.Time
-}
+type controller struct{ proxyset.Runner }
 
 // New returns the controller.
 func New(settings settings.Settings, directory *tailnets.Directory, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings: settings, tailnets: directory, runner: proxyset.NewRunner(settings.DriftInterval, now, log), now: now}
-	return webhook.Hooks[v1alpha1.DedicatedProxy, proxyset.Children, related]{
-		Name:      "dedicatedproxy",
-		Style:     webhook.Composite,
-		Parent:    kind,
-		Customize: c.customize,
-		Sync:      c.sync,
-		Finalize:  c.finalize,
-	}
+	c := controller{proxyset.NewRunner(settings, directory, now, log)}
+	return proxyset.Controller(kinds.DedicatedProxy, settings.APIGroup, c.customize, c.sync, c.finalize)
 }
-
-var kind = v1alpha1.GroupVersion.WithKind(kinds.DedicatedProxy.Name)
 
 func (c controller) customize(proxy *v1alpha1.DedicatedProxy) []webhook.Rule {
-	rules := append(proxyset.StandaloneRules(specOf(proxy, c.settings)), c.tailnets.Rule(""))
-	if class := c.className(proxy); class != "" {
-		rules = append(rules, webhook.Named(tailscale.ProxyClasses(c.settings.APIGroup), class))
-	}
-	return append(rules, c.holderRules(proxy)...)
-}
-
-func (c controller) className(proxy *v1alpha1.DedicatedProxy) string {
-	return cmp.Or(deviceOf(proxy).ProxyClass, c.settings.DefaultProxyClass)
-}
-
-func (c controller) observe(request *request) (proxyset.Set, proxyset.Job) {
-	proxy := request.Parent
-	set := proxyset.ObserveStandalone(specOf(proxy, c.settings), request.Children, request.Related.Related, c.now())
-	tailnet := c.tailnets.Find("", request.Related.Secrets)
-	return set, proxyset.Job{
-		Tailnet:         tailnet,
-		Summary:         proxyset.Summary{Types: []string{v1alpha1.ConditionReady}, Reason: reasons.ProxyCreated},
-		Refusal:         cmp.Or(set.NotTakenOver(), whyStopped(proxy)),
-		Class:           c.className(proxy),
-		ServiceMonitors: request.Manages(workload.ServiceMonitors),
-		Carry: func(set proxyset.Set, _ identity.Outcome) (proxyset.Plan, proxyset.Part) {
-			return plan(proxy, tailnet.LoginServer), report(proxy, set.Known[0])
-		},
-	}
-}
-
-func plan(proxy *v1alpha1.DedicatedProxy, loginServer string) proxyset.Plan {
-	return proxyset.Plan{Config: func(r proxyset.Replica) proxyconfig.Replica {
-		file := ingressconfig.DeviceFile(deviceOf(proxy), noHTTPS(proxy, r), cmp.Or(r.FQDN(), proxy.Status.FQDN))
-		return proxyconfig.Replica{LoginServer: loginServer, Routing: &proxyconfig.Routing{}, ServeConfig: file}
-	}}
+	return c.Rules(specOf(proxy, c.Settings), c.holderRules(proxy)...)
 }
 
 func (c controller) sync(ctx context.Context, request *request) webhook.Response {
 	proxy := request.Parent
-	set, job := c.observe(request)
-	result := c.runner.Sync(ctx, set, job)
-	status := statusOf(proxy, set, result, c.now())
+	observed := c.Observe(specOf(proxy, c.Settings), request.Children, request.Related.Related, request.Manages)
+	set, refusal := c.Prepare(ctx, observed, cmp.Or(observed.Refusal(), whyStopped(proxy)))
+	if refusal == nil {
+		return answer(proxy, observed, c.Run(set, plan(proxy, set.Known[0])), false)
+	}
+	result := observed.Refuse(refusal)
 	if !proxy.Spec.Runs() {
 		stopPod(result.Response.Children)
-		status.HolderLeft = proxy.Spec.StoppedAt != nil && c.holderLeft(request)
 	}
-	result.Response.Status = status
-	return result.Response
+	return answer(proxy, observed, result, proxy.Spec.StoppedAt != nil && c.holderLeft(request))
 }
 
 // finalize deletes the device, unless the binder is going to make the proxy again.
 func (c controller) finalize(ctx context.Context, request *request) webhook.Response {
 	proxy := request.Parent
-	set, job := c.observe(request)
+	set := c.Observe(specOf(proxy, c.Settings), request.Children, request.Related.Related, request.Manages)
 	if c.deletedByAccident(request) {
 		if response, kept := leaveState(proxy, set); kept {
 			return response
 		}
 	}
-	result := c.runner.Finalize(ctx, set, job)
-	result.Response.Status = statusOf(proxy, set, result, c.now())
+	return answer(proxy, set, c.Finalize(ctx, set, proxyset.Part{}), false)
+}
+
+func answer(proxy *v1alpha1.DedicatedProxy, set proxyset.Set, result proxyset.Result, holderLeft bool) webhook.Response {
+	status := statusOf(proxy, set, result)
+	status.HolderLeft = holderLeft
+	result.Response.Status = status
 	return result.Response
+}
+
+func plan(proxy *v1alpha1.DedicatedProxy, only proxyset.Replica) proxyset.Plan {
+	return proxyset.Plan{Part: report(proxy, only), Config: func(r proxyset.Replica) proxyconfig.Replica {
+		file := ingressconfig.DeviceFile(deviceOf(proxy), noHTTPS(proxy, r), cmp.Or(r.FQDN(), proxy.Status.FQDN))
+		return proxyconfig.Replica{Routing: &proxyconfig.Routing{}, ServeConfig: file}
+	}}
 }

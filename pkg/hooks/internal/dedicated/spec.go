@@ -7,7 +7,7 @@ import (
 	"tailscale.com/kube/kubetypes"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
-	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
@@ -15,28 +15,19 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
 
-// specOf describes a proxy to the core.
+// specOf describes a proxy to the runner.
 func specOf(proxy *v1alpha1.DedicatedProxy, settings settings.Settings) proxyset.Spec {
-	device := deviceOf(proxy)
-	set := workloadOf(proxy.Spec.Holder, device, settings)
+	device, status := deviceOf(proxy), &proxy.Status
+	shape := shapeOf(proxy.Spec.Holder, device, settings)
 	if proxy.Spec.Private && device.EgressTarget() != "" {
-		set.OnlyFrom = proxy.Spec.Holder.Namespace
+		shape.OnlyFrom = proxy.Spec.Holder.Namespace
 	}
 	return proxyset.Spec{
-		Set: set,
-		Parent: proxyset.Parent{
-			Subject:     proxy,
-			Conditions:  proxy.Status.Conditions,
-			Identities:  proxy.Status.Identities,
-			Logins:      proxy.Status.Logins,
-			Noun:        "dedicated proxy",
-			Description: "a dedicated proxy",
-			Creating:    reasons.ProxyPending,
-			Invalid:     reasons.ProxyInvalid,
-			Deleting:    reasons.ProxyDeleting,
-		},
-		Tags:     device.Tags,
-		Hostname: func(int) string { return device.Hostname },
+		Shape: shape, Kind: kind, Parent: proxy,
+		Status:    tailscale.SetStatus{Conditions: status.Conditions, Identities: status.Identities, Logins: status.Logins},
+		ClassName: cmp.Or(device.ProxyClass, settings.DefaultProxyClass),
+		Tags:      device.Tags,
+		Hostname:  func(int) string { return device.Hostname },
 	}
 }
 
@@ -52,14 +43,12 @@ func holderKind(holder v1alpha1.Source) *kinds.Kind {
 	return kinds.Service
 }
 
-func workloadOf(holder v1alpha1.Source, device *v1alpha1.Device, settings settings.Settings) workload.Set {
-	set := workload.Standalone(settings.Namespace, workload.Source{Type: holderKind(holder).ParentType, Namespace: holder.Namespace, Name: holder.Name})
-	set.Replicas, set.Single = 1, true
-	set.Image, set.FirewallMode, set.Env = settings.ProxyImage, settings.FirewallMode, envOf(device)
-	set.PullSecrets = settings.ProxyImagePullSecrets
+func shapeOf(holder v1alpha1.Source, device *v1alpha1.Device, settings settings.Settings) workload.Shape {
+	set := workload.Standalone(settings, holderKind(holder).ParentType, holder.Namespace, holder.Name)
+	set.Replicas, set.Single, set.Env = 1, true, envOf(device)
 	set.IssuesCertificates = device.Web != nil
 	set.NoProbe = device.ForwardClusterTraffic || device.EgressTarget() != ""
-	set.MetricsType, set.MetricsNamespace = "ingress_service", holder.Namespace
+	set.MetricsType = "ingress_service"
 	if device.Web != nil {
 		set.MetricsType = "ingress_resource"
 	}

@@ -68,9 +68,9 @@ func whyNoTraffic(proxy *v1alpha1.DedicatedProxy, r proxyset.Replica) *v1alpha1.
 	}
 }
 
-func statusOf(proxy *v1alpha1.DedicatedProxy, set proxyset.Set, result proxyset.Result, now time.Time) v1alpha1.DedicatedProxyStatus {
+func statusOf(proxy *v1alpha1.DedicatedProxy, set proxyset.Set, result proxyset.Result) v1alpha1.DedicatedProxyStatus {
 	status := v1alpha1.DedicatedProxyStatus{
-		Conditions: result.Conditions, Identities: result.Identities, Logins: result.Logins,
+		Conditions: result.Status.Conditions, Identities: result.Status.Identities, Logins: result.Status.Logins,
 		// A Pod that starts clears these in its state for a moment, and they are still the device's.
 		FQDN: proxy.Status.FQDN, Addresses: proxy.Status.Addresses, NoHTTPS: proxy.Status.NoHTTPS, Certificate: proxy.Status.Certificate,
 	}
@@ -86,8 +86,8 @@ func statusOf(proxy *v1alpha1.DedicatedProxy, set proxyset.Set, result proxyset.
 
 	r := set.Known[0]
 	status.FQDN, status.Addresses, status.NoHTTPS = r.FQDN(), r.TailnetIPs(), noHTTPS(proxy, r)
-	status.Certificate = certificateOf(proxy, r, now)
-	if proxy.Spec.Runs() && set.Up() == 1 && whyNoTraffic(proxy, r) == nil {
+	status.Certificate = certificateOf(proxy, r, set.Now)
+	if proxy.Spec.Runs() && set.Wanted().Up() == 1 && whyNoTraffic(proxy, r) == nil {
 		status.PodIPs = answeringAddresses(proxy.Spec.Device, r)
 	}
 	return status

@@ -1,13 +1,14 @@
 package dnsconfig
 
 import (
+	"cmp"
 	"net/netip"
-	"regexp"
-	"slices"
-	"strings"
 
+	"github.com/distribution/reference"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -15,10 +16,17 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
-// taggedImage allows a port in the registry's name, and a digest after the tag.
-var taggedImage = regexp.MustCompile(`^([^\s/]+/)*[^\s/:@]+:\w[\w.-]*(@\S+)?$`)
+// isTaggedImage allows a port in the registry's name, and a digest after the tag.
+func isTaggedImage(image string) bool {
+	named, _ := reference.ParseNormalizedNamed(image) // It is nil if the text does not parse.
+	_, tagged := named.(reference.Tagged)
+	return tagged
+}
 
 func checkSpec(spec *tailscale.Nameserver) *v1alpha1.Problem {
 	if text := wantedAddress(spec); text != "" {
@@ -26,13 +34,13 @@ func checkSpec(spec *tailscale.Nameserver) *v1alpha1.Problem {
 			return v1alpha1.Problemf(reasons.NameserverInvalid, "spec.nameserver.service.clusterIP: %.100q must be an IP address", text)
 		}
 	}
-	if !taggedImage.MatchString(image(spec)) {
-		return v1alpha1.Problemf(reasons.NameserverInvalid, "spec.nameserver.image: %.200q is no image; give repo without a tag, and the tag in tag", image(spec))
+	if !isTaggedImage(image(spec)) {
+		return v1alpha1.Problemf(reasons.NameserverInvalid,
+			"spec.nameserver.image: %.200q is no image; give repo without a tag, and the tag in tag", image(spec))
 	}
-	if faults := metavalidation.ValidateLabels(spec.Pod.NodeSelector, field.NewPath("spec", "nameserver", "pod", "nodeSelector")); len(faults) > 0 {
-		// They come in the order of a map.
-		first := slices.MinFunc(faults, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
-		return v1alpha1.Problemf(reasons.NameserverInvalid, "%v", first)
+	path := field.NewPath("spec", "nameserver", "pod", "nodeSelector")
+	if err := workload.FirstError(metavalidation.ValidateLabels(spec.Pod.NodeSelector, path)); err != nil {
+		return v1alpha1.Problemf(reasons.NameserverInvalid, "%v", err)
 	}
 	return nil
 }
@@ -44,7 +52,8 @@ func checkAddress(o observed) []*v1alpha1.Problem {
 		return nil
 	}
 	return []*v1alpha1.Problem{v1alpha1.Problemf(reasons.FieldIgnored,
-		"spec.nameserver.service.clusterIP is ignored while the Service has %s; to change it, run: kubectl delete service -n %s %s", o.address(), o.namespace, names.Nameserver)}
+		"spec.nameserver.service.clusterIP is ignored while the Service has %s; to change it, run: kubectl delete service -n %s %s",
+		o.address(), o.namespace, names.Nameserver)}
 }
 
 // whyNotReady says what keeps the nameserver from answering, or from being rolled out.
@@ -68,10 +77,41 @@ func whyNotReady(o observed) *v1alpha1.Problem {
 	return nil
 }
 
-func summary(address string, warnings []*v1alpha1.Problem) string {
-	remarks := []string{"have the cluster's DNS forward ts.net to " + address}
-	for _, warning := range warnings {
-		remarks = append(remarks, warning.Message)
+// differences returns the wanted objects that are missing or out of date.
+func differences(o observed, wanted []metav1.Object) (found []unapplied.Difference) {
+	for _, object := range wanted {
+		namespace, name := object.GetNamespace(), object.GetName()
+		var version string
+		var applied bool
+		switch object := object.(type) {
+		case *corev1.Service:
+			applied = o.Children.Services.Get(namespace, name) != nil
+		case *corev1.ServiceAccount:
+			applied = o.Children.ServiceAccounts.Get(namespace, name) != nil
+		case *corev1.ConfigMap:
+			current := cmp.Or(o.Children.ConfigMaps.Get(namespace, name), &corev1.ConfigMap{})
+			version, applied = current.ResourceVersion, equality.Semantic.DeepDerivative(object.Data, current.Data)
+		case *appsv1.Deployment:
+			// A policy may change the spec on purpose, as by mirroring the image.
+			current := cmp.Or(o.Children.Deployments.Get(namespace, name), &appsv1.Deployment{})
+			version, applied = current.ResourceVersion, equality.Semantic.DeepDerivative(object.Annotations, current.Annotations)
+		}
+		if !applied {
+			kind := object.(conditions.Subject).GroupVersionKind().Kind
+			found = append(found, unapplied.Difference{Kind: kind, Name: namespace + "/" + name, Version: version})
+		}
 	}
-	return strings.Join(remarks, "; ")
+	return found
+}
+
+// refusal tells of the first difference that has lasted, if any has.
+func refusal(o observed, lasting []unapplied.Difference) *v1alpha1.Problem {
+	if len(lasting) == 0 {
+		return nil
+	}
+	problem := lasting[0].Problem()
+	if address := o.service().Spec.ClusterIP; lasting[0].Kind == "Service" && address != "" {
+		problem.Message += "; if " + address + " is taken or out of range, give another in spec.nameserver.service.clusterIP"
+	}
+	return problem
 }

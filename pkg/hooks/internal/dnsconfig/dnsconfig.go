@@ -97,7 +97,7 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 		return configMap == own || (own == nil && configMap.Name == names.RecordsConfigMap)
 	})
 	if problem := checkOwnership(o); problem != nil {
-		return c.answer(o, o.Parent.Status.Nameserver.IP, keepAll(o), problem, nil)
+		return c.answer(o, o.Parent.Status.Nameserver.IP, proxyset.Part{Objects: keepAll(o), Problem: problem})
 	}
 
 	records := chooseRecords(gatherSources(o), currentHolding(o), c.now())
@@ -110,23 +110,16 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 	}
 	warnings := slices.Concat(ignored.InDNSConfig(o.Parent), checkAddress(o), records.warnings)
 	lasting, due := c.tracker.Lasting(o.Parent.UID, differences(o, objects), o.Parent.Status.Conditions, c.now())
-	response := c.answer(o, o.address(), objects, cmp.Or(invalid, refusal(o, lasting), whyNotReady(o)), warnings)
-	if !due.IsZero() {
-		response.ResyncWithin(due.Sub(c.now()))
-	}
-	return response
+	problem := cmp.Or(invalid, refusal(o, lasting), whyNotReady(o))
+	return c.answer(o, o.address(), proxyset.Part{Objects: objects, Problem: problem, Warnings: warnings, Due: due})
 }
 
-func (c controller) answer(o observed, address string, objects []metav1.Object, problem *v1alpha1.Problem, warnings []*v1alpha1.Problem) webhook.Response {
-	response, now := webhook.Response{Children: append(objects, o.copies...)}, c.now()
-	if o.Manages(conditions.Events) {
-		response.Children = append(response.Children, conditions.Warnings(o.Parent, now, append(warnings, problem)...)...)
-	}
-	ready := conditions.Unless(problem, tailscale.ConditionNameserverReady, reasons.NameserverReady, summary(address, warnings))
-	response.Status = tailscale.DNSConfigStatus{
-		Nameserver: tailscale.NameserverStatus{IP: address},
-		Conditions: conditions.Replace(o.Parent.Status.Conditions, o.Parent.Generation, now, ready),
-	}
+func (c controller) answer(o observed, address string, part proxyset.Part) webhook.Response {
+	response, status := proxyset.Summary{
+		Parent: o.Parent, Previous: o.Parent.Status.Conditions, Types: []string{tailscale.ConditionNameserverReady},
+		Reason: reasons.NameserverReady, Message: "have the cluster's DNS forward ts.net to " + address, Events: o.Manages(conditions.Events),
+	}.Answer(append(part.Objects, o.copies...), c.now(), part)
+	response.Status = tailscale.DNSConfigStatus{Nameserver: tailscale.NameserverStatus{IP: address}, Conditions: status}
 	return response
 }
 
@@ -140,5 +133,6 @@ func keepAll(o observed) []metav1.Object {
 }
 
 func keepWorkload(o observed) []metav1.Object {
-	return slices.Concat(proxyset.Keep(o.namespace, o.Children.Deployments.Sorted()...), proxyset.Keep(o.namespace, o.Children.Services.Sorted()...))
+	deployments := proxyset.Keep(o.namespace, o.Children.Deployments.Sorted()...)
+	return append(deployments, proxyset.Keep(o.namespace, o.Children.Services.Sorted()...)...)
 }

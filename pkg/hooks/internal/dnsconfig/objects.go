@@ -2,6 +2,7 @@ package dnsconfig
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -39,7 +40,10 @@ func (o observed) meta(name string) metav1.ObjectMeta {
 }
 
 func (o observed) serviceAccount() *corev1.ServiceAccount {
-	return &corev1.ServiceAccount{TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "ServiceAccount"), ObjectMeta: o.meta(names.Nameserver)}
+	return &corev1.ServiceAccount{
+		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "ServiceAccount"),
+		ObjectMeta: o.meta(names.Nameserver),
+	}
 }
 
 func (o observed) configMap(records records) *corev1.ConfigMap {
@@ -83,7 +87,7 @@ func image(spec *tailscale.Nameserver) string {
 
 func (o observed) deployment() *appsv1.Deployment {
 	spec := &o.Parent.Spec.Nameserver
-	// By the first of these, the Pods hear of new records at once.
+	// Package refresh selects Pods by these two labels, and makes them load new records at once.
 	labels := podSelector()
 	labels[names.LabelManaged], labels[names.LabelParentType] = "true", names.ParentTypeNameserver
 	deployment := &appsv1.Deployment{
@@ -144,4 +148,10 @@ func pod(spec *tailscale.Nameserver) corev1.PodSpec {
 			ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: names.RecordsConfigMap}},
 		}}},
 	}
+}
+
+// specDigest changes with all that the DNSConfig asks of the Deployment.
+func specDigest(spec *appsv1.DeploymentSpec) string {
+	text, _ := json.Marshal(spec) // A Kubernetes type always marshals.
+	return names.Digest(16, string(text))
 }

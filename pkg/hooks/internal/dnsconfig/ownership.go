@@ -12,7 +12,8 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 )
 
-var notTakenOver = v1alpha1.Problemf(reasons.NotTakenOver, "the stock operator made this nameserver; stop that operator and run `syncer takeover`")
+var notTakenOver = v1alpha1.Problemf(reasons.NotTakenOver,
+	"the stock operator made this nameserver; stop that operator and run `syncer takeover`")
 
 // checkOwnership says why the nameserver's objects are not this DNSConfig's to write.
 func checkOwnership(o observed) *v1alpha1.Problem {
@@ -26,11 +27,13 @@ func checkOwnership(o observed) *v1alpha1.Problem {
 		labels, owner := object.GetLabels(), metav1.GetControllerOfNoCopy(object)
 		switch kind := object.GroupVersionKind().Kind; {
 		case labels[names.LabelParentType] != names.ParentTypeNameserver:
-			return v1alpha1.Problemf(reasons.NameCollision, "%s %s/%s exists and is not this DNSConfig's; delete it", kind, o.namespace, object.GetName())
+			return v1alpha1.Problemf(reasons.NameCollision,
+				"%s %s/%s exists and is not this DNSConfig's; delete it", kind, o.namespace, object.GetName())
 		case labels[names.LabelControllerUID] == "":
 			return notTakenOver
 		case owner != nil && owner.UID != o.Parent.UID:
-			return v1alpha1.Problemf(reasons.NameserverCreating, "waiting for %s %s/%s of an earlier DNSConfig to go", kind, o.namespace, object.GetName())
+			return v1alpha1.Problemf(reasons.NameserverCreating,
+				"waiting for %s %s/%s of an earlier DNSConfig to go", kind, o.namespace, object.GetName())
 		}
 	}
 	return nil
@@ -47,7 +50,9 @@ func inCharge(o observed) *tailscale.DNSConfig {
 			return all[i]
 		}
 	}
-	return slices.MinFunc(append(all, o.Parent), func(a, b *tailscale.DNSConfig) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	return slices.MinFunc(append(all, o.Parent), func(a, b *tailscale.DNSConfig) int {
+		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+	})
 }
 
 // namesakes returns the objects that have the names of the nameserver's.

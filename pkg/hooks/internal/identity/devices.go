@@ -20,7 +20,7 @@ var errForeign = errors.New("its name or tags are not those of this replica, so 
 const mostRemembered = 16
 
 // record returns the identities in the set's status and those that its replicas report, in order.
-func record(set Set) []tailscale.Identity {
+func record(set Observed) []tailscale.Identity {
 	identities := slices.Clone(set.Recorded)
 	for _, proxy := range set.Replicas {
 		if proxy.hasDevice() && find(identities, proxy.DeviceID()) == nil {
@@ -37,7 +37,7 @@ func record(set Set) []tailscale.Identity {
 	return identities
 }
 
-func firstRecord(set Set, proxy Replica) tailscale.Identity {
+func firstRecord(set Observed, proxy Member) tailscale.Identity {
 	identity := tailscale.Identity{
 		DeviceID: proxy.DeviceID(), Replica: proxy.Ordinal, Hostname: set.Hostname(proxy.Ordinal),
 		Tags: proxy.Key.Tags, KeyID: proxy.Key.ID, ReissuedAt: proxy.Key.ReissuedAt,
@@ -57,8 +57,8 @@ func firstRecord(set Set, proxy Replica) tailscale.Identity {
 	return identity
 }
 
-// renamed returns the former names of a replica that was last told one name, and is now told another.
-// Nothing that a proxy writes shows that its device has followed, so they are kept.
+// renamed adds a replica's last name to its former names, unless it is also the present one.
+// Nothing that a proxy writes shows that its device has taken the new name, so it may still have any of them.
 func renamed(former []string, last, now string) []string {
 	return remember(former, []string{last}, []string{now})
 }
@@ -81,10 +81,10 @@ func find(identities []tailscale.Identity, deviceID string) *tailscale.Identity 
 // tend deletes or retags a device, and reports whether its record is still needed.
 func (p *pass) tend(ctx context.Context, identity *tailscale.Identity) bool {
 	proxy := p.replica(identity.Replica)
-	// The record of an invalid device says why its replica is down, until that has let go of it.
+	// The record of an invalid device explains why its replica is down, so it stays while the state Secret names the device.
 	held := proxy.Stage == Wanted && identity.State.Invalid() && proxy.DeviceID() == identity.DeviceID
 	switch {
-	case p.set.KeepDevices, held && identity.State == tailscale.DeviceDeleted:
+	case p.set.TakingOver, held && identity.State == tailscale.DeviceDeleted:
 	case p.retired(identity):
 		problem := p.attempt("delete "+describe(identity), func() error { return p.delete(ctx, identity) })
 		if problem == nil {
@@ -118,7 +118,7 @@ func (p *pass) retired(identity *tailscale.Identity) bool {
 
 // nameTaken reports whether a device that a replica is done with has yet to be deleted.
 // Until then a new one would be given another name.
-func (p *pass) nameTaken(proxy Replica) bool {
+func (p *pass) nameTaken(proxy Member) bool {
 	return slices.ContainsFunc(p.Identities, func(identity tailscale.Identity) bool {
 		return identity.Replica == proxy.Ordinal && identity.State != tailscale.DeviceDeleted
 	})
@@ -126,7 +126,7 @@ func (p *pass) nameTaken(proxy Replica) bool {
 
 // needsRestart reports whether a replica's Pod looks well, and ran when its device was found invalid.
 // It goes by the request's status too, so that a restart is on record and happens only once.
-func (p *pass) needsRestart(proxy Replica) bool {
+func (p *pass) needsRestart(proxy Member) bool {
 	shown, latest := find(p.set.Recorded, proxy.DeviceID()), find(p.Identities, proxy.DeviceID())
 	if proxy.Stage != Wanted || proxy.Pod == nil || shown == nil || latest == nil || proxy.LoginFailed() {
 		return false

@@ -13,36 +13,39 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/expiring"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
-// Set is a set of proxies as it was observed.
-type Set struct {
+// Observed is a set of proxies as one request shows it.
+type Observed struct {
 	// Name and UID are those of its parent.
 	Name string
 	UID  types.UID
 	// Hostname returns the name that a replica asks for on the tailnet.
 	Hostname func(ordinal int) string
-	// Recorded and Logins are those in the parent's status.
-	Recorded []tailscale.Identity
-	Logins   []tailscale.Login
+	// Recorded, Logins and Conditions are those in the parent's status.
+	Conditions []metav1.Condition
+	Recorded   []tailscale.Identity
+	Logins     []tailscale.Login
 	// Tags are those that its devices should have, sorted.
 	Tags []string
 	// Replicas are by ordinal, those on their way out included.
-	Replicas []Replica
-	// KeepDevices leaves alone every replica that has a device.
-	KeepDevices bool
+	Replicas []Member
+	// TakingOver leaves alone every replica that has a device.
+	TakingOver bool
 	// NoKeys mints no key, and withdraws those that are not yet spent.
 	NoKeys bool
 	// Silent says that the replicas' program may never ask for a key.
 	Silent bool
-	// Told are the conditions in the parent's status.
-	Told []metav1.Condition
+	// Lists is set if the replicas do not write their names and addresses down. It reports whether the parent's
+	// status describes a device as the API did. A device that is not listed so is looked up at once.
+	Lists func(tailnet.Device) bool
 }
 
-// Replica is one proxy of a set.
-type Replica struct {
+// Member is one replica of a set, with its key.
+type Member struct {
 	*replica.Replica
 	// Key is the one in its config.
 	Key   Key
@@ -70,6 +73,8 @@ type Outcome struct {
 	Identities []tailscale.Identity
 	// Logins are the keys that may have made further devices.
 	Logins []tailscale.Login
+	// Devices holds, by ID, what the API last said of the replicas' devices. It lacks those that could not be looked up.
+	Devices map[string]tailnet.Device
 	// Restart are the ordinals of the replicas whose Pods run on with an invalid device.
 	Restart []int
 	// Retagging says that a device gets new tags once the status shows them.
@@ -89,19 +94,21 @@ type Manager struct {
 	started  time.Time
 	log      zerolog.Logger
 
+	// mutex makes sure that two syncs of a set find the same memory.
 	mutex    sync.Mutex
-	memories map[types.UID]*memory
+	memories expiring.Cache[types.UID, *memory]
 }
 
 // NewManager returns a Manager that remembers nothing yet.
 func NewManager(driftInterval time.Duration, now func() time.Time, log zerolog.Logger) *Manager {
-	return &Manager{interval: driftInterval, clock: now, started: now(), log: log, memories: map[types.UID]*memory{}}
+	return &Manager{interval: driftInterval, clock: now, started: now(), log: log, memories: expiring.New[types.UID, *memory](now)}
 }
 
 // Reconcile makes the calls that a set needs: for a settled one, a look at each device once a drift
 // interval. Once the API has taken a few seconds, it leaves the rest for the next sync.
-func (m *Manager) Reconcile(ctx context.Context, api tailnet.API, set Set) Outcome {
-	p := &pass{Manager: m, api: api, log: m.log.With().Str("parent", set.Name).Logger(), now: m.clock(), set: set, memory: m.recall(set.UID)}
+func (m *Manager) Reconcile(ctx context.Context, api tailnet.API, set Observed) Outcome {
+	log := m.log.With().Str("parent", set.Name).Logger()
+	p := &pass{Manager: m, api: api, log: log, now: m.clock(), set: set, memory: m.recall(set.UID)}
 	p.memory.Lock()
 	defer p.memory.Unlock()
 
@@ -129,7 +136,7 @@ func (m *Manager) Reconcile(ctx context.Context, api tailnet.API, set Set) Outco
 }
 
 // Record returns a set's identities and logins, and makes no call.
-func Record(set Set) Outcome {
+func Record(set Observed) Outcome {
 	identities := record(set)
 	return Outcome{Identities: identities, Logins: openLogins(set, nil, identities)}
 }
@@ -142,7 +149,7 @@ type pass struct {
 	api    tailnet.API
 	log    zerolog.Logger
 	now    time.Time
-	set    Set
+	set    Observed
 	memory *memory
 }
 
@@ -152,10 +159,10 @@ func (p *pass) returnBy(due time.Time) {
 	}
 }
 
-// replica takes an ordinal from a record, which may be of a replica that has left no other trace.
-func (p *pass) replica(ordinal int) Replica {
+// replica returns the replica that a record names. If only the record is left of it, it is gone.
+func (p *pass) replica(ordinal int) Member {
 	if ordinal < 0 || ordinal >= len(p.set.Replicas) {
-		return Replica{Stage: Gone}
+		return Member{Stage: Gone}
 	}
 	return p.set.Replicas[ordinal]
 }

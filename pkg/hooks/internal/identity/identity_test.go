@@ -25,7 +25,7 @@ type world struct {
 	tailnet *embedded.Tailnet
 	api     tailnet.API
 	manager *identity.Manager
-	set     identity.Set
+	set     identity.Observed
 }
 
 func newWorld(t *testing.T) *world {
@@ -34,8 +34,8 @@ func newWorld(t *testing.T) *world {
 	clock := func() time.Time { return w.now }
 	w.tailnet = embedded.New(embedded.Options{Now: clock})
 	w.api, w.manager = w.tailnet.Client(), identity.NewManager(driftInterval, clock, zerolog.Nop())
-	w.set = identity.Set{
-		Name: "edge", Tags: []string{"tag:k8s"}, Replicas: make([]identity.Replica, 1),
+	w.set = identity.Observed{
+		Name: "edge", Tags: []string{"tag:k8s"}, Replicas: make([]identity.Member, 1),
 		Hostname: func(ordinal int) string { return replica.Name("edge", ordinal) },
 	}
 	w.setState()
@@ -133,7 +133,7 @@ func TestADeviceIsKeptUntilItsReplacementHasAKey(t *testing.T) {
 func TestATakeoverLeavesADeviceAlone(t *testing.T) {
 	w := newWorld(t)
 	w.setState("device_id", w.logIn(), "reissue_authkey", "")
-	w.set.KeepDevices, w.set.Tags = true, []string{"tag:new"}
+	w.set.TakingOver, w.set.Tags = true, []string{"tag:new"}
 	calls := w.tailnet.Calls()
 	if w.sync(); w.tailnet.Calls() != calls {
 		t.Errorf("%d calls were made", w.tailnet.Calls()-calls)
@@ -252,7 +252,7 @@ func TestASlowAPIGivesOneKeyASync(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t)
 		w.api, w.manager = slowAPI{w.api}, identity.NewManager(driftInterval, time.Now, zerolog.Nop())
-		w.set.Replicas = append(w.set.Replicas, identity.Replica{Replica: replica.New("edge-1", 1, nil, nil)})
+		w.set.Replicas = append(w.set.Replicas, identity.Member{Replica: replica.New("edge-1", 1, nil, nil)})
 		if first := w.sync(); first.Keys[0].Secret == "" || first.Keys[1].Secret != "" || first.Due.After(time.Now()) {
 			t.Errorf("the first sync gave %+v", first)
 		}

@@ -65,25 +65,25 @@ func HoldsKey(config *metav1.PartialObjectMetadata) bool {
 }
 
 // LoggedIn reports whether the replica has a device, and no login error since.
-func (r Replica) LoggedIn() bool { return r.hasDevice() && !r.LoginFailed() }
+func (r Member) LoggedIn() bool { return r.hasDevice() && !r.LoginFailed() }
 
 // HasIdentity reports whether a new Pod would need no auth key.
-func (r Replica) HasIdentity() bool { return r.LoggedIn() || r.hasDevice() && r.CanResume() }
+func (r Member) HasIdentity() bool { return r.LoggedIn() || r.hasDevice() && r.CanResume() }
 
-func (r Replica) hasDevice() bool { return r.DeviceID() != "" && r.DeviceID() != r.Key.Replaces }
+func (r Member) hasDevice() bool { return r.DeviceID() != "" && r.DeviceID() != r.Key.Replaces }
 
 // canUse reports whether a key could still log the replica in.
-func (r Replica) canUse(key Key, now time.Time) bool {
+func (r Member) canUse(key Key, now time.Time) bool {
 	failed, _ := r.ReissueRequest()
 	return key.Secret != "" && string(key.Secret) != failed && (key.Expires.IsZero() || now.Before(key.Expires))
 }
 
-func (r Replica) asking() bool {
+func (r Member) asking() bool {
 	_, asking := r.ReissueRequest()
 	return asking
 }
 
-func (r Replica) podUID() string {
+func (r Member) podUID() string {
 	if r.Pod == nil {
 		return ""
 	}
@@ -91,13 +91,13 @@ func (r Replica) podUID() string {
 }
 
 // runsFromMemory reports whether the replica's Pod may be using a device whose state Secret is lost.
-func (r Replica) runsFromMemory(identity tailscale.Identity) bool {
+func (r Member) runsFromMemory(identity tailscale.Identity) bool {
 	return identity.Replica == r.Ordinal && r.DeviceID() == "" && !identity.State.Invalid() &&
 		r.Pod != nil && identity.LastPod == r.podUID() && !r.asking()
 }
 
 // keyFor returns the key that a replica's config should hold.
-func (p *pass) keyFor(ctx context.Context, proxy Replica, identities []tailscale.Identity) Key {
+func (p *pass) keyFor(ctx context.Context, proxy Member, identities []tailscale.Identity) Key {
 	unseen := p.memory.unseen[proxy.Ordinal]
 	delete(p.memory.unseen, proxy.Ordinal)
 
@@ -107,11 +107,11 @@ func (p *pass) keyFor(ctx context.Context, proxy Replica, identities []tailscale
 	case p.set.NoKeys:
 		return Key{}
 	case proxy.hasDevice() && !proxy.asking() && find(p.set.Recorded, proxy.DeviceID()) == nil:
-		// The notes beside a spent key are what the device's record is made from, and a stale status may yet replace that record.
+		// Keep the spent key until the status shows its device: the device's record is made from the key's annotation.
 		return key
 	case proxy.hasDevice() && !proxy.asking() && (!invalid || !p.set.Silent):
 		return Key{}
-	case proxy.Stage != Wanted, p.set.KeepDevices && proxy.hasDevice():
+	case proxy.Stage != Wanted, p.set.TakingOver && proxy.hasDevice():
 		return key
 	case current != nil && !invalid && proxy.CanResume(), slices.ContainsFunc(identities, proxy.runsFromMemory):
 		return Key{}
@@ -130,8 +130,8 @@ func (p *pass) keyFor(ctx context.Context, proxy Replica, identities []tailscale
 	return key
 }
 
-// mint takes the record of the replica's device, which may be nil.
-func (p *pass) mint(ctx context.Context, proxy Replica, current *tailscale.Identity) (Key, bool) {
+// mint returns a new key, unless the last one is too recent or the API fails. current is the record of the replica's device, or nil.
+func (p *pass) mint(ctx context.Context, proxy Member, current *tailscale.Identity) (Key, bool) {
 	last := proxy.Key.ReissuedAt
 	if last == nil && current != nil {
 		last = current.ReissuedAt

@@ -36,7 +36,7 @@ const (
 )
 
 // openLogins returns the keys, old and new, that no identity accounts for.
-func openLogins(set Set, minted []Key, identities []tailscale.Identity) []tailscale.Login {
+func openLogins(set Observed, minted []Key, identities []tailscale.Identity) []tailscale.Login {
 	open := map[string]tailscale.Login{}
 	note := func(ordinal int, key Key) {
 		open[key.ID] = tailscale.Login{KeyID: key.ID, Replica: ordinal, Hostname: set.Hostname(ordinal), Tags: key.Tags}
@@ -59,12 +59,12 @@ func openLogins(set Set, minted []Key, identities []tailscale.Identity) []tailsc
 	return slices.SortedFunc(maps.Values(open), func(a, b tailscale.Login) int { return strings.Compare(a.KeyID, b.KeyID) })
 }
 
-// traceLogins adds to the identities those that no replica lived to report.
+// traceLogins adds to the identities the devices whose state Secrets went before a hook saw them.
 func (p *pass) traceLogins(ctx context.Context, identities []tailscale.Identity) []tailscale.Identity {
 	for _, login := range openLogins(p.set, p.Keys, identities) {
 		settled := false
 		switch proxy := p.replica(login.Replica); {
-		case p.set.KeepDevices:
+		case p.set.TakingOver:
 		case proxy.Stage == Gone, proxy.LoggedIn(), proxy.asking() && p.Keys[login.Replica].ID != login.KeyID:
 			found, problem := p.trace(ctx, &login, identities)
 			identities, settled = append(identities, found...), problem == nil
@@ -84,13 +84,14 @@ func (p *pass) traceLogins(ctx context.Context, identities []tailscale.Identity)
 
 // unspent reports whether a key has certainly expired unused.
 func (p *pass) unspent(ctx context.Context, login tailscale.Login) (unspent bool) {
-	if p.now.Before(p.memory.lookups[login.KeyID].Add(keyLifetime)) {
+	if _, recent := p.memory.lookedUp.Get(login.KeyID); recent {
 		return false
 	}
 	p.attempt("look up auth key "+login.KeyID, func() error {
 		found, err := p.search(ctx, login)
 		if err == nil {
-			p.memory.lookups[login.KeyID], unspent = p.now, len(found.devices) == 0 && !found.usable
+			p.memory.lookedUp.Set(login.KeyID, struct{}{}, keyLifetime)
+			unspent = len(found.devices) == 0 && !found.usable
 		}
 		return err
 	})
@@ -144,7 +145,7 @@ func (p *pass) keysLike(ctx context.Context, device tailnet.Device, recorded []t
 	return count
 }
 
-// awaitOffline returns nil once it is time to give up.
+// awaitOffline says that a login's device cannot be told yet. After offlinePatience it gives up, and returns nil.
 func (p *pass) awaitOffline(login *tailscale.Login) *v1alpha1.Problem {
 	login.AwaitedSince = cmp.Or(login.AwaitedSince, new(metav1.NewTime(p.now.Truncate(time.Second))))
 	if p.now.Sub(login.AwaitedSince.Time) >= offlinePatience {
@@ -152,14 +153,17 @@ func (p *pass) awaitOffline(login *tailscale.Login) *v1alpha1.Problem {
 		return nil
 	}
 	p.returnBy(p.now.Add(searchPause))
-	return v1alpha1.Problemf(reasons.AwaitingOffline, "waiting for a device called %s, whose ID was never recorded, to go offline", login.Hostname)
+	return v1alpha1.Problemf(reasons.AwaitingOffline,
+		"waiting for a device called %s, whose ID was never recorded, to go offline", login.Hostname)
 }
 
 // candidates are the devices that a key could have made.
 type candidates struct {
 	devices []tailnet.Device
-	// timed says that they were made when the key was spent, and roughly that this may have been at any time in its life.
-	timed, roughly bool
+	// timed says that the API still knows the key, so that they were made when it was spent.
+	timed bool
+	// roughly says that the key may have been spent at any time in its life.
+	roughly bool
 	// usable says that the key may yet make one.
 	usable bool
 }

@@ -2,7 +2,6 @@ package identity
 
 import (
 	"errors"
-	"maps"
 	"strings"
 	"sync"
 	"time"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/expiring"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
@@ -29,19 +29,17 @@ const (
 
 var errSlow = errors.New("the Tailscale API is slow, so its calls take turns")
 
-// memory is what a Manager remembers about one set.
+// memory is what a Manager remembers about one set. A sync holds its lock throughout.
 type memory struct {
 	sync.Mutex
 	// unseen holds, by ordinal, the keys that no request has shown in a config yet.
 	unseen map[int]Key
-	// lookups holds when a key was last looked up.
-	lookups map[string]time.Time
-	// validities holds, by device, what the API last said.
+	// validities holds, by device ID, what the API last said.
 	validities map[string]validity
-	failures   map[string]failure
-
-	// lastUsed is guarded by the Manager's mutex.
-	lastUsed time.Time
+	// lookedUp holds the IDs of the keys that were looked up within keyLifetime.
+	lookedUp expiring.Cache[string, struct{}]
+	// failures holds, by task, the errors that are too recent to try again.
+	failures expiring.Cache[string, failure]
 }
 
 type failure struct {
@@ -49,34 +47,29 @@ type failure struct {
 	until time.Time
 }
 
-// recall returns the memory of a set, and forgets sets that seem to be gone.
+// recall returns the memory of a set. That of a set that is no longer synced expires.
 func (m *Manager) recall(parent types.UID) *memory {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-
-	now := m.clock()
-	maps.DeleteFunc(m.memories, func(_ types.UID, old *memory) bool { return now.Sub(old.lastUsed) > max(keyLifetime, 2*m.interval) })
-	if m.memories[parent] == nil {
-		m.memories[parent] = &memory{
+	recalled, found := m.memories.Get(parent)
+	if !found {
+		recalled = &memory{
 			unseen:     map[int]Key{},
-			lookups:    map[string]time.Time{},
 			validities: map[string]validity{},
-			failures:   map[string]failure{},
+			lookedUp:   expiring.New[string, struct{}](m.clock),
+			failures:   expiring.New[string, failure](m.clock),
 		}
 	}
-	m.memories[parent].lastUsed = now
-	return m.memories[parent]
+	m.memories.Set(parent, recalled, max(keyLifetime, 2*m.interval))
+	return recalled
 }
 
 // attempt does a task, unless it or the whole API failed a moment ago. The task's
 // description completes "cannot", and tells it from other tasks.
 func (p *pass) attempt(task string, do func() error) *v1alpha1.Problem {
-	failures := p.memory.failures
-	maps.DeleteFunc(failures, func(_ string, f failure) bool { return !p.now.Before(f.until) })
-
-	failed, found := failures[task]
+	failed, found := p.memory.failures.Get(task)
 	if !found {
-		failed, found = failures[anyCall]
+		failed, found = p.memory.failures.Get(anyCall)
 	}
 	if !found && p.clock().Sub(p.now) >= patience {
 		failed, found = failure{errSlow, p.now.Add(time.Second)}, true
@@ -87,11 +80,11 @@ func (p *pass) attempt(task string, do func() error) *v1alpha1.Problem {
 			return nil
 		}
 		p.log.Warn().Err(err).Msg("Cannot " + task)
-		failed = p.remember(task, err)
+		failed = p.noteFailure(task, err)
 	}
 	p.returnBy(failed.until)
-	// Another syncer may have met another error. With no news, repeating ours would make the status flap.
-	for _, told := range p.set.Told {
+	// The status may have another syncer's error for this task. Replacing it with a remembered one would make the status flap.
+	for _, told := range p.set.Conditions {
 		if found && strings.HasPrefix(told.Message, "cannot "+task+": ") {
 			return &v1alpha1.Problem{Reason: told.Reason, Message: told.Message}
 		}
@@ -99,13 +92,15 @@ func (p *pass) attempt(task string, do func() error) *v1alpha1.Problem {
 	return v1alpha1.Problemf(reasonFor(failed.err), "cannot %s: %v", task, failed.err)
 }
 
-func (p *pass) remember(task string, err error) failure {
+func (p *pass) noteFailure(task string, err error) failure {
 	pause := refusalPause
 	if reasonFor(err) == reasons.APIUnavailable {
 		task, pause = anyCall, outagePause
 	}
-	p.memory.failures[task] = failure{err, p.clock().Add(max(pause, tailnet.RetryAfter(err)))}
-	return p.memory.failures[task]
+	pause = max(pause, tailnet.RetryAfter(err))
+	failed := failure{err, p.clock().Add(pause)}
+	p.memory.failures.Set(task, failed, pause)
+	return failed
 }
 
 func reasonFor(err error) string {

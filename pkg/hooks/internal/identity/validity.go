@@ -6,6 +6,8 @@ import (
 	"hash/fnv"
 	"time"
 
+	"tailscale.com/util/mak"
+
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
@@ -31,11 +33,13 @@ const (
 type validity struct {
 	at                       time.Time
 	deleted, expired, online bool
+	// device is empty if it is deleted, or has not been looked up.
+	device tailnet.Device
 }
 
 // state counts a device as offline only after a login error. The tailnet
 // takes a while to notice that a device has gone, so the proxy is believed first.
-func (v validity) state(proxy Replica) tailscale.DeviceState {
+func (v validity) state(proxy Member) tailscale.DeviceState {
 	switch {
 	case v.deleted:
 		return tailscale.DeviceDeleted
@@ -51,7 +55,7 @@ func (v validity) state(proxy Replica) tailscale.DeviceState {
 // inspect brings up to date what is recorded of the device that a replica has, or has just lost.
 func (p *pass) inspect(ctx context.Context, identity *tailscale.Identity) {
 	proxy := p.replica(identity.Replica)
-	if p.set.KeepDevices || proxy.Stage != Wanted {
+	if p.set.TakingOver || proxy.Stage != Wanted {
 		return
 	}
 	lostState := proxy.DeviceID() == ""
@@ -68,7 +72,7 @@ func (p *pass) inspect(ctx context.Context, identity *tailscale.Identity) {
 
 // stateOf returns the recorded state unless the API says otherwise. It asks when a look
 // is due, and when the record is not what it remembers: another syncer may have asked later.
-func (p *pass) stateOf(ctx context.Context, proxy Replica, recorded tailscale.DeviceState) tailscale.DeviceState {
+func (p *pass) stateOf(ctx context.Context, proxy Member, recorded tailscale.DeviceState) tailscale.DeviceState {
 	id := proxy.DeviceID()
 	known, found := p.memory.validities[id]
 	if !found && !proxy.asking() && recorded == "" {
@@ -78,9 +82,12 @@ func (p *pass) stateOf(ctx context.Context, proxy Replica, recorded tailscale.De
 			known.at = proxy.Pod.CreationTimestamp.Time
 		}
 	}
-	if known.state(proxy) != recorded || !p.now.Before(p.nextLook(proxy, known)) {
+	unlisted := p.set.Lists != nil && !known.state(proxy).Invalid() && (known.device.NodeID == "" || !p.set.Lists(known.device))
+	if due := known.state(proxy) != recorded || !p.now.Before(p.nextLook(proxy, known)); due || unlisted {
 		problem := p.attempt("find out whether device "+id+" is still valid", func() (err error) {
 			known, err = p.lookUp(ctx, id)
+			// Every device is online just after its login. Remembering that would delay the look at one that then asks for a key.
+			known.online = known.online && due
 			return err
 		})
 		if problem != nil {
@@ -94,11 +101,14 @@ func (p *pass) stateOf(ctx context.Context, proxy Replica, recorded tailscale.De
 		}
 	}
 	p.memory.validities[id] = known
+	if known.device.NodeID != "" {
+		mak.Set(&p.Devices, id, known.device)
+	}
 	p.returnBy(p.nextLook(proxy, known))
 	return known.state(proxy)
 }
 
-func (p *pass) nextLook(proxy Replica, last validity) time.Time {
+func (p *pass) nextLook(proxy Member, last validity) time.Time {
 	switch {
 	case last.state(proxy) != "", proxy.asking() && !proxy.Ready():
 		return last.at.Add(min(offlineRecheck, p.interval))
@@ -124,5 +134,5 @@ func (p *pass) lookUp(ctx context.Context, id string) (validity, error) {
 		return validity{}, err
 	}
 	expired := !device.KeyExpiryDisabled && !device.Expires.IsZero() && !p.now.Before(device.Expires.Time)
-	return validity{at: p.now, expired: expired, online: device.ConnectedToControl}, nil
+	return validity{at: p.now, expired: expired, online: device.ConnectedToControl, device: *device}, nil
 }

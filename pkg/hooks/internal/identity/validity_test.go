@@ -95,7 +95,7 @@ func TestTwoSyncersThatMetDifferentErrorsTellOne(t *testing.T) {
 	w.tailnet.Inject(embedded.Always(embedded.ServerError))
 	own := w.sync().KeyProblem
 	other := "cannot mint an auth key with tags tag:k8s: the Tailscale API answered 429"
-	w.set.Told = []metav1.Condition{{Reason: own.Reason, Message: other}}
+	w.set.Conditions = []metav1.Condition{{Reason: own.Reason, Message: other}}
 	if told := w.sync().KeyProblem; told.Message != other {
 		t.Errorf("with no news, the message changed to %q", told.Message)
 	}

@@ -27,7 +27,6 @@ const (
 	onOwnExposed place = "an exposed Service with a dedicated proxy"
 	onOwnEgress  place = "an egress Service with a dedicated proxy"
 	onGroup      place = "a ProxyGroup"
-	onClass      place = "a ProxyClass"
 )
 
 // withGroup has what each place with a dedicated proxy becomes if the object names a group.
@@ -41,31 +40,52 @@ type annotation struct {
 
 // annotations are those that users write.
 var annotations = map[string]annotation{
-	names.AnnotationProxyGroup:       {on: []place{onIngress, onExposed, onEgress}},
-	names.AnnotationTags:             {on: []place{onIngress, onExposed, onOwnIngress, onOwnExposed, onOwnEgress}, instead: "the devices' tags are the ProxyGroup's spec.tags"},
-	names.AnnotationExclusive:        {on: []place{onIngress, onExposed}},
-	names.AnnotationRetain:           {on: []place{onIngress, onExposed}},
-	names.AnnotationHTTPEndpoint:     {on: []place{onIngress, onOwnIngress}},
-	names.AnnotationHTTPRedirect:     {on: []place{onIngress, onOwnIngress}},
-	names.AnnotationHTTPOnly:         {on: []place{onIngress, onOwnIngress}},
-	names.AnnotationFailover:         {on: []place{onIngress, onExposed}},
-	names.AnnotationExpose:           {on: []place{onExposed, onOwnExposed}},
-	names.AnnotationHostname:         {on: []place{onExposed, onOwnExposed, onOwnEgress}, instead: "an Ingress is named in spec.tls, and a group's devices by its spec.hostnamePrefix"},
-	names.AnnotationTCPForward:       {on: []place{onExposed}},
-	names.AnnotationProxyProtocol:    {on: []place{onExposed}},
-	names.AnnotationTerminateTLS:     {on: []place{onExposed}},
-	names.AnnotationCertificate:      {on: []place{onExposed}},
-	names.AnnotationTailnetFQDN:      {on: []place{onEgress, onOwnEgress}},
-	names.AnnotationTailnetIP:        {on: []place{onEgress, onOwnEgress}},
-	names.AnnotationShareACMEAccount: {on: []place{onGroup}, instead: "only an ingress ProxyGroup can share an ACME account"},
-	names.AnnotationUserspace:        {on: []place{onGroup}},
-	names.AnnotationPolicySuffices:   {on: []place{onIngress, onExposed, onEgress, onOwnIngress, onOwnExposed, onOwnEgress}},
-	names.AnnotationDefaultGroup:     {on: []place{onGroup}},
+	names.AnnotationProxyGroup:     {on: []place{onIngress, onExposed, onEgress}},
+	names.AnnotationExclusive:      {on: []place{onIngress, onExposed}},
+	names.AnnotationRetain:         {on: []place{onIngress, onExposed}},
+	names.AnnotationHTTPEndpoint:   {on: []place{onIngress, onOwnIngress}},
+	names.AnnotationHTTPRedirect:   {on: []place{onIngress, onOwnIngress}},
+	names.AnnotationHTTPOnly:       {on: []place{onIngress, onOwnIngress}},
+	names.AnnotationFailover:       {on: []place{onIngress, onExposed}},
+	names.AnnotationExpose:         {on: []place{onExposed, onOwnExposed}},
+	names.AnnotationTCPForward:     {on: []place{onExposed}},
+	names.AnnotationProxyProtocol:  {on: []place{onExposed}},
+	names.AnnotationTerminateTLS:   {on: []place{onExposed}},
+	names.AnnotationCertificate:    {on: []place{onExposed}},
+	names.AnnotationTailnetFQDN:    {on: []place{onEgress, onOwnEgress}},
+	names.AnnotationTailnetIP:      {on: []place{onEgress, onOwnEgress}},
+	names.AnnotationUserspace:      {on: []place{onGroup}},
+	names.AnnotationPolicySuffices: {on: []place{onIngress, onExposed, onEgress, onOwnIngress, onOwnExposed, onOwnEgress}},
+	names.AnnotationDefaultGroup:   {on: []place{onGroup}},
 
-	names.AnnotationFunnel:       {on: []place{onOwnIngress}, instead: "only an Ingress that names no ProxyGroup can use Funnel, so the name is on the tailnet only"},
-	names.AnnotationForwardVia:   {on: []place{onOwnIngress}, instead: "use an egress Service to reach the name from the cluster"},
-	names.KeyProxyClass:          {on: []place{onOwnIngress, onOwnExposed, onOwnEgress}, instead: "the class of the proxies is the ProxyGroup's spec.proxyClass"},
-	names.AnnotationOldTailnetIP: {on: []place{onOwnEgress}, instead: "use " + names.AnnotationTailnetIP + " on an egress Service"},
+	names.AnnotationTags: {
+		on:      []place{onIngress, onExposed, onOwnIngress, onOwnExposed, onOwnEgress},
+		instead: "the devices' tags are the ProxyGroup's spec.tags",
+	},
+	names.AnnotationHostname: {
+		on:      []place{onExposed, onOwnExposed, onOwnEgress},
+		instead: "an Ingress is named in spec.tls, and a group's devices by its spec.hostnamePrefix",
+	},
+	names.AnnotationShareACMEAccount: {
+		on:      []place{onGroup},
+		instead: "only an ingress ProxyGroup can share an ACME account",
+	},
+	names.AnnotationFunnel: {
+		on:      []place{onOwnIngress},
+		instead: "only an Ingress that names no ProxyGroup can use Funnel, so the name is on the tailnet only",
+	},
+	names.AnnotationForwardVia: {
+		on:      []place{onOwnIngress},
+		instead: "use an egress Service to reach the name from the cluster",
+	},
+	names.KeyProxyClass: {
+		on:      []place{onOwnIngress, onOwnExposed, onOwnEgress},
+		instead: "the class of the proxies is the ProxyGroup's spec.proxyClass",
+	},
+	names.AnnotationOldTailnetIP: {
+		on:      []place{onOwnEgress},
+		instead: "use " + names.AnnotationTailnetIP + " on an egress Service",
+	},
 }
 
 // written are the annotations that tailsyncer or the stock operator writes.
@@ -120,7 +140,8 @@ func checkAnnotation(key, value string, where place) *v1alpha1.Problem {
 	case found && known.instead == "" && slices.Contains(known.on, withGroup[where]):
 		return v1alpha1.Problemf(reasons.UnsupportedAnnotation, "annotation %s has no effect on %s: name a ProxyGroup, or remove it", key, where)
 	case found:
-		return v1alpha1.Problemf(reasons.UnsupportedAnnotation, "annotation %s has no effect on %s: %s", key, where, cmp.Or(known.instead, "remove it"))
+		return v1alpha1.Problemf(reasons.UnsupportedAnnotation, "annotation %s has no effect on %s: %s",
+			key, where, cmp.Or(known.instead, "remove it"))
 	default:
 		return checkForeign(key)
 	}

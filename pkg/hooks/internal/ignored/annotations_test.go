@@ -45,7 +45,8 @@ func TestAnnotations(t *testing.T) {
 	} {
 		switch got := inMetadata(&metav1.ObjectMeta{Annotations: map[string]string{test.key: test.value}}, test.where); {
 		case test.reason == "" && len(got) == 0:
-		case len(got) != 1 || got[0].Reason != test.reason || !strings.Contains(got[0].Message, test.says) || !strings.Contains(got[0].Message, test.key):
+		case len(got) != 1 || got[0].Reason != test.reason || !strings.Contains(got[0].Message, test.says) ||
+			!strings.Contains(got[0].Message, test.key):
 			t.Errorf("%+v: got %v", test, got)
 		}
 	}

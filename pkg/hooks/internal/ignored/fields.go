@@ -182,3 +182,42 @@ func under(parents []string, paths ...string) []string {
 	}
 	return joined
 }
+
+var connectorFields = fields[*tailscale.ConnectorSpec]{
+	honoured: []string{
+		"subnetRouter.advertiseRoutes", "exitNode", "appConnector.routes", "replicas", "hostname", "hostnamePrefix", "tags", "proxyClass",
+		"tailnet",
+	},
+}
+
+var relayFields = fields[*tailscale.PeerRelaySpec]{
+	honoured: []string{
+		"replicas", "hostnamePrefix", "tags", "proxyClass", "service.annotations", "aws.elasticIPs.allocationID", "aws.elasticIPs.subnetID",
+		"tailnet", "service.port", "service.ipFamilyPolicy", "service.ipFamilies", "staticEndpoints",
+	},
+}
+
+var recorderFields = fields[*tailscale.RecorderSpec]{
+	honoured: slices.Concat(
+		[]string{"enableUI", "replicas", "tags", "tailnet", "statefulSet.labels", "statefulSet.annotations"},
+		under([]string{"storage.s3"}, "endpoint", "bucket", "credentials.secret.name"),
+		under([]string{"statefulSet.pod"}, "labels", "annotations", "serviceAccount.name", "serviceAccount.annotations",
+			"affinity.*", "securityContext.*", "imagePullSecrets.*", "nodeSelector", "tolerations.*"),
+		under([]string{"statefulSet.pod.container"}, "env.value", "image", "imagePullPolicy", "resources.*", "securityContext.*"),
+	),
+	warned: []warning[*tailscale.RecorderSpec]{{
+		"statefulSet.pod.container.env.name",
+		func(spec *tailscale.RecorderSpec) bool {
+			return slices.ContainsFunc(spec.StatefulSet.Pod.Container.Env, func(variable tailscale.Env) bool {
+				return variable.Name == "TSRECORDER_DST" || variable.Name == "TSRECORDER_BUCKET" && spec.Storage.S3 != nil
+			})
+		},
+		"is ignored for TSRECORDER_DST and TSRECORDER_BUCKET; set spec.storage.s3 in their place",
+	}},
+}
+
+var dnsConfigFields = fields[*tailscale.DNSConfigSpec]{
+	honoured: under([]string{"nameserver"},
+		"image.repo", "image.tag", "service.clusterIP", "replicas", "pod.tolerations.*", "pod.affinity.*", "pod.nodeSelector",
+		"pod.imagePullSecrets.*"),
+}

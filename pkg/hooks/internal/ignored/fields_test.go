@@ -75,26 +75,34 @@ func parse[T any](t *testing.T, text string) *T {
 func TestEachWarnedFieldWarns(t *testing.T) {
 	const demanding = `spec: {loadBalancerSourceRanges: [100.64.1.0/24], loadBalancerIP: 100.100.1.1, externalTrafficPolicy: Local,
   internalTrafficPolicy: Local, sessionAffinity: ClientIP, ports: [{port: 80, targetPort: 8080}]}`
-	const defaulted = `spec: {externalTrafficPolicy: Cluster, internalTrafficPolicy: Cluster, sessionAffinity: None, ports: [{port: 80, targetPort: 80}]}`
+	const defaulted = `spec: {externalTrafficPolicy: Cluster, internalTrafficPolicy: Cluster, sessionAffinity: None,
+		ports: [{port: 80, targetPort: 80}]}`
 	const claims = `{resources: {claims: [{name: gpu}]}}`
 	for name, test := range map[string]struct {
 		got  []*v1alpha1.Problem
 		want string
 	}{
-		"certificate":  {InIngress(parse[networkingv1.Ingress](t, `spec: {tls: [{hosts: [a]}, {secretName: s}]}`)), "tls.secretName"},
-		"plain tls":    {InIngress(parse[networkingv1.Ingress](t, `spec: {tls: [{hosts: [a]}]}`)), ""},
-		"our balancer": {InExposed(parse[corev1.Service](t, demanding), true), "loadBalancerIP externalTrafficPolicy internalTrafficPolicy sessionAffinity"},
-		"another's":    {InExposed(parse[corev1.Service](t, demanding), false), "internalTrafficPolicy sessionAffinity"},
-		"defaults":     {slices.Concat(InExposed(parse[corev1.Service](t, defaulted), true), InEgress(parse[corev1.Service](t, defaulted))), ""},
-		"egress":       {InEgress(parse[corev1.Service](t, `spec: {ports: [{port: 80, targetPort: 8080}]}`)), "ports.targetPort"},
-		"stray":        {InGroup(parse[tailscale.ProxyGroup](t, `spec: {type: ingress, kubeAPIServer: {mode: auth, hostname: a}}`)), "kubeAPIServer.mode kubeAPIServer.hostname"},
-		"API server":   {InGroup(parse[tailscale.ProxyGroup](t, `spec: {type: kube-apiserver, kubeAPIServer: {mode: auth}}`)), ""},
+		"certificate": {InIngress(parse[networkingv1.Ingress](t, `spec: {tls: [{hosts: [a]}, {secretName: s}]}`)), "tls.secretName"},
+		"plain tls":   {InIngress(parse[networkingv1.Ingress](t, `spec: {tls: [{hosts: [a]}]}`)), ""},
+		"our balancer": {
+			InExposed(parse[corev1.Service](t, demanding), true),
+			"loadBalancerIP externalTrafficPolicy internalTrafficPolicy sessionAffinity",
+		},
+		"another's": {InExposed(parse[corev1.Service](t, demanding), false), "internalTrafficPolicy sessionAffinity"},
+		"defaults":  {slices.Concat(InExposed(parse[corev1.Service](t, defaulted), true), InEgress(parse[corev1.Service](t, defaulted))), ""},
+		"egress":    {InEgress(parse[corev1.Service](t, `spec: {ports: [{port: 80, targetPort: 8080}]}`)), "ports.targetPort"},
+		"stray": {
+			InGroup(parse[tailscale.ProxyGroup](t, `spec: {type: ingress, kubeAPIServer: {mode: auth, hostname: a}}`)),
+			"kubeAPIServer.mode kubeAPIServer.hostname",
+		},
+		"API server": {InGroup(parse[tailscale.ProxyGroup](t, `spec: {type: kube-apiserver, kubeAPIServer: {mode: auth}}`)), ""},
 		"init probes": {
 			InClass(parse[tailscale.ProxyClass](t, `spec: {statefulSet: {pod: {tailscaleInitContainer: {livenessProbe: {}, readinessProbe: {}}}}}`)),
 			"statefulSet.pod.tailscaleInitContainer.livenessProbe statefulSet.pod.tailscaleInitContainer.readinessProbe",
 		},
 		"claims": {
-			InClass(parse[tailscale.ProxyClass](t, `spec: {statefulSet: {pod: {tailscaleContainer: `+claims+`, tailscaleInitContainer: `+claims+`}}}`)),
+			InClass(parse[tailscale.ProxyClass](t,
+				`spec: {statefulSet: {pod: {tailscaleContainer: `+claims+`, tailscaleInitContainer: `+claims+`}}}`)),
 			"statefulSet.pod.tailscaleContainer.resources.claims statefulSet.pod.tailscaleInitContainer.resources.claims",
 		},
 	} {

@@ -65,5 +65,25 @@ func unsharedAccount(group *tailscale.ProxyGroup) []*v1alpha1.Problem {
 
 // InClass returns the warnings for a ProxyClass.
 func InClass(class *tailscale.ProxyClass) []*v1alpha1.Problem {
-	return slices.Concat(inMetadata(&class.ObjectMeta, onClass), classFields.check(&class.Spec))
+	return slices.Concat(inMetadata(&class.ObjectMeta, "a ProxyClass"), classFields.check(&class.Spec))
+}
+
+// InConnector returns the warnings for a Connector.
+func InConnector(connector *tailscale.Connector) []*v1alpha1.Problem {
+	return slices.Concat(inMetadata(&connector.ObjectMeta, "a Connector"), connectorFields.check(&connector.Spec))
+}
+
+// InRelay returns the warnings for a PeerRelay.
+func InRelay(relay *tailscale.PeerRelay) []*v1alpha1.Problem {
+	return slices.Concat(inMetadata(&relay.ObjectMeta, "a PeerRelay"), relayFields.check(&relay.Spec))
+}
+
+// InRecorder returns the warnings for a Recorder.
+func InRecorder(recorder *tailscale.Recorder) []*v1alpha1.Problem {
+	return slices.Concat(inMetadata(&recorder.ObjectMeta, "a Recorder"), recorderFields.check(&recorder.Spec))
+}
+
+// InDNSConfig returns the warnings for a DNSConfig.
+func InDNSConfig(config *tailscale.DNSConfig) []*v1alpha1.Problem {
+	return append(inMetadata(&config.ObjectMeta, "a DNSConfig"), dnsConfigFields.check(&config.Spec)...)
 }

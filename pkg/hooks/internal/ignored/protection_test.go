@@ -50,7 +50,8 @@ func TestProtection(t *testing.T) {
 	} {
 		object := &metav1.ObjectMeta{Annotations: map[string]string{test.key: test.value}}
 		got := ProtectionOf(object, nil).Refusal
-		if (got != nil) != (test.says != "") || (got != nil && (!strings.Contains(got.Message, test.key) || !strings.Contains(got.Message, test.says))) {
+		if (got != nil) != (test.says != "") ||
+			(got != nil && (!strings.Contains(got.Message, test.key) || !strings.Contains(got.Message, test.says))) {
 			t.Errorf("%+v: got %v", test, got)
 		}
 		object.Annotations[names.AnnotationPolicySuffices] = " other/key,\r\n" + strings.ToUpper(test.key) + "\n"
@@ -61,7 +62,9 @@ func TestProtection(t *testing.T) {
 }
 
 func TestListingOneProtectionCoversNoOther(t *testing.T) {
-	object := &metav1.ObjectMeta{Annotations: map[string]string{names.AnnotationPolicySuffices: "konghq.com/plugins", "konghq.com/plugins": "key"}}
+	object := &metav1.ObjectMeta{Annotations: map[string]string{
+		names.AnnotationPolicySuffices: "konghq.com/plugins", "konghq.com/plugins": "key",
+	}}
 	got := ProtectionOf(object, []string{"192.0.2.0/24"}).Refusal
 	if got == nil || !strings.Contains(got.Message, "spec.loadBalancerSourceRanges") || strings.Contains(got.Message, "konghq") {
 		t.Errorf("got %v", got)

@@ -41,7 +41,7 @@ func cluster() binder.Inventory {
 		EgressRoutes: webhook.Set[v1alpha1.EgressRoute]{"a": {Spec: v1alpha1.EgressRouteSpec{ReadyReplicas: 1}}},
 		Groups: webhook.Set[tailscale.ProxyGroup]{"in": {
 			Spec:   tailscale.ProxyGroupSpec{Type: tailscale.TypeIngress},
-			Status: tailscale.ProxyGroupStatus{Conditions: ready},
+			Status: tailscale.ProxyGroupStatus{SetStatus: tailscale.SetStatus{Conditions: ready}},
 		}},
 	}
 }

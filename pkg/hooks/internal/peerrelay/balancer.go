@@ -9,7 +9,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -31,8 +30,19 @@ const (
 	aws = "service.beta.kubernetes.io/aws-load-balancer-"
 )
 
-// balancer returns the LoadBalancer Service of one replica, and says where it is not as the spec asks.
-func balancer(set proxyset.Set, relay *tailscale.PeerRelay, ordinal int) (*corev1.Service, []*v1alpha1.Problem) {
+// balancers returns each replica's LoadBalancer Service. A load balancer costs money, so none is made for a set that cannot log in.
+func balancers(set proxyset.Prepared, relay *tailscale.PeerRelay) (part proxyset.Part) {
+	for _, r := range set.Present() {
+		if current := set.Children.Services.Get(set.Namespace, r.Name); current != nil || set.MayGrow() {
+			service, warnings := balancer(set.Shape, relay, r.Ordinal, current)
+			part.Objects, part.Warnings = append(part.Objects, service), append(part.Warnings, warnings...)
+		}
+	}
+	return part
+}
+
+// balancer returns the Service of one replica, and says where it is not as the spec asks. The current one may be nil.
+func balancer(set workload.Shape, relay *tailscale.PeerRelay, ordinal int, current *corev1.Service) (*corev1.Service, []*v1alpha1.Problem) {
 	spec, name, port := relay.Spec, replica.Name(set.Name, ordinal), int32(relay.Port())
 	asked := labels.Merge(defaultAnnotations(spec.Service), spec.Service.Annotations)
 	service := &corev1.Service{
@@ -52,7 +62,6 @@ func balancer(set proxyset.Set, relay *tailscale.PeerRelay, ordinal int) (*corev
 			IPFamilies:     spec.Service.IPFamilies,
 		},
 	}
-	current := set.Children.Services.Get(set.Namespace, name)
 	if current == nil {
 		return service, nil
 	}
@@ -83,7 +92,7 @@ func defaultAnnotations(service tailscale.RelayService) map[string]string {
 
 // fixedAnnotations make a load balancer public, and have it check health over
 // HTTP, as it cannot over UDP. Other clouds need no telling.
-func fixedAnnotations(set proxyset.Set, spec tailscale.PeerRelaySpec, ordinal int) map[string]string {
+func fixedAnnotations(set workload.Shape, spec tailscale.PeerRelaySpec, ordinal int) map[string]string {
 	fixed := map[string]string{
 		"service.beta.kubernetes.io/azure-load-balancer-internal": "false",
 
@@ -102,7 +111,7 @@ func fixedAnnotations(set proxyset.Set, spec tailscale.PeerRelaySpec, ordinal in
 }
 
 // overruled warns of each of the spec's annotations that a fixed one replaces.
-func overruled(set proxyset.Set, spec tailscale.PeerRelaySpec) []*v1alpha1.Problem {
+func overruled(set workload.Shape, spec tailscale.PeerRelaySpec) []*v1alpha1.Problem {
 	var warnings []*v1alpha1.Problem
 	fixed := fixedAnnotations(set, spec, 0)
 	for _, key := range slices.Sorted(maps.Keys(fixed)) {
@@ -117,7 +126,7 @@ func overruled(set proxyset.Set, spec tailscale.PeerRelaySpec) []*v1alpha1.Probl
 // checkAnnotations keeps the API server from refusing every load balancer.
 func checkAnnotations(spec tailscale.PeerRelaySpec) error {
 	for _, key := range slices.Sorted(maps.Keys(spec.Service.Annotations)) {
-		if errs := validation.ValidateAnnotations(map[string]string{key: ""}, field.NewPath("spec", "service", "annotations")); len(errs) > 0 {
+		if errs := workload.CheckMetadata(nil, map[string]string{key: ""}, field.NewPath("spec", "service")); len(errs) > 0 {
 			return errs[0]
 		}
 	}

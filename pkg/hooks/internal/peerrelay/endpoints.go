@@ -77,12 +77,9 @@ func findEndpoints(ctx context.Context, finder finder, set proxyset.Set) endpoin
 	}
 	lookups.Wait()
 
-	for _, part := range parts {
-		found.Part = found.DueBy(part.Due)
-		found.Problem, found.Warnings = cmp.Or(found.Problem, part.Problem), append(found.Warnings, part.Warnings...)
-	}
+	found.Part = proxyset.Join(parts...)
 	for _, r := range set.Wanted() {
-		if !slices.Equal(r.RelayEndpoints(), found.of(r)) {
+		if !slices.Equal(r.Preferences().RelayServerStaticEndpoints, found.of(r)) {
 			found.Problem = cmp.Or(found.Problem, v1alpha1.Problemf(reasons.RelayPodsPending, "%s has not loaded its new endpoints yet", r.Name))
 		}
 	}
@@ -116,7 +113,8 @@ func (f finder) throughBalancer(ctx context.Context, set proxyset.Set, r proxyse
 	case len(addresses) > 0:
 		return f.withPort(addresses), proxyset.Part{}
 	case len(hostnames) == 0:
-		return nil, proxyset.Part{Problem: v1alpha1.Problemf(reasons.RelayEndpointsPending, "the load balancer of Service %s has no address yet", service)}
+		return nil, proxyset.Part{Problem: v1alpha1.Problemf(reasons.RelayEndpointsPending,
+			"the load balancer of Service %s has no address yet", service)}
 	}
 
 	addresses, unanswered := lookUp(ctx, f.resolve, hostnames)
@@ -129,7 +127,8 @@ func (f finder) throughBalancer(ctx context.Context, set proxyset.Set, r proxyse
 			"DNS did not answer for %s, so %s keeps its last addresses", hostnames[0], r.Name))
 		return r.Config.StaticEndpoints, part
 	default:
-		part.Problem = v1alpha1.Problemf(reasons.RelayEndpointsPending, "%s, the load balancer of Service %s, does not resolve yet", hostnames[0], service)
+		part.Problem = v1alpha1.Problemf(reasons.RelayEndpointsPending,
+			"%s, the load balancer of Service %s, does not resolve yet", hostnames[0], service)
 		return nil, part
 	}
 }
@@ -171,7 +170,7 @@ func (f finder) withPort(addresses []netip.Addr) []netip.AddrPort {
 	return all
 }
 
-// of leaves a replica that is on its way out the endpoints that it has.
+// of returns a replica's endpoints. One that is no longer wanted keeps those of its config.
 func (e endpoints) of(r proxyset.Replica) []netip.AddrPort {
 	if r.Ordinal < len(e.byReplica) {
 		return e.byReplica[r.Ordinal]

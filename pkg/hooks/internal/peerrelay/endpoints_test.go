@@ -44,7 +44,7 @@ func TestWhatReachesAReplica(t *testing.T) {
 			service := new(corev1.Service)
 			service.Status.LoadBalancer.Ingress = test.published
 			set.Namespace, set.Children.Services = "tailscale", webhook.Set[corev1.Service]{"tailscale/relay-0": service}
-			r := proxyset.Replica{Replica: identity.Replica{Replica: replica.New("relay-0", 0, nil, nil)}}
+			r := proxyset.Replica{Member: identity.Member{Replica: replica.New("relay-0", 0, nil, nil)}}
 			r.Config.StaticEndpoints = []netip.AddrPort{netip.MustParseAddrPort("198.51.100.1:41641")}
 
 			got, part := finder{resolve: resolveByName, port: 41641}.reach(t.Context(), set, r)

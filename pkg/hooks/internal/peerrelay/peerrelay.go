@@ -1,5 +1,4 @@
-// Package peerrelay is the controller of PeerRelays. It runs relays on the shared
-// core, and tells each the addresses of a load balancer that leads to it alone.
+// Package peerrelay is the controller of PeerRelays. It tells each relay the addresses of a load balancer that leads to it alone.
 package peerrelay
 
 import (
@@ -9,21 +8,16 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
@@ -35,120 +29,60 @@ const (
 	maxNameLength = 42
 )
 
+var kind = proxyset.Kind{
+	Noun: "PeerRelay", Description: "a PeerRelay", Condition: tailscale.ConditionRelayReady,
+	Ready: reasons.RelayReady, Creating: reasons.RelayPodsPending, Invalid: reasons.RelayInvalid, Deleting: reasons.RelayDeleting,
+}
+
 type request = webhook.Request[tailscale.PeerRelay, proxyset.Children, proxyset.Related]
 
 type controller struct {
-	settings settings.Settings
-	tailnets *tailnets.Directory
-	runner   proxyset.Runner
-	resolve  Resolver
-	now      func() time.Time
+	proxyset.Runner
+	resolve Resolver
 }
 
 // New returns the controller.
-func New(settings settings.Settings, directory *tailnets.Directory, resolve Resolver, now func() time.Time, log zerolog.Logger) webhook.Controller {
-	c := controller{settings: settings, tailnets: directory, runner: proxyset.NewRunner(settings.DriftInterval, now, log), resolve: resolve, now: now}
-	return webhook.Hooks[tailscale.PeerRelay, proxyset.Children, proxyset.Related]{
-		Name:      "peerrelay",
-		Style:     webhook.Composite,
-		Parent:    kinds.PeerRelay.GroupVersion.WithKind(kinds.PeerRelay.Name),
-		Customize: c.customize,
-		Sync:      c.sync,
-		Finalize:  c.finalize,
-	}
+func New(settings settings.Settings, directory *tailnets.Directory, resolve Resolver, now func() time.Time, log zerolog.Logger,
+) webhook.Controller {
+	c := controller{proxyset.NewRunner(settings, directory, now, log), resolve}
+	return proxyset.Controller(kinds.PeerRelay, settings.APIGroup, c.customize, c.sync, c.finalize)
 }
 
 func (c controller) customize(relay *tailscale.PeerRelay) []webhook.Rule {
 	spec := c.specOf(relay)
-	var balancers []string
-	for ordinal := range min(spec.Replicas, workload.MaxReplicas) {
-		balancers = append(balancers, replica.Name(spec.Name, ordinal))
-	}
-	return append(proxyset.Rules(spec),
-		webhook.Named(proxyset.Services, balancers...).In(spec.Namespace),
-		proxyset.ClassRule(c.settings.APIGroup, relay.Spec.ProxyClass),
-		c.tailnets.Rule(relay.Spec.Tailnet))
+	return c.Rules(spec, spec.EachReplica(proxyset.Services, func(ordinal int) string { return replica.Name(spec.Name, ordinal) }))
 }
 
 func (c controller) specOf(relay *tailscale.PeerRelay) proxyset.Spec {
+	shape := workload.New(c.Settings, namePrefix+relay.Name, kinds.PeerRelay.ParentType, relay.Name).AsRelay(relay.Port())
+	shape.ServiceName, shape.Replicas = shape.Name, relay.Replicas()
 	return proxyset.Spec{
-		Set: workload.Set{
-			Name:        namePrefix + relay.Name,
-			ServiceName: namePrefix + relay.Name,
-			Namespace:   c.settings.Namespace,
-			Replicas:    relay.Replicas(),
-			Labels: map[string]string{
-				names.LabelManaged:    "true",
-				names.LabelParentType: kinds.PeerRelay.ParentType,
-				names.LabelParent:     names.LabelValue(relay.Name),
-			},
-			Mode:        workload.Userspace,
-			Image:       c.settings.ProxyImage,
-			PullSecrets: c.settings.ProxyImagePullSecrets,
-			Ports:       []corev1.ContainerPort{{Name: "relay", ContainerPort: int32(relay.Port()), Protocol: corev1.ProtocolUDP}},
-			MetricsType: kinds.PeerRelay.ParentType,
-		},
-		Parent: proxyset.Parent{
-			Subject: relay, Noun: "PeerRelay", Description: "a PeerRelay",
-			Creating: reasons.RelayPodsPending, Invalid: reasons.RelayInvalid, Deleting: reasons.RelayDeleting,
-		}.WithStatus(relay.Status.SetStatus),
-		Tags:     proxyset.TagsOr(relay.Spec.Tags, c.settings.DefaultTags),
-		Hostname: relay.DeviceHostname,
-	}
-}
-
-func (c controller) observe(request *request) (proxyset.Set, proxyset.Job) {
-	set := proxyset.Observe(c.specOf(request.Parent), request.Children, request.Related, c.now())
-	return set, proxyset.Job{
-		Tailnet:         c.tailnets.Find(request.Parent.Spec.Tailnet, request.Related.Secrets),
-		Class:           request.Parent.Spec.ProxyClass,
-		ServiceMonitors: request.Manages(workload.ServiceMonitors),
-		Summary: proxyset.Summary{
-			Types:  []string{tailscale.ConditionRelayReady, v1alpha1.ConditionReady},
-			Reason: reasons.RelayReady,
-			Events: request.Manages(conditions.Events),
-		},
+		Shape: shape, Kind: kind, Parent: relay, Status: relay.Status.SetStatus,
+		TailnetName: relay.Spec.Tailnet, ClassName: relay.Spec.ProxyClass,
+		Tags: proxyset.TagsOr(relay.Spec.Tags, c.Settings.DefaultTags), Hostname: relay.DeviceHostname,
 	}
 }
 
 func (c controller) sync(ctx context.Context, request *request) webhook.Response {
 	relay := request.Parent
-	set, job := c.observe(request)
+	observed := c.Observe(c.specOf(relay), request.Children, request.Related, request.Manages)
 	static, err := staticEndpoints(relay.Spec)
-	err = cmp.Or(err, check(relay), checkAnnotations(relay.Spec), checkFamilies(relay.Spec.Service), set.Check(), set.CheckHostnames())
-	if err != nil {
-		job.Refusal = v1alpha1.Problemf(reasons.RelayInvalid, "%v", err)
+	set, refusal := c.Prepare(ctx, observed, observed.Refusal(err, check(relay), observed.Check(), observed.CheckHostnames()))
+	if refusal != nil {
+		return observed.Refuse(refusal).With(new(relay.Status)) // It runs on as its last status describes it.
 	}
-	job.Refusal = cmp.Or(set.NotTakenOver(), job.Refusal)
 
-	// A PeerRelay that is refused runs on as its last status describes it.
-	status := relay.Status
-	job.Carry = func(set proxyset.Set, identities identity.Outcome) (proxyset.Plan, proxyset.Part) {
-		found := findEndpoints(ctx, finder{c.resolve, relay.Port(), static}, set)
-		status.Endpoints, status.Devices = found.listed(), set.Devices()
-		part := found.Part
-		part.Warnings = append(part.Warnings, append(overruled(set, relay.Spec), ignored.InRelay(relay)...)...)
-		for _, r := range set.Present(identities.Identities) {
-			if set.MayGrow() || set.Children.Services.Get(set.Namespace, r.Name) != nil {
-				service, warnings := balancer(set, relay, r.Ordinal)
-				part.Objects, part.Warnings = append(part.Objects, service), append(part.Warnings, warnings...)
-			}
-		}
-		return proxyset.Plan{Config: func(r proxyset.Replica) proxyconfig.Replica {
-			return proxyconfig.Replica{LoginServer: job.Tailnet.LoginServer, RelayPort: relay.Port(), StaticEndpoints: found.of(r)}
-		}}, part
-	}
-	result := c.runner.Sync(ctx, set, job)
-	status.SetStatus = result.Status()
-	result.Response.Status = status
-	return result.Response
+	found := findEndpoints(ctx, finder{c.resolve, relay.Port(), static}, set.Set)
+	unused := proxyset.Part{Warnings: append(overruled(set.Shape, relay.Spec), ignored.InRelay(relay)...)}
+	return c.Run(set, proxyset.Plan{
+		Part:   proxyset.Join(found.Part, unused, balancers(set, relay)),
+		Config: func(r proxyset.Replica) proxyconfig.Replica { return proxyconfig.Replica{StaticEndpoints: found.of(r)} },
+	}).With(&tailscale.PeerRelayStatus{Endpoints: found.listed(), Devices: set.Wanted().Devices()})
 }
 
 func (c controller) finalize(ctx context.Context, request *request) webhook.Response {
-	set, job := c.observe(request)
-	result := c.runner.Finalize(ctx, set, job)
-	result.Response.Status = tailscale.PeerRelayStatus{SetStatus: result.Status()}
-	return result.Response
+	set := c.Observe(c.specOf(request.Parent), request.Children, request.Related, request.Manages)
+	return c.Finalize(ctx, set, proxyset.Part{}).With(&tailscale.PeerRelayStatus{})
 }
 
 func check(relay *tailscale.PeerRelay) error {
@@ -158,5 +92,5 @@ func check(relay *tailscale.PeerRelay) error {
 	if aws := relay.Spec.AWS; aws != nil && len(aws.ElasticIPs) < relay.Replicas() {
 		return fmt.Errorf("spec.aws.elasticIPs has %d entries for %d replicas; add one for each", len(aws.ElasticIPs), relay.Replicas())
 	}
-	return nil
+	return cmp.Or(checkAnnotations(relay.Spec), checkFamilies(relay.Spec.Service))
 }

@@ -21,7 +21,10 @@ const (
 	privileged = "privileged"
 )
 
-const placeholder = "{namespace}"
+const (
+	placeholder = "{namespace}"
+	oneLabel    = "one DNS label, with no domain"
+)
 
 // subject is one of the lists of patterns in an ExposurePolicy.
 type subject struct {
@@ -39,14 +42,16 @@ var (
 	nameForm  = regexp.MustCompile(`^[a-z0-9.:*?^\[\]-]+$`)
 
 	namespaceNames = subject{"namespaces", "namespace", func(s *spec) []string { return s.Namespaces }, labelForm, "a DNS label"}
-	hostnames      = subject{"hostnames", "hostname", func(s *spec) []string { return s.Hostnames }, labelForm, "one DNS label, with no domain"}
-	funnels        = subject{"funnel", "Funnel for hostname", func(s *spec) []string { return s.Funnel }, labelForm, hostnames.wants}
+	hostnames      = subject{"hostnames", "hostname", func(s *spec) []string { return s.Hostnames }, labelForm, oneLabel}
+	funnels        = subject{"funnel", "Funnel for hostname", func(s *spec) []string { return s.Funnel }, labelForm, oneLabel}
 	proxyClasses   = subject{"proxyClasses", "ProxyClass", func(s *spec) []string { return s.ProxyClasses }, nameForm, "a name"}
 	tags           = subject{
-		"tags", "tag", func(s *spec) []string { return s.Tags }, regexp.MustCompile(`^(tag:|tag\*|\*)[a-z0-9*?^\[\]-]*$`), "a tag, such as tag:k8s",
+		"tags", "tag", func(s *spec) []string { return s.Tags },
+		regexp.MustCompile(`^(tag:|tag\*|\*)[a-z0-9*?^\[\]-]*$`), "a tag, such as tag:k8s",
 	}
 	egressTargets = subject{
-		"egressTargets", "egress target", func(s *spec) []string { return s.EgressTargets }, nameForm, "a MagicDNS name, an address or a CIDR range",
+		"egressTargets", "egress target", func(s *spec) []string { return s.EgressTargets },
+		nameForm, "a MagicDNS name, an address or a CIDR range",
 	}
 	pods = subject{
 		"dedicatedProxies", "a dedicated proxy that is", func(s *spec) []string { return s.DedicatedProxies },

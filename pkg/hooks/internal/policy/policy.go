@@ -82,7 +82,8 @@ func (r Rules) For(namespace string) *Tenant {
 	}
 	if len(t.limits) == 0 {
 		t.Unmatched = v1alpha1.Problemf(reasons.NoPolicyMatches,
-			"no ExposurePolicy matches namespace %s, so it keeps what it has and gets nothing new; ask an administrator to add it to one", namespace)
+			"no ExposurePolicy matches namespace %s, so it keeps what it has and gets nothing new; ask an administrator to add it to one",
+			namespace)
 	}
 	for other := range r.namespaces {
 		if other != namespace && strings.Contains(other, namespace) {
@@ -179,7 +180,8 @@ func (t *Tenant) check(what subject, value string, had ...string) *v1alpha1.Prob
 		return nil
 	case t.Unmatched != nil && isNew:
 		return v1alpha1.Problemf(reasons.PolicyDenied,
-			"no ExposurePolicy matches namespace %s, so it may not use %s %q; ask an administrator to add it to one", t.namespace, what.noun, value)
+			"no ExposurePolicy matches namespace %s, so it may not use %s %q; ask an administrator to add it to one",
+			t.namespace, what.noun, value)
 	}
 
 	var limitedBy, allowed []string

@@ -9,7 +9,9 @@ import (
 
 func TestEgressTargets(t *testing.T) {
 	rules := policy.New(nil, []*v1alpha1.ExposurePolicy{
-		{Spec: v1alpha1.ExposurePolicySpec{Namespaces: []string{"team-*"}, EgressTargets: []string{" {namespace}-*.Example.ts.net. ", "100.64.1.0/24", "[bad"}}},
+		{Spec: v1alpha1.ExposurePolicySpec{
+			Namespaces: []string{"team-*"}, EgressTargets: []string{" {namespace}-*.Example.ts.net. ", "100.64.1.0/24", "[bad"},
+		}},
 		{Spec: v1alpha1.ExposurePolicySpec{Namespaces: []string{"team-b"}, EgressTargets: []string{"FD7A:115C:A1E0:0::9"}}},
 		{Spec: v1alpha1.ExposurePolicySpec{Namespaces: []string{"locked"}, EgressTargets: []string{}}},
 		{Spec: v1alpha1.ExposurePolicySpec{Namespaces: []string{"*"}, Hostnames: []string{}}},

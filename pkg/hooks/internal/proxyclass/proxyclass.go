@@ -19,6 +19,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
 
 type request = webhook.Request[tailscale.ProxyClass, webhook.None, related]
@@ -69,27 +70,22 @@ func (c controller) customize(class *tailscale.ProxyClass) []webhook.Rule {
 }
 
 func (c controller) sync(_ context.Context, request *request) webhook.Response {
-	class, now := request.Parent, c.now()
-
-	var invalid *v1alpha1.Problem
+	class := request.Parent
+	part := proxyset.Part{Warnings: append(warnings(class.Spec), ignored.InClass(class)...)}
 	others := slices.Concat(request.Related.StockClasses.Sorted(), request.Related.OwnClasses.Sorted())
-	if problems := validate(class, others); len(problems) > 0 {
-		invalid = v1alpha1.Problemf(reasons.ClassInvalid, "%s", strings.Join(problems, "; "))
+	if faults := validate(class, others); len(faults) > 0 {
+		part.Problem = v1alpha1.Problemf(reasons.ClassInvalid, "%s", strings.Join(faults, "; "))
 	}
-	warned, remarks := append(warnings(class.Spec), ignored.InClass(class)...), []string{"the class is valid"}
-	for _, warning := range warned {
-		remarks = append(remarks, warning.Message)
-	}
-	ready := conditions.Unless(invalid, tailscale.ConditionClassReady, reasons.ClassValid, strings.Join(remarks, "; "))
+	response, summed := proxyset.Summary{
+		Parent: class, Previous: class.Status.Conditions, Types: []string{tailscale.ConditionClassReady},
+		Reason: reasons.ClassValid, Message: "the class is valid", Events: request.Manages(conditions.Events),
+	}.Answer(nil, c.now(), part)
 
-	status := tailscale.ProxyClassStatus{Conditions: conditions.Replace(class.Status.Conditions, class.Generation, now, ready)}
+	status := tailscale.ProxyClassStatus{Conditions: summed}
 	if class.Spec.StaticEndpoints != nil {
 		status.NodeAddresses = externalIPs(request.Related.Nodes)
 	}
-	response := webhook.Response{Status: status}
-	if request.Manages(conditions.Events) {
-		response.Children = conditions.Warnings(class, now, append(warned, invalid)...)
-	}
+	response.Status = status
 	return response
 }
 

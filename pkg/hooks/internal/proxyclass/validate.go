@@ -6,14 +6,17 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/distribution/reference"
 	corev1 "k8s.io/api/core/v1"
-	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 )
 
 var (
@@ -26,8 +29,8 @@ var (
 func validate(class *tailscale.ProxyClass, others []*tailscale.ProxyClass) []string {
 	set := class.Spec.StatefulSet
 	errs := slices.Concat(
-		checkMetadata(set.Labels, set.Annotations, specPath.Child("statefulSet")),
-		checkMetadata(class.Spec.Metrics.ServiceMonitor.Labels, nil, specPath.Child("metrics", "serviceMonitor")),
+		workload.CheckMetadata(set.Labels.With(nil), set.Annotations, specPath.Child("statefulSet")),
+		workload.CheckMetadata(class.Spec.Metrics.ServiceMonitor.Labels.With(nil), nil, specPath.Child("metrics", "serviceMonitor")),
 		checkPod(set.Pod),
 	)
 	if static := class.Spec.StaticEndpoints; static != nil {
@@ -42,16 +45,9 @@ func validate(class *tailscale.ProxyClass, others []*tailscale.ProxyClass) []str
 	return faults
 }
 
-func checkMetadata(labels tailscale.Labels, annotations map[string]string, path *field.Path) field.ErrorList {
-	return slices.Concat(
-		metavalidation.ValidateLabels(labels.With(nil), path.Child("labels")),
-		apivalidation.ValidateAnnotations(annotations, path.Child("annotations")),
-	)
-}
-
 func checkPod(pod tailscale.Pod) field.ErrorList {
 	errs := slices.Concat(
-		checkMetadata(pod.Labels, pod.Annotations, podPath),
+		workload.CheckMetadata(pod.Labels.With(nil), pod.Annotations, podPath),
 		metavalidation.ValidateLabels(pod.NodeSelector, podPath.Child("nodeSelector")),
 		checkContainer(pod.TailscaleContainer, podPath.Child("tailscaleContainer")),
 		checkContainer(pod.TailscaleInitContainer, podPath.Child("tailscaleInitContainer")),
@@ -75,7 +71,8 @@ func checkContainer(container *tailscale.Container, path *field.Path) field.Erro
 	}
 	for name, request := range container.Resources.Requests {
 		if limit, found := container.Resources.Limits[name]; found && request.Cmp(limit) > 0 {
-			errs = append(errs, field.Invalid(path.Child("resources", "requests").Key(string(name)), request.String(), "is above the limit of "+limit.String()))
+			requestPath := path.Child("resources", "requests").Key(string(name))
+			errs = append(errs, field.Invalid(requestPath, request.String(), "is above the limit of "+limit.String()))
 		}
 	}
 	return errs
@@ -111,4 +108,34 @@ func overlaps(class *tailscale.ProxyClass, ports tailscale.PortRange) bool {
 	return static != nil && slices.ContainsFunc(static.NodePort.Ports, func(other tailscale.PortRange) bool {
 		return max(other.Port, ports.Port) <= min(other.Last(), ports.Last())
 	})
+}
+
+// warnings returns what may surprise the author of a valid class. None quotes a
+// variable's value, which may be a secret.
+func warnings(class tailscale.ProxyClassSpec) []*v1alpha1.Problem {
+	container := class.StatefulSet.Pod.TailscaleContainer
+	if container == nil {
+		return nil
+	}
+	var found []*v1alpha1.Problem
+	if custom := tailscaleVariables(container.Env); len(custom) > 0 {
+		consequence := "which may override settings that tailsyncer relies on"
+		if (workload.Shape{Class: class}).HealthPort() == 0 {
+			consequence = "which puts the health check out of reach: Pods get no readiness probe and no egress drain, " +
+				"so a rollout may drop traffic"
+		}
+		found = append(found, v1alpha1.Problemf(reasons.CustomEnv, "tailscaleContainer.env sets %s, %s", strings.Join(custom, ", "), consequence))
+	}
+	return found
+}
+
+func tailscaleVariables(env []tailscale.Env) []string {
+	var variables []string
+	for _, variable := range env {
+		if strings.HasPrefix(variable.Name, "TS_") || strings.HasPrefix(variable.Name, "EXPERIMENTAL_") {
+			variables = append(variables, variable.Name)
+		}
+	}
+	slices.Sort(variables)
+	return slices.Compact(variables)
 }

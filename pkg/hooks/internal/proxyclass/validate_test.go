@@ -23,18 +23,19 @@ func TestValidateNamesTheField(t *testing.T) {
 	for spec, want := range map[string]string{
 		`{}`: "",
 		pod(`tailscaleContainer: {image: "host:5000/a/b:v1@sha256:` + strings.Repeat("0", 64) + `"}`): "",
-		`statefulSet: {labels: {"a b": c}}`:                                            "spec.statefulSet.labels",
-		`metrics: {enable: true, serviceMonitor: {enable: true, labels: {"/": c}}}`:    "spec.metrics.serviceMonitor.labels",
-		pod(`annotations: {"a b": c}`):                                                 "spec.statefulSet.pod.annotations",
-		pod(`nodeSelector: {a: "b c"}`):                                                "spec.statefulSet.pod.nodeSelector",
-		pod(`dnsPolicy: None`):                                                         "spec.statefulSet.pod.dnsConfig.nameservers",
-		pod(`tailscaleInitContainer: {image: UPPER}`):                                  "spec.statefulSet.pod.tailscaleInitContainer.image",
-		pod(`tailscaleInitContainer: {debug: {}}`):                                     "spec.statefulSet.pod.tailscaleInitContainer.debug",
-		pod(`tailscaleContainer: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}`): "spec.statefulSet.pod.tailscaleContainer.resources.requests[cpu]",
-		`staticEndpoints: {nodePort: {ports: [{port: 0}]}}`:                            "spec.staticEndpoints.nodePort.ports[0]",
-		`staticEndpoints: {nodePort: {ports: [{port: 1}, {port: 70000}]}}`:             "spec.staticEndpoints.nodePort.ports[1]",
-		`staticEndpoints: {nodePort: {ports: [{port: 30001, endPort: 30000}]}}`:        "spec.staticEndpoints.nodePort.ports[0]",
-		`staticEndpoints: {nodePort: {ports: [{port: 30000}], selector: {"a b": c}}}`:  "spec.staticEndpoints.nodePort.selector",
+		`statefulSet: {labels: {"a b": c}}`:                                         "spec.statefulSet.labels",
+		`metrics: {enable: true, serviceMonitor: {enable: true, labels: {"/": c}}}`: "spec.metrics.serviceMonitor.labels",
+		pod(`annotations: {"a b": c}`):                                              "spec.statefulSet.pod.annotations",
+		pod(`nodeSelector: {a: "b c"}`):                                             "spec.statefulSet.pod.nodeSelector",
+		pod(`dnsPolicy: None`):                                                      "spec.statefulSet.pod.dnsConfig.nameservers",
+		pod(`tailscaleInitContainer: {image: UPPER}`):                               "spec.statefulSet.pod.tailscaleInitContainer.image",
+		pod(`tailscaleInitContainer: {debug: {}}`):                                  "spec.statefulSet.pod.tailscaleInitContainer.debug",
+		pod(`tailscaleContainer: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}`): "spec.statefulSet.pod.tailscaleContainer." +
+			"resources.requests[cpu]",
+		`staticEndpoints: {nodePort: {ports: [{port: 0}]}}`:                           "spec.staticEndpoints.nodePort.ports[0]",
+		`staticEndpoints: {nodePort: {ports: [{port: 1}, {port: 70000}]}}`:            "spec.staticEndpoints.nodePort.ports[1]",
+		`staticEndpoints: {nodePort: {ports: [{port: 30001, endPort: 30000}]}}`:       "spec.staticEndpoints.nodePort.ports[0]",
+		`staticEndpoints: {nodePort: {ports: [{port: 30000}], selector: {"a b": c}}}`: "spec.staticEndpoints.nodePort.selector",
 	} {
 		faults := strings.Join(validate(parseClass(t, spec), nil), "; ")
 		if got, _, _ := strings.Cut(faults, ":"); got != want {

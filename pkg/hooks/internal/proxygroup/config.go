@@ -10,22 +10,19 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
-	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
 
-// planProxies tells the core what the group's proxies are to do.
-func planProxies(o observed, identities identity.Outcome, endpoints proxyset.Endpoints, traffic traffic) proxyset.Plan {
+// planProxies tells the runner what the group's proxies are to do.
+func planProxies(o observed, endpoints proxyset.Endpoints, traffic traffic) proxyset.Plan {
 	plan := proxyset.Plan{
-		Identities:      identities,
-		Config:          func(r proxyset.Replica) proxyconfig.Replica { return configOf(o, r, endpoints, traffic) },
-		Certificates:    traffic.certificates,
-		Audiences:       traffic.audiences,
-		Lagging:         func(r proxyset.Replica) bool { return traffic.lagging(r.State(), o.proxies.States()) },
-		Stale:           traffic.hasStaleCertificate,
-		WireGuardPort:   endpoints.WireGuardPort,
-		ServiceMonitors: o.Manages(workload.ServiceMonitors),
+		Part:         proxyset.Join(proxyset.Part{Warnings: ignored.InGroup(o.group)}, traffic.Part),
+		Config:       func(r proxyset.Replica) proxyconfig.Replica { return configOf(o, r, traffic) },
+		Certificates: traffic.certificates,
+		Audiences:    traffic.audiences,
+		Lagging:      func(r proxyset.Replica) bool { return traffic.lagging(r.Replica, o.proxies.States()) },
+		Stale:        traffic.hasStaleCertificate,
 	}
 	// tailscaled reloads all of its config, but k8s-proxy reads some only at boot.
 	if o.group.Spec.Type == tailscale.TypeKubeAPIServer {
@@ -37,16 +34,13 @@ func planProxies(o observed, identities identity.Outcome, endpoints proxyset.End
 	return plan
 }
 
-func configOf(o observed, r proxyset.Replica, endpoints proxyset.Endpoints, traffic traffic) proxyconfig.Replica {
+func configOf(o observed, r proxyset.Replica, traffic traffic) proxyconfig.Replica {
 	advertised, service := traffic.advertised[r.Ordinal], traffic.apiServerService
 	if o.proxies.TakingOver {
 		advertised, service = r.Config.Advertised, r.Config.APIServerService
 	}
-	config := proxyconfig.Replica{LoginServer: o.tailnet.LoginServer, Advertised: advertised, StaticEndpoints: endpoints.ByReplica[r.Ordinal]}
-	switch o.group.Spec.Type {
-	case tailscale.TypePeerRelay:
-		config.RelayPort = relayPort
-	case tailscale.TypeKubeAPIServer:
+	config := proxyconfig.Replica{Advertised: advertised}
+	if o.group.Spec.Type == tailscale.TypeKubeAPIServer {
 		config.APIServer = &proxyconfig.APIServer{
 			StateSecret:       r.Name,
 			Mode:              kubetypes.APIServerProxyMode(o.group.APIServerMode()),
@@ -67,6 +61,6 @@ func bootDigest(o observed, addresses []netip.Addr) string {
 	if static := o.proxies.Class.StaticEndpoints; static != nil {
 		ranges = static.NodePort.Ports
 	}
-	return names.Digest(16, string(o.group.APIServerMode()), o.tailnet.LoginServer, o.settings.LogLevel,
+	return names.Digest(16, string(o.group.APIServerMode()), o.proxies.Tailnet.LoginServer, o.settings.LogLevel,
 		fmt.Sprint(o.proxies.Class.Metrics.Enable, addresses, ranges))
 }

@@ -68,7 +68,8 @@ func TestARefusalKeepsEveryChildButClaimsNoState(t *testing.T) {
 	c.children["Secret.v1"]["tailscale/edge-0"].Object["data"] = map[string]any{"_machinekey": []byte("private")}
 	c.children["ConfigMap.v1"]["tailscale/edge-ingress-config"].SetResourceVersion("7")
 	c.children.put(c.parse(`{apiVersion: v1, kind: ConfigMap, metadata: {name: copy, namespace: tenant}}`))
-	want.put(c.parse(`{apiVersion: v1, kind: ConfigMap, metadata: {name: copy, namespace: tenant, labels: {tailsyncer.dev/give-back: "true"}}}`))
+	want.put(c.parse(`{apiVersion: v1, kind: ConfigMap,
+		metadata: {name: copy, namespace: tenant, labels: {tailsyncer.dev/give-back: "true"}}}`))
 
 	c.group.Spec.Replicas = new(int32(1 << 30))
 	got := c.apply(webhook.Sync)
@@ -136,7 +137,8 @@ func TestAPodOnADeadNodeHoldsDeletionUpForTwoMinutes(t *testing.T) {
 
 func TestRulesStayInTheNamespaceAndOffWhatGrowsWithHostnames(t *testing.T) {
 	clusterScoped := map[string]bool{"vipservices": true, "egressroutes": true, "proxyclasses": true}
-	for _, groupType := range []tailscale.GroupType{tailscale.TypeIngress, tailscale.TypeEgress, tailscale.TypeKubeAPIServer, tailscale.TypePeerRelay} {
+	types := []tailscale.GroupType{tailscale.TypeIngress, tailscale.TypeEgress, tailscale.TypeKubeAPIServer, tailscale.TypePeerRelay}
+	for _, groupType := range types {
 		c := newCluster(t, settings.StockAPIGroup)
 		c.group.Spec = tailscale.ProxyGroupSpec{Type: groupType, Replicas: new(int32(1 << 30)), ProxyClass: "some"}
 		var got struct{ RelatedResources []webhook.Rule }
@@ -187,7 +189,8 @@ spec:
 status: {addresses: [100.96.0.1], certificate: {state: Pending}}`))
 	for sync, want := range []bool{false, true} {
 		c.apply(webhook.Sync)
-		file, _, _ := unstructured.NestedString(c.children["ConfigMap.v1"]["tailscale/edge-ingress-config"].Object, "binaryData", "serve-config.json")
+		shared := c.children["ConfigMap.v1"]["tailscale/edge-ingress-config"]
+		file, _, _ := unstructured.NestedString(shared.Object, "binaryData", "serve-config.json")
 		config, err := base64.StdEncoding.DecodeString(file)
 		c.must(err)
 		if asks := strings.Contains(string(config), "web.example.ts.net:443"); asks != want {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rs/zerolog"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -13,6 +14,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
 
@@ -21,12 +23,13 @@ func observeGroup(groupType tailscale.GroupType, edit func(*tailscale.ProxyGroup
 	group.Spec.Type = groupType
 	class, chosen := tailscale.ProxyClassSpec{}, settings.Default()
 	edit(group, &class, &chosen)
-	directory, err := tailnets.NewDirectory(tailnets.Options{Settings: chosen, Client: embedded.New(embedded.Options{}).ClientOptions()}, time.Now)
+	client := embedded.New(embedded.Options{}).ClientOptions()
+	directory, err := tailnets.NewDirectory(tailnets.Options{Settings: chosen, Client: client}, time.Now)
 	if err != nil {
 		panic(err)
 	}
-	o := controller{settings: chosen, tailnets: directory, now: time.Now}.observe(&request{Parent: group})
-	o.proxies = o.proxies.WithClass(class)
+	o := controller{settings: chosen, runner: proxyset.NewRunner(chosen, directory, time.Now, zerolog.Nop())}.observe(&request{Parent: group})
+	o.proxies.Class = class
 	return o
 }
 
@@ -36,7 +39,7 @@ func TestChecks(t *testing.T) {
 		prefix, userspace string
 		want              string
 	}{
-		{tailscale.TypeIngress, strings.Repeat("a", 62), "", "shorter prefix"},
+		{tailscale.TypeIngress, strings.Repeat("a", 62), "", "shorter spec.hostnamePrefix"},
 		{tailscale.TypeIngress, "", "FALSE ", ""},
 		{tailscale.TypeIngress, "", " True\n", ""},
 		{tailscale.TypeIngress, "", "yes", "use true or false"},
@@ -83,7 +86,8 @@ func TestBootDigestFollowsWhatK8sProxyCannotReload(t *testing.T) {
 		"acceptRoutes": {func(_ group, c class, _ flags) { c.Tailscale.AcceptRoutes = true }, false},
 		"replicas":     {func(g group, _ class, _ flags) { g.Spec.Replicas = new(int32(5)) }, false},
 	} {
-		if restarts := bootDigest(observeGroup(tailscale.TypeKubeAPIServer, test.edit), nil) != bootDigest(plain, nil); restarts != test.restarts {
+		edited := observeGroup(tailscale.TypeKubeAPIServer, test.edit)
+		if restarts := bootDigest(edited, nil) != bootDigest(plain, nil); restarts != test.restarts {
 			t.Errorf("%s: restarts is %t", name, restarts)
 		}
 	}

@@ -2,15 +2,15 @@ package proxyset
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 )
 
 // Part is what one step adds to the answer.
@@ -20,8 +20,8 @@ type Part struct {
 	// Problem keeps the parent from being ready, and Warnings do not.
 	Problem  *v1alpha1.Problem
 	Warnings []*v1alpha1.Problem
-	// Caveat is a warning so grave that a parent that is ready gives it as its reason.
-	Caveat *v1alpha1.Problem
+	// Caveat is the reason of a warning so grave that a parent that is ready gives it as its own.
+	Caveat string
 	// Due is when the step will have more to do, if ever.
 	Due time.Time
 }
@@ -32,58 +32,83 @@ func (p Part) DueBy(due time.Time) Part {
 	return p
 }
 
-// Summary says how a parent's kind sums itself up.
+// Join makes one part of several. Of their problems, it keeps the first.
+func Join(parts ...Part) (all Part) {
+	for _, part := range parts {
+		all.Objects, all.Conditions = append(all.Objects, part.Objects...), append(all.Conditions, part.Conditions...)
+		all.Problem, all.Caveat = cmp.Or(all.Problem, part.Problem), cmp.Or(all.Caveat, part.Caveat)
+		all.Warnings, all.Due = append(all.Warnings, part.Warnings...), earliest(all.Due, part.Due)
+	}
+	return all
+}
+
+// Summary says how a parent sums itself up.
 type Summary struct {
-	// Types are the conditions that say so, and Reason is theirs when all is well.
-	Types  []string
-	Reason string
+	Parent conditions.Subject
+	// Previous are the conditions in its status.
+	Previous []metav1.Condition
+	// Types are the conditions that sum it up. Reason and Message are theirs when all is well.
+	Types           []string
+	Reason, Message string
 	// Events says that the controller may return Events.
 	Events bool
 }
 
-// Answer joins the parts, and returns the conditions for the response's status.
-// The first problem among the parts is the one that sums the parent up.
-func (s Set) Answer(summary Summary, parts ...Part) (webhook.Response, []metav1.Condition) {
-	var response webhook.Response
-	var updates []metav1.Condition
-	var problems, warnings []*v1alpha1.Problem
-	due := earliest(s.nextOverdue(), s.restoreEnds())
-	for _, part := range parts {
-		response.Children = append(response.Children, part.Objects...)
-		updates = append(updates, part.Conditions...)
-		problems, warnings = append(problems, part.Problem), append(warnings, part.Warnings...)
-		due = earliest(due, part.Due)
-		if part.Caveat != nil {
-			warnings, summary.Reason = append(warnings, part.Caveat), part.Caveat.Reason
-		}
+// Answer returns a response with some children, and the conditions for its status. The first problem
+// among the parts sums the parent up, and each problem and warning gets an Event.
+func (s Summary) Answer(children []metav1.Object, now time.Time, parts ...Part) (webhook.Response, []metav1.Condition) {
+	all := Join(parts...)
+	for _, warning := range all.Warnings {
+		s.Message += "; " + warning.Message
 	}
-	// Server-side apply would take over an object of someone else.
-	response.Children = slices.DeleteFunc(response.Children, func(child metav1.Object) bool {
-		return s.Foreign(kindOf(child), child.GetName()) != nil
-	})
-	response.Children = append(response.Children, s.unwantedOrphans(response.Children)...)
-	s.markAdopted(response.Children)
-	response.Children = append(response.Children, s.copies...)
-	if summary.Events {
-		response.Children = append(response.Children, conditions.Warnings(s.Parent, s.Now, slices.Concat(warnings, problems)...)...)
-	}
-	if !due.IsZero() {
-		response.ResyncWithin(due.Sub(s.Now))
+	for _, conditionType := range s.Types {
+		all.Conditions = append(all.Conditions, conditions.Unless(all.Problem, conditionType, cmp.Or(all.Caveat, s.Reason), s.Message))
 	}
 
-	remarks := []string{s.Tally()}
-	for _, warning := range warnings {
-		remarks = append(remarks, warning.Message)
+	response := webhook.Response{Children: children}
+	if s.Events {
+		told := all.Warnings
+		for _, part := range parts {
+			told = append(told, part.Problem)
+		}
+		response.Children = append(response.Children, conditions.Warnings(s.Parent, now, told...)...)
 	}
-	for _, conditionType := range summary.Types {
-		updates = append(updates, conditions.Unless(cmp.Or(problems...), conditionType, summary.Reason, strings.Join(remarks, "; ")))
+	if !all.Due.IsZero() {
+		response.ResyncWithin(all.Due.Sub(now))
 	}
-	return response, conditions.Replace(s.Parent.Conditions, s.Parent.GetGeneration(), s.Now, updates...)
+	return response, conditions.Replace(s.Previous, s.Parent.GetGeneration(), now, all.Conditions...)
 }
 
-func kindOf(object metav1.Object) string { return object.(conditions.Subject).GroupVersionKind().Kind }
+// Result is an answer that lacks only the kind's own part of the status.
+type Result struct {
+	Response webhook.Response
+	Status   tailscale.SetStatus
+	// Warnings are those of every step, for a parent that passes them on.
+	Warnings []*v1alpha1.Problem
+}
 
-// earliest takes the zero time for never.
+// With fills in the shared part of a kind's status, and returns the response with that status.
+func (r Result) With(status interface{ Shared() *tailscale.SetStatus }) webhook.Response {
+	*status.Shared(), r.Response.Status = r.Status, status
+	return r.Response
+}
+
+func (s Set) result(identities identity.Outcome, parts ...Part) Result {
+	summary := Summary{
+		Parent: s.Parent, Previous: s.Status.Conditions, Types: []string{v1alpha1.ConditionReady},
+		Reason: s.Kind.Ready, Message: s.Wanted().Tally(), Events: s.manages(conditions.Events),
+	}
+	if s.Kind.Condition != "" {
+		summary.Types = []string{s.Kind.Condition, v1alpha1.ConditionReady}
+	}
+	timers := Part{Due: earliest(s.Known.nextOverdue(s.Now), v1alpha1.RestoreEnds(s.Parent, s.Now))}
+	all, status := Join(parts...), tailscale.SetStatus{Identities: identities.Identities, Logins: identities.Logins}
+	result := Result{Status: status, Warnings: all.Warnings}
+	result.Response, result.Status.Conditions = summary.Answer(s.childrenFor(all.Objects), s.Now, append(parts, timers)...)
+	return result
+}
+
+// earliest returns the earlier of two times. The zero time stands for never.
 func earliest(a, b time.Time) time.Time {
 	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
 		return b

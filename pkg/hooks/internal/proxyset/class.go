@@ -3,6 +3,7 @@ package proxyset
 import (
 	"cmp"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -12,52 +13,72 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 )
 
-// Class is the ProxyClass that a set runs with.
-type Class struct {
-	Spec tailscale.ProxyClassSpec
-	// NodeAddresses are those that it offers for static endpoints, or nil if they are not known.
-	NodeAddresses []string
-	// Problem says why the class that was asked for cannot be used.
-	Problem *v1alpha1.Problem
-	// Found is false if there is no class to run with.
-	Found bool
+// chosenClass is the ProxyClass that a set runs with. Its problem says why the class that was asked for cannot be used.
+type chosenClass struct {
+	Part
+	spec tailscale.ProxyClassSpec
+	// nodeAddresses are those that it offers for static endpoints, or nil if they are not known.
+	nodeAddresses []string
+	// found is false if there is no class to run with.
+	found bool
 }
 
-// ChooseClass returns the named class or, if that cannot be used, the one that
-// the set is running with, so that its traffic is still looked after. The check
-// says why a valid class does not suit the parent.
-func (s Set) ChooseClass(name string, check func(tailscale.ProxyClassSpec) error) Class {
-	if name == "" {
-		return Class{Found: true}
+// chooseClass returns the named class or, if that cannot be used, the one that the
+// running StatefulSet was built from, so that its traffic is still looked after.
+func chooseClass(spec Spec, related Related, running *appsv1.StatefulSet) chosenClass {
+	if spec.ClassName == "" {
+		return chosenClass{found: true}
 	}
-	named := cmp.Or(s.Related.StockClasses.Get("", name), s.Related.OwnClasses.Get("", name))
-	problem := s.checkClass(name, named, check)
-	if problem == nil {
-		return Class{Spec: named.Spec, NodeAddresses: named.Status.NodeAddresses, Found: true}
+	named := cmp.Or(related.StockClasses.Get("", spec.ClassName), related.OwnClasses.Get("", spec.ClassName))
+	if problem := checkClass(spec, named); problem != nil {
+		applied, found := workload.AppliedClass(running)
+		return chosenClass{Part: Part{Problem: problem}, spec: applied, found: found}
 	}
-	applied, found := workload.AppliedClass(s.Running())
-	return Class{Spec: applied, Problem: problem, Found: found}
+	return chosenClass{spec: named.Spec, nodeAddresses: named.Status.NodeAddresses, found: true}
 }
 
-// WithClass returns the set as a class shapes it.
-func (s Set) WithClass(class tailscale.ProxyClassSpec) Set {
-	s.Class = class
-	return s
-}
-
-func (s Set) checkClass(name string, class *tailscale.ProxyClass, check func(tailscale.ProxyClassSpec) error) *v1alpha1.Problem {
+func checkClass(spec Spec, class *tailscale.ProxyClass) *v1alpha1.Problem {
 	if class == nil {
-		return v1alpha1.Problemf(reasons.ClassNotFound, "ProxyClass %q does not exist; create it, or name another", name)
+		return v1alpha1.Problemf(reasons.ClassNotFound, "ProxyClass %q does not exist; create it, or name another", spec.ClassName)
 	}
 	ready := meta.FindStatusCondition(class.Status.Conditions, tailscale.ConditionClassReady)
 	if ready == nil || ready.ObservedGeneration != class.Generation {
-		return v1alpha1.Problemf(s.Parent.Creating, "waiting for ProxyClass %s to be checked", name)
+		return v1alpha1.Problemf(spec.Kind.Creating, "waiting for ProxyClass %s to be checked", class.Name)
 	}
 	if ready.Status != metav1.ConditionTrue {
-		return v1alpha1.Problemf(reasons.ClassInvalid, "ProxyClass %s is invalid: %s", name, ready.Message)
+		return v1alpha1.Problemf(reasons.ClassInvalid, "ProxyClass %s is invalid: %s", class.Name, ready.Message)
 	}
-	if err := cmp.Or(check(class.Spec), s.WithClass(class.Spec).CheckClass(s.Parent.Description)); err != nil {
-		return v1alpha1.Problemf(s.Parent.Invalid, "ProxyClass %s does not suit this %s: %v", name, s.Parent.Noun, err)
+	spec.Class = class.Spec
+	err := spec.CheckClass(spec.Kind.Description)
+	if spec.UnsuitedClass != nil {
+		err = cmp.Or(spec.UnsuitedClass(class.Spec), err)
+	}
+	if err != nil {
+		return v1alpha1.Problemf(spec.Kind.Invalid, "ProxyClass %s does not suit this %s: %v", class.Name, spec.Kind.Noun, err)
 	}
 	return nil
+}
+
+// usablePart returns a class less what the set cannot honour, and a warning for each such field.
+func usablePart(spec Spec, class tailscale.ProxyClassSpec) (tailscale.ProxyClassSpec, []*v1alpha1.Problem) {
+	var warnings []*v1alpha1.Problem
+	ignore := func(field, why string) {
+		warnings = append(warnings, v1alpha1.Problemf(reasons.FieldIgnored,
+			"spec.%s of the ProxyClass is ignored for %s: %s", field, spec.Kind.Description, why))
+	}
+	if class.StaticEndpoints != nil && spec.Kind.NoEndpoints == "" {
+		class.StaticEndpoints = nil
+		ignore("staticEndpoints", "only a ProxyGroup and a Connector have them")
+	}
+	if !spec.Kind.TakesProbes && (workload.Shape{Class: class}).ClassSetsProbes() {
+		container := *class.StatefulSet.Pod.TailscaleContainer
+		container.LivenessProbe, container.ReadinessProbe = nil, nil
+		class.StatefulSet.Pod.TailscaleContainer = &container
+		ignore("statefulSet.pod.tailscaleContainer.{livenessProbe,readinessProbe}", "only a ProxyGroup takes its probes from a class")
+	}
+	if spec.NoProbe && class.Metrics.Enable {
+		class.Metrics.Enable = false
+		ignore("metrics", "its Pod passes on all that reaches it, a scrape included")
+	}
+	return class, warnings
 }

@@ -1,24 +1,24 @@
 package proxyset
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/proxyconfig"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 )
 
 // Plan is what a controller wants its proxies to do.
 type Plan struct {
-	Identities identity.Outcome
-	// Config returns a replica's config, to which its name and key are added.
+	// Part has the kind's own children and news. Its problem is told once every replica is up.
+	Part
+	// Config returns a replica's config, to which the runner adds its name, key, login server and endpoints.
 	Config func(Replica) proxyconfig.Replica
 	// Certificates names the TLS Secrets that the proxies may use.
 	Certificates []string
@@ -30,102 +30,105 @@ type Plan struct {
 	Lagging func(Replica) bool
 	// Stale, if set, reports whether a replica holds something in memory that only a restart replaces.
 	Stale func(Replica) bool
-	// WireGuardPort and BootConfig are those of [workload.Rollout].
-	WireGuardPort int32
-	BootConfig    string
-	// ServiceMonitors says that the controller may return them.
-	ServiceMonitors bool
+	// BootConfig is that of [workload.Rollout].
+	BootConfig string
 	// Instead, if set, are the objects of a set that runs another program than a proxy.
 	Instead []metav1.Object
 }
 
-// Objects returns all that it takes to run the proxies.
-func (s Set) Objects(plan Plan) Part {
-	if plan.Instead != nil {
-		s.Mark(plan.Instead...)
-		return Part{Objects: plan.Instead, Due: plan.Identities.Due}
+// proxyObjects returns all that it takes to run the proxies.
+func proxyObjects(set Prepared, plan Plan, replicas []progress) Part {
+	var inherited Inheritance
+	// The stock operator followed a class's image too, so that one is never older than what runs.
+	if container := set.Class.StatefulSet.Pod.TailscaleContainer; container == nil || container.Image == "" {
+		_, madeByUs := workload.AppliedClass(set.Running())
+		inherited = Inherit(set.Set, !madeByUs)
 	}
-	s = s.inheritUnlessClassChooses()
-	all := Part{Objects: s.secretsAndAccess(plan), Warnings: s.oldImage(plan), Due: earliest(plan.Identities.Due, s.nextServing())}
-	for _, part := range []Part{s.guard(plan), s.pods(plan), s.budget(), s.metrics(plan.ServiceMonitors)} {
-		all = all.DueBy(part.Due)
-		all.Objects, all.Warnings = append(all.Objects, part.Objects...), append(all.Warnings, part.Warnings...)
-	}
-	s.Mark(all.Objects...)
-	return all
-}
-
-// Writable names the Secrets that the Role that exists lets the proxies write.
-func (s Set) Writable() sets.Set[string] {
-	writable := sets.New[string]()
-	if role := s.Children.Roles.Get(s.Namespace, s.Name); role != nil {
-		for _, rule := range role.Rules {
-			if slices.Contains(rule.Verbs, "patch") {
-				writable.Insert(rule.ResourceNames...)
-			}
-		}
-	}
-	return writable
+	set.Image = cmp.Or(inherited.Image, set.Image)
+	return Join(
+		Part{Warnings: set.ImageWarnings(set.Wanted().states())},
+		secretsAndAccess(set, plan, replicas),
+		guard(set, plan.Audiences),
+		statefulSet(set, plan, replicas[:set.Size()], inherited),
+		budget(set.Set),
+		metrics(set.Spec, set.manages(workload.ServiceMonitors)),
+	)
 }
 
 // secretsAndAccess returns the Secrets of each replica, and the right to use them.
-func (s Set) secretsAndAccess(plan Plan) []metav1.Object {
-	var objects []metav1.Object
+func secretsAndAccess(set Prepared, plan Plan, replicas []progress) Part {
+	part := Part{Due: nextServing(set.Wanted(), set.Now)}
 	var ordinals []int
-	for _, r := range s.Present(plan.Identities.Identities) {
-		key, config := plan.Identities.Keys[r.Ordinal], plan.Config(r)
-		config.Hostname, config.AuthKey, config.AcceptRoutes = s.Hostname(r.Ordinal), key.Secret, s.Class.Tailscale.AcceptRoutes
-		config.Padding = s.padding(r)
-		notes := labels.Merge(key.Annotations(), s.servingNotes(r, plan))
-		objects = append(objects, s.StateSecret(r.Ordinal), s.ConfigSecret(r.Ordinal, config.Files(), notes))
-		if s.Foreign("Secret", r.Name) == nil && s.Foreign("Secret", s.ConfigSecretName(r.Ordinal)) == nil {
+	for _, r := range replicas {
+		if !r.present(set.Identities.Identities) {
+			continue
+		}
+		notes := labels.Merge(set.Identities.Keys[r.Ordinal].Annotations(), servingNotes(r, set.Wanted(), set.Now))
+		config := set.ConfigSecret(r.Ordinal, configOf(set, r, plan.Config(r.Replica)).Files(), notes)
+		part.Objects = append(part.Objects, set.StateSecret(r.Ordinal), config)
+		if set.Foreign("Secret", r.Name) == nil && set.Foreign("Secret", config.Name) == nil {
 			ordinals = append(ordinals, r.Ordinal)
 		}
 	}
-	pods := s.Related.Pods.Sorted()
-	account := WithPullSecrets(s.ServiceAccount(), s.Children.ServiceAccounts, s.PullSecrets)
-	return append(objects, account, s.Role(ordinals, plan.Certificates, pods), s.RoleBinding(pods))
+	running := set.Related.Pods.Sorted()
+	account := WithPullSecrets(set.ServiceAccount(), set.Children.ServiceAccounts, set.PullSecrets)
+	part.Objects = append(part.Objects, account, set.Role(ordinals, plan.Certificates, running), set.RoleBinding(running))
+	return part
 }
 
-// pods returns the StatefulSet, and any headless Service.
-func (s Set) pods(plan Plan) Part {
+// configOf completes the config that a kind has planned for a replica.
+func configOf(set Prepared, r progress, config proxyconfig.Replica) proxyconfig.Replica {
+	config.Hostname, config.AuthKey = set.Hostname(r.Ordinal), set.Identities.Keys[r.Ordinal].Secret
+	config.LoginServer, config.RelayPort = set.Tailnet.LoginServer, set.RelayPort
+	config.AcceptRoutes, config.Padding = set.Class.Tailscale.AcceptRoutes, padding(r, set.Now)
+	if set.Class.StaticEndpoints != nil {
+		config.StaticEndpoints = set.Endpoints.ByReplica[r.Ordinal]
+	}
+	return config
+}
+
+// statefulSet returns the StatefulSet, and any headless Service.
+func statefulSet(set Prepared, plan Plan, replicas []progress, inherited Inheritance) Part {
 	rollout := workload.Rollout{
-		Current:       s.Running(),
-		Replicas:      min(s.scale(), s.Size()),
-		WireGuardPort: plan.WireGuardPort,
+		Current:       set.Running(),
+		Replicas:      min(set.scale(), set.Size()),
+		WireGuardPort: set.Endpoints.wireGuardPort,
 		BootConfig:    plan.BootConfig,
 	}
-	mayGrow := s.Collision() == nil && (s.OnlyFrom == "" || s.Guarded())
-	for mayGrow && rollout.Replicas < s.Size() && canStart(s.Known[rollout.Replicas], plan) {
-		rollout.Replicas++
+	if !set.collides && (set.OnlyFrom == "" || set.Guarded()) {
+		rollout.Replicas = set.Startable(plan.Unready)
 	}
-
-	wanted := s.StatefulSet(rollout)
-	if s.TakingOver && rollout.Current != nil {
+	wanted := set.StatefulSet(rollout)
+	if set.TakingOver && rollout.Current != nil {
 		wanted.Spec.Template = rollout.Current.Spec.Template
 	}
-	part := s.pace(wanted, plan)
-	part.Warnings = append(part.Warnings, s.NoteInherited(wanted)...)
+
+	part := Part{Warnings: pace(wanted, rollout.Current, replicas, plan.Lagging != nil)}
+	part.Warnings = append(part.Warnings, inherited.Note(wanted)...)
 	// Single sets come by the hundred, and an empty StatefulSet would cost each several more writes.
-	if !s.Single || rollout.Current != nil || rollout.Replicas > 0 {
+	if !set.Single || rollout.Current != nil || rollout.Replicas > 0 {
 		part.Objects = append(part.Objects, wanted)
 	}
-	if s.Headless {
-		part.Objects = append(part.Objects, s.HeadlessService())
+	if set.Standalone {
+		part.Objects = append(part.Objects, set.HeadlessService())
 	}
 	return part
 }
 
-// canStart reports whether a new Pod would find all that it reads at boot.
-// Without that it would crash, or ask for a second key.
-func canStart(r Replica, plan Plan) bool {
-	if plan.Unready != nil && plan.Unready(r) {
-		return false
+// Startable counts the Pods that run already, and after them those that would find their Secrets and a way to
+// log in. Any other would crash, or ask for a second key. unready, which may be nil, holds further ones back.
+func (p Prepared) Startable(unready func(Replica) bool) int {
+	count := min(p.scale(), p.Size())
+	for _, r := range p.Wanted()[count:] {
+		if r.stateSecret == nil || r.configSecret == nil || r.Key.Secret == "" && !r.HasIdentity() || unready != nil && unready(r) {
+			break
+		}
+		count++
 	}
-	return r.stateSecret != nil && r.configSecret != nil && (r.Key.Secret != "" || r.HasIdentity())
+	return count
 }
 
-func (s Set) metrics(mayMonitor bool) Part {
+func metrics(s Spec, mayMonitor bool) Part {
 	if !s.Class.Metrics.Enable {
 		return Part{}
 	}
@@ -139,5 +142,45 @@ func (s Set) metrics(mayMonitor bool) Part {
 			"the ProxyClass asks for a ServiceMonitor, but the %s controller does not list servicemonitors; install tailsyncer with them on",
 			strings.ToLower(s.Parent.GroupVersionKind().Kind)))
 	}
+	return part
+}
+
+// Guarded reports whether the set's NetworkPolicy exists.
+func (s Set) Guarded() bool {
+	return s.Children.NetworkPolicies.Get(s.Namespace, s.NetworkPolicyName()) != nil
+}
+
+// guard returns the NetworkPolicy of a set that has a private route.
+//
+// Policies add up. Beside one of the administrator's, ours could only admit more,
+// so ours then admits nobody. It still exists, in case the other is deleted.
+func guard(s Prepared, ofRoutes []workload.Audience) Part {
+	var audiences []workload.Audience
+	switch {
+	case s.OnlyFrom != "":
+		audiences = []workload.Audience{{Namespace: s.OnlyFrom}}
+	case ofRoutes != nil:
+		audiences = append([]workload.Audience{{Ports: s.OwnPorts(s.Endpoints.wireGuardPort)}}, ofRoutes...)
+	default:
+		return Part{}
+	}
+
+	var part Part
+	admitted := audiences
+	for _, other := range s.Related.NetworkPolicies.Sorted() {
+		if other.Name == s.NetworkPolicyName() || !s.IsolatedBy(other) {
+			continue
+		}
+		admitted = nil
+		isWidened := func(audience workload.Audience) bool {
+			return slices.ContainsFunc(other.Spec.Ingress, audience.WidenedBy)
+		}
+		if i := slices.IndexFunc(audiences, isWidened); i >= 0 {
+			part.Warnings = append(part.Warnings, v1alpha1.Problemf(reasons.RouteNotPrivate,
+				"NetworkPolicy %s/%s admits other namespaces to an egress route that is only for namespace %s; narrow its spec.ingress, or delete it",
+				s.Namespace, other.Name, audiences[i].Namespace))
+		}
+	}
+	part.Objects = []metav1.Object{s.NetworkPolicy(admitted)}
 	return part
 }

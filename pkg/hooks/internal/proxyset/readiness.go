@@ -15,12 +15,12 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/identity"
 )
 
-func (r Replica) up() bool { return r.Ready() && r.LoggedIn() && r.FQDN() != "" && !r.invalid }
+func (r Replica) up() bool { return r.Ready() && r.LoggedIn() && r.FQDN() != "" && !r.Invalid }
 
-// Up counts the wanted replicas that are running and logged in.
-func (s Set) Up() int {
+// Up counts the replicas that are running and logged in.
+func (rs Replicas) Up() int {
 	count := 0
-	for _, r := range s.Wanted() {
+	for _, r := range rs {
 		if r.up() {
 			count++
 		}
@@ -28,26 +28,21 @@ func (s Set) Up() int {
 	return count
 }
 
-// Tally is [Set.Up] in words.
-func (s Set) Tally() string { return fmt.Sprintf("%d/%d replicas are ready", s.Up(), s.Size()) }
+// Tally is [Replicas.Up] in words.
+func (rs Replicas) Tally() string { return fmt.Sprintf("%d/%d replicas are ready", rs.Up(), len(rs)) }
 
 // Devices lists the devices of the Pods that exist.
-func (s Set) Devices() []tailscale.Device {
+func (rs Replicas) Devices() []tailscale.Device {
 	var devices []tailscale.Device
-	for _, r := range s.Wanted() {
-		device := r.device()
+	for _, r := range rs {
+		hostname, _, _ := strings.Cut(r.FQDN(), ".")
 		// The API server refuses a whole status that has one hostname twice.
-		listed := slices.ContainsFunc(devices, func(d tailscale.Device) bool { return d.Hostname == device.Hostname })
-		if r.Live() && !r.invalid && device.Hostname != "" && !listed {
-			devices = append(devices, device)
+		listed := slices.ContainsFunc(devices, func(d tailscale.Device) bool { return d.Hostname == hostname })
+		if r.Live() && !r.Invalid && hostname != "" && !listed {
+			devices = append(devices, tailscale.Device{Hostname: hostname, TailnetIPs: r.TailnetIPs(), StaticEndpoints: r.StaticEndpoints()})
 		}
 	}
 	return devices
-}
-
-func (r Replica) device() tailscale.Device {
-	hostname, _, _ := strings.Cut(r.FQDN(), ".")
-	return tailscale.Device{Hostname: hostname, TailnetIPs: r.TailnetIPs(), StaticEndpoints: r.StaticEndpoints()}
 }
 
 // StaticEndpoints returns those of the replica's config, for a status.
@@ -58,11 +53,11 @@ func (r Replica) StaticEndpoints() (endpoints []string) {
 	return endpoints
 }
 
-// Tagged reports whether the devices have the set's tags.
-func (s Set) Tagged(identities identity.Outcome) Part {
+// tagged reports whether the devices have the set's tags.
+func tagged(s Spec, identities identity.Outcome) Part {
 	problem := identities.TagProblem
 	if problem == nil && identities.Retagging {
-		problem = v1alpha1.Problemf(s.Parent.Creating, "the devices are about to get the tags %s", strings.Join(s.Tags, ","))
+		problem = v1alpha1.Problemf(s.Kind.Creating, "the devices are about to get the tags %s", strings.Join(s.Tags, ","))
 	}
 	part := Part{Conditions: []metav1.Condition{
 		conditions.Unless(problem, tailscale.ConditionDevicesTagged, reasons.DevicesTagged, "the devices' tags are "+strings.Join(s.Tags, ",")),
@@ -73,46 +68,47 @@ func (s Set) Tagged(identities identity.Outcome) Part {
 	return part
 }
 
-// Waiting says what the first replica that is not up is waiting for.
-func (s Set) Waiting(identities identity.Outcome) *v1alpha1.Problem {
-	for _, r := range s.Wanted() {
-		state := r.stateIn(identities.Identities)
+// whyNotUp says what the first replica that is not up is waiting for.
+func whyNotUp(s Spec, rs Replicas, identities []tailscale.Identity) *v1alpha1.Problem {
+	for _, r := range rs {
+		state := r.stateIn(identities)
 		if state.Invalid() && !r.LoginFailed() {
-			return s.invalidDevice(r, state)
+			return invalidDevice(s, r, state, rs.Tally())
 		}
 		if !r.up() || state == tailscale.DeviceOffline {
-			return v1alpha1.Problemf(s.Parent.Creating, "%s: %s %s", s.Tally(), r.Name, s.explain(r, identities))
+			return v1alpha1.Problemf(s.Kind.Creating, "%s: %s %s", rs.Tally(), r.Name, explain(s, r, identities))
 		}
 	}
 	return nil
 }
 
-func (s Set) invalidDevice(r Replica, state tailscale.DeviceState) *v1alpha1.Problem {
+func invalidDevice(s Spec, r Replica, state tailscale.DeviceState, tally string) *v1alpha1.Problem {
 	what := "is not in the tailnet"
 	if state == tailscale.DeviceExpired {
 		what = "has expired"
 	}
-	if s.KeepsPods {
+	if s.LocalData {
 		return v1alpha1.Problemf(reasons.RecorderDeviceGone,
 			"the device of %s %s, and it has a new auth key; if it does not log in by itself, copy its recordings out and delete Pod %s/%[1]s",
 			r.Name, what, s.Namespace)
 	}
-	return v1alpha1.Problemf(reasons.DeviceInvalid, "%s: the device of %s %s, so it restarts and logs in as a new one", s.Tally(), r.Name, what)
+	return v1alpha1.Problemf(reasons.DeviceInvalid, "%s: the device of %s %s, so it restarts and logs in as a new one", tally, r.Name, what)
 }
 
-func (s Set) explain(r Replica, identities identity.Outcome) string {
+func explain(s Spec, r Replica, identities []tailscale.Identity) string {
 	switch {
 	case r.Pod == nil:
-		return fmt.Sprintf("has no Pod yet; if this lasts, see the Events of this %s and of StatefulSet %s/%s", s.Parent.Noun, s.Namespace, s.Name)
+		return fmt.Sprintf("has no Pod yet; if this lasts, see the Events of this %s and of StatefulSet %s/%s",
+			s.Kind.Noun, s.Namespace, s.Name)
 	case r.Pod.DeletionTimestamp != nil:
 		return "is restarting"
-	case r.stateIn(identities.Identities) == tailscale.DeviceOffline:
+	case r.stateIn(identities) == tailscale.DeviceOffline:
 		return "could not reach the control server, and keeps its device; it tries again when its container restarts"
 	case r.LoginFailed():
 		return "could not log in, and is waiting for a new auth key"
 	case podTrouble(r.Pod) != "":
 		return "is not running: " + podTrouble(r.Pod)
-	case r.recordedIn(identities.Identities) && r.DeviceID() == "":
+	case r.recordedIn(identities) && r.DeviceID() == "":
 		return "has lost its state Secret; delete its Pod, so that it logs in as a new device"
 	case !r.Live() || !r.LoggedIn():
 		return "has not logged in yet"

@@ -1,8 +1,10 @@
 package proxyset
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -21,57 +23,12 @@ import (
 // annotationAsked holds a digest of what the last write of a child asked for.
 const annotationAsked = "tailsyncer.dev/asked"
 
-// comparedKinds are those of [Children.find].
-var comparedKinds = []string{"StatefulSet", "Secret", "ConfigMap", "ServiceAccount", "Role", "RoleBinding", "Service", "NetworkPolicy"}
-
-// Refused reports the objects of some parts that the cluster will not create or update, and the
-// replicas that do not load their config. The objects must have passed [Set.Mark].
-func (s Set) Refused(tracker *unapplied.Tracker, parts ...Part) Part {
-	var differences []unapplied.Difference
-	for _, part := range parts {
-		for _, wanted := range part.Objects {
-			kind, name := kindOf(wanted), wanted.GetName()
-			if !slices.Contains(comparedKinds, kind) || s.Foreign(kind, name) != nil {
-				continue
-			}
-			difference := unapplied.Difference{Kind: kind, Name: s.Namespace + "/" + name}
-			if observed := s.Children.find(kind, s.Namespace, name); observed == nil {
-				differences = append(differences, difference)
-			} else if markOf(wanted) != "" && markOf(wanted) != markOf(observed) {
-				difference.Version = observed.GetResourceVersion()
-				differences = append(differences, difference)
-			}
-		}
-	}
-	for _, r := range s.Wanted() {
-		if s.missedConfig(r) {
-			differences = append(differences, unapplied.MissedConfig(s.Namespace+"/"+r.Name, r.configSecret.ResourceVersion))
-		}
-	}
-
-	lasting, due := tracker.Lasting(s.Parent.GetUID(), differences, s.Parent.Conditions, s.Now)
-	part := Part{Due: due}
-	for _, difference := range lasting {
-		if problem := difference.Problem(); problem.Reason == reasons.ConfigNotLoaded && part.Conditions == nil {
-			part.Conditions = append(part.Conditions, conditions.False(conditionConfigLoaded, problem))
-			part = part.DueBy(s.nextReload())
-		}
-		if difference.Kind == "StatefulSet" && difference.Version != "" {
-			// Its Pods run on as they were.
-			part.Warnings = append(part.Warnings, difference.Problem())
-		} else if part.Problem == nil {
-			part.Problem = difference.Problem()
-		}
-	}
-	return part
-}
-
-// Mark notes on objects what they ask for, so that [Set.Refused] can tell a write that an
-// admission policy changed from one that it refused: the note gets through only with the write.
-// An object is spared the note until it first differs, which takes a write anyway.
-func (s Set) Mark(objects ...metav1.Object) {
+// Mark gives objects annotationAsked, which gets through only with their write. That tells a write
+// that an admission policy changed from one that it refused. An object is spared the annotation
+// until it first differs from the observed one, which takes a write anyway.
+func (in Inventory) Mark(objects ...metav1.Object) {
 	for _, wanted := range objects {
-		observed := s.Children.find(kindOf(wanted), s.Namespace, wanted.GetName())
+		observed := in.Children.Find(kindOf(wanted), in.namespace, wanted.GetName())
 		content := contentOf(wanted)
 		if observed == nil || content == nil {
 			continue
@@ -103,4 +60,70 @@ func contentOf(object metav1.Object) any {
 		return &object.Spec
 	}
 	return nil
+}
+
+// differences returns the objects that are missing, or that lack the write that [Inventory.Mark] has marked.
+func (in Inventory) differences(objects []metav1.Object) (found []unapplied.Difference) {
+	for _, wanted := range objects {
+		kind, name := kindOf(wanted), wanted.GetName()
+		if !slices.Contains(namedKinds, kind) || in.Foreign(kind, name) != nil {
+			continue
+		}
+		difference := unapplied.Difference{Kind: kind, Name: in.namespace + "/" + name}
+		if observed := in.Children.Find(kind, in.namespace, name); observed == nil {
+			found = append(found, difference)
+		} else if markOf(wanted) != "" && markOf(wanted) != markOf(observed) {
+			difference.Version = observed.GetResourceVersion()
+			found = append(found, difference)
+		}
+	}
+	return found
+}
+
+// refusedWrites reports the differences that have lasted.
+func refusedWrites(lasting []unapplied.Difference, now time.Time) (part Part) {
+	for _, difference := range lasting {
+		problem := difference.Problem()
+		if problem.Reason == reasons.ConfigNotLoaded && part.Conditions == nil {
+			part.Conditions = append(part.Conditions, conditions.False(conditionConfigLoaded, problem))
+			part.Due = now.Truncate(reloadInterval).Add(reloadInterval)
+		}
+		if difference.Kind == "StatefulSet" && difference.Version != "" {
+			part.Warnings = append(part.Warnings, problem) // Its Pods run on as they were.
+		} else {
+			part.Problem = cmp.Or(part.Problem, problem)
+		}
+	}
+	return part
+}
+
+// A proxy reads its config when it starts, and watches the file only once it has logged in.
+// It misses a change in between, and after that it reloads only other bytes. So:
+//
+//  1. Count a replica that reports something else than its config Secret says as a difference.
+//  2. When that has lasted, make conditionConfigLoaded false.
+//  3. While it is false, give the replica's file other padding at each reloadInterval.
+const (
+	// conditionConfigLoaded is present only while it is false.
+	conditionConfigLoaded = "ConfigLoaded"
+
+	reloadInterval = 30 * time.Second
+	paddings       = 16
+)
+
+func missedConfigs(namespace string, replicas []progress) (found []unapplied.Difference) {
+	for _, r := range replicas {
+		if r.missedConfig {
+			found = append(found, unapplied.MissedConfig(namespace+"/"+r.Name, r.configSecret.ResourceVersion))
+		}
+	}
+	return found
+}
+
+// padding returns how many spaces end a replica's config file. They stay once it has reloaded, which saves a write.
+func padding(r progress, now time.Time) int {
+	if !r.mustReload {
+		return r.Config.Padding
+	}
+	return 1 + int(now.Unix()/int64(reloadInterval.Seconds())%paddings)
 }

@@ -23,60 +23,25 @@ const podOverdue = 2 * time.Minute
 
 // Replica is one proxy of a set.
 type Replica struct {
-	identity.Replica
+	identity.Member
 	// Config is what its config Secret says now.
 	Config proxyconfig.Stored
-	// invalid says that the status has its device as deleted or expired.
-	invalid bool
+	// Invalid says that the status has its device as deleted or expired.
+	Invalid bool
 	// stateSecret and configSecret are nil if they were not observed.
 	stateSecret, configSecret *corev1.Secret
 }
 
-// Wanted returns the replicas that are within the set's size.
-func (s Set) Wanted() []Replica { return s.Known[:s.Size()] }
+// Replicas are some of a set's, in order.
+type Replicas []Replica
 
-// Present returns the replicas that have objects. One that is no longer wanted
-// keeps its own until its Pod is gone and its device is not among the identities.
-func (s Set) Present(identities []tailscale.Identity) []Replica {
-	return slices.DeleteFunc(slices.Clone(s.Known), func(r Replica) bool {
-		if r.Stage != identity.Gone {
-			return r.Stage == identity.Leaving && r.stateSecret == nil && r.configSecret == nil
-		}
-		return r.stateSecret == nil || !r.recordedIn(identities)
-	})
-}
-
-// States returns what the known replicas say about themselves, by ordinal.
-func (s Set) States() []*replica.Replica {
-	states := make([]*replica.Replica, len(s.Known))
-	for ordinal, proxy := range s.Known {
-		states[ordinal] = proxy.State()
-	}
-	return states
-}
-
-// State returns what the replica says about itself.
-func (r Replica) State() *replica.Replica { return r.Replica.Replica }
-
-func (r Replica) recordedIn(identities []tailscale.Identity) bool {
-	return slices.ContainsFunc(identities, func(i tailscale.Identity) bool { return i.Replica == r.Ordinal })
-}
-
-// scale returns how many Pods the StatefulSet is told to have.
-func (s Set) scale() int {
-	if running := s.Running(); running != nil && running.Spec.Replicas != nil {
-		return int(*running.Spec.Replicas)
-	}
-	return 0
-}
-
-func (s Set) observeReplicas() []Replica {
-	var replicas []Replica
-	for _, state := range replica.Observe(s.Name, s.ordinalsInUse(), s.Namespace, s.Children.Secrets, s.Related.Pods) {
+func observeReplicas(spec Spec, in Inventory, now time.Time) (replicas Replicas) {
+	owned := in.Children.Secrets
+	for _, state := range replica.Observe(spec.Name, ordinalsInUse(spec, in), spec.Namespace, owned, in.Related.Pods) {
 		r := Replica{
-			Replica:      identity.Replica{Replica: state, Stage: s.stageOf(state)},
-			stateSecret:  s.Children.Secrets.Get(s.Namespace, state.Name),
-			configSecret: s.Children.Secrets.Get(s.Namespace, s.ConfigSecretName(state.Ordinal)),
+			Member:       identity.Member{Replica: state, Stage: stageOf(state, spec.Size(), in.scale(), now)},
+			stateSecret:  owned.Get(spec.Namespace, state.Name),
+			configSecret: owned.Get(spec.Namespace, spec.ConfigSecretName(state.Ordinal)),
 		}
 		if r.configSecret != nil {
 			r.Config = proxyconfig.Read(r.configSecret.Data)
@@ -85,42 +50,89 @@ func (s Set) observeReplicas() []Replica {
 		if r.stateSecret != nil && r.Key.Tags == nil && r.stateSecret.Annotations[names.AnnotationDeviceTags] != "" {
 			r.Key.Tags = strings.Fields(r.stateSecret.Annotations[names.AnnotationDeviceTags])
 		}
-		r.invalid = r.stateIn(s.Parent.Identities).Invalid()
+		r.Invalid = r.stateIn(spec.Status.Identities).Invalid()
 		replicas = append(replicas, r)
 	}
 	return replicas
 }
 
 // ordinalsInUse counts up to the highest ordinal of which there is any trace.
-func (s Set) ordinalsInUse() int {
-	count := max(s.Size(), s.scale())
-	for _, key := range slices.Concat(slices.Collect(maps.Keys(s.Children.Secrets)), slices.Collect(maps.Keys(s.Related.Pods))) {
-		if ordinal, err := strconv.Atoi(strings.TrimPrefix(key, s.Namespace+"/"+s.Name+"-")); err == nil && ordinal < workload.MaxReplicas {
+func ordinalsInUse(spec Spec, in Inventory) int {
+	count, prefix := max(spec.Size(), in.scale()), spec.Namespace+"/"+spec.Name+"-"
+	for _, key := range slices.Concat(slices.Collect(maps.Keys(in.Children.Secrets)), slices.Collect(maps.Keys(in.Related.Pods))) {
+		if ordinal, err := strconv.Atoi(strings.TrimPrefix(key, prefix)); err == nil && ordinal < workload.MaxReplicas {
 			count = max(count, ordinal+1)
 		}
 	}
 	return min(count, workload.MaxReplicas)
 }
 
-func (s Set) stageOf(state *replica.Replica) identity.Stage {
+func stageOf(state *replica.Replica, size, scale int, now time.Time) identity.Stage {
 	switch pod := state.Pod; {
-	case state.Ordinal < s.Size():
+	case state.Ordinal < size:
 		return identity.Wanted
-	case state.Ordinal < s.scale(), pod != nil && (pod.DeletionTimestamp == nil || s.Now.Before(overdue(pod))):
+	case state.Ordinal < scale, pod != nil && (pod.DeletionTimestamp == nil || now.Before(overdue(pod))):
 		return identity.Leaving
 	default:
 		return identity.Gone
 	}
 }
 
+func overdue(pod *corev1.Pod) time.Time { return pod.DeletionTimestamp.Add(podOverdue) }
+
 // nextOverdue returns when the next stopping Pod is to be taken for gone, if ever.
-func (s Set) nextOverdue() (due time.Time) {
-	for _, r := range s.Known {
-		if r.Stage == identity.Leaving && r.Pod != nil && r.Pod.DeletionTimestamp != nil && s.Now.Before(overdue(r.Pod)) {
+func (rs Replicas) nextOverdue(now time.Time) (due time.Time) {
+	for _, r := range rs {
+		if r.Stage == identity.Leaving && r.Pod != nil && r.Pod.DeletionTimestamp != nil && now.Before(overdue(r.Pod)) {
 			due = earliest(due, overdue(r.Pod))
 		}
 	}
 	return due
 }
 
-func overdue(pod *corev1.Pod) time.Time { return pod.DeletionTimestamp.Add(podOverdue) }
+func (r Replica) recordedIn(identities []tailscale.Identity) bool {
+	return slices.ContainsFunc(identities, func(i tailscale.Identity) bool { return i.Replica == r.Ordinal })
+}
+
+// stateIn returns what some records say of the replica's device.
+func (r Replica) stateIn(identities []tailscale.Identity) tailscale.DeviceState {
+	if at := slices.IndexFunc(identities, func(i tailscale.Identity) bool { return i.DeviceID == r.DeviceID() }); at >= 0 {
+		return identities[at].State
+	}
+	return ""
+}
+
+// present reports whether the replica is to have objects. One that is no longer wanted
+// keeps its own until its Pod is gone and its device is not among the identities.
+func (r Replica) present(identities []tailscale.Identity) bool {
+	if r.Stage == identity.Gone {
+		return r.stateSecret != nil && r.recordedIn(identities)
+	}
+	return r.Stage == identity.Wanted || r.stateSecret != nil || r.configSecret != nil
+}
+
+func (rs Replicas) present(identities []tailscale.Identity) Replicas {
+	return slices.DeleteFunc(slices.Clone(rs), func(r Replica) bool { return !r.present(identities) })
+}
+
+func (rs Replicas) states() []*replica.Replica {
+	states := make([]*replica.Replica, len(rs))
+	for i, r := range rs {
+		states[i] = r.Replica
+	}
+	return states
+}
+
+// withUsableKeys returns the replicas less the keys that no new Pod may start with: those that are not among the
+// next keys, and those that the request's status lacks. A stale status may replace ours, and without the
+// record of its key, a device that loses its state Secret could not be found again.
+func (rs Replicas) withUsableKeys(next []identity.Key, logins []tailscale.Login) Replicas {
+	rs = slices.Clone(rs)
+	for ordinal, r := range rs {
+		recorded := slices.ContainsFunc(logins, func(login tailscale.Login) bool { return login.KeyID == r.Key.ID })
+		if next[ordinal].Secret != r.Key.Secret || r.Key.ID != "" && !recorded {
+			rs[ordinal].Key.Secret = ""
+		}
+	}
+	return rs
+}

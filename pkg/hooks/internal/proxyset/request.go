@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
@@ -43,13 +44,39 @@ type Related struct {
 // Services is the resource of Kubernetes Services.
 var Services = corev1.SchemeGroupVersion.WithResource("services")
 
-// Rules selects a set's Pods, and whatever may be in its way. The controller adds
-// a rule for the class.
+var (
+	pods              = corev1.SchemeGroupVersion.WithResource("pods")
+	secrets           = corev1.SchemeGroupVersion.WithResource("secrets")
+	configMaps        = corev1.SchemeGroupVersion.WithResource("configmaps")
+	serviceAccounts   = corev1.SchemeGroupVersion.WithResource("serviceaccounts")
+	statefulSets      = appsv1.SchemeGroupVersion.WithResource("statefulsets")
+	roles             = rbacv1.SchemeGroupVersion.WithResource("roles")
+	roleBindings      = rbacv1.SchemeGroupVersion.WithResource("rolebindings")
+	disruptionBudgets = policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets")
+	networkPolicies   = networkingv1.SchemeGroupVersion.WithResource("networkpolicies")
+
+	unmanaged = metav1.LabelSelectorRequirement{Key: names.LabelManaged, Operator: metav1.LabelSelectorOpDoesNotExist}
+)
+
+// Rules selects all that [Runner.Observe] needs, and then whatever the kind's own rules do.
+func (r Runner) Rules(spec Spec, own ...webhook.Rule) []webhook.Rule {
+	rules := append(Rules(spec), r.tailnets.Rule(spec.TailnetName))
+	if spec.ClassName != "" {
+		rules = append(rules, webhook.Named(tailscale.ProxyClasses(r.Settings.APIGroup), spec.ClassName))
+		if spec.Kind.NoEndpoints != "" {
+			rules = append(rules, spec.NodePortRule())
+		}
+	}
+	return append(rules, own...)
+}
+
+// Rules selects a set's Pods, and whatever in its namespace may be in its way.
 func Rules(spec Spec) []webhook.Rule {
-	rules := append([]webhook.Rule{
-		webhook.Labelled(corev1.SchemeGroupVersion.WithResource("pods"), spec.Labels),
-		webhook.All(policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets")),
-	}, namesakeRules(spec)...)
+	others := namesakeRules
+	if spec.Standalone {
+		others = standaloneRules
+	}
+	rules := append([]webhook.Rule{webhook.Labelled(pods, spec.Labels)}, others(spec)...)
 	for i, rule := range rules {
 		rules[i] = rule.In(spec.Namespace)
 	}
@@ -59,41 +86,72 @@ func Rules(spec Spec) []webhook.Rule {
 // namesakeRules find the objects that have, or may have, names that the set needs.
 func namesakeRules(spec Spec) []webhook.Rule {
 	rules := []webhook.Rule{
-		webhook.Named(appsv1.SchemeGroupVersion.WithResource("statefulsets"), spec.Name),
-		webhook.Named(rbacv1.SchemeGroupVersion.WithResource("rolebindings"), spec.Name),
-		webhook.Named(corev1.SchemeGroupVersion.WithResource("serviceaccounts"), spec.Name, workload.AuthProxyServiceAccount),
-		webhook.Named(Services, append([]string{spec.MetricsName()}, spec.NodePortNames()...)...),
+		webhook.All(disruptionBudgets),
+		webhook.Named(statefulSets, spec.Name),
+		webhook.Named(roleBindings, spec.Name),
+		webhook.Named(serviceAccounts, spec.Name, workload.AuthProxyServiceAccount),
+		webhook.Named(Services, spec.MetricsName()),
+		spec.EachReplica(Services, spec.NodePortName),
 	}
-
-	// These grow with the hostnames, and a rule by name would send the set its own
-	// a second time. So it asks for a namesake set's, and for those that no proxy
-	// has to do with, less Helm's large records of releases.
-	for _, resource := range []schema.GroupVersionResource{
-		corev1.SchemeGroupVersion.WithResource("secrets"),
-		corev1.SchemeGroupVersion.WithResource("configmaps"),
-		rbacv1.SchemeGroupVersion.WithResource("roles"),
-	} {
+	// These grow with the hostnames, and a rule by name would send the set its own a second time. So it asks
+	// for those of another set of its name, and for those that no set has, less Helm's large records of releases.
+	for _, resource := range []schema.GroupVersionResource{secrets, configMaps, roles} {
 		rules = append(rules,
 			spec.NotOwn(webhook.Labelled(resource, spec.Labels)),
-			spec.NotOwn(webhook.All(resource),
-				metav1.LabelSelectorRequirement{Key: names.LabelManaged, Operator: metav1.LabelSelectorOpDoesNotExist},
-				notIn("owner", "helm")))
+			spec.NotOwn(webhook.All(resource), unmanaged, notIn("owner", "helm")))
 	}
 	return rules
 }
 
-// NodePortNames returns the names that the replicas' NodePort Services have, or would have.
-func (s Spec) NodePortNames() (services []string) {
-	for ordinal := range min(s.Replicas, workload.MaxReplicas) {
-		services = append(services, s.NodePortName(ordinal))
+// standaloneRules go by labels, as the name of an adopted set cannot be told from its parent.
+func standaloneRules(spec Spec) []webhook.Rule {
+	rules := []webhook.Rule{webhook.Named(statefulSets, spec.Name), spec.NotOwn(webhook.Labelled(Services, spec.MetricsParentLabels()))}
+	// What a group makes for an Ingress or a Service has the same labels, and one more.
+	ungrouped := metav1.LabelSelectorRequirement{Key: names.LabelProxyGroup, Operator: metav1.LabelSelectorOpDoesNotExist}
+	for _, resource := range []schema.GroupVersionResource{statefulSets, Services, serviceAccounts, roles, roleBindings} {
+		rules = append(rules, spec.NotOwn(webhook.Labelled(resource, spec.Labels), ungrouped))
 	}
-	return services
+	// The set's own Secrets come too, for withLateSecrets.
+	allSecrets := webhook.Labelled(secrets, spec.Labels)
+	allSecrets.Selector.MatchExpressions = []metav1.LabelSelectorRequirement{ungrouped}
+	rules = append(rules, allSecrets)
+	if spec.OnlyFrom != "" {
+		rules = append(rules, spec.NetworkPolicyRules()...)
+	}
+	if !spec.Single {
+		rules = append(rules, webhook.All(disruptionBudgets))
+	}
+	return rules
+}
+
+// NetworkPolicyRules selects the policy that an earlier parent left, and those that
+// the administrator wrote. Other sets' policies select other Pods.
+func (s Spec) NetworkPolicyRules() []webhook.Rule {
+	return []webhook.Rule{
+		s.NotOwn(webhook.Labelled(networkPolicies, s.Labels)).In(s.Namespace),
+		s.NotOwn(webhook.All(networkPolicies), unmanaged).In(s.Namespace),
+	}
+}
+
+// NodePortRule selects the Services that show which node ports other sets have taken.
+func (s Spec) NodePortRule() webhook.Rule {
+	return webhook.WithLabelIn(Services, names.LabelParentType, names.ParentTypeGroup, kinds.Connector.ParentType).In(s.Namespace)
+}
+
+// EachReplica selects, for each replica, the object that a function names.
+func (s Spec) EachReplica(resource schema.GroupVersionResource, name func(ordinal int) string) webhook.Rule {
+	var all []string
+	for ordinal := range min(s.Replicas, workload.MaxReplicas) {
+		all = append(all, name(ordinal))
+	}
+	return webhook.Named(resource, all...).In(s.Namespace)
 }
 
 // NotOwn narrows a rule to the objects that are not the parent's children, and by further requirements.
 func (s Spec) NotOwn(rule webhook.Rule, requirements ...metav1.LabelSelectorRequirement) webhook.Rule {
+	notChild := notIn(names.LabelControllerUID, string(s.Parent.GetUID()))
 	rule.Selector = cmp.Or(rule.Selector, &metav1.LabelSelector{})
-	rule.Selector.MatchExpressions = append([]metav1.LabelSelectorRequirement{notIn(names.LabelControllerUID, string(s.Parent.GetUID()))}, requirements...)
+	rule.Selector.MatchExpressions = append([]metav1.LabelSelectorRequirement{notChild}, requirements...)
 	return rule
 }
 

@@ -24,7 +24,7 @@ const (
 )
 
 // podTemplate is the stock operator's field for field, so that a takeover restarts nothing.
-func podTemplate(spec tailscale.RecorderSpec, set proxyset.Set, selector map[string]string, loginServer string) corev1.PodTemplateSpec {
+func podTemplate(spec tailscale.RecorderSpec, set proxyset.Spec, selector map[string]string, loginServer string) corev1.PodTemplateSpec {
 	pod, chosen := spec.StatefulSet.Pod, spec.StatefulSet.Pod.Container
 	container := corev1.Container{
 		Name:            "recorder",
@@ -37,21 +37,24 @@ func podTemplate(spec tailscale.RecorderSpec, set proxyset.Set, selector map[str
 		VolumeMounts:    []corev1.VolumeMount{{Name: "data", MountPath: dataDir}},
 	}
 	if s3 := spec.Storage.S3; s3 != nil && s3.Credentials.Secret.Name != "" {
-		container.EnvFrom = []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference(s3.Credentials.Secret)}}}
+		source := &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference(s3.Credentials.Secret)}
+		container.EnvFrom = []corev1.EnvFromSource{{SecretRef: source}}
 	}
 
 	// A template cannot name a Secret by ordinal, so every Pod mounts every key.
 	volumes := []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}}
 	for ordinal := range set.Size() {
-		name := fmt.Sprint("authkey-", ordinal)
-		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: name, ReadOnly: true, MountPath: keysDir + replica.Name(set.Name, ordinal)})
+		name, dir := fmt.Sprint("authkey-", ordinal), keysDir+replica.Name(set.Name, ordinal)
+		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: name, ReadOnly: true, MountPath: dir})
 		volumes = append(volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{
 			SecretName: set.ConfigSecretName(ordinal), Items: []corev1.KeyToPath{{Key: authKeyFile, Path: authKeyFile}},
 		}}})
 	}
 
 	return corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Name: set.Name, Namespace: set.Namespace, Labels: labels.Merge(pod.Labels, selector), Annotations: pod.Annotations},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: set.Name, Namespace: set.Namespace, Labels: labels.Merge(pod.Labels, selector), Annotations: pod.Annotations,
+		},
 		Spec: corev1.PodSpec{
 			ServiceAccountName: set.ServiceAccountName(),
 			Containers:         []corev1.Container{container},
@@ -81,7 +84,9 @@ func environment(spec tailscale.RecorderSpec, loginServer string) []corev1.EnvVa
 		env = append(env, corev1.EnvVar{Name: variable.Name, Value: variable.Value})
 	}
 	if s3 := spec.Storage.S3; s3 != nil {
-		env = append(env, corev1.EnvVar{Name: "TSRECORDER_DST", Value: "s3://" + s3.Endpoint}, corev1.EnvVar{Name: "TSRECORDER_BUCKET", Value: s3.Bucket})
+		env = append(env,
+			corev1.EnvVar{Name: "TSRECORDER_DST", Value: "s3://" + s3.Endpoint},
+			corev1.EnvVar{Name: "TSRECORDER_BUCKET", Value: s3.Bucket})
 	} else {
 		env = append(env, corev1.EnvVar{Name: "TSRECORDER_DST", Value: dataDir + "/recordings"})
 	}

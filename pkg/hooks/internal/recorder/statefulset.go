@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -24,14 +25,16 @@ import (
 const annotationPodSpec = "tailsyncer.dev/pod-spec"
 
 // statefulSet returns a Recorder's StatefulSet, and says where it is not as the spec asks.
-func statefulSet(spec tailscale.RecorderSpec, set proxyset.Set, loginServer string) (*appsv1.StatefulSet, []*v1alpha1.Problem) {
+func statefulSet(spec tailscale.RecorderSpec, set proxyset.Prepared) (*appsv1.StatefulSet, []*v1alpha1.Problem) {
 	running, selector, digest := set.Running(), set.Labels, podDigest(spec)
 	if running != nil && running.Spec.Selector != nil {
 		selector = running.Spec.Selector.MatchLabels
 	}
+	var inherited proxyset.Inheritance
 	if running != nil && spec.StatefulSet.Pod.Container.Image == "" {
-		set = set.Inherit(running.Annotations[annotationPodSpec] == "")
+		inherited = proxyset.Inherit(set.Set, running.Annotations[annotationPodSpec] == "")
 	}
+	set.Image = cmp.Or(inherited.Image, set.Image)
 	wanted := &appsv1.StatefulSet{
 		TypeMeta: webhook.TypeMeta(appsv1.SchemeGroupVersion, "StatefulSet"),
 		ObjectMeta: metav1.ObjectMeta{
@@ -40,13 +43,13 @@ func statefulSet(spec tailscale.RecorderSpec, set proxyset.Set, loginServer stri
 			Annotations: labels.Merge(spec.StatefulSet.Annotations, labels.Set{annotationPodSpec: digest}),
 		},
 		Spec: appsv1.StatefulSetSpec{
-			Replicas: new(int32(startable(set))), //nolint:gosec // It is at most workload.MaxReplicas.
+			Replicas: new(int32(set.Startable(nil))), //nolint:gosec // It is at most workload.MaxReplicas.
 			Selector: &metav1.LabelSelector{MatchLabels: selector},
-			Template: podTemplate(spec, set, selector, loginServer),
+			Template: podTemplate(spec, set.Spec, selector, set.Tailnet.LoginServer),
 		},
 	}
 	delete(wanted.Labels, names.LabelControllerUID)
-	warnings := append(fixedLabels(spec.StatefulSet.Pod.Labels, selector, set.Labels), set.NoteInherited(wanted)...)
+	warnings := append(fixedLabels(spec.StatefulSet.Pod.Labels, selector, set.Labels), inherited.Note(wanted)...)
 
 	if spec.Storage.S3 != nil {
 		return wanted, warnings
@@ -62,8 +65,8 @@ func statefulSet(spec tailscale.RecorderSpec, set proxyset.Set, loginServer stri
 	}
 	if keepPod(&wanted.Spec, running); changes && !unapplied.Covers(&wanted.Spec.Template, &fresh) {
 		warnings = append(warnings, v1alpha1.Problemf(reasons.RestartWithheld,
-			"Pod %s/%s-0 is not as a new one would be, and a restart would erase its recordings; to replace it, change anything under spec.statefulSet.pod",
-			set.Namespace, set.Name))
+			"Pod %s/%s-0 is not as a new one would be, and a restart would erase its recordings; "+
+				"to replace it, change anything under spec.statefulSet.pod", set.Namespace, set.Name))
 	}
 	return wanted, warnings
 }
@@ -78,8 +81,7 @@ func podDigest(spec tailscale.RecorderSpec) string {
 // variable twice it cannot be applied as it is, so a partition spares the Pod.
 func keepPod(wanted *appsv1.StatefulSetSpec, running *appsv1.StatefulSet) {
 	wanted.Template = *running.Spec.Template.DeepCopy()
-	update := running.Spec.UpdateStrategy.RollingUpdate
-	partitioned := update != nil && update.Partition != nil && *update.Partition > 0
+	partitioned := workload.Partition(running) > 0
 	for i, container := range wanted.Template.Spec.Containers {
 		env := lastOfEachName(container.Env)
 		wanted.Template.Spec.Containers[i].Env, partitioned = env, partitioned || len(env) < len(container.Env)
@@ -89,26 +91,13 @@ func keepPod(wanted *appsv1.StatefulSetSpec, running *appsv1.StatefulSet) {
 	}
 }
 
-// startable counts the Pods that run already, or would find their Secrets and a way to log in.
-func startable(set proxyset.Set) (count int) {
-	if running := set.Running(); running != nil && running.Spec.Replicas != nil {
-		count = min(max(int(*running.Spec.Replicas), 0), set.Size())
-	}
-	for _, r := range set.Wanted()[count:] {
-		if set.Children.Secrets.Get(set.Namespace, r.Name) == nil || authSecretOf(set, r.Ordinal) == nil || r.Key.Secret == "" && !r.HasIdentity() {
-			break
-		}
-		count++
-	}
-	return count
-}
-
 // fixedLabels warns of the Pod labels that the stock operator put in the selector, which cannot change.
 func fixedLabels(wanted, selector, own map[string]string) (warnings []*v1alpha1.Problem) {
 	for _, key := range slices.Sorted(maps.Keys(selector)) {
 		if own[key] == "" && wanted[key] != selector[key] {
 			warnings = append(warnings, v1alpha1.Problemf(reasons.FieldIgnored,
-				"spec.statefulSet.pod.labels: %s stays %q, because the StatefulSet selects by it; to change it, delete the StatefulSet", key, selector[key]))
+				"spec.statefulSet.pod.labels: %s stays %q, because the StatefulSet selects by it; to change it, delete the StatefulSet",
+				key, selector[key]))
 		}
 	}
 	return warnings

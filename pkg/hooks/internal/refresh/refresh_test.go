@@ -19,7 +19,8 @@ func TestTheFirstVersionWaitsForTheKeyToBeSpent(t *testing.T) {
 		"a replacement key": {version: "7", annotations: key, want: v1alpha1.ConfigWatchStatus{Version: "42"}},
 	} {
 		call := watchRequest{Parent: &v1alpha1.ConfigWatch{Status: v1alpha1.ConfigWatchStatus{Version: test.version}}}
-		related := fmt.Sprintf(`{"Secret.v1": {"tailscale/config": {"metadata": {"resourceVersion": "42", "annotations": {%s}}}}}`, test.annotations)
+		related := fmt.Sprintf(`{"Secret.v1": {"tailscale/config": {"metadata": {"resourceVersion": "42", "annotations": {%s}}}}}`,
+			test.annotations)
 		if err := json.Unmarshal([]byte(related), &call.Related); err != nil {
 			t.Fatal(err)
 		}

@@ -54,7 +54,8 @@ func TestWhichTargetsAReplicaReaches(t *testing.T) {
 		if problem := proxy.CannotReach(egress); problem != nil {
 			reason = problem.Reason
 		}
-		if ipv4, ipv6 := proxy.Carries(egress, "IPv4"), proxy.Carries(egress, "IPv6"); ipv4 != test.ipv4 || ipv6 != test.ipv6 || reason != test.reason {
+		ipv4, ipv6 := proxy.Carries(egress, "IPv4"), proxy.Carries(egress, "IPv6")
+		if ipv4 != test.ipv4 || ipv6 != test.ipv6 || reason != test.reason {
 			t.Errorf("%+v: got IPv4 %t, IPv6 %t and reason %q", test, ipv4, ipv6, reason)
 		}
 	}

@@ -20,8 +20,8 @@ func whyStopped(proxy *v1alpha1.DedicatedProxy) *v1alpha1.Problem {
 	if proxy.Spec.Runs() {
 		return nil
 	}
-	return cmp.Or(proxy.Spec.Problem,
-		v1alpha1.Problemf(reasons.ProxyStopped, "%s no longer claims this proxy; its device is kept for a time, unless that was meant", proxy.Spec.Holder))
+	return cmp.Or(proxy.Spec.Problem, v1alpha1.Problemf(reasons.ProxyStopped,
+		"%s no longer claims this proxy; its device is kept for a time, unless that was meant", proxy.Spec.Holder))
 }
 
 // stopPod scales the StatefulSet among some children to nothing. The Secrets stay, and so does the device.
@@ -40,7 +40,7 @@ func (c controller) holderRules(proxy *v1alpha1.DedicatedProxy) []webhook.Rule {
 		return nil
 	}
 	holder := proxy.Spec.Holder
-	return []webhook.Rule{webhook.Named(holderKind(holder).Resource(c.settings.APIGroup), holder.Name).In(holder.Namespace)}
+	return []webhook.Rule{webhook.Named(holderKind(holder).Resource(c.Settings.APIGroup), holder.Name).In(holder.Namespace)}
 }
 
 // holderLeft reports whether the holder has been deleted, or asks nothing of the
@@ -65,13 +65,13 @@ func (c controller) deletedByAccident(request *request) bool {
 func (c controller) holder(request *request) (object *metav1.ObjectMeta, asking bool) {
 	holder := request.Parent.Spec.Holder
 	// A changed flag is no act of the holder, so it is enough to ask under the device's own terms.
-	granted := deviceOf(request.Parent).Terms.Restore(c.settings)
+	granted := deviceOf(request.Parent).Terms.Restore(c.Settings)
 	if holderKind(holder) == kinds.Ingress {
 		if ingress := request.Related.Ingresses.Get(holder.Namespace, holder.Name); ingress != nil {
-			return &ingress.ObjectMeta, ingress.DeletionTimestamp == nil && (asks.Ingress(ingress, c.settings) || asks.Ingress(ingress, granted))
+			return &ingress.ObjectMeta, ingress.DeletionTimestamp == nil && (asks.Ingress(ingress, c.Settings) || asks.Ingress(ingress, granted))
 		}
 	} else if service := request.Related.Services.Get(holder.Namespace, holder.Name); service != nil {
-		return &service.ObjectMeta, service.DeletionTimestamp == nil && (asks.Service(service, c.settings) || asks.Service(service, granted))
+		return &service.ObjectMeta, service.DeletionTimestamp == nil && (asks.Service(service, c.Settings) || asks.Service(service, granted))
 	}
 	return nil, false
 }
@@ -87,7 +87,7 @@ func leaveState(proxy *v1alpha1.DedicatedProxy, set proxyset.Set) (response webh
 	if observed == nil || observed.DeletionTimestamp != nil || cluster == "" || set.Abandoned() {
 		return response, false
 	}
-	state.OwnerReferences = v1alpha1.Owners(cluster, *metav1.NewControllerRef(proxy, kind))
+	state.OwnerReferences = v1alpha1.Owners(cluster, *metav1.NewControllerRef(proxy, proxy.GroupVersionKind()))
 	for _, recorded := range proxy.Status.Identities {
 		// The next proxy may ask for other tags, and would take a device with these for someone else's.
 		metav1.SetMetaDataAnnotation(&state.ObjectMeta, names.AnnotationDeviceTags, strings.Join(recorded.Tags, " "))

@@ -1,9 +1,9 @@
-package release_test
+package workload_test
 
 import (
 	"testing"
 
-	"github.com/tailsyncer/tailsyncer/internal/proxy/release"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
@@ -21,19 +21,19 @@ func TestOnlyAKnownImageDoesWithoutListing(t *testing.T) {
 		"tailscale/tailscale@sha256:abc":                    true,
 		"example.com/not-tailscale:v1.200.0":                true,
 	} {
-		if got := release.Of(image).ListsSecrets(); got != want {
+		if got := workload.ReleasesOf(image).ListsSecrets(); got != want {
 			t.Errorf("%s: got %v, want %v", image, got, want)
 		}
 	}
 }
 
 func TestAnImageIsNoOlderOnlyIfBothTagsSaySo(t *testing.T) {
-	ours := release.Of("tailscale/tailscale:v1.106.5")
+	ours := workload.ReleasesOf("tailscale/tailscale:v1.106.5")
 	for tag, want := range map[string]bool{
 		"v1.106.5": true, "v1.106.4": true, "v1.98.10": true, "v1.104": true,
 		"v1.106.10": false, "v1.106": false, "v1.108.0": false, "latest": false,
 	} {
-		if got := ours.NoOlderThan(release.Of("ghcr.io/tailscale/tailscale:" + tag)); got != want {
+		if got := ours.NoOlderThan(workload.ReleasesOf("ghcr.io/tailscale/tailscale:" + tag)); got != want {
 			t.Errorf("against %s: got %v, want %v", tag, got, want)
 		}
 	}
