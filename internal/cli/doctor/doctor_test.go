@@ -252,6 +252,21 @@ func TestWhatCannotBeReadIsNotCalledSound(t *testing.T) {
 	}
 }
 
+func TestNoForbiddenKindIsTakenForAbsent(t *testing.T) {
+	for resource, want := range map[string]string{
+		"connectors": "? Custom resources", "ingresses": "? Names", "binders": "? Binder", "secrets": "? Controllers",
+		"customresourcedefinitions": "? CRDs", "deployments": "? Syncer",
+	} {
+		client := newCluster(t, shipped(t))
+		client.PrependReactor("*", resource, func(clienttesting.Action) (bool, runtime.Object, error) {
+			return true, nil, apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("RBAC"))
+		})
+		if faults := strings.Join(examine(t, client, newTailnet()), "\n"); !strings.Contains(faults, want) || strings.Contains(faults, "✗") {
+			t.Errorf("without %s, want %q and no problem among:\n%s", resource, want, faults)
+		}
+	}
+}
+
 func TestCoOwnersAreListed(t *testing.T) {
 	client := newCluster(t, strings.Replace(shipped(t), "metadata: {name: shop}}", "metadata: {name: shop}, status: {coOwners: [east]}}", 1))
 	findings := doctor.Examine(t.Context(), client,

@@ -103,9 +103,11 @@ func readGroup(r *kube.Reader, name, namespace string) *groupFacts {
 		return g
 	}
 	g.group = kube.As[tailscale.ProxyGroup](r, item)
-	selector := names.LabelControllerUID + "=" + string(g.group.UID)
-	for _, set := range kube.Select[metav1.PartialObjectMetadata](r.Fork(), kube.StatefulSets, "", selector) {
-		namespace = cmp.Or(namespace, set.Namespace)
+	if namespace == "" {
+		selector := names.LabelControllerUID + "=" + string(g.group.UID)
+		if sets := kube.Select[metav1.PartialObjectMetadata](r.Fork(), kube.StatefulSets, "", selector); len(sets) > 0 {
+			namespace = sets[0].Namespace
+		}
 	}
 	g.namespace, g.identities = cmp.Or(namespace, settings.Default().Namespace), g.group.Status.Identities
 	g.readSet(r, name, g.group.Replicas())

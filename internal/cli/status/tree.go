@@ -14,21 +14,16 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
-func (f *facts) trees(objects []*Object) []*Node {
-	trees := make([]*Node, len(objects))
-	for i, object := range objects {
-		trees[i] = f.tree(object)
+// trees explains each object, and marks the first thing that is wrong in its tree.
+func (f *facts) trees(objects []*Object) (trees []*Node) {
+	for _, o := range objects {
+		root := f.rootNode(o)
+		if first := cmp.Or(root.Find(Problem), root.Find(Warning)); first != nil {
+			first.First, first.Advice = true, advise(first, o, f.groups[o.Group])
+		}
+		trees = append(trees, root)
 	}
 	return trees
-}
-
-// tree explains one object, and marks the first thing that is wrong.
-func (f *facts) tree(o *Object) *Node {
-	root := f.rootNode(o)
-	if first := cmp.Or(root.Find(Problem), root.Find(Warning)); first != nil {
-		first.First, first.Advice = true, advise(first, o, f.groups[o.Group])
-	}
-	return root
 }
 
 // advise returns the advice for a node's reason, with the names filled in.
@@ -57,7 +52,7 @@ func (f *facts) rootNode(o *Object) *Node {
 	case o.Kind.Role == kinds.Custom:
 		return root.sumUp(o.Verdict())
 	case o.DeletionTimestamp != nil || o.Group == "" && o.Seen() && !o.ungrouped():
-		return f.leavingNode(root, o)
+		return leavingNode(root, o)
 	case o.Unserved() && !o.ungrouped():
 		return root.failf(reasons.NotServed, "it names no ProxyGroup, and nothing serves it")
 	case o.Group == "" && !o.ungrouped():
@@ -82,7 +77,7 @@ func (f *facts) rootNode(o *Object) *Node {
 }
 
 // leavingNode shows what an object that has withdrawn its claims still waits for.
-func (f *facts) leavingNode(root *Node, o *Object) *Node {
+func leavingNode(root *Node, o *Object) *Node {
 	for _, problem := range o.Problems() {
 		root.fail(problem)
 	}

@@ -66,10 +66,10 @@ func (t *Takeover) DryRun(ctx context.Context) error {
 func (t *Takeover) Run(ctx context.Context) error {
 	var last progress
 	// The chart's CRDs and its Helm release are large, so they are read only until they are marked to be kept.
-	readChart := true
+	withChart := true
 	pause := func(ctx context.Context) error { return kube.Sleep(ctx, last.pause) }
 	return kube.Repeat(ctx, pause, func() (waiting []string, done bool, err error) {
-		found, err := takeSurvey(kube.NewReader(ctx, t.Client), t.Options, readChart)
+		found, err := takeSurvey(kube.NewReader(ctx, t.Client), t.Options, withChart)
 		if err != nil {
 			return nil, false, err
 		}
@@ -79,7 +79,7 @@ func (t *Takeover) Run(ctx context.Context) error {
 		if last.title == "" {
 			t.printWarnings(found)
 		}
-		readChart = len(found.keepShared()) > 0
+		withChart = len(found.keepShared()) > 0
 		stages := plan(found, t.Options)
 		if len(stages) == 0 {
 			t.printDone(found)

@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/yaml"
 
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
@@ -203,5 +205,41 @@ func TestItDeletesDedicatedProxiesAndUnmarksTheirObjects(t *testing.T) {
 	}
 	if text := string(services[0].JSON()); strings.Contains(text, "tailsyncer") || strings.Contains(text, "ts.net") {
 		t.Errorf("something of ours is left on %s", text)
+	}
+}
+
+// unlisting is a cluster in which one resource cannot be listed.
+type unlisting struct {
+	dynamic.Interface
+	resource schema.GroupVersionResource
+}
+
+type unlistable struct {
+	dynamic.NamespaceableResourceInterface
+}
+
+func (u unlisting) Resource(resource schema.GroupVersionResource) dynamic.NamespaceableResourceInterface {
+	if resource == u.resource {
+		return unlistable{u.Interface.Resource(resource)}
+	}
+	return u.Interface.Resource(resource)
+}
+
+func (u unlistable) Namespace(string) dynamic.ResourceInterface { return u }
+
+func (unlistable) List(context.Context, metav1.ListOptions) (*unstructured.UnstructuredList, error) {
+	return nil, errors.New("no answer")
+}
+
+func TestAFailedReadEndsTheRunAndLosesNothing(t *testing.T) {
+	for _, resource := range []schema.GroupVersionResource{kube.Secrets, kube.Ingresses, kube.StatefulSets} {
+		c := abandoned(t, settings.StockAPIGroup)
+		run := c.uninstaller(io.Discard)
+		run.Client = unlisting{run.Client, resource}
+		if err := run.Run(t.Context()); err == nil || !strings.Contains(err.Error(), "no answer") {
+			t.Errorf("without %s, got %v", resource.Resource, err)
+		}
+		c.must(c.uninstaller(io.Discard).Run(t.Context()))
+		c.expectNothingLeft()
 	}
 }
