@@ -1,7 +1,6 @@
 package dnsconfig
 
 import (
-	"cmp"
 	"net/netip"
 
 	"github.com/distribution/reference"
@@ -17,7 +16,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
@@ -77,31 +75,13 @@ func whyNotReady(o observed) *v1alpha1.Problem {
 	return nil
 }
 
-// differences returns the wanted objects that are missing or out of date.
-func differences(o observed, wanted []metav1.Object) (found []unapplied.Difference) {
-	for _, object := range wanted {
-		namespace, name := object.GetNamespace(), object.GetName()
-		var version string
-		var applied bool
-		switch object := object.(type) {
-		case *corev1.Service:
-			applied = o.Children.Services.Get(namespace, name) != nil
-		case *corev1.ServiceAccount:
-			applied = o.Children.ServiceAccounts.Get(namespace, name) != nil
-		case *corev1.ConfigMap:
-			current := cmp.Or(o.Children.ConfigMaps.Get(namespace, name), &corev1.ConfigMap{})
-			version, applied = current.ResourceVersion, equality.Semantic.DeepDerivative(object.Data, current.Data)
-		case *appsv1.Deployment:
-			// A policy may change the spec on purpose, as by mirroring the image.
-			current := cmp.Or(o.Children.Deployments.Get(namespace, name), &appsv1.Deployment{})
-			version, applied = current.ResourceVersion, equality.Semantic.DeepDerivative(object.Annotations, current.Annotations)
-		}
-		if !applied {
-			kind := object.(conditions.Subject).GroupVersionKind().Kind
-			found = append(found, unapplied.Difference{Kind: kind, Name: namespace + "/" + name, Version: version})
-		}
+// applied reports whether an observed child has what was last asked of it. The Service and the ServiceAccount only have to exist.
+func applied(wanted, observed metav1.Object) bool {
+	if records, ok := wanted.(*corev1.ConfigMap); ok {
+		return equality.Semantic.DeepDerivative(records.Data, observed.(*corev1.ConfigMap).Data)
 	}
-	return found
+	// The Deployment goes by its digest, since a policy may change its spec on purpose, as by mirroring the image.
+	return equality.Semantic.DeepDerivative(wanted.GetAnnotations(), observed.GetAnnotations())
 }
 
 // refusal tells of the first difference that has lasted, if any has.

@@ -26,19 +26,22 @@ import (
 )
 
 type children struct {
-	Deployments     webhook.Set[appsv1.Deployment]     `json:"Deployment.apps/v1"`
-	Services        webhook.Set[corev1.Service]        `json:"Service.v1"`
-	ServiceAccounts webhook.Set[corev1.ServiceAccount] `json:"ServiceAccount.v1"`
-	ConfigMaps      webhook.Set[corev1.ConfigMap]      `json:"ConfigMap.v1"`
+	proxyset.Children
+	Deployments webhook.Set[appsv1.Deployment] `json:"Deployment.apps/v1"`
+}
+
+// find is [proxyset.Children.Find] with Deployments.
+func (c children) find(kind, namespace, name string) metav1.Object {
+	if deployment := c.Deployments.Get(namespace, name); kind == "Deployment" && deployment != nil {
+		return deployment
+	}
+	return c.Find(kind, namespace, name)
 }
 
 type related struct {
-	// These have the names that the nameserver needs, whoever owns them. The
-	// Services also include those of egress routes.
-	Deployments     webhook.Set[appsv1.Deployment]     `json:"Deployment.apps/v1"`
-	Services        webhook.Set[corev1.Service]        `json:"Service.v1"`
-	ServiceAccounts webhook.Set[corev1.ServiceAccount] `json:"ServiceAccount.v1"`
-	ConfigMaps      webhook.Set[corev1.ConfigMap]      `json:"ConfigMap.v1"`
+	// children has the objects with the names that the nameserver needs, whoever owns them.
+	// Its Services also include those of egress routes.
+	children
 
 	DNSConfigs   webhook.Set[tailscale.DNSConfig]     `json:"DNSConfig.tailscale.com/v1alpha1"`
 	EgressRoutes webhook.Set[v1alpha1.EgressRoute]    `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
@@ -109,7 +112,8 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 		objects = append(objects, keepWorkload(o)...)
 	}
 	warnings := slices.Concat(ignored.InDNSConfig(o.Parent), checkAddress(o), records.warnings)
-	lasting, due := c.tracker.Lasting(o.Parent.UID, differences(o, objects), o.Parent.Status.Conditions, c.now())
+	differences := proxyset.Differences(objects, o.Children.find, applied)
+	lasting, due := c.tracker.Lasting(o.Parent.UID, differences, o.Parent.Status.Conditions, c.now())
 	problem := cmp.Or(invalid, refusal(o, lasting), whyNotReady(o))
 	return c.answer(o, o.address(), proxyset.Part{Objects: objects, Problem: problem, Warnings: warnings, Due: due})
 }

@@ -25,7 +25,7 @@ func checkOwnership(o observed) *v1alpha1.Problem {
 	}
 	for _, object := range namesakes(o) {
 		labels, owner := object.GetLabels(), metav1.GetControllerOfNoCopy(object)
-		switch kind := object.GroupVersionKind().Kind; {
+		switch kind := object.(conditions.Subject).GroupVersionKind().Kind; {
 		case labels[names.LabelParentType] != names.ParentTypeNameserver:
 			return v1alpha1.Problemf(reasons.NameCollision,
 				"%s %s/%s exists and is not this DNSConfig's; delete it", kind, o.namespace, object.GetName())
@@ -56,18 +56,11 @@ func inCharge(o observed) *tailscale.DNSConfig {
 }
 
 // namesakes returns the objects that have the names of the nameserver's.
-func namesakes(o observed) (found []conditions.Subject) {
-	if object := o.Related.Services.Get(o.namespace, names.Nameserver); object != nil {
-		found = append(found, object)
-	}
-	if object := o.Related.Deployments.Get(o.namespace, names.Nameserver); object != nil {
-		found = append(found, object)
-	}
-	if object := o.Related.ConfigMaps.Get(o.namespace, names.RecordsConfigMap); object != nil {
-		found = append(found, object)
-	}
-	if object := o.Related.ServiceAccounts.Get(o.namespace, names.Nameserver); object != nil {
-		found = append(found, object)
-	}
-	return found
+func namesakes(o observed) []metav1.Object {
+	return slices.DeleteFunc([]metav1.Object{
+		o.Related.find("Service", o.namespace, names.Nameserver),
+		o.Related.find("Deployment", o.namespace, names.Nameserver),
+		o.Related.find("ConfigMap", o.namespace, names.RecordsConfigMap),
+		o.Related.find("ServiceAccount", o.namespace, names.Nameserver),
+	}, func(object metav1.Object) bool { return object == nil })
 }

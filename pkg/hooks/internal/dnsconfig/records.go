@@ -100,13 +100,13 @@ func (r records) files() map[string]string {
 }
 
 const (
-	// absentFile says whose a record is again if that holder comes back. The nameserver does not read it.
+	// absentFile lists the former holders that get their records back if they work again soon. The nameserver does not read it.
 	absentFile = "absent.json"
 	// absenceAllowed covers a proxy's restart or its move to another Node.
 	absenceAllowed = 10 * time.Minute
 )
 
-// holding is who had each name in the last answer.
+// holding says which source had each name in the last answer.
 type holding struct {
 	holders map[string]string
 	absent  map[string]absence

@@ -25,7 +25,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/giveback"
 )
 
-// Inventory is the objects of one request, sorted by whose they are.
+// Inventory holds the objects of one request, sorted by whose they are.
 type Inventory struct {
 	// Children are the parent's children and the orphans that it is to adopt, without the copies that users have made.
 	Children Children

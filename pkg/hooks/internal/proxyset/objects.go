@@ -16,7 +16,7 @@ import (
 
 // Plan is what a controller wants its proxies to do.
 type Plan struct {
-	// Part has the kind's own children and news. Its problem is told once every replica is up.
+	// Part has the kind's own children, conditions and warnings. Its problem is told once every replica is up.
 	Part
 	// Config returns a replica's config, to which the runner adds its name, key, login server and endpoints.
 	Config func(Replica) proxyconfig.Replica
@@ -39,7 +39,7 @@ type Plan struct {
 // proxyObjects returns all that it takes to run the proxies.
 func proxyObjects(set Prepared, plan Plan, replicas []progress) Part {
 	var inherited Inheritance
-	// The stock operator followed a class's image too, so that one is never older than what runs.
+	// The stock operator followed a class's image too, so there is then nothing to inherit.
 	if container := set.Class.StatefulSet.Pod.TailscaleContainer; container == nil || container.Image == "" {
 		_, madeByUs := workload.AppliedClass(set.Running())
 		inherited = Inherit(set.Set, !madeByUs)

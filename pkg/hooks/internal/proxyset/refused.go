@@ -63,16 +63,24 @@ func contentOf(object metav1.Object) any {
 }
 
 // differences returns the objects that are missing, or that lack the write that [Inventory.Mark] has marked.
-func (in Inventory) differences(objects []metav1.Object) (found []unapplied.Difference) {
+func (in Inventory) differences(objects []metav1.Object) []unapplied.Difference {
+	objects = slices.DeleteFunc(objects, func(wanted metav1.Object) bool {
+		return !slices.Contains(namedKinds, kindOf(wanted)) || in.Foreign(kindOf(wanted), wanted.GetName()) != nil
+	})
+	return Differences(objects, in.Children.Find, func(wanted, observed metav1.Object) bool {
+		return markOf(wanted) == "" || markOf(wanted) == markOf(observed)
+	})
+}
+
+// Differences returns the wanted objects that are not found among the children, or whose last write was not applied.
+func Differences(objects []metav1.Object, find func(kind, namespace, name string) metav1.Object,
+	applied func(wanted, observed metav1.Object) bool,
+) (found []unapplied.Difference) {
 	for _, wanted := range objects {
-		kind, name := kindOf(wanted), wanted.GetName()
-		if !slices.Contains(namedKinds, kind) || in.Foreign(kind, name) != nil {
-			continue
-		}
-		difference := unapplied.Difference{Kind: kind, Name: in.namespace + "/" + name}
-		if observed := in.Children.Find(kind, in.namespace, name); observed == nil {
+		difference := unapplied.Difference{Kind: kindOf(wanted), Name: wanted.GetNamespace() + "/" + wanted.GetName()}
+		if observed := find(difference.Kind, wanted.GetNamespace(), wanted.GetName()); observed == nil {
 			found = append(found, difference)
-		} else if markOf(wanted) != "" && markOf(wanted) != markOf(observed) {
+		} else if !applied(wanted, observed) {
 			difference.Version = observed.GetResourceVersion()
 			found = append(found, difference)
 		}
@@ -100,7 +108,7 @@ func refusedWrites(lasting []unapplied.Difference, now time.Time) (part Part) {
 // A proxy reads its config when it starts, and watches the file only once it has logged in.
 // It misses a change in between, and after that it reloads only other bytes. So:
 //
-//  1. Count a replica that reports something else than its config Secret says as a difference.
+//  1. Count a replica that reports other settings than its config Secret has as a difference.
 //  2. When that has lasted, make conditionConfigLoaded false.
 //  3. While it is false, give the replica's file other padding at each reloadInterval.
 const (

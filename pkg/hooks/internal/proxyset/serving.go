@@ -35,7 +35,7 @@ type progress struct {
 	carries bool
 	// serves says that the tailnet knows that too, so that it can stand in for any other replica.
 	serves bool
-	// missedConfig says that it is up, and reports something else than its config Secret says.
+	// missedConfig says that it is up, and reports other settings than its config Secret has.
 	missedConfig bool
 	// mustReload says that it has missed its config for long enough to be given it again.
 	mustReload bool
