@@ -1,7 +1,6 @@
 package workload_test
 
 import (
-	"context"
 	"errors"
 	"reflect"
 	"slices"
