@@ -125,7 +125,7 @@ func (r *Replica) reportsOwnIPs(reportedIPv4, reportedIPv6 string) bool {
 	return r.Live() && ipv4+ipv6 != "" && ipv4 == reportedIPv4 && ipv6 == reportedIPv6
 }
 
-// HasEntry reports whether the live Pod has applied a hostname's serve config entry, however that is spelt.
+// HasEntry reports whether the live Pod has applied a hostname's serve config entry. It compares values, not bytes.
 func (r *Replica) HasEntry(hostname string, entry []byte) bool {
 	applied := r.serving().Services[names.TailscaleService(hostname)]
 	return r.Live() && reflect.DeepEqual(parse[ipn.ServiceConfig](applied), parse[ipn.ServiceConfig](entry))

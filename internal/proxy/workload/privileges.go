@@ -76,8 +76,8 @@ func forbidsRoot(context corev1.SecurityContext) bool {
 	return ptr.Deref(context.RunAsUser, 0) != 0 || ptr.Deref(context.RunAsNonRoot, false)
 }
 
-// needsRoot reports whether the class asks of a userspace proxy what it cannot do once it is restricted. A class that
-// only allows more, as by privileged: true, is no such class: it is often shared with proxies that need the privileges.
+// needsRoot reports whether the class asks of a userspace proxy what it cannot do once it is restricted. Merely
+// allowing more, as by privileged: true, does not count: such a class is often shared with proxies that need the privileges.
 func (s Shape) needsRoot() bool {
 	context, replacesOurs := s.classSecurity()
 	if forbidsRoot(context) {
@@ -103,7 +103,7 @@ func (s Shape) classHasLowPort() bool {
 }
 
 // checkPrivileges says why a proxy would exit at its start, for the networking that it is to use.
-// It grants nothing itself, because a class that a tenant may choose must show all that it allows.
+// Missing privileges are never added, because a class that a tenant may choose must show all that it allows.
 func (s Shape) checkPrivileges() error {
 	if s.Mode != Kernel && s.Mode != Userspace {
 		return nil

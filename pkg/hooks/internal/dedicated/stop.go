@@ -33,8 +33,8 @@ func stopPod(children []metav1.Object) {
 	}
 }
 
-// holderRules select the holder of a proxy that is stopped or deleted. Both raise
-// the generation, so the rule costs a running proxy nothing.
+// holderRules select the holder of a proxy that is stopped or deleted. Both raise the generation, which makes
+// Metacontroller ask for the rules again, so a running proxy need not watch its holder.
 func (c controller) holderRules(proxy *v1alpha1.DedicatedProxy) []webhook.Rule {
 	if proxy.Spec.StoppedAt == nil && proxy.DeletionTimestamp == nil {
 		return nil
@@ -54,7 +54,7 @@ func (c controller) holderLeft(request *request) bool {
 }
 
 // deletedByAccident reports whether a deleted proxy is still claimed, or about to be
-// again. To delete one that is refused or no longer served is to release its device.
+// again. Deleting a proxy that is refused or no longer served is deliberate, and releases its device.
 func (c controller) deletedByAccident(request *request) bool {
 	spec := &request.Parent.Spec
 	object, asking := c.holder(request)
@@ -64,7 +64,7 @@ func (c controller) deletedByAccident(request *request) bool {
 // holder returns the object that has the holder's name, if any, and whether it asks for the tailnet.
 func (c controller) holder(request *request) (object *metav1.ObjectMeta, asking bool) {
 	holder := request.Parent.Spec.Holder
-	// A changed flag is no act of the holder, so it is enough to ask under the device's own terms.
+	// A changed flag must not look like the holder leaving, so the holder may also ask under the flags that its device was granted with.
 	granted := deviceOf(request.Parent).Terms.Restore(c.Settings)
 	if holderKind(holder) == kinds.Ingress {
 		if ingress := request.Related.Ingresses.Get(holder.Namespace, holder.Name); ingress != nil {

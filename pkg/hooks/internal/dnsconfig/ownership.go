@@ -40,7 +40,7 @@ func checkOwnership(o observed) *v1alpha1.Problem {
 }
 
 // inCharge returns the DNSConfig whose name is on the nameserver, or else the
-// oldest. A restore gives them all new ages.
+// oldest. Age comes second because a restore resets every creation time.
 func inCharge(o observed) *tailscale.DNSConfig {
 	all := o.Related.DNSConfigs.Sorted()
 	for _, object := range namesakes(o) {

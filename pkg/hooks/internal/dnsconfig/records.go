@@ -53,7 +53,7 @@ func chooseRecords(sources []source, current holding, now time.Time) records {
 	return chosen
 }
 
-// shadowed names a port that is lost with the name. Two ways to one host are common, and otherwise harmless.
+// shadowed warns of a port that the losing source has and the winner lacks. Two routes to one host are otherwise harmless.
 func shadowed(loser, winner source) *v1alpha1.Problem {
 	for _, port := range loser.ports {
 		same := func(other v1alpha1.EgressPort) bool {
@@ -132,7 +132,7 @@ func currentHolding(o observed) (current holding) {
 //  1. Only the sources in the best state count, so none hides one that works.
 //  2. The namespace that has the name keeps it, or gets it back after a short absence. Otherwise it goes to the namespace
 //     that exposes the name, or else has the oldest source.
-//  3. Within that namespace, a way to the tailnet was asked for, and so comes before the exposed Service itself.
+//  3. Within that namespace, an egress proxy comes before the exposed Service itself, since someone asked for that route.
 func (h holding) choose(fqdn string, sources []source, now time.Time) (source, *absence) {
 	incumbent := absence{Holder: h.holders[fqdn], Until: now.Add(absenceAllowed).UTC().Truncate(time.Second)}
 	holder := incumbent.Holder

@@ -17,7 +17,7 @@ type source struct {
 	addresses []string
 	// ports are all that it carries, or nil for any.
 	ports []v1alpha1.EgressPort
-	// direct says that it is the name's backend, and no way to the tailnet.
+	// direct says that it is the exposed Service itself, and not a proxy that leads to the tailnet.
 	direct bool
 	// unrouted says that no proxy takes what reaches its addresses.
 	unrouted bool

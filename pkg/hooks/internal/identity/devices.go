@@ -125,7 +125,7 @@ func (p *pass) nameTaken(proxy Member) bool {
 }
 
 // needsRestart reports whether a replica's Pod looks well, and ran when its device was found invalid.
-// It goes by the request's status too, so that a restart is on record and happens only once.
+// The request's status must show that too, so that the Pod's UID is on record and the restart happens only once.
 func (p *pass) needsRestart(proxy Member) bool {
 	shown, latest := find(p.set.Recorded, proxy.DeviceID()), find(p.Identities, proxy.DeviceID())
 	if proxy.Stage != Wanted || proxy.Pod == nil || shown == nil || latest == nil || proxy.LoginFailed() {

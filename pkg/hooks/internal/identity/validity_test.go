@@ -100,3 +100,20 @@ func TestTwoSyncersThatMetDifferentErrorsTellOne(t *testing.T) {
 		t.Errorf("with no news, the message changed to %q", told.Message)
 	}
 }
+
+func TestADeviceIsLookedUpOnlyWhileTheStatusDoesNotListIt(t *testing.T) {
+	w := newWorld(t)
+	id, listed := w.logIn(), false
+	w.set.Lists = func(tailnet.Device) bool { return listed }
+	for _, step := range []struct {
+		listed bool
+		calls  int
+	}{{true, 1}, {true, 0}, {false, 1}} { // At first, nothing is remembered to compare the status with.
+		listed = step.listed
+		before := w.tailnet.Calls()
+		device := w.sync().Devices[id]
+		if calls := w.tailnet.Calls() - before; calls != step.calls || device.Hostname != "edge-0" {
+			t.Errorf("%+v: got %+v after %d calls", step, device, calls)
+		}
+	}
+}

@@ -98,7 +98,7 @@ var written = []string{
 // ownPrefix also takes a prefix that is nearly right, such as tailscale.io.
 var ownPrefix = regexp.MustCompile(`^tail(scale|syncer)(\.[a-z]+)?/`)
 
-// maxAnnotationWarnings is as many problems as an object is ever told.
+// maxAnnotationWarnings matches the most problems that one object reports.
 const maxAnnotationWarnings = 16
 
 func inMetadata(object *metav1.ObjectMeta, where place) []*v1alpha1.Problem {
@@ -152,7 +152,7 @@ func asksForSomething(value string) bool {
 	return !slices.Contains([]string{"", "false", "disabled", "off", "none"}, names.Normalize(value))
 }
 
-// nearest compares what follows the prefix, since that is easily mixed up too.
+// nearest returns the known annotation that a key most resembles. It ignores the prefixes, which users mix up too.
 func nearest(key string) string {
 	distance := func(known string) int { return levenshtein.ComputeDistance(nameOf(key), nameOf(known)) }
 	return slices.MinFunc(slices.Sorted(maps.Keys(annotations)), func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })

@@ -120,7 +120,7 @@ func protectionIn(object *metav1.ObjectMeta, key, value string) string {
 	return ""
 }
 
-// denials list who is kept out, so a range that covers everyone still protects.
+// denials match the annotations that list who is kept out. In those, a range that covers everyone still asks for protection.
 var denials = regexp.MustCompile(`deny|black|block`)
 
 // nearMiss returns the limiting annotation that an unknown key was meant to be, or "".

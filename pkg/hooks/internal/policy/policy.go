@@ -51,8 +51,8 @@ func (r Rules) LimitEgress() bool {
 // Tenant is one namespace and the policies that apply to it.
 //
 // Its checks say why the namespace may not have something, or return nil. They also
-// take what the same object has been granted already, if anything. That is not lost
-// because no policy matches the namespace, or because another namespace appears.
+// take, as had, what the same object was granted before. An object keeps that grant when no
+// policy matches its namespace any more, or when a namespace with a longer name appears.
 type Tenant struct {
 	// Unmatched warns that there are ExposurePolicies, and that none applies.
 	Unmatched *v1alpha1.Problem
@@ -96,7 +96,7 @@ func (r Rules) For(namespace string) *Tenant {
 
 // CheckGroup holds a ProxyGroup against the namespace's ProxyGroupPolicies.
 func (t *Tenant) CheckGroup(groupType tailscale.GroupType, group string) *v1alpha1.Problem {
-	// Only an administrator can make a kube-apiserver group. No group at all has a problem of its own.
+	// Only an administrator can make a kube-apiserver group. A claim that names no group is reported elsewhere.
 	if t.groups == nil || groupType == tailscale.TypeKubeAPIServer || group == "" {
 		return nil
 	}
@@ -204,8 +204,8 @@ func (t *Tenant) check(what subject, value string, had ...string) *v1alpha1.Prob
 	return nil
 }
 
-// meantFor returns the namespace with a longer name that some patterns give a value
-// to, or "". So {namespace}-* gives team-a-db to team-a, and not to team.
+// meantFor returns another namespace, with a longer name, to which the patterns also give the
+// value, or "". So {namespace}-* gives team-a-db to team-a, and not to team.
 func (t *Tenant) meantFor(patterns []string, value string) string {
 	forAll := slices.DeleteFunc(slices.Clone(patterns), namesNamespace)
 	if matchesAny(forAll, t.namespace, value) {

@@ -11,7 +11,7 @@
 // these steps share one. The pod controller cannot relate the config itself:
 // Metacontroller would call its customize hook for every Pod in the cluster.
 //
-// The label that the disruption budget counts takes the same way, from an annotation on the config Secret.
+// The label that the disruption budget counts reaches the Pod by the same steps, from an annotation on the config Secret.
 package refresh
 
 import (
