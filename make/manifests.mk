@@ -16,8 +16,9 @@ endef
 .PHONY: manifests
 manifests: ## Bring the chart and the plain manifests in line with each other
 	rm -rf $(CHART)/files
-	mkdir -p $(CHART)/files/controllers $(CHART)/files/crds $(CHART)/files/beside-crds
+	mkdir -p $(CHART)/files/controllers $(CHART)/files/retired $(CHART)/files/crds $(CHART)/files/beside-crds
 	cp compositecontrollers/*.yaml $(CHART)/files/controllers
+	cp compositecontrollers/retired/*.yaml $(CHART)/files/retired
 	cp manifests/crds/*.yaml $(CHART)/files/crds
 	cp manifests/beside/crds/*.yaml $(CHART)/files/beside-crds
 	cp manifests/monitoring/alerts.yaml manifests/monitoring/dashboard.json $(CHART)/files

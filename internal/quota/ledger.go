@@ -27,22 +27,14 @@ type Ledger struct {
 	Waiting []Order
 }
 
-// Read gathers the orders from the Binder's ConfigMaps and from the records of names and devices, given in any order.
-func Read(configMaps []*corev1.ConfigMap, services []*v1alpha1.VIPService, proxies []*v1alpha1.DedicatedProxy, now time.Time) Ledger {
-	stored := sets.New[Order]()
-	for _, configMap := range configMaps {
-		if strings.HasPrefix(configMap.Name, names.OrdersPrefix) {
-			stored.Insert(decode(configMap.Data)...)
-		}
-	}
-
-	seen, waiting := sets.New[Order](), []Order{}
+// OfRecords returns the orders that the records of names and devices show, given in any order.
+func OfRecords(services []*v1alpha1.VIPService, proxies []*v1alpha1.DedicatedProxy) (ledger Ledger) {
 	note := func(order Order, certificate *v1alpha1.Certificate, wanted bool) {
 		if certificate != nil && certificate.IssuedAt != nil {
-			seen.Insert(Order{order.FQDN, certificate.IssuedAt.UTC(), order.OwnAccount})
+			ledger.Issued = append(ledger.Issued, Order{order.FQDN, certificate.IssuedAt.UTC(), order.OwnAccount})
 		}
 		if wanted {
-			waiting = append(waiting, order)
+			ledger.Waiting = append(ledger.Waiting, order)
 		}
 	}
 	for _, service := range services {
@@ -51,6 +43,27 @@ func Read(configMaps []*corev1.ConfigMap, services []*v1alpha1.VIPService, proxi
 	for _, proxy := range proxies {
 		certificate := proxy.Status.Certificate
 		note(OfDevice(proxy), certificate, proxy.Spec.Runs() && certificate != nil && certificate.State != v1alpha1.CertificateIssued)
+	}
+	return ledger
+}
+
+// Read gathers the orders from the Binder's ConfigMaps and from the records of names and devices.
+func Read(configMaps []*corev1.ConfigMap, services []*v1alpha1.VIPService, proxies []*v1alpha1.DedicatedProxy, now time.Time) Ledger {
+	return Join(configMaps, now, OfRecords(services, proxies))
+}
+
+// Join adds the orders that records show to those in the Binder's ConfigMaps.
+func Join(configMaps []*corev1.ConfigMap, now time.Time, ofRecords ...Ledger) Ledger {
+	stored := sets.New[Order]()
+	for _, configMap := range configMaps {
+		if strings.HasPrefix(configMap.Name, names.OrdersPrefix) {
+			stored.Insert(decode(configMap.Data)...)
+		}
+	}
+	seen, waiting := sets.New[Order](), []Order{}
+	for _, ledger := range ofRecords {
+		seen.Insert(ledger.Issued...)
+		waiting = append(waiting, ledger.Waiting...)
 	}
 	slices.SortFunc(waiting, Compare)
 

@@ -14,11 +14,11 @@ import (
 
 const (
 	// largeRequest tells the calls that carry many hostnames from the rest.
-	largeRequest = 256 << 10
+	largeRequest = 32 << 10
 	// gatherPerMiB delays a large answer by about five times the CPU that applying it takes.
-	gatherPerMiB = 2 * time.Second
+	gatherPerMiB = 16 * time.Second
 	// longestGathering is well inside the webhook timeout.
-	longestGathering = 10 * time.Second
+	longestGathering = 4 * time.Second
 	// look is how often a held call sees whether it may go on.
 	look = 25 * time.Millisecond
 

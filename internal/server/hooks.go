@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks"
 )
@@ -60,7 +61,7 @@ func (s *Server) notFound() *refusal {
 func (s *Server) serveHook(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
 	call := Call{Controller: Unknown, Operation: Unknown, Status: http.StatusOK}
-	controller, operation := chi.URLParam(r, "controller"), webhook.Operation(chi.URLParam(r, "operation"))
+	controller, operation := kinds.Route(chi.URLParam(r, "controller")), webhook.Operation(chi.URLParam(r, "operation"))
 	if slices.Contains(s.controllers, controller) && operation.Known() {
 		call.Controller, call.Operation = controller, operation
 	}

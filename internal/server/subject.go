@@ -43,5 +43,5 @@ func isPerHostname(route string) bool {
 
 // isShared reports whether a controller's calls carry the hostnames of many namespaces.
 func isShared(route string) bool {
-	return route == kinds.Binder.Controllers[0].Route || route == kinds.ProxyGroup.Controllers[0].Route
+	return route == kinds.Shard.Controllers[0].Route || route == kinds.Binder.Controllers[0].Route || route == kinds.ProxyGroup.Controllers[0].Route
 }

@@ -56,6 +56,10 @@ type Hooks[P, C, R any] struct {
 
 	// NoSpec says that the parents are of kinds that have no spec.
 	NoSpec bool
+	// Needs is a child resource that the manifest must list. A manifest from an earlier release does not, and is refused.
+	Needs schema.GroupVersionResource
+	// Check, if set, refuses a sync that the hook cannot answer safely.
+	Check func(*Request[P, C, R]) error
 	// Customize is optional.
 	Customize func(parent *P) []Rule
 	Sync      func(context.Context, *Request[P, C, R]) Response
@@ -69,6 +73,9 @@ func (h Hooks[P, C, R]) Route() string { return h.Name }
 // Call implements Controller.
 func (h Hooks[P, C, R]) Call(ctx context.Context, operation Operation, body []byte) ([]byte, error) {
 	request, err := h.decode(operation, body)
+	if err == nil && operation != Customize && h.Check != nil {
+		err = h.Check(request)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrBadRequest, err)
 	}

@@ -108,9 +108,12 @@ func (h Hooks[P, C, R]) checkManifest(operation Operation, controller *manifest)
 		return fmt.Errorf(`"controller" is missing: the least is "controller": {"spec": {"hooks": {%q: {"version": "v2"}}}}`, operation)
 	case controller.Spec.Hooks[operation].Version != "v2":
 		return fmt.Errorf("hook version v1 is not supported: set spec.hooks.%s.version to v2 in the %s", operation, h.Style)
-	default:
-		return nil
 	}
+	listed := slices.Concat(controller.Spec.ChildResources, controller.Spec.Attachments)
+	if !h.Needs.Empty() && len(listed) > 0 && !slices.Contains(listed, ruleFor(h.Needs)) {
+		return fmt.Errorf("the %s does not list %s, so it is from an earlier release: apply this release's manifests", h.Style, h.Needs.Resource)
+	}
+	return nil
 }
 
 func missingSection(key string) error {

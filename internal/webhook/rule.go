@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -58,6 +59,17 @@ func WithLabelIn(resource schema.GroupVersionResource, key string, values ...str
 
 func matching(resource schema.GroupVersionResource, requirements ...metav1.LabelSelectorRequirement) Rule {
 	return Rule{resourceRule: ruleFor(resource), Selector: &metav1.LabelSelector{MatchExpressions: requirements}}
+}
+
+// Without narrows a rule to the objects that lack a label key or, if values are given, have none of them.
+func (r Rule) Without(key string, values ...string) Rule {
+	requirement := metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpNotIn, Values: values}
+	if len(values) == 0 {
+		requirement.Operator = metav1.LabelSelectorOpDoesNotExist
+	}
+	r.Selector = cmp.Or(r.Selector.DeepCopy(), &metav1.LabelSelector{})
+	r.Selector.MatchExpressions = append(r.Selector.MatchExpressions, requirement)
+	return r
 }
 
 // In pins the rule to a namespace.

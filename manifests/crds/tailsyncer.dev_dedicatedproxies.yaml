@@ -262,6 +262,10 @@ spec:
                   and the device is kept for a time, unless the holder has given it up.
                 format: date-time
                 type: string
+              succeeds:
+                description: Succeeds is the device's hostname while the device is
+                  granted to a holder that is leaving a group.
+                type: string
               unmatched:
                 description: Unmatched warns that no ExposurePolicy matches the holder's
                   namespace.

@@ -603,6 +603,10 @@ spec:
               owner:
                 description: Owner is the holder, for display.
                 type: string
+              unwatched:
+                description: Unwatched says that the name's NameWatch has yet to report,
+                  so what is said of endpoints and of the holder may be out of date.
+                type: boolean
               warnings:
                 description: Warnings are about the Tailscale Service, and do not
                   keep the name from being served.

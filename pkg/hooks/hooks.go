@@ -23,16 +23,17 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/tailsyncer/tailsyncer/internal/admission"
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/anchor"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/connector"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/dedicated"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/dnsconfig"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/giveback"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ingress"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/marker"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/metrics"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/peerrelay"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/policy"
@@ -42,7 +43,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/refresh"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/service"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unwatched"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/vipservice"
 )
 
@@ -112,20 +112,21 @@ type environment struct {
 }
 
 func newControllers(env environment) map[string]webhook.Controller {
+	sources := claim.Kinds{ingress.Kind(env.settings, env.now), service.Kind(env.settings, env.now)}
 	byName := map[string]webhook.Controller{}
+	for _, kind := range sources {
+		byName[kind.Controller.Route()] = kind.Controller
+	}
 	for _, controller := range []webhook.Controller{
-		ingress.New(env.settings, env.now),
-		service.New(env.settings, env.now),
-		marker.New(env.settings),
-		unwatched.New(),
+		claim.NewMarker(sources, env.settings),
 		giveback.New(),
 		policy.NewController(env.now),
 		anchor.New(env.settings, env.tailnets),
 		admission.NewController(env.settings),
-		ingress.NewUngrouped(env.settings, env.now),
-		service.NewUngrouped(env.settings, env.now),
 		dedicated.New(env.settings, env.tailnets, env.now, env.log),
 		binder.New(env.settings, env.now, env.tailnets, env.observe),
+		binder.NewShard(env.settings, env.now, env.tailnets),
+		vipservice.NewWatch(env.settings, sources),
 		vipservice.New(env.settings, env.tailnets, env.now, env.log),
 		proxygroup.New(env.settings, env.tailnets, env.now, env.log),
 		connector.New(env.settings, env.tailnets, env.now, env.log),
@@ -152,7 +153,7 @@ func (h *Hooks) Controllers() []string { return slices.Sorted(maps.Keys(h.contro
 // Trouble with an object or with the Tailscale API is no error: the answer
 // reports it, and keeps what exists. The context bounds the calls to the API.
 func (h *Hooks) Call(ctx context.Context, controller, hook string, request []byte) ([]byte, error) {
-	switch {
+	switch controller = kinds.Route(controller); {
 	case h.controllers[controller] == nil:
 		return nil, fmt.Errorf("%w: the controllers are %s", ErrBadRequest, strings.Join(h.Controllers(), ", "))
 	case !webhook.Operation(hook).Known():

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"maps"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -59,7 +60,11 @@ func (r *rig) snapshot(ctx context.Context) counters {
 		return all
 	}
 
-	exposition, _ := fetch(ctx, http.DefaultClient, "http://"+syncerMetrics+"/metrics")
+	var exposition []byte
+	for i := range r.syncer.Replicas {
+		own, _ := fetch(ctx, http.DefaultClient, "http://"+net.JoinHostPort(cluster.ReplicaHost(i), metricsPort)+"/metrics")
+		exposition = append(exposition, own...)
+	}
 	for title, metric := range map[string]string{
 		"hook calls": "tailsyncer_hook_calls_total", "hook s": "tailsyncer_hook_duration_seconds_sum",
 		"hook bytes in": "tailsyncer_hook_request_bytes_sum", "hook bytes out": "tailsyncer_hook_response_bytes_sum",

@@ -78,6 +78,7 @@ func parseFlags() *options {
 	repeatable(&o.metacontroller.Env, "metacontroller-env", "further NAME=value for Metacontroller")
 	repeatable(&o.syncer.Args, "syncer-arg", "further flag for the syncer")
 	repeatable(&o.syncer.Env, "syncer-env", "further NAME=value for the syncer")
+	flag.IntVar(&o.syncer.Replicas, "replicas", 2, "syncer processes, which take turns at the calls")
 	flag.Parse()
 	return o
 }

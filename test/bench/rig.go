@@ -24,7 +24,8 @@ import (
 // These are inside the benchmark's own network namespace.
 const (
 	metacontrollerPprof = "127.0.0.1:6060"
-	syncerMetrics       = "127.0.0.1:6061"
+	metricsPort         = "6061"
+	syncerMetrics       = "127.0.0.1:" + metricsPort
 )
 
 // rig is one cluster with one of the two systems and a ready group.
@@ -115,7 +116,7 @@ func (r *rig) startStock(ctx context.Context) error {
 
 func (r *rig) startOurs(ctx context.Context) error {
 	options := cluster.Options{Tailnet: r.tailnet, NoKubelet: true, Syncer: r.syncer, Metacontroller: r.metacontroller}
-	options.Syncer.Args = append([]string{"--metrics-listen=" + syncerMetrics}, r.syncer.Args...)
+	options.Syncer.Args, options.Syncer.MetricsPort = slices.Clone(r.syncer.Args), metricsPort
 	options.Syncer.Env = append(cluster.ImageEnv(), r.syncer.Env...)
 	if r.dedicated {
 		options.Syncer.Args = append(options.Syncer.Args, "--ungrouped=dedicated", fmt.Sprint("--max-dedicated-per-namespace=", r.size))

@@ -125,7 +125,7 @@ func (w *world) serve(spec networkingv1.IngressSpec) (problems string) {
 		Offer: *answer.Attachments[0].Spec.Offer}
 	service.Status.Addresses = []string{serviceAddress.Addr().String()}
 	var config ipn.ServeConfig
-	built := ingressconfig.Build(ingressconfig.Group{Name: "edge"}, []*v1alpha1.VIPService{service})
+	built := ingressconfig.Build(ingressconfig.Group{}, []ingressconfig.Name{ingressconfig.NameOf(service, "edge")})
 	must(w.T, json.Unmarshal(built.Files[ingressconfig.ServeFile], &config))
 	must(w.T, w.proxy.SetServeConfig(&config, ""))
 	w.proxy.ForTest().SetIPServiceMappings(netmap.IPServiceMappings{serviceAddress.Addr(): "svc:" + hostname})

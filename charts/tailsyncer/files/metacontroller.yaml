@@ -21,8 +21,8 @@ commandArgs:
   - --leader-election-namespace=kube-system
   # The default strategy copies every child, Secret data too, into an annotation.
   - --apply-strategy=server-side-apply
-  - --client-go-qps=200
-  - --client-go-burst=400
+  - --client-go-qps=500
+  - --client-go-burst=1000
   # With more, fewer changes gather between syncs, and more memory is in use.
   - --workers=8
   # At info it logs lines for every child of every sync, and from 5 up the
@@ -110,11 +110,14 @@ clusterRole:
     - apiGroups: [tailsyncer.dev]
       resources: [binders/status, binders/finalizers, vipservices/status, vipservices/finalizers, dedicatedproxies/status, dedicatedproxies/finalizers, configwatches/status, configwatches/finalizers]
       verbs: [update]
+    - apiGroups: [tailsyncer.dev]
+      resources: [shards/status, shards/finalizers, namewatches/status, namewatches/finalizers]
+      verbs: [update]
 
     # Children. These also cover all that a group's Role grants its proxies, so
     # neither escalate nor bind is needed.
     - apiGroups: [tailsyncer.dev]
-      resources: [binders, exposures, vipservices, egressroutes, dedicatedproxies, configwatches]
+      resources: [binders, exposures, vipservices, egressroutes, dedicatedproxies, configwatches, shards, namelists, namewatches, answers, marks]
       verbs: [get, list, watch, create, update, patch, delete]
     - apiGroups: [""]
       resources: [configmaps, events, secrets, serviceaccounts, services]

@@ -9,10 +9,14 @@
 
 {{- $controllers := list }}
 {{- /* The files are written for the default installation, and adjusted here. */}}
-{{- range $path, $_ := .Files.Glob "files/controllers/*.yaml" }}
-  {{- /* It would call a hook about every Service and Ingress of the cluster, to no end. */}}
-  {{- if and (eq (base $path) "marker.yaml") (eq (include "tailsyncer.ungrouped" $) "ignore") }}
-    {{- continue }}
+{{- range $path, $_ := .Files.Glob "files/{controllers,retired}/*.yaml" }}
+  {{- /* A retired controller replaces the one that an earlier release installed, and goes with the next upgrade. */}}
+  {{- if hasPrefix "files/retired/" $path }}
+    {{- $api := "metacontroller.k8s.io/v1alpha1" }}
+    {{- $name := printf "tailsyncer-%s" (base $path | trimSuffix ".yaml") }}
+    {{- if not (and ($.Capabilities.APIVersions.Has $api) (lookup $api "DecoratorController" "" $name | dig "spec" "hooks" "finalize" "")) }}
+      {{- continue }}
+    {{- end }}
   {{- end }}
   {{- if and (eq (base $path) "admission.yaml") (not (include "tailsyncer.admissionPort" $)) }}
     {{- continue }}

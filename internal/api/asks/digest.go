@@ -20,7 +20,7 @@ const DigestAnnotation = "tailsyncer.dev/source-digest"
 // written are the annotations and labels that the hooks put on a source themselves.
 var written = []string{
 	names.AnnotationStatus, names.AnnotationExternalName, names.AnnotationReadmit,
-	names.AnnotationFence, names.AnnotationUngroupedFence, names.LabelUngrouped,
+	names.AnnotationFence, names.LabelMarked,
 }
 
 // IngressDigest sums up what an Ingress asks of the tailnet.

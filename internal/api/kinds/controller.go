@@ -27,3 +27,10 @@ func (c Controller) Name() string { return "tailsyncer-" + c.Route }
 func (c Controller) Finalizer() string {
 	return "metacontroller.io/" + strings.ToLower(string(c.Style)) + "-" + c.Name()
 }
+
+// Revision may follow a route in a hook's URL. The manifests whose rules or children an older syncer would misread have it,
+// so that during an upgrade such a syncer answers 404, and Metacontroller changes nothing.
+const Revision = ".3"
+
+// Route returns the route that a URL's segment names.
+func Route(segment string) string { return strings.TrimSuffix(segment, Revision) }

@@ -22,6 +22,8 @@ const (
 	Custom
 	// Record is a custom resource that only the hooks write.
 	Record
+	// Message is a custom resource that the hooks write for each other, and can make again from other objects.
+	Message
 	// Proxy is a kind of Kubernetes whose objects run our proxies.
 	Proxy
 	// Anchor is a kind of Kubernetes whose objects own ours, and are never written to.

@@ -94,7 +94,7 @@ func TestTheTableHasEveryCRD(t *testing.T) {
 		apiGroup string
 		kinds    []*kinds.Kind
 	}{
-		"crds/*.yaml":        {settings.StockAPIGroup, kinds.WithRole(kinds.Custom, kinds.Record)},
+		"crds/*.yaml":        {settings.StockAPIGroup, kinds.WithRole(kinds.Custom, kinds.Record, kinds.Message)},
 		"beside/crds/*.yaml": {settings.OwnAPIGroup, kinds.Where(func(kind *kinds.Kind) bool { return kind.Moves })},
 	} {
 		var table, shipped []string

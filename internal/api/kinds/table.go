@@ -13,8 +13,8 @@ import (
 
 var stock, own = tailscale.GroupVersion(settings.StockAPIGroup), v1alpha1.GroupVersion
 
-// The controllers that see every Ingress and Service.
-var marker, unwatched = Controller{Route: "marker", Style: Decorator}, Controller{Route: "unwatched", Style: Decorator}
+// Marker is the controller that sees every Ingress and Service, and labels those that are ours.
+var Marker = Controller{Route: "marker", Style: Decorator}
 
 // The kinds that users write.
 var (
@@ -38,13 +38,13 @@ var (
 	})
 	Ingress = define(Kind{
 		Name: "Ingress", Plural: "ingresses", ShortNames: []string{"ing"}, GroupVersion: networkingv1.SchemeGroupVersion, Namespaced: true, Role: Annotated,
-		Controllers:    []Controller{{Route: "ingress", Style: Decorator, Finalizes: true}, {Route: "ungroupedingress", Style: Decorator, Finalizes: true}, marker, unwatched},
+		Controllers:    []Controller{{Route: "ingress", Style: Decorator, Finalizes: true}, Marker},
 		HoldsHostnames: true,
 		ParentType:     "ingress", StockFinalizers: []string{names.StockIngressFinalizer},
 	})
 	Service = define(Kind{
 		Name: "Service", Plural: "services", ShortNames: []string{"svc"}, GroupVersion: corev1.SchemeGroupVersion, Namespaced: true, Role: Annotated,
-		Controllers:    []Controller{{Route: "service", Style: Decorator, Finalizes: true}, {Route: "ungroupedservice", Style: Decorator, Finalizes: true}, marker, unwatched},
+		Controllers:    []Controller{{Route: "service", Style: Decorator, Finalizes: true}, Marker},
 		HoldsHostnames: true,
 		ParentType:     "svc", StockFinalizers: []string{names.StockServiceFinalizer},
 	})
@@ -102,6 +102,21 @@ var (
 		Controllers: []Controller{{Route: "vipservice", Style: Composite, Finalizes: true}},
 		Summary:     v1alpha1.ConditionReady,
 	})
+)
+
+// The kinds that carry messages between the hooks.
+var (
+	Shard = define(Kind{
+		Name: "Shard", Plural: "shards", GroupVersion: own, Role: Message,
+		Controllers: []Controller{{Route: "shard", Style: Composite}},
+	})
+	NameWatch = define(Kind{
+		Name: "NameWatch", Plural: "namewatches", GroupVersion: own, Role: Message,
+		Controllers: []Controller{{Route: "namewatch", Style: Composite}},
+	})
+	NameList = define(Kind{Name: "NameList", Plural: "namelists", GroupVersion: own, Role: Message})
+	Answer   = define(Kind{Name: "Answer", Plural: "answers", GroupVersion: own, Namespaced: true, Role: Message})
+	Mark     = define(Kind{Name: "Mark", Plural: "marks", GroupVersion: own, Namespaced: true, Role: Message})
 )
 
 // Pod is the kind of the proxies themselves.

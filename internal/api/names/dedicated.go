@@ -2,10 +2,6 @@ package names
 
 // Keys on the Ingresses and Services that name no group.
 const (
-	// LabelUngrouped marks those that are ours to serve. Their decorators select by it.
-	LabelUngrouped = "tailsyncer.dev/ungrouped"
-	// AnnotationUngroupedFence is [AnnotationFence] for those decorators.
-	AnnotationUngroupedFence = "tailsyncer.dev/ungrouped-fence"
 	// KeyProxyClass picks a ProxyClass, as a label or else as an annotation.
 	KeyProxyClass = "tailscale.com/proxy-class"
 	// AnnotationOldTailnetIP is an earlier spelling of [AnnotationTailnetIP].

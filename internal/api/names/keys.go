@@ -71,10 +71,8 @@ const (
 	// LabelBinder is the Binder's selector. Exposures carry it too, so that the
 	// Binder adopts, and then deletes, one whose owner left it behind.
 	LabelBinder = "tailsyncer.dev/binder"
-	// LabelBinderID tells a Binder's VIPServices and EgressRoutes from those of an earlier Binder.
+	// LabelBinderID tells the records of a Binder or a Shard from those of an earlier one.
 	LabelBinderID = "tailsyncer.dev/binder-id"
-	// LabelSource has the UID of the Ingress or Service that made an Exposure.
-	LabelSource = "tailsyncer.dev/source"
 	// LabelTailnet names the Tailnet of a VIPService, or of a copy of credentials.
 	LabelTailnet = "tailsyncer.dev/tailnet"
 	// LabelNamespaceUID tells the namespace that a certificate is for from a later one of the same name.

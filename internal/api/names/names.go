@@ -11,9 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// SourceLabel is the label key on each VIPService and EgressRoute that an
-// object has claimed. A Service can find them no other way: its related rules
-// are cached by UID, and may not depend on its annotations.
+// SourceLabel is the label key on each VIPService and EgressRoute that an object has claimed.
 func SourceLabel(source types.UID) string {
 	return "claim.tailsyncer.dev/" + string(source)
 }

@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -10,7 +12,7 @@ const BinderName = "tailsyncer"
 // ConditionAPIReady is the Binder's condition about the Tailscale API.
 const ConditionAPIReady = "TailscaleAPIReady"
 
-// Binder owns every VIPService and EgressRoute. There is one, called tailsyncer.
+// Binder owns the Shards, and every EgressRoute and DedicatedProxy. There is one, called tailsyncer.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster
@@ -43,13 +45,15 @@ type BinderSpec struct {
 	Selector *metav1.LabelSelector `json:"selector,omitempty"`
 }
 
-// BinderStatus is watched for every Ingress and Service, so it holds only what
+// BinderStatus is watched for every Ingress, Service and VIPService, so it holds only what
 // seldom changes.
 type BinderStatus struct {
 	// ObservedGeneration is the generation that this status describes.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// OperatorID is the ID in use.
 	OperatorID string `json:"operatorID,omitempty"`
+	// Home identifies the cluster and the default tailnet.
+	Home *Home `json:"home,omitempty"`
 	// Conditions holds TailscaleAPIReady, once the API has failed for the first time.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// Ungrouped is the syncer's --ungrouped, unless that is ignore.
@@ -77,4 +81,20 @@ type Restoration struct {
 	RetainSeconds int64 `json:"retainSeconds,omitempty"`
 	// Restored says that the VIPService came from a backup.
 	Restored bool `json:"restored,omitempty"`
+}
+
+// TailnetInUse is a tailnet on which the cluster has proxies or names.
+type TailnetInUse struct {
+	// Name is that of the Tailnet. It is empty for the default one.
+	Name string `json:"name,omitempty"`
+	// Suffixes are the MagicDNS suffixes of those proxies and names, once one has logged in.
+	Suffixes []string `json:"suffixes,omitempty"`
+}
+
+// Tailnet returns what the cluster has on a tailnet, and reports whether it has anything.
+func (s *BinderStatus) Tailnet(name string) (TailnetInUse, bool) {
+	if i := slices.IndexFunc(s.Tailnets, func(inUse TailnetInUse) bool { return inUse.Name == name }); i >= 0 {
+		return s.Tailnets[i], true
+	}
+	return TailnetInUse{}, false
 }

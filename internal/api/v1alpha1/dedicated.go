@@ -100,6 +100,8 @@ type DedicatedProxySpec struct {
 	Unmatched *Problem `json:"unmatched,omitempty"`
 	// CertificateLimit warns that the certificate is past one of the authority's limits.
 	CertificateLimit *Problem `json:"certificateLimit,omitempty"`
+	// Succeeds is the device's hostname while the device is granted to a holder that is leaving a group.
+	Succeeds string `json:"succeeds,omitempty"`
 	// StoppedAt is when the claim went away or was refused. The Pod is then stopped,
 	// and the device is kept for a time, unless the holder has given it up.
 	StoppedAt *metav1.Time `json:"stoppedAt,omitempty"`

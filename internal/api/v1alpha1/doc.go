@@ -14,6 +14,11 @@ var GroupVersion = schema.GroupVersion{Group: "tailsyncer.dev", Version: "v1alph
 
 // The resources of this package.
 var (
+	Answers          = GroupVersion.WithResource("answers")
+	Marks            = GroupVersion.WithResource("marks")
+	NameLists        = GroupVersion.WithResource("namelists")
+	NameWatches      = GroupVersion.WithResource("namewatches")
+	Shards           = GroupVersion.WithResource("shards")
 	Binders          = GroupVersion.WithResource("binders")
 	EgressRoutes     = GroupVersion.WithResource("egressroutes")
 	Exposures        = GroupVersion.WithResource("exposures")

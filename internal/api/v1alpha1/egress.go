@@ -3,6 +3,8 @@ package v1alpha1
 import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 )
 
 // Egress is a tailnet host and the ports to reach on it.
@@ -14,6 +16,9 @@ type Egress struct {
 	// Ports are sorted by number and protocol.
 	Ports []EgressPort `json:"ports"`
 }
+
+// Digest changes with the target and with every port.
+func (e *Egress) Digest() string { return names.Digest(12, Pack(e)) }
 
 // EgressPort is one port of a tailnet host.
 type EgressPort struct {

@@ -1,6 +1,13 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"cmp"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+)
 
 // MaxClaimBytes bounds the JSON of the claims that one object makes.
 const MaxClaimBytes = 64 << 10
@@ -50,4 +57,40 @@ type ExposureSpec struct {
 	// Closures are the paths of an Ingress that is refused for its protection. They claim
 	// no name, and keep another Ingress of the namespace from answering for those paths.
 	Closures []Closure `json:"closures,omitempty"`
+	// Questions are the hostnames, and "/device" or "/egress", about which an owner that is being deleted
+	// has no Answer. They claim nothing.
+	Questions []string `json:"questions,omitempty"`
+}
+
+// Subject returns what the Exposure claims, or "" if it claims nothing.
+func (s *ExposureSpec) Subject() string {
+	switch {
+	case s.Offer != nil:
+		return s.Offer.Hostname
+	case s.Device != nil:
+		return names.SubjectDevice
+	case s.Egress != nil:
+		return names.SubjectEgress
+	default:
+		return ""
+	}
+}
+
+// Digest changes with every field of the claim.
+func (s *ExposureSpec) Digest() string { return names.Digest(12, Pack(s)) }
+
+// Labels returns the labels that have an Exposure sent to the Shards of its own subjects, and to those of some others.
+func (s *ExposureSpec) Labels(others ...string) map[string]string {
+	subjects := slices.Clone(s.Questions)
+	if subject := s.Subject(); subject != "" {
+		subjects = append(subjects, subject)
+	}
+	for _, closure := range s.Closures {
+		subjects = append(subjects, closure.Hostname)
+	}
+	labels := map[string]string{names.LabelBinder: BinderName, names.LabelShard: names.ShardOf(cmp.Or(subjects...))}
+	for _, subject := range slices.Concat(subjects, others) {
+		labels[names.SeenBy(names.ShardOf(subject))] = ""
+	}
+	return labels
 }

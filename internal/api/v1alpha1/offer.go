@@ -1,9 +1,13 @@
 package v1alpha1
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
 // Offer is a name on the tailnet and what answers to it: exactly one of web,
@@ -39,6 +43,9 @@ type Offer struct {
 
 // NeedsCertificate reports whether the proxies get a certificate for the name.
 func (o *Offer) NeedsCertificate() bool { return o.TerminatesTLS() || o.CertificateSecret() != "" }
+
+// Digest changes with every field of the offer.
+func (o *Offer) Digest() string { return names.Digest(16, Pack(o)) }
 
 // CertificateSecret names the holder's copy of the certificate, if it wants one.
 func (o *Offer) CertificateSecret() string {
@@ -133,4 +140,46 @@ type StreamPort struct {
 	Protocol corev1.Protocol `json:"protocol"`
 	// TerminateTLS decrypts connections with the name's certificate.
 	TerminateTLS bool `json:"terminateTLS,omitempty"`
+}
+
+// Terms are the settings that decide whether an object is ours, and under which
+// name. They are stored with a claim, so that a changed flag can be told from an
+// act of the holder. Each is absent while it has its default.
+type Terms struct {
+	// IngressClass is the value of --ingress-class.
+	IngressClass string `json:"ingressClass,omitempty"`
+	// HostnameSuffix is the value of --hostname-suffix.
+	HostnameSuffix string `json:"hostnameSuffix,omitempty"`
+	// DefaultLoadBalancer is the value of --default-load-balancer.
+	DefaultLoadBalancer bool `json:"defaultLoadBalancer,omitempty"`
+	// BesideStock says that the syncer ran beside the stock operator.
+	BesideStock bool `json:"besideStock,omitempty"`
+	// DefaultGroup says that the object names no group, and was first served under --ungrouped=group.
+	DefaultGroup bool `json:"defaultGroup,omitempty"`
+}
+
+// TermsOf returns the terms of a claim that is made under some settings.
+func TermsOf(config settings.Settings, defaultGroup bool) Terms {
+	terms := Terms{
+		HostnameSuffix: config.HostnameSuffix, DefaultLoadBalancer: config.DefaultLoadBalancer,
+		BesideStock: config.BesideStock(), DefaultGroup: defaultGroup,
+	}
+	if config.IngressClass != settings.DefaultIngressClass {
+		terms.IngressClass = config.IngressClass
+	}
+	return terms
+}
+
+// Restore returns the settings as they were when the claim was made.
+func (t Terms) Restore(config settings.Settings) settings.Settings {
+	config.IngressClass = cmp.Or(t.IngressClass, settings.DefaultIngressClass)
+	config.HostnameSuffix, config.DefaultLoadBalancer = t.HostnameSuffix, t.DefaultLoadBalancer
+	config.APIGroup = settings.StockAPIGroup
+	if t.BesideStock {
+		config.APIGroup = settings.OwnAPIGroup
+	}
+	if t.DefaultGroup {
+		config.Ungrouped = settings.UngroupedGroup
+	}
+	return config
 }

@@ -2,6 +2,8 @@ package v1alpha1
 
 import (
 	"encoding/json"
+	"fmt"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -22,6 +24,8 @@ type Report struct {
 	Replicas    int32 `json:"replicas,omitempty"`
 	// Issuer is set while a certificate waits for the issuer to start over.
 	Issuer IssuerState `json:"issuer,omitempty"`
+	// Namesake says that a Secret may have the name of the certificate that is yet to be made.
+	Namesake bool `json:"namesake,omitempty"`
 	// CertificateLimit says which of the authority's limits the certificate waits for.
 	CertificateLimit *Problem `json:"certificateLimit,omitempty"`
 	// RestoreEnds is set while the restore that made the group may still bring the certificate.
@@ -63,3 +67,28 @@ func (r Report) Annotations() map[string]string {
 	text, _ := json.Marshal(r) // Strings and numbers always marshal.
 	return map[string]string{ReportAnnotation: string(text)}
 }
+
+// ConditionReady is the condition that sums up a VIPService or a ProxyGroup.
+const ConditionReady = "Ready"
+
+// maxMessage bounds a message, which may quote what a user or the API sent.
+const maxMessage = 1024
+
+// Problem says why something is not as it was asked for, and what to do.
+type Problem struct {
+	// Reason is one CamelCase word, listed in the manual.
+	Reason string `json:"reason"`
+	// Message is for people.
+	Message string `json:"message"`
+}
+
+// Problemf returns a Problem with a formatted message of bounded length.
+func Problemf(reason, format string, args ...any) *Problem {
+	message := fmt.Sprintf(format, args...)
+	if len(message) > maxMessage {
+		message = strings.ToValidUTF8(message[:maxMessage], "") + "…"
+	}
+	return &Problem{Reason: reason, Message: message}
+}
+
+func (p Problem) String() string { return p.Reason + ": " + p.Message }

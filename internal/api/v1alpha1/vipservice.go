@@ -2,6 +2,7 @@ package v1alpha1
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -171,6 +172,8 @@ type VIPServiceStatus struct {
 	// HolderYields says that the holder has become a canary. The name is kept for
 	// it, unless another object of its namespace claims the name.
 	HolderYields bool `json:"holderYields,omitempty"`
+	// Unwatched says that the name's NameWatch has yet to report, so what is said of endpoints and of the holder may be out of date.
+	Unwatched bool `json:"unwatched,omitempty"`
 	// ChangedBackends are the Services that no longer have the cluster IPs in the
 	// offer. They are looked for only while the name drains.
 	ChangedBackends []Backend `json:"changedBackends,omitempty"`
@@ -261,4 +264,43 @@ func (v *VIPService) CertificateState() CertificateState {
 		return ""
 	}
 	return v.Status.Certificate.State
+}
+
+// KeptFor says who may have a retained name.
+func (s *VIPServiceSpec) KeptFor() string {
+	if s.KeepSeconds > 0 {
+		return s.Holder.String()
+	}
+	return "namespace " + s.Holder.Namespace
+}
+
+// Part is one Ingress's share of a name whose paths come from several.
+type Part struct {
+	// Source is the Ingress.
+	Source Source `json:"source"`
+	// Digest stands for the offer that was merged.
+	Digest string `json:"digest"`
+	// Problem says how the Ingress is not served as it asks, such as by a path that an older one has.
+	Problem *Problem `json:"problem,omitempty"`
+}
+
+// Closure is the paths of one hostname that are to answer with an error.
+type Closure struct {
+	// Hostname is a DNS label.
+	Hostname string `json:"hostname"`
+	// Routes have no backends. With none, the paths were too many to list, and every path is meant.
+	Routes []Route `json:"routes,omitempty"`
+}
+
+// PartOf returns a source's part, or nil if the name is not merged or the source has none.
+func (s *VIPServiceSpec) PartOf(source types.UID) *Part {
+	if i := slices.IndexFunc(s.Parts, func(part Part) bool { return part.Source.UID == source }); i >= 0 {
+		return &s.Parts[i]
+	}
+	return nil
+}
+
+// IsFor reports whether a source is the holder, or has a part in the name.
+func (s *VIPServiceSpec) IsFor(source types.UID) bool {
+	return s.Holder.UID == source || s.PartOf(source) != nil
 }

@@ -132,7 +132,9 @@ func (o *Object) Seen() bool { return slices.ContainsFunc(o.Finalizers, o.Kind.I
 func (o *Object) Unserved() bool { return o.asks && o.Group == "" && !o.Seen() }
 
 // ungrouped reports whether the object is served although it names no group.
-func (o *Object) ungrouped() bool { return metav1.HasLabel(o.ObjectMeta, names.LabelUngrouped) }
+func (o *Object) ungrouped() bool {
+	return metav1.HasLabel(o.ObjectMeta, names.LabelMarked) && names.Normalize(o.Annotations[names.AnnotationProxyGroup]) == ""
+}
 
 // serves reports whether the object's own status says that its claim on a hostname works.
 func (o *Object) serves(hostname string) bool {

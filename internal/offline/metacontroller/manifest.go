@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
@@ -117,7 +118,7 @@ func newController(manifest *Manifest, rule parentRule, server *apiserver.Server
 	if err != nil {
 		return nil, err
 	}
-	c.route = path.Base(path.Dir(address.Path))
+	c.route = kinds.Route(path.Base(path.Dir(address.Path)))
 
 	for _, rule := range slices.Concat(manifest.Spec.ChildResources, manifest.Spec.Attachments) {
 		resource, err := rule.resolve(server)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 // The backoff of a failing sync is client-go's. The first waits are so short
@@ -121,7 +122,7 @@ func (m *Metacontroller) FireTimers() {
 	for _, c := range m.controllers {
 		if at, periodic := m.resyncAt[c]; periodic && !at.After(now) {
 			m.resyncAt[c] = now.Add(c.resyncPeriod())
-			m.resync(c)
+			m.resync(c, true)
 		}
 	}
 }
@@ -129,12 +130,17 @@ func (m *Metacontroller) FireTimers() {
 // Resync queues every parent.
 func (m *Metacontroller) Resync() {
 	for _, c := range m.controllers {
-		m.resync(c)
+		m.resync(c, false)
 	}
 }
 
-func (m *Metacontroller) resync(c *controller) {
+// resync may pass over a composite that has no finalize hook and no children. Those are
+// the empty Shards, whose periodic syncs would be most of a long wait.
+func (m *Metacontroller) resync(c *controller, skipIdle bool) {
+	skipIdle = skipIdle && c.Kind == webhook.Composite && !c.has(webhook.Finalize)
 	for _, object := range m.cache.Find(c.parent.Any()) {
-		m.enqueueObject(c, object)
+		if p := m.parent(c, object.Key()); !skipIdle || p.last == nil || len(p.last.desired) > 0 || p.failure != nil {
+			m.enqueueObject(c, object)
+		}
 	}
 }

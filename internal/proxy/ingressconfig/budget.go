@@ -33,7 +33,7 @@ func Cost(spec *v1alpha1.VIPServiceSpec) int {
 			}
 		}
 	}
-	return newEntry(&served, Group{}).cost(served.Name)
+	return newEntry(new(NameOf(&served, "")), Group{}).cost(served.Name)
 }
 
 func (e entry) cost(hostname string) int {
@@ -45,34 +45,31 @@ func (e entry) cost(hostname string) int {
 }
 
 type candidate struct {
-	*v1alpha1.VIPService
+	*Name
 	entry entry
 }
 
 // withinBudget returns the names that a group serves, less the newest of them
 // if they would not all fit.
-func withinBudget(group Group, services []*v1alpha1.VIPService) []candidate {
-	candidates := make([]candidate, 0, len(services))
+func withinBudget(group Group, listed []Name) []candidate {
+	candidates := make([]candidate, len(listed))
 	total := 0
-	for _, service := range services {
-		if Serves(service, group.Name) {
-			next := candidate{service, newEntry(service, group)}
-			candidates = append(candidates, next)
-			total += next.entry.cost(service.Name)
-		}
+	for i := range listed {
+		candidates[i] = candidate{&listed[i], newEntry(&listed[i], group)}
+		total += candidates[i].entry.cost(listed[i].Hostname)
 	}
 	if group.Budget == 0 || total <= group.Budget {
 		return candidates
 	}
 
-	byName := func(a, b candidate) int { return strings.Compare(a.Name, b.Name) }
+	byName := func(a, b candidate) int { return strings.Compare(a.Hostname, b.Hostname) }
 	slices.SortFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), byName(a, b))
+		return cmp.Or(cmp.Compare(a.Created, b.Created), byName(a, b))
 	})
 	for total > group.Budget {
 		newest := candidates[len(candidates)-1]
 		candidates = candidates[:len(candidates)-1]
-		total -= newest.entry.cost(newest.Name)
+		total -= newest.entry.cost(newest.Hostname)
 	}
 	slices.SortFunc(candidates, byName)
 	return candidates

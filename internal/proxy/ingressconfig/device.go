@@ -11,7 +11,7 @@ func DeviceFile(device *v1alpha1.Device, noHTTPS bool, fqdn string) []byte {
 	if device.Web == nil {
 		return nil
 	}
-	served := withRoutes(serveconfig.Service{}, device.ServedWeb(noHTTPS), nil, true)
+	served := withRoutes(serveconfig.Service{}, device.ServedWeb(noHTTPS), true)
 	config := serveconfig.Device{Routes: served.Routes, HTTP: served.HTTP, Funnel: device.Funnel && served.HTTPS, NoHTTPS: !served.HTTPS}
 	if noHTTPS {
 		config.FQDN = fqdn

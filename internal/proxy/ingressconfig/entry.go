@@ -23,24 +23,20 @@ type entry struct {
 }
 
 // newEntry returns an empty entry for a name that cannot be served yet.
-func newEntry(service *v1alpha1.VIPService, group Group) entry {
-	spec := &service.Spec
-	if len(service.Status.Addresses) == 0 || dnsname.ValidHostname(spec.FQDN) != nil ||
-		tailcfg.ServiceName(names.TailscaleService(service.Name)).Validate() != nil {
+func newEntry(name *Name, group Group) entry {
+	base := serveconfig.Service{Name: names.TailscaleService(name.Hostname), FQDN: name.FQDN}
+	if !name.Registered || dnsname.ValidHostname(name.FQDN) != nil || tailcfg.ServiceName(base.Name).Validate() != nil {
 		return entry{}
 	}
-	withTLS := MayTerminateTLS(service, group.Writable)
-
-	base := serveconfig.Service{Name: names.TailscaleService(service.Name), FQDN: spec.FQDN}
-	offer := spec.Offer.WithBackends(service.Status.ChangedBackends)
-	base.Certificate = withTLS && offer.CertificateSecret() != ""
-	switch web, stream := offer.Web, offer.Stream; {
+	withTLS := name.MayTerminateTLS(group.Writable)
+	base.Certificate = withTLS && name.Stream != nil && name.Stream.CertificateSecret != ""
+	switch web, stream := name.Web, name.Stream; {
 	case web != nil:
-		return serveEntry(withRoutes(base, web, service.Status.Lookups, withTLS))
+		return serveEntry(withRoutes(base, web, withTLS))
 	case stream != nil && (stream.Forward || group.Userspace):
 		return serveEntry(withForwards(base, stream, withTLS))
 	case stream != nil:
-		translated := translationEntry(service.Status.Addresses, stream.ClusterIPs)
+		translated := translationEntry(name.Addresses, stream.ClusterIPs)
 		if base.Certificate && translated.translation != nil {
 			translated.serve = serveEntry(base).serve
 		}
@@ -72,13 +68,11 @@ var httpModes = map[v1alpha1.HTTPMode]serveconfig.HTTPMode{
 	v1alpha1.HTTPRedirect: serveconfig.HTTPRedirect,
 }
 
-func withRoutes(service serveconfig.Service, web *v1alpha1.Web, lookups map[string]int32, withTLS bool) serveconfig.Service {
+func withRoutes(service serveconfig.Service, web *v1alpha1.Web, withTLS bool) serveconfig.Service {
 	service.HTTPS, service.HTTP = web.HTTPS && withTLS, httpModes[web.HTTP]
 	for _, stored := range web.Routes {
-		route := serveconfig.Route{Path: stored.Mount, Exact: stored.Exact, Backend: serveconfig.Backend{Host: stored.Host, Port: int(stored.Number)}, TLS: stored.TLS}
-		if stored.Lookup != "" {
-			route.Backend.Port = int(lookups[stored.Lookup])
-		}
+		backend := serveconfig.Backend{Host: stored.Host, Port: int(stored.Number)}
+		route := serveconfig.Route{Path: stored.Mount, Exact: stored.Exact, Backend: backend, TLS: stored.TLS}
 		// A route with no usable backend stays, or a shorter path would get its requests.
 		if route.Validate() != nil {
 			route.Backend = serveconfig.Backend{}

@@ -1,4 +1,4 @@
-// Package ingressconfig turns a group's VIPServices into the files that its
+// Package ingressconfig turns a group's names into the files that its
 // proxies read, and says which names each replica may advertise. It does no I/O.
 //
 // The files are shared, and a proxy exits on an entry that it dislikes. So an
@@ -13,7 +13,6 @@ import (
 	"tailscale.com/kube/ingressservices"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/pkg/serveconfig"
 )
@@ -26,14 +25,13 @@ const (
 
 // Group is an ingress ProxyGroup.
 type Group struct {
-	Name string
 	// Userspace proxies cannot translate addresses, so they forward TCP ports.
 	Userspace bool
 	Replicas  []*replica.Replica
 	// Writable names the Secrets that the proxies' Role covers by now.
 	Writable sets.Set[string]
-	// Budget bounds the files; see [Budget]. The binder keeps to it, so this is
-	// only a backstop. Zero means no bound.
+	// Budget bounds the files; see [Budget]. The Shards keep to it, unless several
+	// take the last room at once. Zero means no bound.
 	Budget int
 }
 
@@ -47,30 +45,30 @@ type Config struct {
 	CertificateSecrets []string
 }
 
-// Build returns the config for the VIPServices of a group, given sorted by name.
-func Build(group Group, services []*v1alpha1.VIPService) Config {
+// Build returns the config for the names of a group, given sorted.
+func Build(group Group, listed []Name) Config {
 	config := Config{Advertised: make([][]string, len(group.Replicas))}
 	var served []serveconfig.Entry
 	translations := map[string]json.RawMessage{}
 
-	for _, service := range withinBudget(group, services) {
-		if secret := CertificateSecret(service.VIPService); secret != "" {
-			config.CertificateSecrets = append(config.CertificateSecrets, secret)
+	for _, service := range withinBudget(group, listed) {
+		if service.Certificate != "" {
+			config.CertificateSecrets = append(config.CertificateSecrets, service.FQDN)
 		}
-		if !service.entry.safeFor(group.Replicas, service.Name) {
+		if !service.entry.safeFor(group.Replicas, service.Hostname) {
 			continue
 		}
-		name := names.TailscaleService(service.Name)
+		name := names.TailscaleService(service.Hostname)
 		served = append(served, service.entry.serve)
 		if service.entry.translation != nil {
 			translations[name] = service.entry.translation
 		}
 
-		if !Advertise(service.VIPService, group.Name) {
+		if !service.Advertise {
 			continue
 		}
 		for ordinal, proxy := range group.Replicas {
-			if service.entry.translation == nil || proxy.Translates(service.Name, service.entry.mappings) {
+			if service.entry.translation == nil || proxy.Translates(service.Hostname, service.entry.mappings) {
 				config.Advertised[ordinal] = append(config.Advertised[ordinal], name)
 			}
 		}
@@ -82,42 +80,16 @@ func Build(group Group, services []*v1alpha1.VIPService) Config {
 	return config
 }
 
-// Serves reports whether a group should have a name in its config.
-func Serves(service *v1alpha1.VIPService, group string) bool {
-	spec := &service.Spec
-	if !slices.Contains(spec.Groups(), group) {
-		return false
+// Hostnames returns the names that a group's files have.
+func Hostnames(files map[string][]byte) (hostnames []string) {
+	var serve struct{ Services map[string]json.RawMessage }
+	var translations map[string]json.RawMessage
+	_ = json.Unmarshal(files[ServeFile], &serve) // A file that cannot be read serves nothing.
+	_ = json.Unmarshal(files[TranslationFile], &translations)
+	for _, services := range []map[string]json.RawMessage{serve.Services, translations} {
+		for service := range services {
+			hostnames = append(hostnames, names.Hostname(service))
+		}
 	}
-	return spec.Phase == v1alpha1.PhaseBound || (spec.Phase == v1alpha1.PhaseDraining && service.DeletionTimestamp == nil)
-}
-
-// Advertise reports whether a group should draw traffic for a name.
-func Advertise(service *v1alpha1.VIPService, group string) bool {
-	spec, status := &service.Spec, &service.Status
-	if spec.Phase != v1alpha1.PhaseBound || !Serves(service, group) || len(status.Addresses) == 0 || status.NoEndpoints {
-		return false
-	}
-	if group != spec.ProxyGroup && slices.Contains(service.Report().ServedBy, spec.ProxyGroup) {
-		return false
-	}
-	// Without a certificate, clients are better off with another cluster,
-	// unless there is a port 80 to answer on.
-	return !spec.Offer.TerminatesTLS() || service.CertificateState() == v1alpha1.CertificateIssued ||
-		(spec.Offer.Web != nil && spec.Offer.Web.HTTP != "")
-}
-
-// MayTerminateTLS reports whether a proxy has a name's certificate, or could store
-// it. The issuer orders one the moment that its config asks. If it cannot store
-// that, it throws it away, and is slow to order another.
-func MayTerminateTLS(service *v1alpha1.VIPService, writable sets.Set[string]) bool {
-	state := service.CertificateState()
-	return state == v1alpha1.CertificateIssued || (state == v1alpha1.CertificatePending && writable.Has(service.Spec.FQDN))
-}
-
-// CertificateSecret returns the name of a VIPService's TLS Secret, or "" if it has none.
-func CertificateSecret(service *v1alpha1.VIPService) string {
-	if !service.Spec.Offer.NeedsCertificate() || service.Status.Certificate == nil {
-		return ""
-	}
-	return service.Spec.FQDN
+	return hostnames
 }

@@ -35,7 +35,13 @@ func web(routes ...v1alpha1.Route) v1alpha1.Offer {
 var root = v1alpha1.Route{Mount: "/", Host: "10.0.0.1", Number: 80}
 
 func build(budget int, services ...*v1alpha1.VIPService) ingressconfig.Config {
-	return ingressconfig.Build(ingressconfig.Group{Name: "edge", Budget: budget, Replicas: []*replica.Replica{replica.New("edge-0", 0, nil, nil)}}, services)
+	var listed []ingressconfig.Name
+	for _, service := range services {
+		if ingressconfig.Serves(service, "edge") {
+			listed = append(listed, ingressconfig.NameOf(service, "edge"))
+		}
+	}
+	return ingressconfig.Build(ingressconfig.Group{Budget: budget, Replicas: []*replica.Replica{replica.New("edge-0", 0, nil, nil)}}, listed)
 }
 
 // load reads the serve config as containerboot does.

@@ -19,6 +19,8 @@ type SyncerOptions struct {
 	Args []string
 	// Env are further environment variables.
 	Env []string
+	// MetricsPort, if set, is where each replica serves its metrics, on the address that ReplicaHost returns.
+	MetricsPort string
 	// Tap sees every hook call. It is called from many goroutines.
 	Tap func(HookCall)
 }
@@ -63,11 +65,14 @@ func StartSyncer(ctx context.Context, dir string, apiEnv []string, options Synce
 		s.baseArgs = append(s.baseArgs, []string{
 			"serve",
 			"--listen=" + s.Address,
-			fmt.Sprintf("--admission-listen=127.0.0.%d:%s", 1+i, admissionPort),
+			"--admission-listen=" + net.JoinHostPort(ReplicaHost(i), admissionPort),
 			"--hook-token-file=" + filepath.Join(dir, "hook.token"),
 			"--tls-cert-file=" + filepath.Join(dir, "hook.crt"),
 			"--tls-key-file=" + filepath.Join(dir, "hook.key"),
 		})
+		if options.MetricsPort != "" {
+			s.baseArgs[i] = append(s.baseArgs[i], "--metrics-listen="+net.JoinHostPort(ReplicaHost(i), options.MetricsPort))
+		}
 		s.Replicas = append(s.Replicas, &Process{
 			Name:  fmt.Sprintf("syncer-%d", i),
 			Dir:   dir,
@@ -88,6 +93,9 @@ func StartSyncer(ctx context.Context, dir string, apiEnv []string, options Synce
 	}
 	return s, nil
 }
+
+// ReplicaHost returns the loopback address of the i-th replica.
+func ReplicaHost(i int) string { return fmt.Sprintf("127.0.0.%d", 1+i) }
 
 // Restart kills every replica and starts it with args in place of SyncerOptions.Args.
 func (s *Syncer) Restart(ctx context.Context, args ...string) error {

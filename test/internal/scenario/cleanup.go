@@ -62,7 +62,7 @@ func (r *run) checkNothingLeft() error {
 		}
 	}
 	for _, kind := range kinds {
-		if slices.Contains([]string{"Binder", "Event", "Namespace"}, kind.name) {
+		if slices.Contains([]string{"Binder", "Shard", "Event", "Namespace"}, kind.name) {
 			continue
 		}
 		found, err := r.find(ref{kind: kind})

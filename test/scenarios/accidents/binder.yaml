@@ -21,16 +21,20 @@
     metadata: {uid: !not $first}
 - expect binder/tailsyncer:
     metadata: {uid: !capture second}
+- expect shard/17:
+    metadata: {uid: !capture second_shard, ownerReferences: !contains {uid: $second}}
 - expect vipservice/web:
-    metadata: {ownerReferences: !contains {uid: $second}}
+    metadata: {ownerReferences: !contains {uid: $second_shard}}
 
 - delete binder/tailsyncer --cascade=foreground
 - expect binder/tailsyncer:
     metadata: {uid: !not $second}
 - expect binder/tailsyncer:
     metadata: {uid: !capture third}
+- expect shard/17:
+    metadata: {uid: !capture third_shard, ownerReferences: !contains {uid: $third}}
 - expect vipservice/web:
-    metadata: {ownerReferences: !contains {uid: $third}}
+    metadata: {ownerReferences: !contains {uid: $third_shard}}
 
 - expect ready ingress/web service/far
 - stays egressroute:

@@ -1,4 +1,4 @@
-# kubectl replace also takes the label by which an object with no group is selected. Its device goes all the same.
+# kubectl replace also takes the label by which an object is selected. Its device goes all the same.
 - group ingress --replicas=1
 - backend web
 - ingress web --group=none
@@ -9,5 +9,5 @@
     devices: !only {ingress-0: {}}
     services: !only {web: {}}
 - expect ingress/web:
-    metadata: {labels: null, finalizers: !len 1}
+    metadata: {labels: !only {tailsyncer.dev/marked: !not null}, finalizers: !len 1}
 - expect ready ingress/web

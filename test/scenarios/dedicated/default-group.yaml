@@ -28,7 +28,7 @@
 - annotate ingress/web tailscale.com/proxy-group=ingress
 - expect proxies ingress: {advertises: [web]}
 - expect ingress/web:
-    metadata: {labels: null, finalizers: !len 1}
+    metadata: {labels: !only {tailsyncer.dev/marked: !not null}, finalizers: !len 1}
 - annotate ingress/web tailscale.com/proxy-group-
 - expect proxies better: {advertises: [db, web]}
 - expect ready ingress/web

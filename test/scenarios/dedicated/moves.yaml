@@ -25,7 +25,7 @@
     devices: !only {ingress-0: {}, egress-0: {}}
     services: !only {web: {}, db: {}}
 - expect service/db:
-    metadata: {labels: null, finalizers: !len 1}
+    metadata: {labels: !only {tailsyncer.dev/marked: !not null}, finalizers: !len 1}
     status: {conditions: {TailscaleProxyReady: null}}
 - expect egressroute: [{spec: {readyReplicas: 1}}]
 - expect exposure: !len 3

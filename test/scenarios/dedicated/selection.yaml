@@ -21,9 +21,9 @@
 # Losing the label, as to kubectl replace, and an empty group change nothing.
 - expect pod/tailscale/ts-web-ca747290e7-0:
     metadata: {uid: !capture pod}
-- label ingress/web tailsyncer.dev/ungrouped-
+- label ingress/web tailsyncer.dev/marked-
 - expect ingress/web:
-    metadata: {labels: {tailsyncer.dev/ungrouped: "true"}}
+    metadata: {labels: {tailsyncer.dev/marked: !not null}}
 - ingress blank:
     metadata: {annotations: {tailscale.com/proxy-group: ""}}
 - expect ready ingress/blank

@@ -9,7 +9,7 @@
 - annotate ingress/web tailscale.com/proxy-group-
 - annotate service/db tailscale.com/proxy-group-
 - expect ingress/web:
-    metadata: {finalizers: null, annotations: null}
+    metadata: {finalizers: null, annotations: null, labels: null}
     status: {loadBalancer: {ingress: null}}
 - expect service/db:
     metadata: {finalizers: null}
@@ -20,6 +20,6 @@
 
 # An empty annotation claims nothing either.
 - annotate ingress/web tailscale.com/proxy-group=
-- expect ingress/web:
-    metadata: {finalizers: !len 1}
 - stays gone exposure
+- expect ingress/web:
+    metadata: {finalizers: null, labels: null}

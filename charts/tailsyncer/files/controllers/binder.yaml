@@ -1,4 +1,4 @@
-# Decides which claim has each name, and drains a name before dropping it.
+# Makes the Shards and tells them what they share. Decides on devices and egress.
 apiVersion: metacontroller.k8s.io/v1alpha1
 kind: CompositeController
 metadata:
@@ -10,7 +10,7 @@ spec:
     resource: binders
   childResources:
     - apiVersion: tailsyncer.dev/v1alpha1
-      resource: vipservices
+      resource: shards
       updateStrategy: {method: InPlace}
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: egressroutes
@@ -18,11 +18,20 @@ spec:
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: dedicatedproxies
       updateStrategy: {method: InPlace}
-    # Never returned: one of these two that lost its owner is adopted, and so deleted.
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: answers
+      updateStrategy: {method: InPlace}
+    # One of these that lost its owner is adopted, and so deleted.
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: exposures
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: configwatches
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: marks
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: namelists
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: namewatches
     # TLS Secrets that lost their VIPService are adopted, and kept for a time.
     - apiVersion: v1
       resource: secrets
@@ -35,12 +44,12 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://tailsyncer.tailsyncer.svc:8443/v1/binder/customize
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/binder.3/customize
         timeout: 30s
     sync:
       version: v2
       webhook:
-        url: https://tailsyncer.tailsyncer.svc:8443/v1/binder/sync
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/binder.3/sync
         timeout: 30s
   endpointConfigs:
     - host: tailsyncer.tailsyncer.svc:8443

@@ -1,5 +1,5 @@
-# Turns each Ingress that names a ProxyGroup into a claim, and reports back on it.
-# A decorator, because only a decorator selects by annotation.
+# Turns each Ingress that the marker has labelled into claims, and reports back on it.
+# A decorator, because a composite would replace its whole status.
 apiVersion: metacontroller.k8s.io/v1alpha1
 kind: DecoratorController
 metadata:
@@ -9,13 +9,17 @@ spec:
   resources:
     - apiVersion: networking.k8s.io/v1
       resource: ingresses
-      annotationSelector:
+      labelSelector:
         matchExpressions:
-          - {key: tailscale.com/proxy-group, operator: Exists}
+          - {key: tailsyncer.dev/marked, operator: Exists}
   attachments:
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: exposures
       updateStrategy: {method: InPlace}
+    # A Shard or the Binder writes these.
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: answers
+      updateStrategy: {method: OnDelete}
     # Optional. Listing Events makes Metacontroller cache all of the cluster's.
     - apiVersion: v1
       resource: events
@@ -24,17 +28,17 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://tailsyncer.tailsyncer.svc:8443/v1/ingress/customize
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/ingress.3/customize
         timeout: 30s
     sync:
       version: v2
       webhook:
-        url: https://tailsyncer.tailsyncer.svc:8443/v1/ingress/sync
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/ingress.3/sync
         timeout: 30s
     finalize:
       version: v2
       webhook:
-        url: https://tailsyncer.tailsyncer.svc:8443/v1/ingress/finalize
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/ingress.3/finalize
         timeout: 30s
   endpointConfigs:
     - host: tailsyncer.tailsyncer.svc:8443

@@ -43,6 +43,9 @@ spec:
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: exposures
       updateStrategy: {method: InPlace}
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: namelists
+      updateStrategy: {method: InPlace}
     # Optional. Listing Events makes Metacontroller cache all of the cluster's.
     - apiVersion: v1
       resource: events
@@ -51,17 +54,17 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://tailsyncer.tailsyncer.svc:8443/v1/proxygroup/customize
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/proxygroup.3/customize
         timeout: 30s
     sync:
       version: v2
       webhook:
-        url: https://tailsyncer.tailsyncer.svc:8443/v1/proxygroup/sync
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/proxygroup.3/sync
         timeout: 30s
     finalize:
       version: v2
       webhook:
-        url: https://tailsyncer.tailsyncer.svc:8443/v1/proxygroup/finalize
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/proxygroup.3/finalize
         timeout: 30s
   endpointConfigs:
     - host: tailsyncer.tailsyncer.svc:8443

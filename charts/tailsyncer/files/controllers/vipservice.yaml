@@ -14,21 +14,24 @@ spec:
     - apiVersion: v1
       resource: secrets
       updateStrategy: {method: InPlace}
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: namewatches
+      updateStrategy: {method: InPlace}
   hooks:
     customize:
       version: v2
       webhook:
-        url: https://tailsyncer.tailsyncer.svc:8443/v1/vipservice/customize
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/vipservice.3/customize
         timeout: 30s
     sync:
       version: v2
       webhook:
-        url: https://tailsyncer.tailsyncer.svc:8443/v1/vipservice/sync
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/vipservice.3/sync
         timeout: 30s
     finalize:
       version: v2
       webhook:
-        url: https://tailsyncer.tailsyncer.svc:8443/v1/vipservice/finalize
+        url: https://tailsyncer.tailsyncer.svc:8443/v1/vipservice.3/finalize
         timeout: 30s
   endpointConfigs:
     - host: tailsyncer.tailsyncer.svc:8443

@@ -27,8 +27,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Binder owns every VIPService and EgressRoute. There is one, called
-          tailsyncer.
+        description: Binder owns the Shards, and every EgressRoute and DedicatedProxy.
+          There is one, called tailsyncer.
         properties:
           apiVersion:
             description: |-
@@ -112,7 +112,7 @@ spec:
             type: object
           status:
             description: |-
-              BinderStatus is watched for every Ingress and Service, so it holds only what
+              BinderStatus is watched for every Ingress, Service and VIPService, so it holds only what
               seldom changes.
             properties:
               conditions:
@@ -178,6 +178,25 @@ spec:
                 items:
                   type: string
                 type: array
+              home:
+                description: Home identifies the cluster and the default tailnet.
+                properties:
+                  clusterID:
+                    description: ClusterID is the UID of kube-system.
+                    type: string
+                  fingerprint:
+                    description: Fingerprint stands for the credentials that were
+                      last found to reach them.
+                    type: string
+                  loginServer:
+                    description: LoginServer is the one that those credentials were
+                      used with.
+                    type: string
+                  suffixes:
+                    description: Suffixes are the MagicDNS suffixes that the credentials
+                      must reach, separated by spaces.
+                    type: string
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.

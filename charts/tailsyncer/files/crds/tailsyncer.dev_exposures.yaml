@@ -522,6 +522,13 @@ spec:
                   ProxyGroup names the group that should carry the traffic. If it is empty, an
                   offer or an egress goes to the default group.
                 type: string
+              questions:
+                description: |-
+                  Questions are the hostnames, and "/device" or "/egress", about which an owner that is being deleted
+                  has no Answer. They claim nothing.
+                items:
+                  type: string
+                type: array
               since:
                 description: Since is when the owner was created. The oldest claim
                   wins a free name.

@@ -1,11 +1,11 @@
-// Package binder decides which claim holds each hostname.
+// Package binder decides what each claim gets. It has two controllers.
 //
-// It is the one hook that sees every claim, so every question that involves
-// more than one is decided here: conflicts, policies, caps and config sizes.
-// It answers with a VIPService for each hostname, an EgressRoute for each
-// egress Service and a DedicatedProxy for each device, and it drains a name before
-// dropping it. It also keeps what has lost its claim for a time: addresses, devices,
-// certificates and the operator ID.
+// A Shard sees the claims on the hostnames that hash to it. It settles conflicts, applies policies and limits, answers
+// with a VIPService for each hostname, and drains a name before dropping it.
+//
+// The Binder makes the Shards, and gives each a view of what they share: groups, policies, namespaces, reservations and
+// the use of limits. It is sent no served hostname. It decides on devices and egress itself, and keeps certificates
+// and the operator ID.
 package binder
 
 import (
@@ -21,7 +21,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/quota"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
@@ -29,8 +28,8 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 )
 
-type children struct {
-	VIPServices      webhook.Set[v1alpha1.VIPService]     `json:"VIPService.tailsyncer.dev/v1alpha1"`
+type binderChildren struct {
+	Shards           webhook.Set[v1alpha1.Shard]          `json:"Shard.tailsyncer.dev/v1alpha1"`
 	EgressRoutes     webhook.Set[v1alpha1.EgressRoute]    `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
 	DedicatedProxies webhook.Set[v1alpha1.DedicatedProxy] `json:"DedicatedProxy.tailsyncer.dev/v1alpha1"`
 	// Secrets are the TLS Secrets that have lost their VIPService.
@@ -38,28 +37,27 @@ type children struct {
 	ConfigMaps webhook.Set[corev1.ConfigMap] `json:"ConfigMap.v1"`
 }
 
-type related struct {
-	Exposures     webhook.Set[v1alpha1.Exposure]          `json:"Exposure.tailsyncer.dev/v1alpha1"`
+type binderRelated struct {
+	// The VIPServices of records are those that have no claim or wait for a kept certificate, and those
+	// that no Shard has taken yet. Its routes and proxies are those of earlier Binders.
+	records
+	correspondence
 	StockGroups   webhook.Set[tailscale.ProxyGroup]       `json:"ProxyGroup.tailscale.com/v1alpha1"`
 	OwnGroups     webhook.Set[tailscale.ProxyGroup]       `json:"ProxyGroup.tailsyncer.dev/v1alpha1"`
 	GroupPolicies webhook.Set[tailscale.ProxyGroupPolicy] `json:"ProxyGroupPolicy.tailscale.com/v1alpha1"`
 	Policies      webhook.Set[v1alpha1.ExposurePolicy]    `json:"ExposurePolicy.tailsyncer.dev/v1alpha1"`
 	Classes       webhook.Set[kinds.Object]               `json:"ProxyClass.tailscale.com/v1alpha1"`
 	Secrets       webhook.Set[corev1.Secret]              `json:"Secret.v1"`
-	Pods          webhook.Set[corev1.Pod]                 `json:"Pod.v1"`
+	Lists         webhook.Set[v1alpha1.NameList]          `json:"NameList.tailsyncer.dev/v1alpha1"`
 	Namespaces    policy.Namespaces                       `json:"Namespace.v1"`
 	ConfigMaps    webhook.Set[corev1.ConfigMap]           `json:"ConfigMap.v1"`
-	// These are the children of earlier Binders.
-	DedicatedProxies webhook.Set[v1alpha1.DedicatedProxy] `json:"DedicatedProxy.tailsyncer.dev/v1alpha1"`
-	VIPServices      webhook.Set[v1alpha1.VIPService]     `json:"VIPService.tailsyncer.dev/v1alpha1"`
-	EgressRoutes     webhook.Set[v1alpha1.EgressRoute]    `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
 }
 
-type request = webhook.Request[v1alpha1.Binder, children, related]
+type binderRequest = webhook.Request[v1alpha1.Binder, binderChildren, binderRelated]
 
 // Inventory is the whole installation as one sync saw it. It must not be changed.
 type Inventory struct {
-	VIPServices  webhook.Set[v1alpha1.VIPService]
+	Hostnames    []Census
 	EgressRoutes webhook.Set[v1alpha1.EgressRoute]
 	Groups       webhook.Set[tailscale.ProxyGroup]
 }
@@ -72,127 +70,129 @@ type DefaultTailnet interface {
 	DefaultLacksServices(ctx context.Context) bool
 }
 
-type binder struct {
+type controller struct {
 	settings settings.Settings
 	now      func() time.Time
 	tailnet  DefaultTailnet
 	observe  func(Inventory)
 }
 
-// New returns the binder controller. It calls observe, if given, on each sync.
+// New returns the controller of the Binder. It calls observe, if given, on each sync.
 func New(settings settings.Settings, now func() time.Time, tailnet DefaultTailnet, observe func(Inventory)) webhook.Controller {
-	b := binder{settings, now, tailnet, observe}
-	return webhook.Hooks[v1alpha1.Binder, children, related]{
+	c := controller{settings, now, tailnet, observe}
+	return webhook.Hooks[v1alpha1.Binder, binderChildren, binderRelated]{
 		Name:      "binder",
 		Style:     webhook.Composite,
 		Parent:    v1alpha1.GroupVersion.WithKind("Binder"),
-		Customize: b.customize,
-		Sync:      b.sync,
+		Needs:     v1alpha1.Shards,
+		Customize: c.binderRules,
+		Sync:      c.syncBinder,
 	}
 }
 
-func (b binder) customize(parent *v1alpha1.Binder) []webhook.Rule {
-	core := corev1.SchemeGroupVersion
-	rules := []webhook.Rule{
-		webhook.All(v1alpha1.Exposures),
-		webhook.All(tailscale.ProxyGroups(b.settings.APIGroup)),
+func (c controller) binderRules(parent *v1alpha1.Binder) []webhook.Rule {
+	core, namespace, seen := corev1.SchemeGroupVersion, c.settings.Namespace, names.SeenBy(names.BinderShard)
+	secrets := core.WithResource("secrets")
+	rules := append(unshardedRules(),
+		webhook.WithLabel(v1alpha1.Exposures, seen),
+		webhook.WithLabel(v1alpha1.Answers, seen),
+		webhook.WithLabel(v1alpha1.VIPServices, seen),
+		webhook.WithLabel(v1alpha1.NameLists, seen),
+		webhook.All(tailscale.ProxyGroups(c.settings.APIGroup)),
 		webhook.All(tailscale.ProxyGroupPolicies),
 		webhook.All(v1alpha1.ExposurePolicies),
-		ofEarlierBinders(v1alpha1.VIPServices, parent),
-		ofEarlierBinders(v1alpha1.EgressRoutes, parent),
-		webhook.Labelled(core.WithResource("configmaps"), map[string]string{names.LabelBinder: v1alpha1.BinderName}).In(b.settings.Namespace),
+		ours(v1alpha1.EgressRoutes).Without(names.LabelBinderID, ownerID(parent)),
+		ours(core.WithResource("configmaps")).In(namespace),
 		webhook.All(core.WithResource("namespaces")),
-		webhook.Labelled(core.WithResource("pods"), map[string]string{names.LabelParentType: names.ParentTypeGroup}).
-			In(b.settings.Namespace),
-		webhook.Labelled(core.WithResource("secrets"), map[string]string{
-			names.LabelParentType: names.ParentTypeGroup,
-			names.LabelSecretType: kubetypes.LabelSecretTypeState,
-		}).In(b.settings.Namespace),
+		// A Secret that is no certificate of ours may have the name of one. Helm's records of releases are large, and do not.
+		webhook.All(secrets).In(namespace).Without(names.LabelBinder).Without("owner", "helm").
+			Without(names.LabelSecretType, kubetypes.LabelSecretTypeState, kubetypes.LabelSecretTypeConfig),
+	)
+	if c.settings.ServesUngrouped() {
+		rules = append(rules,
+			ours(v1alpha1.DedicatedProxies).Without(names.LabelBinderID, ownerID(parent)), webhook.All(tailscale.ProxyClasses(c.settings.APIGroup)))
 	}
-	if b.settings.ServesUngrouped() {
-		rules = append(rules, ofEarlierBinders(v1alpha1.DedicatedProxies, parent), webhook.All(tailscale.ProxyClasses(b.settings.APIGroup)))
-	}
-	return append(rules, inUseRules(b.settings)...)
+	return append(rules, inUseRules(c.settings)...)
 }
 
-// planner holds what one sync observed, and the response that it builds.
-type planner struct {
-	settings     settings.Settings
-	now          time.Time
-	owner        owner
-	operatorID   string
-	observed     children
-	groups       groups
-	rules        policy.Rules
-	budget       *budget
-	namespaces   namespaces
-	classes      webhook.Set[kinds.Object]
-	reservations *reservations
-	moves        moves
-	// remade stands in for the VIPServices that someone deleted, and that are not back yet.
-	remade webhook.Set[v1alpha1.VIPService]
-	// retained counts the names that each namespace keeps past their claims.
-	retained map[string]int
-	// limited has the problem of each certificate that must wait for the authority.
-	limited map[quota.Order]*v1alpha1.Problem
-
-	response webhook.Response
-}
-
-func (b binder) sync(ctx context.Context, request *request) webhook.Response {
-	proxyGroups := request.Related.StockGroups
-	if b.settings.BesideStock() {
-		proxyGroups = request.Related.OwnGroups
+func (c controller) syncBinder(_ context.Context, request *binderRequest) webhook.Response {
+	related, later := &request.Related, newFollowUp(c.now())
+	proxyGroups := related.StockGroups
+	if c.settings.BesideStock() {
+		proxyGroups = related.OwnGroups
 	}
-	observed := request.Children
-	observed.VIPServices = withEarlier(observed.VIPServices, request.Related.VIPServices)
-	observed.EgressRoutes = withEarlier(observed.EgressRoutes, request.Related.EgressRoutes)
-	observed.DedicatedProxies = withEarlier(observed.DedicatedProxies, request.Related.DedicatedProxies)
-	observed.ConfigMaps = withEarlier(observed.ConfigMaps, request.Related.ConfigMaps)
-	if b.observe != nil {
-		b.observe(Inventory{observed.VIPServices, observed.EgressRoutes, proxyGroups})
-	}
+	secrets, configMaps, strays := withoutStrays(
+		request.Children.Secrets, withEarlier(request.Children.ConfigMaps, related.ConfigMaps), c.settings.Namespace)
+	f := c.binderFacts(request, proxyGroups, configMaps)
+	tallies := readTallies(request.Children.Shards)
+	all := tallies.with(f.unsharded())
 
-	observed, strays := withoutStrays(observed, b.settings.Namespace)
-	known := namespaces(request.Related.Namespaces)
-	closures, closing := gatherClosures(request.Related.Exposures, known)
-	claims := gatherClaims(request.Related.Exposures, known)
-	claims, fullNamespaces := capNamespaces(claims, closing, observed, b.settings.MaxClaimsPerNamespace)
-	p := &planner{
-		settings:     b.settings,
-		now:          b.now(),
-		owner:        newOwner(request),
-		observed:     observed,
-		groups:       observeGroups(proxyGroups, request, b.settings.Namespace),
-		rules:        policy.New(request.Related.GroupPolicies.Sorted(), request.Related.Policies.Sorted(), request.Related.Namespaces),
-		namespaces:   known,
-		classes:      request.Related.Classes,
-		reservations: readReservations(observed.ConfigMaps, claims, b.settings.MaxClaimsPerNamespace),
-		budget:       newBudget(observed, b.settings.MaxClaimsPerNamespace),
-		retained:     countRetained(observed.VIPServices),
-	}
+	// Devices and egress.
+	budget := newBudget(f.settings, tallies.usage())
+	budget.addRoutes(f.records.EgressRoutes)
+	claims, _ := gatherClaims(related.Exposures, f.namespaces)
+	own, others := splitClaims(claims, names.BinderShard)
+	admitted, overCap := f.admit(own, others, related.Answers, budget)
+	limited, ledger := f.countOrders(configMaps, all, later)
+	moves := f.planMoves(admitted, others, related.Answers, budget)
+	proxies, granted := f.bindDevices(moves, limited, later)
+	routes := f.bindEgress(moves.egress(granted), budget, later)
+	answers := f.answer(names.BinderShard, related.correspondence, claims, overCap, f.ownVerdicts(proxies, routes), later)
 
-	var records, orders []metav1.Object
-	p.limited, orders = p.countOrders()
-	p.operatorID, records = p.chooseOperatorID(request.Parent)
-	restoring := p.restorations(request.Parent.Status.Restoring)
-	p.remade = remade(restoring, observed.VIPServices)
-	devices, claims := splitDevices(claims)
-	claims = p.withDefaultGroups(claims)
-	p.moves = p.planMoves(devices, claims, func() bool { return b.tailnet.DefaultLacksServices(ctx) })
-	p.moves.toDevice = p.bindDevices(p.moves.remainingDevices(devices))
-	claims = p.moves.remaining(claims)
-	p.bindHostnames(claims, closures)
-	p.bindEgress(claims)
-	p.response.Children = slices.Concat(p.response.Children, p.keepCertificates(), strays)
+	// What the Shards share.
+	operatorID, idRecords := f.chooseOperatorID(request.Parent, configMaps, all)
+	total := tallies.usage().plus(budget.own)
+	restoring := tallies.restoring(request.Parent.Status.Restoring)
+	shards := f.shards(tallies, shared{
+		operatorID: operatorID, usage: total, limited: limited, restoring: restoring, related: related,
+		secrets: slices.Concat(secrets.Sorted(), related.Secrets.Sorted()),
+	})
+
+	response := webhook.Response{Children: slices.Concat(
+		shards, objects(proxies), objects(routes), answers, f.keepCertificates(secrets, later), strays, rehomed(related.Exposures, f.owner))}
 	if request.Manages(corev1.SchemeGroupVersion.WithResource("configmaps")) {
-		p.response.Children = slices.Concat(p.response.Children, records, orders, p.reservationRecord())
+		response.Children = slices.Concat(response.Children, idRecords, ledger, f.reservationRecord(later, tallies))
 	}
-	p.response.Status = v1alpha1.BinderStatus{
-		OperatorID: p.operatorID, FullNamespaces: fullNamespaces, Restoring: restoring, Ungrouped: ungroupedMode(b.settings),
-		Conditions: apiConditions(request.Parent, b.tailnet.DefaultHealth(),
-			tailnets.Refusal(b.settings.Namespace, request.Related.Secrets), reportedFailure(observed.VIPServices), p.now),
-		Tailnets: tailnetsInUse(request, observed, proxyGroups),
+	response.ResyncAfter = later.wait
+	response.Status = v1alpha1.BinderStatus{
+		OperatorID: operatorID, FullNamespaces: total.fullNamespaces(c.settings), Restoring: restoring, Ungrouped: ungroupedMode(c.settings),
+		Home: tailnets.HomeOf(c.settings.Namespace, related.Secrets, f.owner.clusterID),
+		Conditions: apiConditions(request.Parent, c.tailnet.DefaultHealth(),
+			tailnets.Refusal(c.settings.Namespace, related.Secrets), all.failure(), f.now),
+		Tailnets: f.tailnetsInUse(request, proxyGroups, all),
 	}
-	return p.response
+	if c.observe != nil && tallies.complete() {
+		c.observe(Inventory{all.census(), f.records.EgressRoutes, proxyGroups})
+	}
+	return response
+}
+
+func (c controller) binderFacts(
+	request *binderRequest, proxyGroups webhook.Set[tailscale.ProxyGroup], configMaps webhook.Set[corev1.ConfigMap],
+) *facts {
+	related := &request.Related
+	known := namespaces(related.Namespaces)
+	return &facts{
+		settings: c.settings,
+		now:      c.now(),
+		owner:    newOwner(request.Parent, kinds.Binder, known.uid(metav1.NamespaceSystem), nil),
+		records: records{
+			VIPServices:      related.VIPServices,
+			EgressRoutes:     withEarlier(request.Children.EgressRoutes, related.EgressRoutes),
+			DedicatedProxies: withEarlier(request.Children.DedicatedProxies, related.DedicatedProxies),
+		},
+		groups:       observeGroups(proxyGroups, related.Lists, c.settings),
+		rules:        policy.New(related.GroupPolicies.Sorted(), related.Policies.Sorted(), related.Namespaces),
+		namespaces:   known,
+		classes:      related.Classes,
+		reservations: readReservations(configMaps),
+	}
+}
+
+// ungroupedMode returns what the Binder's status tells the commands.
+func ungroupedMode(config settings.Settings) string {
+	if !config.ServesUngrouped() {
+		return ""
+	}
+	return config.Ungrouped
 }

@@ -2,7 +2,6 @@ package binder
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -19,26 +18,40 @@ import (
 type claim struct {
 	*v1alpha1.ExposureSpec
 	source v1alpha1.Source
-	// defaultApply says that Metacontroller wrote the Exposure without server-side apply.
-	defaultApply bool
+	// exposure is the claim as it is stored. The binder may choose another group in ExposureSpec.
+	exposure *v1alpha1.Exposure
 	// defaulted says that the binder chose the group.
 	defaulted bool
-	// waits keeps a claim from being bound until its source's device has gone.
-	waits *v1alpha1.Problem
 	// detour says why the claim stays in another group than it names.
 	detour *v1alpha1.Problem
 }
 
-// gatherClaims returns the claims, oldest first.
-func gatherClaims(exposures webhook.Set[v1alpha1.Exposure], known namespaces) []*claim {
-	claims := make([]*claim, 0, len(exposures))
+// gatherClaims returns the claims, oldest first, and the Exposures that close paths, in the same form.
+func gatherClaims(exposures webhook.Set[v1alpha1.Exposure], known namespaces) (claims, closures []*claim) {
 	for _, exposure := range exposures {
-		if c := claimOf(exposure, known); c != nil && asksForOneThing(&exposure.Spec) {
+		switch c := claimOf(exposure, known); {
+		case c == nil:
+		case asksForOneThing(c.ExposureSpec):
 			claims = append(claims, c)
+		case len(c.Closures) > 0:
+			closures = append(closures, c)
 		}
 	}
 	slices.SortFunc(claims, byAge)
-	return claims
+	slices.SortFunc(closures, byAge)
+	return claims, closures
+}
+
+// splitClaims parts the claims that a Shard decides on from those that it is only shown, since their source is moving.
+func splitClaims(claims []*claim, shard string) (own, others []*claim) {
+	for _, c := range claims {
+		if names.ShardOf(c.Subject()) == shard {
+			own = append(own, c)
+		} else if !isUnsharded(c.exposure) || shard == names.BinderShard {
+			others = append(others, c)
+		}
+	}
+	return own, others
 }
 
 // claimOf returns nil for an Exposure that is going, or has lost its source.
@@ -52,7 +65,7 @@ func claimOf(exposure *v1alpha1.Exposure, known namespaces) *claim {
 		source: v1alpha1.Source{
 			Kind: owner.Kind, Namespace: exposure.Namespace, Name: owner.Name, UID: owner.UID, NamespaceUID: known.uid(exposure.Namespace),
 		},
-		defaultApply: webhook.AppliedByDefault(exposure),
+		exposure: exposure,
 	}
 }
 
@@ -73,6 +86,7 @@ func byAge(a, b *claim) int {
 		strings.Compare(a.source.Kind, b.source.Kind),
 		cmp.Compare(a.source.UID, b.source.UID),
 		strings.Compare(a.hostname(), b.hostname()),
+		strings.Compare(a.exposure.Name, b.exposure.Name),
 	)
 }
 
@@ -104,13 +118,19 @@ func (c *claim) groupType() tailscale.GroupType {
 	}
 }
 
-func (c *claim) setGroup(name string) {
-	c.ExposureSpec = new(*c.ExposureSpec)
-	c.ProxyGroup = name
+// inGroup returns a copy of the claim that names a group.
+func (c *claim) inGroup(name string) *claim {
+	changed := *c
+	changed.ExposureSpec = new(*c.ExposureSpec)
+	changed.ProxyGroup = name
+	return &changed
 }
 
+// defaultApply reports whether Metacontroller wrote the Exposure without server-side apply.
+func (c *claim) defaultApply() bool { return webhook.AppliedByDefault(c.exposure) }
+
 // bound reports whether the claim's source has a record for it that is more than a refusal.
-func (c *claim) bound(observed children) bool {
+func (c *claim) bound(observed records) bool {
 	switch {
 	case c.Offer != nil:
 		service := observed.VIPServices[c.Offer.Hostname]
@@ -125,7 +145,7 @@ func (c *claim) bound(observed children) bool {
 }
 
 // granted reports whether the claim has its address, its device or its route.
-func (c *claim) granted(observed children) bool {
+func (c *claim) granted(observed records) bool {
 	switch {
 	case !c.bound(observed):
 		return false
@@ -139,49 +159,85 @@ func (c *claim) granted(observed children) bool {
 	}
 }
 
-// capNamespaces drops the newest unbound claims of each namespace that has
-// too many, and names the namespaces that may make no more. Their Ingresses and
-// Services learn of it from the Binder's status, so a dropped claim costs nothing.
+// admit returns the claims that fit their namespace's cap, each with its group, and those that do not. It counts them in the budget.
+// A claim that has been admitted before stays, so the newest are the ones left out.
 //
 // Whatever has a record counts: a claim that is refused, a source's closures, and a name that is kept
 // for its holder. A claim that is leaving does not, since its successor does.
-func capNamespaces(claims []*claim, closing map[string]int, observed children, limit int) (admitted []*claim, full []string) {
-	counts, claimed := maps.Clone(closing), sets.New[string]()
-	bound := make([]bool, len(claims))
+func (f *facts) admit(claims, others []*claim, answers webhook.Set[v1alpha1.Answer], budget *budget) (admitted, overCap []*claim) {
+	for _, c := range others {
+		if len(c.Closures) > 0 && c.exposure.Labels[names.LabelShard] == f.owner.labels[names.LabelShard] {
+			budget.own[claimsOf.key(c.source.Namespace)]++
+		}
+	}
+	stays, claimed := make([]bool, len(claims)), sets.New[string]()
 	for i, c := range claims {
-		if bound[i] = c.bound(observed); bound[i] {
+		stays[i] = c.bound(f.records) || !c.Leaving && (wasAdmitted(c, answers) || c.Device != nil && f.heldName(c, others) != nil)
+		if stays[i] && !c.Leaving {
+			budget.own[claimsOf.key(c.source.Namespace)]++
+		}
+		if c.bound(f.records) {
 			claimed.Insert(c.hostname())
 		}
-		if bound[i] && !c.Leaving {
-			counts[c.source.Namespace]++
-		}
 	}
-	for _, c := range claims {
-		// The name that a source is moving to its device is counted with the device.
-		if service := observed.VIPServices[c.wantedName()]; c.Device != nil && service != nil && nameOf(service.Spec.Holder) == nameOf(c.source) {
-			claimed.Insert(service.Name)
-		}
-	}
-	for name, service := range observed.VIPServices {
-		if spec := &service.Spec; spec.Phase == v1alpha1.PhaseRetained && spec.KeepSeconds > 0 && !spec.Restored && !claimed.Has(name) {
-			counts[spec.Holder.Namespace]++
+	for name, service := range f.records.VIPServices {
+		spec := &service.Spec
+		kept := spec.Phase == v1alpha1.PhaseRetained && spec.KeepSeconds > 0 && !spec.Restored && !claimed.Has(name)
+		if kept && f.owner.labels[names.LabelShard] != "" && !f.succeeded(spec) {
+			budget.own[claimsOf.key(spec.Holder.Namespace)]++
 		}
 	}
 
 	for i, c := range claims {
-		if !bound[i] {
-			if c.Leaving || counts[c.source.Namespace] >= limit {
-				continue
-			}
-			counts[c.source.Namespace]++
-		}
-		admitted = append(admitted, c)
-	}
-	for namespace, count := range counts {
-		if count >= limit {
-			full = append(full, namespace)
+		switch {
+		case stays[i], !c.Leaving && budget.takeOne(claimsOf, c.source.Namespace):
+			admitted = append(admitted, f.withDefaultGroup(c))
+		case !c.Leaving:
+			overCap = append(overCap, c)
 		}
 	}
-	slices.Sort(full)
-	return admitted, full
+	return admitted, overCap
+}
+
+// withDefaultGroup gives a group to a claim that names none. A claim stays in
+// the group that serves it for as long as that is among the defaults.
+func (f *facts) withDefaultGroup(c *claim) *claim {
+	if c.ProxyGroup != "" || c.Device != nil {
+		return c
+	}
+	current, chosen := "", ""
+	if service := f.records.VIPServices[c.hostname()]; service != nil {
+		current = service.Spec.ProxyGroup
+	} else if route := f.records.EgressRoutes[c.routeName()]; route != nil {
+		current = route.Spec.ProxyGroup
+	}
+	if candidates := f.groups.defaults(c.groupType(), f.rules.For(c.source.Namespace)); len(candidates) > 0 {
+		chosen = candidates[max(slices.Index(candidates, current), 0)]
+	}
+	c = c.inGroup(chosen)
+	c.defaulted = true
+	return c
+}
+
+// checkPolicies says why a claim may not be served by a group, or returns nil.
+func (f *facts) checkPolicies(c *claim, group string) *v1alpha1.Problem {
+	tenant := f.rules.For(c.source.Namespace)
+	if problem := tenant.CheckGroup(c.groupType(), group); problem != nil {
+		return problem
+	}
+	if c.Egress != nil {
+		var had *v1alpha1.Egress
+		if route := f.records.EgressRoutes[c.routeName()]; route != nil && sameObject(f.holderOf(route, route.Spec.Holder), c.source) {
+			had = route.Spec.Egress
+		}
+		return tenant.CheckEgress(c.Egress, had)
+	}
+	var had *v1alpha1.Offer
+	if service := cmp.Or(f.records.VIPServices[c.hostname()], f.remade[c.hostname()]); service != nil {
+		holder := f.holderOf(service, service.Spec.Holder)
+		if sameObject(holder, c.source) || hasPart(&service.Spec, c.source) && sameNamespace(holder, c.source) {
+			had = &service.Spec.Offer
+		}
+	}
+	return tenant.CheckOffer(c.Offer, had)
 }

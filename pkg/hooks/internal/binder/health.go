@@ -11,7 +11,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 )
 
@@ -51,7 +50,7 @@ const reportedMessage = "a call for a name has failed, and the syncer's log has 
 	"served names stay up, but none can be added or released, and no new proxy can log in"
 
 // reportedFailure returns what the names of the default tailnet have found wrong with its API, or nil.
-func reportedFailure(services webhook.Set[v1alpha1.VIPService]) (problem *v1alpha1.Problem) {
+func reportedFailure(services []*v1alpha1.VIPService) (problem *v1alpha1.Problem) {
 	for _, service := range services {
 		switch failure := service.Status.Failure; {
 		case failure == nil || service.Spec.Tailnet != "" || service.Spec.Phase != v1alpha1.PhaseBound:

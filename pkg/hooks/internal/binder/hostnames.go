@@ -3,126 +3,173 @@ package binder
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"tailscale.com/util/mak"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/quota"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
-// hostnameClaims is one hostname, its current VIPService, and the claims on it.
-type hostnameClaims struct {
+// contest is one hostname and all that bears on it.
+type contest struct {
 	hostname string
 	// current is an empty, unbound VIPService if there is none.
-	current  *v1alpha1.VIPService
-	claims   []*claim
-	closures []*claim
+	current *v1alpha1.VIPService
+	// claims and closures are oldest first.
+	claims, closures []*claim
+	// unsettled says that the holder has a claim on something else that is not granted yet.
+	unsettled bool
 }
 
-// bindHostnames adds a VIPService for each hostname that needs one.
-func (p *planner) bindHostnames(claims []*claim, closures map[string][]*claim) {
-	for _, entry := range groupByHostname(claims, withEarlier(p.observed.VIPServices, p.remade)) {
-		// Nothing can change a terminating child. Its claims wait for it to go.
-		if entry.current.DeletionTimestamp != nil {
-			p.extendReservation(entry.hostname, entry.current.Spec.Holder)
-			continue
-		}
-		entry.closures = closures[entry.hostname]
-		if service := p.bindHostname(entry); service != nil {
-			p.response.Children = append(p.response.Children, service)
+// contests orders a Shard's hostnames by their oldest claim, so that it is the newest
+// that does not fit. Those that nobody claims come last.
+func (f *facts) contests(shard string, claims, others, closures []*claim) (all []*contest) {
+	services, byName := withEarlier(f.records.VIPServices, f.remade), map[string]*contest{}
+	unsettled := sets.New[types.UID]()
+	for _, c := range slices.Concat(claims, others) {
+		// A source shows a claim to another Shard only until it is granted.
+		if !c.Leaving && (names.ShardOf(c.Subject()) != shard || !c.granted(f.records)) {
+			unsettled.Insert(c.source.UID)
 		}
 	}
-}
-
-// groupByHostname orders hostnames by their oldest claim, so that it is the newest
-// that does not fit. Those that nobody claims come last.
-func groupByHostname(claims []*claim, observed webhook.Set[v1alpha1.VIPService]) []*hostnameClaims {
-	entries := make([]*hostnameClaims, 0, len(claims))
-	byName := make(map[string]*hostnameClaims, len(claims))
-	entryFor := func(hostname string) *hostnameClaims {
+	contestFor := func(hostname string) *contest {
 		if byName[hostname] == nil {
-			current := observed[hostname]
-			if current == nil {
-				current = &v1alpha1.VIPService{Spec: v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseUnbound}}
-			}
-			byName[hostname] = &hostnameClaims{hostname: hostname, current: current}
-			entries = append(entries, byName[hostname])
+			current := cmp.Or(services[hostname], &v1alpha1.VIPService{Spec: v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseUnbound}})
+			byName[hostname] = &contest{hostname: hostname, current: current, unsettled: unsettled.Has(current.Spec.Holder.UID)}
+			all = append(all, byName[hostname])
 		}
 		return byName[hostname]
 	}
 
 	for _, c := range claims {
-		if c.Offer != nil {
-			entry := entryFor(c.Offer.Hostname)
-			entry.claims = append(entry.claims, c)
+		// A claim that is leaving goes once its source has been granted a device.
+		if proxy := f.proxyOf(c.source); !c.Leaving || proxy == nil || proxy.Spec.Succeeds == "" {
+			contestFor(c.hostname()).claims = append(contestFor(c.hostname()).claims, c)
 		}
 	}
-	for _, hostname := range slices.Sorted(maps.Keys(observed)) {
-		entryFor(hostname)
+	for _, hostname := range slices.Sorted(maps.Keys(services)) {
+		contestFor(hostname)
 	}
-	return entries
+	for _, c := range closures {
+		for _, closure := range c.Closures {
+			if found := byName[closure.Hostname]; found != nil {
+				found.closures = append(found.closures, c.withOffer(&v1alpha1.Offer{Hostname: closure.Hostname, Web: &v1alpha1.Web{Routes: closure.Routes}}))
+			}
+		}
+	}
+	return all
 }
 
-// bindHostname returns the VIPService that a hostname should have, or nil for none.
-func (p *planner) bindHostname(entry *hostnameClaims) *v1alpha1.VIPService {
-	var report v1alpha1.Report
-	var refused refusals
-	for _, c := range entry.claims {
-		p.stayPut(&entry.current.Spec, c)
+// namespaces returns those that must be in view before the contest can be decided.
+func (c *contest) namespaces() (needed []string) {
+	if holder := c.current.Spec.Holder; holder.Namespace != "" {
+		needed = append(needed, holder.Namespace)
 	}
-	moving := slices.ContainsFunc(entry.claims, func(c *claim) bool { return p.movesAway(&entry.current.Spec, c) })
-	eligible := slices.DeleteFunc(entry.claims, func(c *claim) bool {
-		problem := p.refuse(entry.current, c)
-		if problem != nil {
-			refused.add(c, problem)
-		}
-		return problem != nil
-	})
+	for _, claimant := range slices.Concat(c.claims, c.closures) {
+		needed = append(needed, claimant.source.Namespace)
+	}
+	return needed
+}
 
-	spec := entry.current.Spec
+// binding is the outcome of a contest.
+type binding struct {
+	*contest
+	// next is the VIPService that the hostname is to have, or nil for none.
+	next *v1alpha1.VIPService
+	// undecided says that the view lacks something. The VIPService is then left as it is.
+	undecided bool
+	// refused says why each other source does not have the name.
+	refused map[types.UID]*v1alpha1.Problem
+	// moves has the state of each claim whose source has a device.
+	moves map[types.UID]v1alpha1.Move
+}
+
+// bind decides a contest.
+func (f *facts) bind(c *contest, budget *budget, later *followUp, lacksServices func() bool) binding {
+	b, current := binding{contest: c}, c.current
+	if current.DeletionTimestamp != nil {
+		// Nothing can change a terminating child. Its claims wait for it to go.
+		f.extendReservation(c.hostname, current.Spec.Holder, c.claims, later)
+		return b
+	}
+	if b.undecided = f.awaitsView(c); b.undecided {
+		if current.UID != "" {
+			b.next = &v1alpha1.VIPService{TypeMeta: vipServiceType, ObjectMeta: webhook.SameMeta(current), Spec: current.Spec}
+			b.next.Finalizers = []string{names.VIPServiceFinalizer}
+		}
+		return b
+	}
+
+	var eligible []*claim
+	var refused refusals
+	moving := false
+	for _, claim := range c.claims {
+		move, waits := f.leaveDevice(claim, c.claims, budget, later, lacksServices)
+		if move != "" {
+			mak.Set(&b.moves, claim.source.UID, move)
+		}
+		claim = f.stayPut(&current.Spec, claim, budget)
+		moving = moving || f.movesAway(&current.Spec, claim)
+		if problem := cmp.Or(waits, f.refuse(c, claim, later)); problem != nil {
+			refused.add(claim, problem)
+		} else {
+			eligible = append(eligible, claim)
+		}
+	}
+
+	spec, keep := current.Spec, true
 	var merged merger
-	switch holder := p.chooseHolder(entry.current, eligible); {
+	var report v1alpha1.Report
+	switch holder := f.chooseHolder(current, eligible); {
 	case holder != nil:
-		merged = merge(&spec, holder, eligible, entry.closures)
-		spec, report.Problem = p.boundSpec(&spec, merged)
-		if !spec.Offer.APIServer {
-			report.Unmatched = p.rules.For(spec.Holder.Namespace).Unmatched
-		}
+		merged = merge(&spec, holder, eligible, c.closures)
+		spec, report.Problem = f.boundSpec(&spec, merged, budget)
 	case spec.Phase != v1alpha1.PhaseUnbound:
-		var keep bool
-		if spec, keep = p.drain(entry.current); !keep {
-			return nil
-		}
-		if moving {
+		if spec, keep = f.drain(c, budget, later); moving {
 			spec.KeepSeconds = 0
 		}
-	case len(refused.bySource) == 0:
-		return nil
+	default:
+		keep = len(refused.all) > 0
+	}
+	if !keep {
+		return b
 	}
 
-	for _, c := range eligible {
-		if merged.holder == nil || !spec.IsFor(c.source.UID) {
-			refused.add(c, cmp.Or(merged.refused[c], hostnameTaken(entry.hostname, &spec)))
+	for _, claim := range eligible {
+		if merged.holder == nil || !spec.IsFor(claim.source.UID) {
+			refused.add(claim, cmp.Or(merged.refused[claim], hostnameTaken(c.hostname, &spec)))
 		}
 	}
-	report.Refused = refused.bySource
-	spec.Inherited = entry.current.Spec.Inherited || p.owner.restored(entry.current) && entry.current.Spec.FQDN != ""
+	spec.Inherited = current.Spec.Inherited || f.owner.restored(current) && current.Spec.FQDN != ""
 	if spec.Phase == v1alpha1.PhaseBound {
-		p.describe(&report, &spec, entry.current)
-		report.CertificateLimit = p.limited[quota.OfName(entry.current)]
-		report.GroupTags = p.tagsToApprove(entry.current, &spec)
+		report = f.report(&spec, current, report.Problem, budget)
 	}
-	return p.vipService(entry.hostname, spec, report)
+	report.Refused, b.refused = refused.reported, refused.all
+	b.next = f.vipService(c, spec, report)
+	return b
+}
+
+// awaitsView reports whether the Binder has yet to tell the Shard of a contest's namespaces, or to consider a restored operator ID.
+func (f *facts) awaitsView(c *contest) bool {
+	id := c.current.Spec.OperatorID
+	return f.owner.restored(c.current) && f.isInherited(id) && id != f.view.OperatorID && id > f.view.RestoredID ||
+		slices.ContainsFunc(c.namespaces(), func(name string) bool {
+			_, found := f.view.Namespaces[name]
+			return !found
+		})
 }
 
 // refuse says why a claim may not have its hostname, whoever else claims that, or returns nil.
-func (p *planner) refuse(current *v1alpha1.VIPService, c *claim) *v1alpha1.Problem {
-	problem := cmp.Or(c.waits, p.checkPolicies(c, c.ProxyGroup), p.checkTailnet(&current.Spec, c), p.checkDevices(current, c))
+func (f *facts) refuse(contest *contest, c *claim, later *followUp) *v1alpha1.Problem {
+	current := contest.current
+	problem := cmp.Or(f.checkPolicies(c, c.ProxyGroup), f.checkTailnet(&current.Spec, c), f.checkDevices(current, c))
 	if problem == nil && current.Spec.Phase == v1alpha1.PhaseUnbound {
-		return p.checkReserved(c)
+		return f.checkReserved(c, contest.claims, later)
 	}
 	return problem
 }
@@ -131,8 +178,8 @@ func (p *planner) refuse(current *v1alpha1.VIPService, c *claim) *v1alpha1.Probl
 // under a new UID, or with an Ingress that has a part in it. Otherwise it picks the oldest claim. Until a name has been
 // released, only its last holder's namespace may have it, because the address and
 // the certificate come with it.
-func (p *planner) chooseHolder(current *v1alpha1.VIPService, claims []*claim) *claim {
-	last := p.holderOf(current, current.Spec.Holder)
+func (f *facts) chooseHolder(current *v1alpha1.VIPService, claims []*claim) *claim {
+	last := f.holderOf(current, current.Spec.Holder)
 	var replacement, partner, oldest *claim
 	for _, c := range claims {
 		switch {
@@ -142,44 +189,83 @@ func (p *planner) chooseHolder(current *v1alpha1.VIPService, claims []*claim) *c
 			replacement = c
 		case hasPart(&current.Spec, c.source) && sameNamespace(last, c.source):
 			partner = cmp.Or(partner, c)
-		case current.Spec.Phase == v1alpha1.PhaseUnbound || (sameNamespace(last, c.source) && !p.awaitsHolder(current)):
+		case current.Spec.Phase == v1alpha1.PhaseUnbound || (sameNamespace(last, c.source) && !f.awaitsHolder(current)):
 			oldest = cmp.Or(oldest, c)
 		}
 	}
 	return cmp.Or(replacement, partner, oldest)
 }
 
-func (p *planner) vipService(hostname string, spec v1alpha1.VIPServiceSpec, report v1alpha1.Report) *v1alpha1.VIPService {
-	service := &v1alpha1.VIPService{TypeMeta: vipServiceType, ObjectMeta: p.owner.childMeta(hostname), Spec: spec}
-	service.Annotations = report.Annotations()
-	// Metacontroller would add this itself, at the cost of a read and a write.
-	service.Finalizers = []string{names.VIPServiceFinalizer}
+// boundSpec returns the spec that serves the holder's claim. If the claim cannot be
+// served as it stands, it says why, and what both it and the present spec ask for goes on.
+func (f *facts) boundSpec(current *v1alpha1.VIPServiceSpec, merged merger, budget *budget) (v1alpha1.VIPServiceSpec, *v1alpha1.Problem) {
+	holder := merged.holder
+	g, groupProblem := f.groups.forOffer(holder.ProxyGroup, holder.Offer)
+	next := f.servingSpec(current, holder, g)
+	next.Parts, next.FormerGroups = merged.parts, f.formerGroups(current, &next, holder, g)
 
-	if spec.Tailnet != "" {
-		service.Labels[names.LabelTailnet] = names.LabelValue(spec.Tailnet)
+	problem := nothingToForward(&next.Offer)
+	if problem == nil && !reflect.DeepEqual(&next, current) {
+		problem = budget.replace(holder, nameCost(current), nameCost(&next))
 	}
-	labelFor := func(source types.UID) { service.Labels[names.SourceLabel(source)] = "" }
-	for source := range report.Refused {
-		labelFor(source)
+	if problem == nil {
+		return next, cmp.Or(holder.detour, groupProblem)
 	}
-	for _, part := range spec.Parts {
-		labelFor(part.Source.UID)
+	switch common := current.Offer.Common(holder.Offer); {
+	case current.FQDN == "":
+		next.FQDN = ""
+	case current.IsFor(holder.source.UID) && current.Phase == v1alpha1.PhaseBound && common != nil:
+		next = *current
+		next.Holder, next.Offer, next.Parts = holder.source, *common, merged.parts
+	default:
+		// The holder has the name, and serves nothing.
+		next.ProxyGroup, next.FormerGroups, next.FQDN, next.Offer = "", nil, current.FQDN, current.Offer
 	}
-	if spec.InUse() || spec.KeepSeconds > 0 {
-		labelFor(spec.Holder.UID)
-	}
-	if !spec.InUse() {
-		return service
-	}
-	if spec.Direct() {
-		service.Labels[names.LabelDirect] = ""
-	}
-	for _, name := range spec.Groups() {
-		if g, _ := p.groups.forOffer(name, &spec.Offer); g != nil && g.Spec.Tailnet == spec.Tailnet && spec.FQDN != "" {
-			service.Labels[names.GroupLabel(name)] = ""
-		}
-	}
-	return service
+	return next, problem
 }
 
-var vipServiceType = webhook.TypeMeta(v1alpha1.GroupVersion, "VIPService")
+// servingSpec returns the spec in which a group, which may be nil, serves a claim.
+func (f *facts) servingSpec(current *v1alpha1.VIPServiceSpec, c *claim, g *group) v1alpha1.VIPServiceSpec {
+	return v1alpha1.VIPServiceSpec{
+		Phase:      v1alpha1.PhaseBound,
+		Holder:     c.source,
+		Offer:      adapt(*c.Offer, g),
+		ProxyGroup: c.ProxyGroup,
+		FQDN:       g.fqdn(c.Offer.Hostname, current.FQDN),
+		Tailnet:    g.tailnet(current.Tailnet),
+		OperatorID: cmp.Or(f.view.OperatorID, current.OperatorID),
+	}
+}
+
+// adapt fits an offer to its group. Userspace proxies cannot translate addresses.
+func adapt(offer v1alpha1.Offer, g *group) v1alpha1.Offer {
+	if g != nil && g.Userspace && offer.Stream != nil {
+		stream := *offer.Stream
+		stream.Forward = true
+		offer.Stream = &stream
+	}
+	return offer
+}
+
+// formerGroups returns the groups that a name is leaving. Each stays until the
+// new group serves the name, and then until it has stopped advertising it.
+func (f *facts) formerGroups(current, next *v1alpha1.VIPServiceSpec, holder *claim, to *group) []string {
+	if !current.InUse() || current.FQDN == "" {
+		return nil
+	}
+	var former []string
+	for _, name := range current.Groups() {
+		if name == next.ProxyGroup {
+			continue
+		}
+		from, _ := f.groups.forOffer(name, &next.Offer)
+		if from == nil || from.Tailnet != next.Tailnet || f.checkPolicies(holder, name) != nil {
+			continue
+		}
+		if to.advert(next.Offer.Hostname).Serving == 0 || from.advert(next.Offer.Hostname).Advertised {
+			former = append(former, name)
+		}
+	}
+	slices.Sort(former)
+	return former
+}

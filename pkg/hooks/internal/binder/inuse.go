@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -39,8 +40,10 @@ func inUseRules(settings settings.Settings) []webhook.Rule {
 
 // tailnetsInUse lists the tailnets that have devices or names of this cluster, so that new credentials can be checked
 // against them. One whose proxies have all lost their state keeps the suffixes that it had.
-func tailnetsInUse(request *request, observed children, proxyGroups webhook.Set[tailscale.ProxyGroup]) (inUse []v1alpha1.TailnetInUse) {
-	suffixes := suffixesInUse(request, observed, proxyGroups)
+func (f *facts) tailnetsInUse(
+	request *binderRequest, proxyGroups webhook.Set[tailscale.ProxyGroup], all tallies,
+) (inUse []v1alpha1.TailnetInUse) {
+	suffixes := f.suffixesInUse(request, proxyGroups, all)
 	for _, name := range slices.Sorted(maps.Keys(suffixes)) {
 		next := v1alpha1.TailnetInUse{Name: name, Suffixes: slices.Sorted(slices.Values(suffixes[name]))}
 		if last, found := request.Parent.Status.Tailnet(name); found && len(next.Suffixes) == 0 {
@@ -52,7 +55,9 @@ func tailnetsInUse(request *request, observed children, proxyGroups webhook.Set[
 }
 
 // suffixesInUse has an entry for each tailnet in use, with the MagicDNS suffixes that its names and devices show.
-func suffixesInUse(request *request, observed children, proxyGroups webhook.Set[tailscale.ProxyGroup]) map[string][]string {
+func (f *facts) suffixesInUse(
+	request *binderRequest, proxyGroups webhook.Set[tailscale.ProxyGroup], all tallies,
+) map[string][]string {
 	suffixes, tailnetOf := map[string][]string{}, map[types.UID]string{}
 	use := func(tailnet, fqdn string) {
 		known := suffixes[tailnet]
@@ -62,20 +67,29 @@ func suffixesInUse(request *request, observed children, proxyGroups webhook.Set[
 		suffixes[tailnet] = known
 	}
 
-	for _, service := range observed.VIPServices {
-		if service.Spec.FQDN != "" {
-			use(service.Spec.Tailnet, service.Spec.FQDN)
+	for _, t := range all {
+		for tailnet, known := range t.Suffixes {
+			for _, suffix := range known {
+				use(tailnet, "name."+suffix)
+			}
 		}
 	}
-	for _, proxy := range observed.DedicatedProxies {
+	if !all.complete() {
+		for _, earlier := range request.Parent.Status.Tailnets {
+			use(earlier.Name, "")
+		}
+	}
+	for _, proxy := range f.records.DedicatedProxies {
 		if proxy.Status.FQDN != "" || len(proxy.Status.Identities) > 0 {
 			use("", proxy.Status.FQDN)
 		}
 	}
-	for _, group := range proxyGroups {
-		tailnetOf[group.UID] = group.Spec.Tailnet
-		if len(group.Status.Identities) > 0 {
-			use(group.Spec.Tailnet, "")
+	for name, proxyGroup := range proxyGroups {
+		for _, suffix := range ptr.Deref(f.groups[name], group{}).Suffixes {
+			use(proxyGroup.Spec.Tailnet, "name."+suffix)
+		}
+		if len(proxyGroup.Status.Identities) > 0 {
+			use(proxyGroup.Spec.Tailnet, "")
 		}
 	}
 	for _, set := range readOtherSets(request) {
@@ -114,7 +128,7 @@ type otherSet struct {
 	} `json:"status"`
 }
 
-func readOtherSets(request *request) (sets []otherSet) {
+func readOtherSets(request *binderRequest) (sets []otherSet) {
 	for _, kind := range otherSets {
 		objects, _ := request.OtherRelated(kind.GroupVersion.WithKind(kind.Name))
 		for _, text := range objects {

@@ -11,7 +11,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 // maxParts bounds the size and the labels of a VIPService.
@@ -174,25 +173,4 @@ func (c *claim) withOffer(offer *v1alpha1.Offer) *claim {
 	changed.ExposureSpec = new(*c.ExposureSpec)
 	changed.Offer = offer
 	return &changed
-}
-
-// gatherClosures returns each hostname's closures in the form of claims, oldest first, and how many Exposures each namespace has for them.
-func gatherClosures(exposures webhook.Set[v1alpha1.Exposure], known namespaces) (byHostname map[string][]*claim, counts map[string]int) {
-	byHostname, counts = map[string][]*claim{}, map[string]int{}
-	for _, exposure := range exposures {
-		if len(exposure.Spec.Closures) == 0 {
-			continue
-		}
-		if c := claimOf(exposure, known); c != nil {
-			counts[exposure.Namespace]++
-			for _, closure := range exposure.Spec.Closures {
-				offer := &v1alpha1.Offer{Hostname: closure.Hostname, Web: &v1alpha1.Web{Routes: closure.Routes}}
-				byHostname[closure.Hostname] = append(byHostname[closure.Hostname], c.withOffer(offer))
-			}
-		}
-	}
-	for _, closures := range byHostname {
-		slices.SortFunc(closures, byAge)
-	}
-	return byHostname, counts
 }

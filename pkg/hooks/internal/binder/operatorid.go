@@ -2,6 +2,7 @@ package binder
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -26,36 +27,37 @@ type idRecord struct {
 }
 
 // chooseOperatorID returns the ID to use, and the ConfigMaps that record it.
-func (p *planner) chooseOperatorID(binder *v1alpha1.Binder) (string, []metav1.Object) {
-	own := idRecord{name: idRecordName(p.owner.binderID), since: binder.CreationTimestamp.UTC().Format(time.RFC3339)}
-	records := p.earlierRecords(own.name)
+func (f *facts) chooseOperatorID(binder *v1alpha1.Binder, stored webhook.Set[corev1.ConfigMap], all tallies) (string, []metav1.Object) {
+	own := idRecord{name: idRecordName(f.owner.id), since: binder.CreationTimestamp.UTC().Format(time.RFC3339)}
+	records := f.earlierRecords(stored, own.name)
 
 	chosen, inherited := strings.TrimSpace(binder.Spec.OperatorID), ""
-	if len(records) == 0 && chosen == "" && p.settings.OperatorID == "" {
-		records = p.recordFromVIPServices()
+	if len(records) == 0 && chosen == "" && f.settings.OperatorID == "" {
+		records = recordFromVIPServices(all)
 	}
 	if len(records) > 0 {
 		inherited = records[len(records)-1].operatorID
 	}
-	own.operatorID = cmp.Or(chosen, inherited, string(p.owner.clusterID), binder.Status.OperatorID)
-	if len(p.observed.VIPServices)+len(p.observed.EgressRoutes) > 0 {
+	own.operatorID = cmp.Or(chosen, inherited, string(f.owner.clusterID), binder.Status.OperatorID)
+	hasNames := slices.ContainsFunc(slices.Collect(maps.Values(all)), func(t *tally) bool { return t.Records })
+	if hasNames || len(f.records.EgressRoutes) > 0 || !all.complete() && stored.Get(f.settings.Namespace, own.name) != nil {
 		records = append(records, own)
 	}
 
 	var configMaps []metav1.Object
 	for _, record := range records {
-		configMaps = append(configMaps, p.configMap(record.name, map[string]string{"operatorID": record.operatorID, "since": record.since}))
+		configMaps = append(configMaps, f.configMap(record.name, map[string]string{"operatorID": record.operatorID, "since": record.since}))
 	}
-	return cmp.Or(p.settings.OperatorID, own.operatorID), configMaps
+	return cmp.Or(f.settings.OperatorID, own.operatorID), configMaps
 }
 
 // earlierRecords returns what other Binders recorded, the newest last. It leaves
 // out those that only say what this cluster would use anyway.
-func (p *planner) earlierRecords(ownName string) []idRecord {
+func (f *facts) earlierRecords(stored webhook.Set[corev1.ConfigMap], ownName string) []idRecord {
 	var records []idRecord
-	for _, configMap := range p.observed.ConfigMaps.Sorted() {
+	for _, configMap := range stored.Sorted() {
 		record := idRecord{configMap.Name, strings.TrimSpace(configMap.Data["operatorID"]), configMap.Data["since"]}
-		if record.name != ownName && p.isInherited(record.operatorID) {
+		if record.name != ownName && f.isInherited(record.operatorID) {
 			records = append(records, record)
 		}
 	}
@@ -64,12 +66,10 @@ func (p *planner) earlierRecords(ownName string) []idRecord {
 }
 
 // recordFromVIPServices makes up for a backup that has no record.
-func (p *planner) recordFromVIPServices() []idRecord {
+func recordFromVIPServices(all tallies) []idRecord {
 	found := ""
-	for _, service := range p.observed.VIPServices {
-		if p.owner.restored(service) && p.isInherited(service.Spec.OperatorID) {
-			found = max(found, service.Spec.OperatorID)
-		}
+	for _, t := range all {
+		found = max(found, t.RestoredID)
 	}
 	if found == "" {
 		return nil
@@ -77,14 +77,14 @@ func (p *planner) recordFromVIPServices() []idRecord {
 	return []idRecord{{name: idRecordName(names.Digest(8, found)), operatorID: found}}
 }
 
-func (p *planner) isInherited(operatorID string) bool {
-	return operatorID != "" && operatorID != string(p.owner.clusterID)
+func (f *facts) isInherited(operatorID string) bool {
+	return operatorID != "" && operatorID != string(f.owner.clusterID)
 }
 
 func idRecordName(id string) string { return names.OperatorIDPrefix + id }
 
-func (p *planner) configMap(name string, data map[string]string) *corev1.ConfigMap {
-	configMap := &corev1.ConfigMap{TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "ConfigMap"), ObjectMeta: p.owner.childMeta(name), Data: data}
-	configMap.Namespace = p.settings.Namespace
+func (f *facts) configMap(name string, data map[string]string) *corev1.ConfigMap {
+	configMap := &corev1.ConfigMap{TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "ConfigMap"), ObjectMeta: f.owner.recordMeta(name)}
+	configMap.Namespace, configMap.Data = f.settings.Namespace, data
 	return configMap
 }

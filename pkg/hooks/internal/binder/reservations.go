@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -21,28 +20,25 @@ const (
 	heirsWait = 10 * time.Minute
 	// maxReservations keeps their ConfigMap under 1 MiB, with the longest names.
 	maxReservations = 6000
+	// reservationPatience is how long a ConfigMap that is refused, or full, may hold a deletion up.
+	reservationPatience = 30 * time.Second
 )
 
 // reservation outlives the VIPService or the device that had a hostname, so that
 // deleting an object and applying it again, or moving it, does not give the name away.
 type reservation struct {
-	namespace string
-	// holder is a digest of the object's kind and name.
-	holder string
-	until  time.Time
+	Namespace string `json:"namespace"`
+	// Holder is a digest of the object's kind and name.
+	Holder string    `json:"holder"`
+	Until  time.Time `json:"until"`
 }
 
-// reservations are stored in one ConfigMap, by hostname. Those that have run out
-// are dropped with the next write, so that a settled cluster is not written to.
-type reservations struct {
-	stored, added map[string]reservation
-	// claimed has each hostname that is claimed by the object for which it is reserved.
-	claimed      sets.Set[string]
-	perNamespace int
-}
+// reservations are by hostname. The Binder stores them in one ConfigMap, and drops those that have
+// run out only with the next write, so that a settled cluster is not written to.
+type reservations map[string]reservation
 
-func readReservations(configMaps webhook.Set[corev1.ConfigMap], claims []*claim, perNamespace int) *reservations {
-	r := &reservations{map[string]reservation{}, map[string]reservation{}, sets.New[string](), perNamespace}
+func readReservations(configMaps webhook.Set[corev1.ConfigMap]) reservations {
+	stored := reservations{}
 	for _, configMap := range configMaps.Sorted() {
 		if !strings.HasPrefix(configMap.Name, names.ReservationsPrefix) {
 			continue
@@ -50,75 +46,106 @@ func readReservations(configMaps webhook.Set[corev1.ConfigMap], claims []*claim,
 		for hostname, text := range configMap.Data {
 			if fields := strings.Fields(text); len(fields) == 3 {
 				until, _ := time.Parse(time.RFC3339, fields[2]) // Anything else has run out.
-				if until.After(r.stored[hostname].until) {
-					r.stored[hostname] = reservation{fields[0], fields[1], until}
+				if until.After(stored[hostname].Until) {
+					stored[hostname] = reservation{fields[0], fields[1], until.UTC()}
 				}
 			}
 		}
 	}
-	for _, c := range claims {
-		if stored, found := r.stored[c.wantedName()]; found && stored.isFor(c.source) {
-			r.claimed.Insert(c.wantedName())
-		}
-	}
-	return r
+	return stored
 }
 
 func holderDigest(source v1alpha1.Source) string { return names.Digest(10, source.Kind, source.Name) }
 
 func (r reservation) isFor(source v1alpha1.Source) bool {
-	return r.namespace == source.Namespace && r.holder == holderDigest(source)
+	return r.Namespace == source.Namespace && r.Holder == holderDigest(source)
+}
+
+// reservationOf also knows a reservation that a Shard has asked for and not yet seen stored.
+func (f *facts) reservationOf(hostname string) (reservation, bool) {
+	if asked, found := f.reserving[hostname]; found {
+		return asked, true
+	}
+	stored, found := f.reservations[hostname]
+	return stored, found
 }
 
 // reserve keeps a hostname for a holder that lost its claim at some time. It reports whether the holder's
 // record may go, which is when the reservation is in view: a lagging cache must not show neither.
-func (p *planner) reserve(hostname string, holder v1alpha1.Source, since time.Time) (done bool) {
-	stored := p.reservations.stored[hostname]
-	if stored.isFor(holder) && !stored.until.Before(since.Add(heirsWait)) && stored.until.After(p.now) {
+func (f *facts) reserve(hostname string, holder v1alpha1.Source, since time.Time, later *followUp) (done bool) {
+	stored := f.reservations[hostname]
+	if stored.isFor(holder) && !stored.Until.Before(since.Add(heirsWait)) && stored.Until.After(f.now) {
 		return true
 	}
-	p.reservations.added[hostname] = reservation{holder.Namespace, holderDigest(holder), p.now.Add(heirsWait).Truncate(time.Second)}
-	// A ConfigMap that is refused, or full, must not hold a deletion up for long.
-	return !p.waitUntil(since.Add(reservationPatience))
+	later.reserve[hostname] = reservation{holder.Namespace, holderDigest(holder), f.now.Add(heirsWait).Truncate(time.Second).UTC()}
+	return !later.waitUntil(since.Add(reservationPatience))
 }
 
-const reservationPatience = 30 * time.Second
+// carryReservations asks again for the reservations of earlier syncs that are not stored yet. The record that needed one may have gone.
+func (f *followUp) carryReservations(asked, stored reservations) {
+	for hostname, wanted := range asked {
+		if _, renewed := f.reserve[hostname]; !renewed && stored[hostname].Until.Before(wanted.Until) &&
+			f.waitUntil(wanted.Until.Add(reservationPatience-heirsWait)) {
+			f.reserve[hostname] = wanted
+		}
+	}
+}
+
+// comingBack reports whether the object for which a hostname is reserved claims it, in a group or for a device.
+func (f *facts) comingBack(hostname string, claims []*claim) bool {
+	reserved, _ := f.reservationOf(hostname)
+	for _, proxy := range f.records.DedicatedProxies {
+		if proxy.Spec.Succeeds == hostname && reserved.isFor(proxy.Spec.Holder) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(claims, func(c *claim) bool { return c.wantedName() == hostname && reserved.isFor(c.source) })
+}
 
 // extendReservation covers a move for as long as the old record takes to go, as while the API is down.
-func (p *planner) extendReservation(hostname string, holder v1alpha1.Source) {
-	if p.reservations.claimed.Has(hostname) {
-		p.reserve(hostname, holder, p.now.Add(-heirsWait/2))
+func (f *facts) extendReservation(hostname string, holder v1alpha1.Source, claims []*claim, later *followUp) {
+	if f.comingBack(hostname, claims) {
+		f.reserve(hostname, holder, f.now.Add(-heirsWait/2), later)
 	}
 }
 
 // checkReserved says why a claim may not have a free hostname yet, or returns nil. The namespace
-// of the last holder need not wait, unless that holder itself is coming back.
-func (p *planner) checkReserved(c *claim) *v1alpha1.Problem {
+// of the last holder need not wait, unless that holder itself is among the rivals.
+func (f *facts) checkReserved(c *claim, rivals []*claim, later *followUp) *v1alpha1.Problem {
 	hostname := c.wantedName()
-	stored, found := p.reservations.stored[hostname]
-	if !found || stored.isFor(c.source) || (stored.namespace == c.source.Namespace && !p.reservations.claimed.Has(hostname)) ||
-		!p.waitUntil(stored.until) {
+	reserved, found := f.reservationOf(hostname)
+	if !found || reserved.isFor(c.source) || (reserved.Namespace == c.source.Namespace && !f.comingBack(hostname, rivals)) ||
+		!later.waitUntil(reserved.Until) {
 		return nil
 	}
-	return v1alpha1.Problemf(reasons.HostnameTaken, "hostname %q is reserved for its last holder, in namespace %s, until %s; wait, or choose another",
-		hostname, stored.namespace, stored.until.UTC().Format(time.RFC3339))
+	return v1alpha1.Problemf(reasons.HostnameTaken,
+		"hostname %q is reserved for its last holder, in namespace %s, until %s; wait, or choose another",
+		hostname, reserved.Namespace, reserved.Until.Format(time.RFC3339))
 }
 
-// reservationRecord returns the ConfigMap, if there is anything to put in it.
-func (p *planner) reservationRecord() []metav1.Object {
-	all := maps.Clone(p.reservations.stored)
-	if len(p.reservations.added) > 0 {
-		maps.DeleteFunc(all, func(_ string, old reservation) bool { return !old.until.After(p.now) })
+// reservationRecord returns the ConfigMap with what the Binder and the Shards ask for, if there is anything to put in it.
+func (f *facts) reservationRecord(later *followUp, shards tallies) []metav1.Object {
+	added := maps.Clone(later.reserve)
+	for _, t := range shards {
+		for hostname, asked := range t.Reserve {
+			if !asked.Until.Before(f.reservations[hostname].Until) {
+				added[hostname] = asked
+			}
+		}
+	}
+	all := maps.Clone(f.reservations)
+	if len(added) > 0 {
+		maps.DeleteFunc(all, func(_ string, old reservation) bool { return !old.Until.After(f.now) })
 	}
 	counts := map[string]int{}
 	for _, kept := range all {
-		counts[kept.namespace]++
+		counts[kept.Namespace]++
 	}
-	for _, hostname := range slices.Sorted(maps.Keys(p.reservations.added)) {
-		next := p.reservations.added[hostname]
-		if _, renewed := all[hostname]; renewed || (len(all) < maxReservations && counts[next.namespace] < p.reservations.perNamespace) {
+	for _, hostname := range slices.Sorted(maps.Keys(added)) {
+		next := added[hostname]
+		if _, renewed := all[hostname]; renewed || (len(all) < maxReservations && counts[next.Namespace] < f.settings.MaxClaimsPerNamespace) {
 			all[hostname] = next
-			counts[next.namespace]++
+			counts[next.Namespace]++
 		}
 	}
 	if len(all) == 0 {
@@ -126,9 +153,9 @@ func (p *planner) reservationRecord() []metav1.Object {
 	}
 	data := make(map[string]string, len(all))
 	for hostname, kept := range all {
-		data[hostname] = kept.namespace + " " + kept.holder + " " + kept.until.UTC().Format(time.RFC3339)
+		data[hostname] = kept.Namespace + " " + kept.Holder + " " + kept.Until.Format(time.RFC3339)
 	}
-	record := p.configMap(names.ReservationsPrefix+p.owner.binderID, data)
+	record := f.configMap(names.ReservationsPrefix+f.owner.id, data)
 	record.Labels[names.LabelReservations] = ""
 	return []metav1.Object{record}
 }

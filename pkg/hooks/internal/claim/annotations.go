@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -122,4 +123,10 @@ func (a *Annotations) retention(limit time.Duration) time.Duration {
 		return 0
 	}
 	return duration
+}
+
+// Device returns the part of a device that Ingresses and Services set alike.
+func (a *Annotations) Device(labels map[string]string, config settings.Settings) *v1alpha1.Device {
+	class := cmp.Or(names.Normalize(labels[names.KeyProxyClass]), a.Get(names.KeyProxyClass))
+	return &v1alpha1.Device{Tags: a.tags(config.DefaultTags), ProxyClass: class}
 }

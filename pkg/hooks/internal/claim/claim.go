@@ -1,54 +1,20 @@
-// Package claim is what the ingress and service hooks have in common: turning
-// what a source asks for into Exposures, and telling it what became of them.
 package claim
 
 import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
-
-// Attachments are the children of an Ingress or a Service.
-type Attachments struct {
-	Exposures webhook.Set[v1alpha1.Exposure] `json:"Exposure.tailsyncer.dev/v1alpha1"`
-}
-
-// claims returns the Exposures that ask for something, which a fence (see awaitFence) does not.
-func (a Attachments) claims() []*v1alpha1.Exposure {
-	return slices.DeleteFunc(a.Exposures.Sorted(), func(exposure *v1alpha1.Exposure) bool { return !asksForSomething(exposure.Spec) })
-}
-
-// Related are the objects that show what became of a source's claims.
-type Related struct {
-	VIPServices      webhook.Set[v1alpha1.VIPService]     `json:"VIPService.tailsyncer.dev/v1alpha1"`
-	EgressRoutes     webhook.Set[v1alpha1.EgressRoute]    `json:"EgressRoute.tailsyncer.dev/v1alpha1"`
-	DedicatedProxies webhook.Set[v1alpha1.DedicatedProxy] `json:"DedicatedProxy.tailsyncer.dev/v1alpha1"`
-	Binders          webhook.Set[v1alpha1.Binder]         `json:"Binder.tailsyncer.dev/v1alpha1"`
-	StockGroups      webhook.Set[struct{}]                `json:"ProxyGroup.tailscale.com/v1alpha1"`
-	OwnGroups        webhook.Set[struct{}]                `json:"ProxyGroup.tailsyncer.dev/v1alpha1"`
-}
-
-// Rules selects the Related objects that are the same for every source.
-func Rules(config settings.Settings) []webhook.Rule {
-	rules := []webhook.Rule{webhook.All(v1alpha1.Binders)}
-	if config.BesideStock() {
-		rules = append(rules, webhook.All(tailscale.ProxyGroups(settings.OwnAPIGroup)), webhook.All(tailscale.ProxyGroups(settings.StockAPIGroup)))
-	}
-	return rules
-}
 
 // Desired is what an object asks for, as far as it can be understood.
 type Desired struct {
@@ -63,98 +29,54 @@ type Desired struct {
 	Warnings []*v1alpha1.Problem
 }
 
-// Reader returns what an object asks for, from a device of its own or from a group.
-type Reader func(onDevice bool) Desired
-
-// Source is an Ingress or a Service in one call of its hook.
-type Source struct {
-	Settings settings.Settings
-	Now      time.Time
-	Kind     schema.GroupVersionKind
-	Object   *metav1.ObjectMeta
-	// Digest stands for this version of the object, in its claims.
-	Digest string
-	// Asks says that the object is of our class, or annotated for the tailnet.
-	Asks bool
-	// NeedsDevice says that it asks for what no group can do.
-	NeedsDevice bool
-	// Ungrouped says that the call is from the decorator of the objects that name no group.
-	Ungrouped bool
-	Attachments
-	Related
-	// WithEvents says that the controller may attach Events.
-	WithEvents bool
-	// Unwritten is shared by the calls of one controller.
-	Unwritten *Unwritten
-}
-
-// Group returns the name of the ProxyGroup that the object asks for.
-func (s *Source) Group() string {
-	return names.Normalize(s.Object.Annotations[names.AnnotationProxyGroup])
-}
-
-// NamesOurGroup reports whether the object's ProxyGroup is for us to serve.
-// Beside the stock operator, a group that neither has stays with who had it.
-func (s *Source) NamesOurGroup() bool {
-	group := s.Group()
-	if group == "" || !s.Settings.BesideStock() {
-		return group != ""
-	}
-	return s.OwnGroups[group] != nil || (s.StockGroups[group] == nil && s.Touched())
-}
-
-// Touched reports whether we have acted on the object, and so may have written its status.
-func (s *Source) Touched() bool {
-	return len(s.claims()) > 0 || metav1.HasAnnotation(*s.Object, names.AnnotationStatus) || slices.ContainsFunc(s.VIPServices.Sorted(), s.releases)
-}
-
-// AwaitsTakeover reports whether the object's status is still the stock operator's to keep.
-func (s *Source) AwaitsTakeover() bool {
-	return slices.ContainsFunc(s.Object.Finalizers, func(finalizer string) bool {
-		finalizer = names.PlainFinalizer(finalizer)
-		return finalizer == names.StockIngressFinalizer || finalizer == names.StockServiceFinalizer || (s.Ungrouped && finalizer == names.StockFinalizer)
-	})
-}
-
-// Claim makes an Exposure for each desired claim, and reads its status. If the object
+// claim makes an Exposure for each desired claim, and reads its status. If the object
 // is moving between a group and a device, it also keeps the claims that it is leaving.
-func (s *Source) Claim(read Reader) *Result {
-	desired := read(s.WantsDevice())
-	specs, invalid := s.validSpecs(desired, s.Group())
+func (s *Source) claim() *Result {
+	toDevice := s.WantsDevice()
+	desired := s.Object.Read(s, toDevice)
+	specs, invalid := s.validSpecs(desired, s.Group(), s.Group() == "" && s.followsDefaultGroup())
 	result := &Result{source: s, Invalid: cmp.Or(desired.Refused, invalid)}
 	result.Warn(desired.Refused, invalid)
 	result.Warn(desired.Warnings...)
+
+	statuses := make([]*Status, len(specs))
 	for i, spec := range specs {
-		status := s.status(s.exposure(spec))
-		if status.Unanswered && !s.hasRecord(spec) && s.namespaceFull() {
-			result.overCap(status, i < len(s.claims()))
+		statuses[i] = s.status(s.exposure(spec, s.onlookers(spec, specs)...))
+	}
+	unwritten, earlier := s.checkWritten(statuses, &result.response), len(s.claims())
+	for i, status := range statuses {
+		if s.overCap(status) {
+			result.overCap(status, i < earlier)
 		} else {
-			result.add(status)
+			result.add(status, unwritten[i])
 		}
 	}
-	for _, exposure := range s.leaving(read, s.WantsDevice()) {
+	for _, spec := range s.leaving(toDevice) {
+		exposure := s.exposure(spec, names.SubjectDevice)
 		result.Leaving, result.made = append(result.Leaving, s.status(exposure)), append(result.made, made{exposure: exposure})
+	}
+	if desired.Refused != nil && desired.Refused.Reason == reasons.UnsupportedProtection {
+		result.others = s.closure(desired.Offers)
 	}
 	return result
 }
 
 // validSpecs returns the claims to make in a group, and why they are fewer than desired.
-func (s *Source) validSpecs(desired Desired, group string) ([]v1alpha1.ExposureSpec, *v1alpha1.Problem) {
-	specs := s.specs(desired, group)
+func (s *Source) validSpecs(desired Desired, group string, defaultGroup bool) ([]v1alpha1.ExposureSpec, *v1alpha1.Problem) {
+	specs := s.specs(desired, group, v1alpha1.TermsOf(s.Settings, defaultGroup))
 	invalid := cmp.Or(desired.Invalid, s.badGroupName(), tooLarge(specs))
 	switch {
 	case desired.Refused != nil:
 		return nil, invalid
 	case invalid != nil:
-		return common(s.claims(), specs), invalid
+		return s.common(specs), invalid
 	default:
 		return specs, nil
 	}
 }
 
-func (s *Source) specs(desired Desired, group string) []v1alpha1.ExposureSpec {
-	base := v1alpha1.ExposureSpec{ProxyGroup: group, Since: s.Object.CreationTimestamp, Egress: desired.Egress, Device: desired.Device}
-	terms := v1alpha1.TermsOf(s.Settings, s.Ungrouped && s.followsDefaultGroup())
+func (s *Source) specs(desired Desired, group string, terms v1alpha1.Terms) []v1alpha1.ExposureSpec {
+	base := v1alpha1.ExposureSpec{ProxyGroup: group, Since: s.Meta.CreationTimestamp, Egress: desired.Egress, Device: desired.Device}
 	if desired.Device != nil {
 		base.Device.Terms = terms
 	}
@@ -186,30 +108,130 @@ func tooLarge(specs []v1alpha1.ExposureSpec) *v1alpha1.Problem {
 		"its hosts, paths and ports come to more than the %d KiB that one object may claim; split it up", v1alpha1.MaxClaimBytes>>10)
 }
 
-func (s *Source) exposure(spec v1alpha1.ExposureSpec) *v1alpha1.Exposure {
+// common returns the part of an invalid object's last good claims that it still asks for.
+func (s *Source) common(wanted []v1alpha1.ExposureSpec) (specs []v1alpha1.ExposureSpec) {
+	for _, next := range wanted {
+		earlier := s.claimOn(next.Subject())
+		if earlier == nil {
+			continue
+		}
+		spec := earlier.Spec
+		switch {
+		case spec.Offer != nil:
+			spec.Offer = spec.Offer.Common(next.Offer)
+		case spec.Device != nil:
+			spec.Device = spec.Device.Common(next.Device)
+		default:
+			spec.Egress = spec.Egress.Common(next.Egress)
+		}
+		if spec.Leaving = false; spec.Subject() != "" {
+			specs = append(specs, spec)
+		}
+	}
+	return specs
+}
+
+// leaving returns the claims that the object has on the side that it is not moving to. They are served until the destination can be:
+//  1. The object makes its new claim, and keeps the old ones, marked as leaving.
+//  2. Once the new claim can be granted, the old ones are disregarded.
+//  3. The object sees that they are no longer served, and withdraws them.
+func (s *Source) leaving(toDevice bool) []v1alpha1.ExposureSpec {
+	served := slices.DeleteFunc(s.claims(), func(exposure *v1alpha1.Exposure) bool {
+		status := s.status(exposure)
+		return (exposure.Spec.Device != nil) == toDevice || !status.Unanswered && !status.Granted && status.Name == nil
+	})
+	if len(served) == 0 {
+		return nil
+	}
+	old := served[0].Spec
+	defaultGroup := old.ProxyGroup == "" && (old.Device == nil || old.Device.Terms.DefaultGroup)
+	specs, _ := s.validSpecs(s.Object.Read(s, !toDevice), old.ProxyGroup, defaultGroup)
+	for i := range specs {
+		specs[i].Leaving = true
+	}
+	return slices.DeleteFunc(specs, func(spec v1alpha1.ExposureSpec) bool {
+		return !slices.ContainsFunc(served, func(exposure *v1alpha1.Exposure) bool { return exposure.Spec.Subject() == spec.Subject() })
+	})
+}
+
+// onlookers returns the subjects whose Shards must see a claim besides its own. What the object is giving up is kept until the
+// claim is granted. And the Binder may have a device for an object that is bound for a group.
+func (s *Source) onlookers(spec v1alpha1.ExposureSpec, all []v1alpha1.ExposureSpec) (subjects []string) {
+	granted := s.verdicts[spec.Subject()].Granted
+	if s.verdicts[names.SubjectDevice].Held || spec.ProxyGroup == "" && !granted {
+		subjects = append(subjects, names.SubjectDevice)
+	}
+	if granted {
+		return subjects
+	}
+	for subject, verdict := range s.verdicts {
+		if (verdict.Held || verdict.Kept) && !slices.ContainsFunc(all, func(other v1alpha1.ExposureSpec) bool { return other.Subject() == subject }) {
+			subjects = append(subjects, subject)
+		}
+	}
+	return subjects
+}
+
+// exposure keeps the name of an Exposure that has the same subject.
+func (s *Source) exposure(spec v1alpha1.ExposureSpec, onlookers ...string) *v1alpha1.Exposure {
+	name := s.exposureName(spec.Subject())
+	if earlier := s.claimOn(spec.Subject()); earlier != nil {
+		name = earlier.Name
+	}
 	return &v1alpha1.Exposure{
 		TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "Exposure"),
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: s.Object.Namespace,
-			Name:      s.nameFor(spec),
-			Labels:    map[string]string{names.LabelBinder: v1alpha1.BinderName, names.LabelSource: string(s.Object.UID)},
+			Namespace: s.Meta.Namespace, Name: name, Labels: spec.Labels(onlookers...),
 			// `syncer status` tells by this whether an edit has been answered.
-			Annotations: map[string]string{asks.DigestAnnotation: s.Digest},
+			Annotations: map[string]string{asks.DigestAnnotation: s.Object.Digest()},
 		},
 		Spec: spec,
 	}
 }
 
-func (s *Source) namespaceFull() bool {
-	binder := s.Binders.Get("", v1alpha1.BinderName)
-	return binder != nil && slices.Contains(binder.Status.FullNamespaces, s.Object.Namespace)
+func (s *Source) exposureName(subject string) string {
+	return names.Exposure(s.Meta.Name, s.Meta.UID, subject)
 }
 
-// hasRecord reports whether a name is kept for the object, and so counts against the cap already.
-func (s *Source) hasRecord(spec v1alpha1.ExposureSpec) bool {
-	if spec.Offer == nil {
-		return false
+// note returns an Exposure that claims nothing.
+func (s *Source) note(purpose string, spec v1alpha1.ExposureSpec) *v1alpha1.Exposure {
+	spec.Since = s.Meta.CreationTimestamp
+	exposure := s.exposure(spec)
+	exposure.Name = s.exposureName(purpose)
+	return exposure
+}
+
+// closure returns an Exposure that closes the paths of offers which may not be served. Another Ingress
+// with the same host would otherwise get their requests. A full namespace gets no further Exposure.
+func (s *Source) closure(offers []v1alpha1.Offer) []metav1.Object {
+	var spec v1alpha1.ExposureSpec
+	for _, offer := range offers {
+		closure := v1alpha1.Closure{Hostname: offer.Hostname}
+		for _, route := range ptr.Deref(offer.Web, v1alpha1.Web{}).Routes {
+			closure.Routes = append(closure.Routes, route.Requests())
+		}
+		if closure.Routes != nil {
+			spec.Closures = append(spec.Closures, closure)
+		}
 	}
-	service := s.VIPServices[spec.Offer.Hostname]
-	return service != nil && service.Spec.Holder.UID == s.Object.UID
+	if tooLarge([]v1alpha1.ExposureSpec{spec}) != nil {
+		for i := range spec.Closures {
+			spec.Closures[i].Routes = nil
+		}
+	}
+	if spec.Closures == nil || s.namespaceFull() && len(s.Exposures) == 0 {
+		return nil
+	}
+	return []metav1.Object{s.note("/closed", spec)}
+}
+
+func (s *Source) namespaceFull() bool {
+	binder := s.Binders.Get("", v1alpha1.BinderName)
+	return binder != nil && slices.Contains(binder.Status.FullNamespaces, s.Meta.Namespace)
+}
+
+// overCap reports whether a claim does not fit its namespace's cap. A name that is kept for the object counts against that already.
+func (s *Source) overCap(status *Status) bool {
+	isNew := s.claimOn(status.Exposure.Spec.Subject()) == nil && !status.Held && !status.Kept
+	return (status.OverCap || isNew) && s.namespaceFull()
 }

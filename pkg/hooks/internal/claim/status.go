@@ -3,106 +3,115 @@ package claim
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
+
+// answerGrace is how long the verdict may be on another claim than the stored one. It is long, since
+// a first Answer is put off while there is only progress to tell of.
+const answerGrace = 2 * time.Minute
 
 // Status is one claim and what has become of it.
 type Status struct {
 	Exposure *v1alpha1.Exposure
-	// VIPService is the hostname's, if this claim holds it.
-	VIPService *v1alpha1.VIPService
-	// Report is the binder's report on VIPService.
-	Report v1alpha1.Report
-	// Part is set if the name's paths come from several Ingresses.
-	Part *v1alpha1.Part
-	// Route is the answer to an egress claim.
-	Route *v1alpha1.EgressRoute
-	// Proxy is the answer to a claim of a device.
-	Proxy *v1alpha1.DedicatedProxy
-	// Unanswered says that the binder has neither bound nor refused the claim.
+	v1alpha1.Verdict
+	// Unanswered says that the claim has been neither bound nor refused.
 	Unanswered bool
-	// Problem is why the claim is not served as asked, and since is when it began.
-	Problem *v1alpha1.Problem
-	since   time.Time
 }
 
 // Served reports whether some replica answers for the name, and the tailnet allows that.
-func (s *Status) Served() bool {
-	return s.VIPService != nil && len(s.VIPService.Status.Addresses) > 0 && len(s.Report.ServedBy) > 0 &&
-		s.VIPService.Status.Approval != v1alpha1.ApprovalPending
-}
+func (s *Status) Served() bool { return s.Name != nil && s.Name.Served }
 
-var pending = v1alpha1.Problemf(reasons.Pending,
-	"the claim has not been answered yet; if this lasts, ask an administrator to run: syncer doctor")
+// Carried reports whether a dedicated proxy carries the claim's traffic.
+func (s *Status) Carried() bool { return s.Device != nil && s.Device.Carries }
+
+// Unknown reports whether there is no news of the claim, good or bad. That must not be read as "not served".
+func (s *Status) Unknown() bool { return s.Unanswered && s.Problem == v1alpha1.Pending }
 
 func (s *Source) status(exposure *v1alpha1.Exposure) *Status {
-	status := &Status{Exposure: exposure, Problem: pending, since: s.Now}
-	if observed := s.Exposures.Get(exposure.Namespace, exposure.Name); observed != nil {
-		status.since = observed.CreationTimestamp.Time
+	status := &Status{Exposure: exposure, Verdict: s.verdicts[exposure.Spec.Subject()]}
+	if status.Unanswered = status.Claim == "" || status.OverCap; status.Unanswered {
+		status.Problem, status.Since = v1alpha1.Pending, time.Time{}
 	}
-	switch {
-	case exposure.Spec.Device != nil:
-		status.readProxy(s.proxy())
-	case exposure.Spec.Offer == nil:
-		status.readRoute(s.EgressRoutes[names.EgressService(s.Object.Namespace, s.Object.Name)], s.Object)
-	default:
-		status.readVIPService(s.VIPServices[exposure.Spec.Offer.Hostname], s.Object)
+	if observed := s.Exposures.Get(exposure.Namespace, exposure.Name); status.Since.IsZero() && observed != nil {
+		status.Since = observed.CreationTimestamp.Time
 	}
+	status.Since = cmp.Or(status.Since, s.Now)
 	return status
 }
 
-func (s *Status) readRoute(route *v1alpha1.EgressRoute, source *metav1.ObjectMeta) {
-	if s.Unanswered = route == nil || route.Spec.Holder.UID != source.UID; !s.Unanswered {
-		s.Route, s.Problem = route, route.Spec.Problem
-	}
-}
-
-func (s *Status) readVIPService(service *v1alpha1.VIPService, source *metav1.ObjectMeta) {
-	if service == nil {
-		s.Unanswered = true
-		return
-	}
-	report, ready := service.Report(), meta.FindStatusCondition(service.Status.Conditions, v1alpha1.ConditionReady)
-	if refusal, refused := report.Refused[source.UID]; refused {
-		s.Problem = &refusal
-		return
-	}
-	if service.DeletionTimestamp != nil {
-		if stuck := releaseProblem(service); stuck != nil {
-			s.Problem = stuck
+// checkWritten compares each claim with what has been stored for it, since Metacontroller never tells a hook that a child
+// was refused. It returns the problem of each lasting difference. A missing answer needs a timer. A refused write
+// does not, since Metacontroller tries it again.
+func (s *Source) checkWritten(statuses []*Status, response *webhook.Response) []*v1alpha1.Problem {
+	problems, differences := make([]*v1alpha1.Problem, len(statuses)), make([]unapplied.Difference, len(statuses))
+	for i, status := range statuses {
+		wanted := status.Exposure
+		switch observed := s.Exposures.Get(wanted.Namespace, wanted.Name); {
+		case observed == nil:
+			problems[i], differences[i] = notWritten(wanted, "created"), unapplied.Difference{Kind: wanted.Kind, Name: wanted.Name}
+		case !equality.Semantic.DeepEqual(observed.Spec, wanted.Spec):
+			problems[i] = notWritten(wanted, "updated")
+			differences[i] = unapplied.Difference{Kind: wanted.Kind, Name: wanted.Name, Version: observed.ResourceVersion}
+		case status.Unanswered || status.Claim != observed.Spec.Digest():
+			problems[i] = s.notAnswered(wanted)
+			differences[i] = unapplied.Difference{Kind: kinds.Answer.Name, Name: wanted.Name, Version: observed.ResourceVersion}
 		}
-		return
-	}
-	if !service.Spec.IsFor(source.UID) || service.Spec.Phase != v1alpha1.PhaseBound {
-		s.Unanswered = true
-		return
 	}
 
-	s.VIPService, s.Report, s.Part = service, report, service.Spec.PartOf(source.UID)
-	switch {
-	case ready == nil || reasons.Of(ready.Reason).Unheld:
-		// The condition is missing, or dates from before the hostname was bound, or repeats the refusal of a move.
-		s.Problem = cmp.Or(report.Problem, s.Problem)
-	case ready.Status == metav1.ConditionTrue:
-		s.Problem = nil
-	default:
-		s.Problem, s.since = &v1alpha1.Problem{Reason: ready.Reason, Message: ready.Message}, ready.LastTransitionTime.Time
+	none := func(difference unapplied.Difference) bool { return difference.Kind == "" }
+	since := s.tracker.Since(s.Meta.UID, slices.DeleteFunc(slices.Clone(differences), none), s.Now)
+	for i, problem := range problems {
+		grace := unapplied.Patience
+		if differences[i].Kind == kinds.Answer.Name {
+			grace = answerGrace
+		}
+		left := since[differences[i]].Add(grace).Sub(s.Now)
+		if problem != nil && left > 0 && !strings.Contains(s.Meta.Annotations[names.AnnotationStatus], problem.String()) {
+			if problems[i] = nil; grace == answerGrace {
+				response.ResyncWithin(left)
+			}
+		}
 	}
+	return problems
 }
 
-// releaseProblem says what keeps a terminating VIPService from going, or returns nil.
-func releaseProblem(service *v1alpha1.VIPService) *v1alpha1.Problem {
-	ready := meta.FindStatusCondition(service.Status.Conditions, v1alpha1.ConditionReady)
-	if service.DeletionTimestamp == nil || ready == nil ||
-		!slices.Contains([]string{reasons.APIUnavailable, reasons.APIRefused, reasons.DuplicateOperatorID}, ready.Reason) {
-		return nil
+func notWritten(exposure *v1alpha1.Exposure, step string) *v1alpha1.Problem {
+	return v1alpha1.Problemf(reasons.ClaimNotWritten,
+		"Exposure %s has not been %s; a quota or an admission policy may be refusing it, as this object's SyncError Events would say",
+		exposure.Name, step)
+}
+
+func (s *Source) notAnswered(exposure *v1alpha1.Exposure) *v1alpha1.Problem {
+	record := "EgressRoute " + names.EgressService(s.Meta.Namespace, s.Meta.Name)
+	if offer := exposure.Spec.Offer; offer != nil {
+		record = "VIPService " + offer.Hostname
+	} else if exposure.Spec.Device != nil {
+		record = "the DedicatedProxy"
 	}
-	return v1alpha1.Problemf(ready.Reason, "hostname %q cannot be released yet: %s", service.Name, ready.Message)
+	return v1alpha1.Problemf(reasons.ClaimNotAnswered,
+		"%s has not been written as this object asks; the binder may be down, or an admission policy may be refusing it; "+
+			"ask an administrator to run: syncer doctor", record)
+}
+
+// RoutedAsAsked reports whether the route is what an egress claim asks for now.
+func (s *Status) RoutedAsAsked() bool {
+	if s.Route == nil || s.Route.Egress == nil {
+		return false
+	}
+	asked, got := s.Exposure.Spec, s.Route
+	return (asked.ProxyGroup == "" || asked.ProxyGroup == got.ProxyGroup) && asked.Egress.FQDN == got.Egress.FQDN &&
+		asked.Egress.IP == got.Egress.IP && slices.EqualFunc(asked.Egress.Ports, got.Egress.Ports, func(a, b v1alpha1.EgressPort) bool {
+		b.ProxyPort = 0
+		return a == b
+	})
 }

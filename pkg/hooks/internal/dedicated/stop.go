@@ -58,7 +58,8 @@ func (c controller) holderLeft(request *request) bool {
 func (c controller) deletedByAccident(request *request) bool {
 	spec := &request.Parent.Spec
 	object, asking := c.holder(request)
-	return asking && metav1.HasLabel(*object, names.LabelUngrouped) && !spec.Released && (spec.Runs() || spec.Problem == nil)
+	ungrouped := asking && metav1.HasLabel(*object, names.LabelMarked) && names.Normalize(object.Annotations[names.AnnotationProxyGroup]) == ""
+	return ungrouped && !spec.Released && (spec.Runs() || spec.Problem == nil)
 }
 
 // holder returns the object that has the holder's name, if any, and whether it asks for the tailnet.

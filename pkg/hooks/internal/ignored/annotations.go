@@ -91,7 +91,7 @@ var annotations = map[string]annotation{
 // written are the annotations that tailsyncer or the stock operator writes.
 var written = []string{
 	names.AnnotationStatus, names.AnnotationExternalName, names.AnnotationReadmit,
-	names.AnnotationFence, names.AnnotationUngroupedFence, names.AnnotationTakingOver, names.AnnotationKeptUntil,
+	names.AnnotationFence, names.AnnotationTakingOver, names.AnnotationKeptUntil,
 	names.AnnotationConfigVersion, names.AnnotationDeviceTags, "tailscale.com/magic-dnsname",
 }
 

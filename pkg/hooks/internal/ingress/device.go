@@ -133,22 +133,3 @@ func furtherHosts(served host, others []mention) []*v1alpha1.Problem {
 	}
 	return problems
 }
-
-// deviceEntries returns the load balancer status of an Ingress that has a dedicated proxy.
-func deviceEntries(status *claim.Status) []networkingv1.IngressLoadBalancerIngress {
-	if !status.Carried() || status.Proxy.Spec.Device.Web == nil {
-		return nil
-	}
-	entry := networkingv1.IngressLoadBalancerIngress{Hostname: status.Proxy.Status.FQDN}
-	web := status.Proxy.Spec.Device.ServedWeb(status.Proxy.Status.NoHTTPS)
-	if web.HTTPS {
-		entry.Ports = append(entry.Ports, networkingv1.IngressPortStatus{Port: 443, Protocol: corev1.ProtocolTCP})
-	}
-	if web.HTTP != "" {
-		entry.Ports = append(entry.Ports, networkingv1.IngressPortStatus{Port: 80, Protocol: corev1.ProtocolTCP})
-	}
-	if len(entry.Ports) == 0 {
-		return nil // The proxy's status is older than an edit that asks for TLS.
-	}
-	return []networkingv1.IngressLoadBalancerIngress{entry}
-}

@@ -115,19 +115,6 @@ func readHosts(mentioned []mention) (hosts []host, problems []*v1alpha1.Problem)
 	return hosts, problems
 }
 
-// possibleHostnames returns the names that the Ingress may have with this spec.
-func possibleHostnames(ingress *networkingv1.Ingress, config settings.Settings) []string {
-	if tooMany(ingress) != nil {
-		return nil
-	}
-	hosts, _ := readHosts(mentions(ingress, defaultName{defaultHostname(ingress, config), true}))
-	hostnames := make([]string, len(hosts))
-	for i, host := range hosts {
-		hostnames[i] = host.name
-	}
-	return hostnames
-}
-
 // collisions finds hosts such as api.example.com and api.example.org, which are
 // one name on the tailnet. A request does not say which was meant, so the first
 // that has rules keeps the name. It returns a problem for each of the others.

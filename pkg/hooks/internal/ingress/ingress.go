@@ -4,8 +4,8 @@ package ingress
 
 import (
 	"cmp"
-	"context"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,159 +13,104 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/asks"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 )
 
-type related struct {
-	claim.Related
-	Services webhook.Set[corev1.Service]            `json:"Service.v1"`
-	Classes  webhook.Set[networkingv1.IngressClass] `json:"IngressClass.networking.k8s.io/v1"`
-}
-
-type request = webhook.Request[networkingv1.Ingress, claim.Attachments, related]
-
-var kind = networkingv1.SchemeGroupVersion.WithKind("Ingress")
-
-type controller struct {
-	settings  settings.Settings
-	now       func() time.Time
-	unwritten *claim.Unwritten
-	// ungrouped is set in the controller of the Ingresses that name no group.
-	ungrouped bool
-}
-
-// New returns the controller of the Ingresses that name a group.
-func New(settings settings.Settings, now func() time.Time) webhook.Controller {
-	return controller{settings: settings, now: now, unwritten: &claim.Unwritten{}}.hooks("ingress")
-}
-
-// NewUngrouped returns the controller of those that name none.
-func NewUngrouped(settings settings.Settings, now func() time.Time) webhook.Controller {
-	return controller{settings: settings, now: now, unwritten: &claim.Unwritten{}, ungrouped: true}.hooks("ungroupedingress")
-}
-
-func (c controller) hooks(name string) webhook.Controller {
-	return webhook.Hooks[networkingv1.Ingress, claim.Attachments, related]{
-		Name:      name,
-		Style:     webhook.Decorator,
-		Parent:    kind,
-		Customize: c.customize,
-		Sync:      c.sync,
-		Finalize:  c.finalize,
+// Kind returns the row of Ingresses in the table of sources.
+func Kind(config settings.Settings, now func() time.Time) claim.Kind {
+	read := func(ingress *networkingv1.Ingress, config settings.Settings) claim.Object {
+		return object{ingress, config}
 	}
+	return claim.NewKind(kinds.Ingress, config, now, read, func(ingress *networkingv1.Ingress) []webhook.Rule {
+		if !asks.Ingress(ingress, config) {
+			return nil
+		}
+		return []webhook.Rule{
+			webhook.Named(corev1.SchemeGroupVersion.WithResource("services"), backendNames(ingress)...).In(ingress.Namespace),
+			webhook.Named(networkingv1.SchemeGroupVersion.WithResource("ingressclasses"), config.IngressClass),
+		}
+	})
 }
 
-func (c controller) customize(ingress *networkingv1.Ingress) []webhook.Rule {
-	var rules []webhook.Rule
-	if c.ungrouped {
-		rules = append(rules, claim.DeviceRule(kind.Kind, &ingress.ObjectMeta))
-	}
-	if !asks.Ingress(ingress, c.settings) {
-		return rules
-	}
-	return slices.Concat(rules, []webhook.Rule{
-		c.hostnameRule(ingress),
-		webhook.Named(corev1.SchemeGroupVersion.WithResource("services"), backendNames(ingress)...).In(ingress.Namespace),
-		webhook.Named(networkingv1.SchemeGroupVersion.WithResource("ingressclasses"), c.settings.IngressClass),
-	}, claim.Rules(c.settings))
+type object struct {
+	*networkingv1.Ingress
+	settings settings.Settings
 }
 
-// hostnameRule selects the Ingress's VIPServices. Metacontroller matches a name several times faster
-// than a label. But once the spec has been edited, the Ingress may hold names that it no longer gives.
-func (c controller) hostnameRule(ingress *networkingv1.Ingress) webhook.Rule {
-	if ingress.Generation == 1 {
-		return webhook.Named(v1alpha1.VIPServices, possibleHostnames(ingress, c.settings)...)
+func (o object) Asks() bool        { return asks.Ingress(o.Ingress, o.settings) }
+func (o object) NeedsDevice() bool { return needsDevice(o.Ingress) }
+func (o object) Digest() string    { return asks.IngressDigest(o.Ingress) }
+
+// Read reads an Ingress as far as it is within the limits, and refuses what must not be served.
+func (o object) Read(source *claim.Source, onDevice bool) claim.Desired {
+	read := readOffers
+	if onDevice {
+		read = readDevice
 	}
-	return webhook.WithLabel(v1alpha1.VIPServices, names.SourceLabel(ingress.UID))
+	bounded, tooLarge := withinLimits(o.Ingress, source)
+	desired := read(bounded, source.Services, source)
+	desired.Invalid = cmp.Or(tooLarge, desired.Invalid)
+	if source.InOwnHook() { // Only the Ingress's own hook is sent the class.
+		desired.Invalid = cmp.Or(checkClass(source.Classes[o.settings.IngressClass], o.settings.IngressClass), desired.Invalid)
+	}
+	desired.Refused = cmp.Or(ignored.Canary(&o.ObjectMeta), ignored.ProtectionOf(&o.ObjectMeta, nil).Refusal)
+	return desired
 }
 
-func (c controller) sync(_ context.Context, request *request) webhook.Response {
-	ingress, source := request.Parent, c.source(request)
-	if !source.InCharge() {
-		return c.withdraw(request, source)
-	}
-
-	result := source.Claim(c.reader(request, source))
+func (o object) Report(source *claim.Source, result *claim.Result) webhook.Response {
 	var entries []networkingv1.IngressLoadBalancerIngress
 	for _, status := range slices.Concat(result.Claims, result.Leaving) {
-		entries = append(entries, deviceEntries(status)...)
-		if ports := servedPorts(status); len(ports) > 0 {
-			entries = append(entries, networkingv1.IngressLoadBalancerIngress{Hostname: status.VIPService.Spec.FQDN, Ports: ports})
+		switch {
+		case status.Unknown():
+			entries = append(entries, o.entriesFor(status.Exposure.Spec)...)
+		case status.Carried() && len(status.Device.Ports) > 0:
+			entries = append(entries, entry(status.Device.FQDN, status.Device.Ports))
+		case status.Served() && len(status.Name.Ports) > 0:
+			entries = append(entries, entry(status.Name.FQDN, status.Name.Ports))
 		}
 	}
 	response := result.Response()
-	if refusal := result.Invalid; refusal != nil && refusal.Reason == reasons.UnsupportedProtection {
-		response.Children = append(response.Children, source.Close(c.reader(request, source)(source.WantsDevice()).Offers)...)
-	}
 	if len(entries) > 0 || !source.AwaitsTakeover() {
-		response.Status = changedStatus(ingress, entries)
+		response.Status = o.changedStatus(entries)
 	}
 	return response
 }
 
-// finalize is also called for an Ingress that has lost only the marker's label, as
-// to kubectl replace. The answer puts that back.
-func (c controller) finalize(ctx context.Context, request *request) webhook.Response {
-	if c.ungrouped {
-		return c.sync(ctx, request)
+// entriesFor returns the present entries that are about a claim. The tailnet may have added a number to a device's name.
+func (o object) entriesFor(spec v1alpha1.ExposureSpec) []networkingv1.IngressLoadBalancerIngress {
+	prefix := spec.Subject() + "."
+	if spec.Device != nil {
+		prefix = spec.Device.Hostname
 	}
-	return c.withdraw(request, c.source(request))
+	return slices.DeleteFunc(slices.Clone(o.Status.LoadBalancer.Ingress), func(entry networkingv1.IngressLoadBalancerIngress) bool {
+		return !strings.HasPrefix(entry.Hostname, prefix)
+	})
 }
 
-// withdraw takes back our claims and our entries in the status, and nothing else:
-// the Ingress may be another controller's by now, or may never have been ours.
-func (c controller) withdraw(request *request, source *claim.Source) webhook.Response {
-	ingress, response := request.Parent, source.Withdraw(c.reader(request, source))
-	if !source.HandedOver() {
-		response.Status = changedStatus(ingress, slices.DeleteFunc(slices.Clone(ingress.Status.LoadBalancer.Ingress),
-			func(entry networkingv1.IngressLoadBalancerIngress) bool { return source.Wrote(entry.Hostname) }))
+func entry(fqdn string, ports []int32) networkingv1.IngressLoadBalancerIngress {
+	made := networkingv1.IngressLoadBalancerIngress{Hostname: fqdn}
+	for _, port := range ports {
+		made.Ports = append(made.Ports, networkingv1.IngressPortStatus{Port: port, Protocol: corev1.ProtocolTCP})
 	}
-	return response
+	return made
 }
 
-func (c controller) source(request *request) *claim.Source {
-	source := sourceOf(request.Parent, request.Related.Related, c.settings)
-	source.Now, source.Ungrouped, source.Attachments = c.now(), c.ungrouped, request.Children
-	source.Unwritten, source.WithEvents = c.unwritten, request.Manages(conditions.Events)
-	source.Digest = asks.IngressDigest(request.Parent)
-	return source
-}
-
-// reader takes an Ingress for invalid while its class is.
-func (c controller) reader(request *request, source *claim.Source) claim.Reader {
-	return func(onDevice bool) claim.Desired {
-		desired := reader(request.Parent, request.Related.Services, source)(onDevice)
-		desired.Invalid = cmp.Or(checkClass(request.Related.Classes[c.settings.IngressClass], c.settings.IngressClass), desired.Invalid)
-		return desired
-	}
-}
-
-// servedPorts lists the ports that answer now.
-func servedPorts(status *claim.Status) []networkingv1.IngressPortStatus {
-	if !status.Served() || status.VIPService.Spec.Offer.Web == nil {
-		return nil
-	}
-	var ports []networkingv1.IngressPortStatus
-	web := status.VIPService.Spec.Offer.Web
-	expired := status.Problem != nil && status.Problem.Reason == reasons.CertificateExpired
-	if web.HTTPS && status.VIPService.CertificateState() == v1alpha1.CertificateIssued && !expired {
-		ports = append(ports, networkingv1.IngressPortStatus{Port: 443, Protocol: corev1.ProtocolTCP})
-	}
-	if web.HTTP != "" {
-		ports = append(ports, networkingv1.IngressPortStatus{Port: 80, Protocol: corev1.ProtocolTCP})
-	}
-	return ports
+func (o object) Withdrawn(source *claim.Source) any {
+	return o.changedStatus(slices.DeleteFunc(slices.Clone(o.Status.LoadBalancer.Ingress),
+		func(entry networkingv1.IngressLoadBalancerIngress) bool {
+			return source.Wrote(entry.Hostname, entry.IP)
+		}))
 }
 
 // changedStatus returns nil, which leaves the status alone, if it is right already.
-func changedStatus(ingress *networkingv1.Ingress, entries []networkingv1.IngressLoadBalancerIngress) any {
-	if equality.Semantic.DeepEqual(ingress.Status.LoadBalancer.Ingress, entries) {
+func (o object) changedStatus(entries []networkingv1.IngressLoadBalancerIngress) any {
+	entries = slices.CompactFunc(entries, func(a, b networkingv1.IngressLoadBalancerIngress) bool { return a.Hostname == b.Hostname })
+	if equality.Semantic.DeepEqual(o.Status.LoadBalancer.Ingress, entries) {
 		return nil
 	}
 	return networkingv1.IngressStatus{LoadBalancer: networkingv1.IngressLoadBalancerStatus{Ingress: entries}}

@@ -97,7 +97,7 @@ func anyIngress(t *rapid.T) *networkingv1.Ingress {
 func TestEveryIngressGetsAConfigOrAReason(t *testing.T) {
 	config := settings.Default()
 	config.AllowExternalNameBackends = true
-	controller := ingress.New(config, time.Now)
+	controller := ingress.Kind(config, time.Now).Controller
 
 	webhooktest.Check(t, func(r *rapid.T) {
 		response := webhooktest.Call[networkingv1.IngressStatus, v1alpha1.Exposure](t, controller, webhook.Sync,
@@ -122,7 +122,8 @@ func checkServed(t *rapid.T, offer *v1alpha1.Offer) {
 	service.Status.Certificate = &v1alpha1.Certificate{State: v1alpha1.CertificateIssued}
 
 	var served ipn.ServeConfig
-	if err := json.Unmarshal(ingressconfig.Build(ingressconfig.Group{Name: "edge"}, []*v1alpha1.VIPService{service}).Files[ingressconfig.ServeFile], &served); err != nil {
+	built := ingressconfig.Build(ingressconfig.Group{}, []ingressconfig.Name{ingressconfig.NameOf(service, "edge")})
+	if err := json.Unmarshal(built.Files[ingressconfig.ServeFile], &served); err != nil {
 		t.Fatal(err)
 	}
 	listener := service.Spec.FQDN + map[bool]string{true: ":443", false: ":80"}[offer.Web.HTTPS]

@@ -35,7 +35,7 @@ func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 	}
 	rules, ruleProblems := readRules(ingress, hosts, resolver{ingress: ingress, services: services, settings: config})
 	desired.Warnings = slices.Concat(hostProblems, ruleProblems, desired.Warnings)
-	if source.Group() == "" && !source.NeedsDevice {
+	if source.Group() == "" && !source.Object.NeedsDevice() {
 		_, problem := readFunnel(ingress)
 		desired.Warnings = append(desired.Warnings, problem)
 	}

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"maps"
 	"strconv"
 	"sync"
 	"time"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/binder"
 )
@@ -37,7 +37,7 @@ var (
 func (m *Metrics) ObserveInventory(seen binder.Inventory) {
 	latest := &stock{
 		seenAt:       m.inventory.now(),
-		hostnames:    countHostnames(seen.VIPServices),
+		hostnames:    countHostnames(seen.Hostnames),
 		groups:       countGroups(seen.Groups),
 		egress:       map[bool]int{true: 0, false: 0},
 		certificates: map[string]int64{},
@@ -45,11 +45,8 @@ func (m *Metrics) ObserveInventory(seen binder.Inventory) {
 	for _, route := range seen.EgressRoutes {
 		latest.egress[route.Spec.ReadyReplicas > 0]++
 	}
-	for _, name := range seen.VIPServices {
-		// Nothing renews the certificate of a name that is not bound.
-		if certificate := name.Status.Certificate; certificate != nil && certificate.NotAfter != nil && name.Spec.Phase == v1alpha1.PhaseBound {
-			latest.certificates[name.Name] = certificate.NotAfter.Unix()
-		}
+	for _, census := range seen.Hostnames {
+		maps.Copy(latest.certificates, census.Expiry)
 	}
 	m.inventory.mutex.Lock()
 	defer m.inventory.mutex.Unlock()
@@ -81,14 +78,13 @@ func (t tally) add(kind string, ready bool) {
 	}
 }
 
-func countHostnames(names webhook.Set[v1alpha1.VIPService]) tally {
+func countHostnames(censuses []binder.Census) tally {
 	counts := tally{}
 	for _, kind := range kinds.Where(func(kind *kinds.Kind) bool { return kind.HoldsHostnames }) {
 		counts.start(kind.Name)
-	}
-	for _, name := range names {
-		if name.Spec.Phase == v1alpha1.PhaseBound {
-			counts.add(name.Spec.Holder.Kind, meta.IsStatusConditionTrue(name.Status.Conditions, kinds.VIPService.Summary))
+		for _, census := range censuses {
+			counts[class{kind.Name, true}] += census.Ready[kind.Name]
+			counts[class{kind.Name, false}] += census.Unready[kind.Name]
 		}
 	}
 	return counts

@@ -20,23 +20,11 @@ import (
 
 var ready = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue}}
 
-func hostname(name, kind string, phase v1alpha1.Phase, conditions []metav1.Condition) *v1alpha1.VIPService {
-	service := &v1alpha1.VIPService{ObjectMeta: metav1.ObjectMeta{Name: name}}
-	service.Spec.Phase, service.Spec.Holder.Kind, service.Status.Conditions = phase, kind, conditions
-	if kind == "Ingress" {
-		service.Status.Certificate = &v1alpha1.Certificate{NotAfter: new(metav1.Unix(5000, 0))}
-	}
-	return service
-}
-
 func cluster() binder.Inventory {
 	return binder.Inventory{
-		VIPServices: webhook.Set[v1alpha1.VIPService]{
-			"web":  hostname("web", "Ingress", v1alpha1.PhaseBound, ready),
-			"wiki": hostname("wiki", "Ingress", v1alpha1.PhaseBound, ready),
-			"db":   hostname("db", "Service", v1alpha1.PhaseBound, nil),
-			"old":  hostname("old", "Ingress", v1alpha1.PhaseRetained, nil),
-			"odd":  hostname("odd", "Teapot", v1alpha1.PhaseBound, nil),
+		Hostnames: []binder.Census{
+			{Ready: map[string]int{"Ingress": 1}, Expiry: map[string]int64{"web": 5000}},
+			{Ready: map[string]int{"Ingress": 1}, Unready: map[string]int{"Service": 1, "Teapot": 1}, Expiry: map[string]int64{"wiki": 5000}},
 		},
 		EgressRoutes: webhook.Set[v1alpha1.EgressRoute]{"a": {Spec: v1alpha1.EgressRouteSpec{ReadyReplicas: 1}}},
 		Groups: webhook.Set[tailscale.ProxyGroup]{"in": {

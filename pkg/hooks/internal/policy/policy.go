@@ -56,12 +56,12 @@ func (r Rules) LimitEgress() bool {
 type Tenant struct {
 	// Unmatched warns that there are ExposurePolicies, and that none applies.
 	Unmatched *v1alpha1.Problem
+	// Longer are the namespaces whose names contain this one's, sorted. It is empty if there are no ExposurePolicies.
+	Longer []string
 
 	namespace string
 	groups    *tailscale.ProxyGroupPolicySpec
 	limits    []*v1alpha1.ExposurePolicy
-	// longer are the namespaces whose names contain this one's, sorted.
-	longer []string
 }
 
 // For returns the policies of one namespace.
@@ -87,10 +87,10 @@ func (r Rules) For(namespace string) *Tenant {
 	}
 	for other := range r.namespaces {
 		if other != namespace && strings.Contains(other, namespace) {
-			t.longer = append(t.longer, other)
+			t.Longer = append(t.Longer, other)
 		}
 	}
-	slices.Sort(t.longer)
+	slices.Sort(t.Longer)
 	return t
 }
 
@@ -211,7 +211,7 @@ func (t *Tenant) meantFor(patterns []string, value string) string {
 	if matchesAny(forAll, t.namespace, value) {
 		return ""
 	}
-	for _, other := range t.longer {
+	for _, other := range t.Longer {
 		if matchesAny(patterns, other, value) {
 			return other
 		}

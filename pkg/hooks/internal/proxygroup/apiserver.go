@@ -28,15 +28,19 @@ func apiServerHostname(o observed) string {
 
 // planAPIServer claims the group's hostname as an Ingress would, and serves it once it is bound.
 func planAPIServer(o observed) traffic {
-	plan := traffic{advertised: map[int][]string{}, services: heldServices(o)}
-	for _, service := range plan.services {
-		if secret := ingressconfig.CertificateSecret(service); secret != "" {
-			plan.certificates = append(plan.certificates, secret)
+	plan := traffic{advertised: map[int][]string{}}
+	for _, service := range heldServices(o) {
+		name := ingressconfig.NameOf(service, o.group.Name)
+		if name.Certificate != "" {
+			plan.certificates = append(plan.certificates, name.FQDN)
+		}
+		if ingressconfig.Serves(service, o.group.Name) {
+			plan.names = append(plan.names, name)
 		}
 	}
-	if service := serviceToServe(o, plan.services); service != nil {
-		plan.apiServerService = names.TailscaleService(service.Name)
-		if ingressconfig.Advertise(service, o.group.Name) {
+	if name := nameToServe(o, plan.names); name != nil {
+		plan.apiServerService = names.TailscaleService(name.Hostname)
+		if name.Advertise {
 			for _, r := range o.proxies.Known {
 				plan.advertised[r.Ordinal] = []string{plan.apiServerService}
 			}
@@ -60,7 +64,6 @@ func claimHostname(o observed) ([]metav1.Object, *v1alpha1.Problem) {
 		ObjectMeta: metav1.ObjectMeta{
 			Name:      names.Exposure(group.Name, group.UID, hostname),
 			Namespace: o.proxies.Namespace,
-			Labels:    map[string]string{names.LabelBinder: v1alpha1.BinderName},
 		},
 		Spec: v1alpha1.ExposureSpec{
 			ProxyGroup: group.Name,
@@ -70,6 +73,7 @@ func claimHostname(o observed) ([]metav1.Object, *v1alpha1.Problem) {
 			},
 		},
 	}
+	exposure.Labels = exposure.Spec.Labels()
 	return []metav1.Object{exposure}, refusalOf(o.Related.VIPServices[hostname], group.UID)
 }
 
@@ -107,15 +111,12 @@ func awaitRelease(o observed) *v1alpha1.Problem {
 	return nil
 }
 
-// serviceToServe picks the one hostname that k8s-proxy can answer for. After a
+// nameToServe picks the one hostname that k8s-proxy can answer for. After a
 // change of hostname, that is the old one until the new one can be issued.
-func serviceToServe(o observed, held []*v1alpha1.VIPService) *v1alpha1.VIPService {
-	var chosen *v1alpha1.VIPService
-	for _, service := range held {
-		usable := ingressconfig.Serves(service, o.group.Name) && len(service.Status.Addresses) > 0 &&
-			ingressconfig.MayTerminateTLS(service, o.proxies.Writable())
-		if usable && (chosen == nil || service.Name == apiServerHostname(o)) {
-			chosen = service
+func nameToServe(o observed, held []ingressconfig.Name) (chosen *ingressconfig.Name) {
+	for _, name := range held {
+		if name.Registered && name.MayTerminateTLS(o.proxies.Writable()) && (chosen == nil || name.Hostname == apiServerHostname(o)) {
+			chosen = &name
 		}
 	}
 	return chosen

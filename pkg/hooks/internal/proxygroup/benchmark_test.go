@@ -5,50 +5,41 @@ import (
 	"fmt"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
-// servedName is a settled VIPService of an Ingress, as a cluster holds it.
-const servedName = `{
-"apiVersion": "tailsyncer.dev/v1alpha1", "kind": "VIPService",
-"metadata": {
-	"name": "web-%05[1]d", "uid": "00000000-0000-0000-0000-%012[1]d", "resourceVersion": "123456", "generation": 1,
-	"creationTimestamp": "2026-01-01T00:00:00Z",
-	"annotations": {"tailsyncer.dev/report": "{\"servedBy\":[\"edge\"]}"},
-	"labels": {"group.tailsyncer.dev/edge": "", "claim.tailsyncer.dev/11111111-0000-0000-0000-%012[1]d": "", "tailsyncer.dev/binder": "tailsyncer"},
-	"finalizers": ["metacontroller.io/compositecontroller-tailsyncer-vipservice"],
-	"ownerReferences": [{"apiVersion": "tailsyncer.dev/v1alpha1", "kind": "Binder", "name": "tailsyncer",
-		"uid": "22222222-0000-0000-0000-000000000000", "controller": true, "blockOwnerDeletion": true}],
-	"managedFields": [
-		{"apiVersion": "tailsyncer.dev/v1alpha1", "fieldsType": "FieldsV1", "manager": "metacontroller", "operation": "Apply", "time": "2026-01-01T00:00:00Z",
-			"fieldsV1": {"f:spec": {}, "f:metadata": {"f:annotations": {"f:tailsyncer.dev/report": {}},
-				"f:labels": {"f:group.tailsyncer.dev/edge": {}, "f:claim.tailsyncer.dev/11111111-0000-0000-0000-%012[1]d": {}, "f:tailsyncer.dev/binder": {}},
-				"f:ownerReferences": {"k:{\"uid\":\"22222222-0000-0000-0000-000000000000\"}": {}}}}},
-		{"apiVersion": "tailsyncer.dev/v1alpha1", "fieldsType": "FieldsV1", "manager": "metacontroller", "operation": "Update", "time": "2026-01-01T00:00:00Z",
-			"fieldsV1": {"f:metadata": {"f:finalizers": {".": {}, "v:\"metacontroller.io/compositecontroller-tailsyncer-vipservice\"": {}}}}},
-		{"apiVersion": "tailsyncer.dev/v1alpha1", "fieldsType": "FieldsV1", "manager": "metacontroller", "operation": "Update", "time": "2026-01-01T00:00:00Z",
-			"subresource": "status", "fieldsV1": {"f:status": {}}}]},
-"spec": {
-	"phase": "Bound", "proxyGroup": "edge", "fqdn": "web-%05[1]d.example.ts.net", "operatorID": "33333333-0000-0000-0000-000000000000",
-	"holder": {"kind": "Ingress", "namespace": "default", "name": "web-%05[1]d", "uid": "11111111-0000-0000-0000-%012[1]d"},
-	"offer": {"hostname": "web-%05[1]d", "tags": ["tag:k8s"], "web": {"https": true, "routes": [{"mount": "/", "host": "10.96.0.10", "number": 80}]}}},
-"status": {
-	"observedGeneration": 1, "owner": "Ingress default/web-%05[1]d", "applied": "0123456789abcdef",
-	"addresses": ["100.100.0.1", "fd7a:115c:a1e0::1"], "operatorID": "33333333-0000-0000-0000-000000000000",
-	"certificate": {"state": "Issued", "notAfter": "2026-04-01T00:00:00Z"},
-	"conditions": [{"type": "Ready", "status": "True", "reason": "Serving", "message": "served by ProxyGroup edge",
-		"observedGeneration": 1, "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}`
+// lists returns the NameLists in which the Shards tell a group of some settled hostnames.
+func lists(hostnames int) (all []*v1alpha1.NameList) {
+	byShard := map[string][]ingressconfig.Name{}
+	for i := range hostnames {
+		hostname := fmt.Sprintf("web-%05d", i)
+		byShard[names.ShardOf(hostname)] = append(byShard[names.ShardOf(hostname)], ingressconfig.Name{
+			Hostname: hostname, FQDN: hostname + ".example.ts.net", Registered: true, Bound: true, Advertise: true,
+			Certificate: v1alpha1.CertificateIssued,
+			Web:         &v1alpha1.Web{HTTPS: true, Routes: []v1alpha1.Route{{Mount: "/", Host: "10.96.0.10", Number: 80}}},
+		})
+	}
+	for shard, listed := range byShard {
+		all = append(all, &v1alpha1.NameList{
+			TypeMeta:   webhook.TypeMeta(v1alpha1.GroupVersion, "NameList"),
+			ObjectMeta: metav1.ObjectMeta{Name: names.ListForGroup(shard, "edge")},
+			Body:       v1alpha1.Pack(ingressconfig.List{Shard: shard, Names: listed}),
+		})
+	}
+	return all
+}
 
 // settle gives a group of two some hostnames, and replicas that serve them all.
 func (c *cluster) settle(hostnames int) {
 	c.Helper()
-	for i := range hostnames {
-		var name unstructured.Unstructured
-		c.must(name.UnmarshalJSON(fmt.Appendf(nil, servedName, i)))
-		c.related.put(&name)
+	for _, list := range lists(hostnames) {
+		c.related.put(c.parse(v1alpha1.Pack(list)))
 	}
 	c.apply(webhook.Sync)
 	c.apply(webhook.Sync)
@@ -81,7 +72,7 @@ func TestStatusDoesNotChangeWithTheHostnames(t *testing.T) {
 }
 
 func BenchmarkSync(b *testing.B) {
-	for _, hostnames := range []int{100, 1000, 10000} {
+	for _, hostnames := range []int{100, 1000, 5000} {
 		b.Run(fmt.Sprint(hostnames), func(b *testing.B) {
 			c := newCluster(b, settings.StockAPIGroup)
 			c.settle(hostnames)

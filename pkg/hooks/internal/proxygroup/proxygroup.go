@@ -1,5 +1,5 @@
 // Package proxygroup is the controller of ProxyGroups. It runs a group's proxies with package
-// proxyset, and rebuilds their config whole from the group's VIPServices or EgressRoutes.
+// proxyset, and rebuilds their config whole from the group's NameLists or EgressRoutes.
 package proxygroup
 
 import (
@@ -32,7 +32,9 @@ type controller struct {
 // New returns the controller.
 func New(settings settings.Settings, directory *tailnets.Directory, now func() time.Time, log zerolog.Logger) webhook.Controller {
 	c := controller{settings, directory, proxyset.NewRunner(settings, directory, now, log)}
-	return proxyset.Controller(kinds.ProxyGroup, settings.APIGroup, c.customize, c.sync, c.finalize)
+	hooks := proxyset.Controller(kinds.ProxyGroup, settings.APIGroup, c.customize, c.sync, c.finalize)
+	hooks.Needs = v1alpha1.NameLists
+	return hooks
 }
 
 // observed is one group as one request shows it.
@@ -41,6 +43,7 @@ type observed struct {
 	group    *tailscale.ProxyGroup
 	proxies  proxyset.Set
 	settings settings.Settings
+	listed   listed
 }
 
 func (c controller) observe(request *request) observed {
@@ -52,7 +55,9 @@ func (c controller) observe(request *request) observed {
 			set.Tailnet.LoginServer = cmp.Or(set.Tailnet.LoginServer, r.Config.LoginServer)
 		}
 	}
-	return observed{request: request, group: request.Parent, proxies: set, settings: c.settings}
+	o := observed{request: request, group: request.Parent, proxies: set, settings: c.settings}
+	o.listed = readLists(request.Related.Lists, currentConfig(o))
+	return o
 }
 
 func (c controller) sync(ctx context.Context, request *request) webhook.Response {
@@ -93,13 +98,17 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 	return answer(o, c.runner.Finalize(ctx, o.proxies, own), "")
 }
 
-// answer completes a result with the group's devices and URL.
+// answer completes a result with the group's devices and URL, and with what it tells the Shards.
 func answer(o observed, result proxyset.Result, url string) webhook.Response {
 	status := tailscale.ProxyGroupStatus{Devices: o.proxies.Wanted().Devices(), URL: url}
 	if stillStock(o.group) {
 		status.Devices, status.URL = o.group.Status.Devices, cmp.Or(url, o.group.Status.URL)
 	}
-	return result.With(&status)
+	response := result.With(&status)
+	if o.group.DeletionTimestamp == nil {
+		response.Children = append(response.Children, reports(o)...)
+	}
+	return response
 }
 
 // availability says whether there is a replica to carry traffic.

@@ -3,9 +3,11 @@ package proxygroup
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -26,9 +28,9 @@ type traffic struct {
 	audiences []workload.Audience
 	// apiServerService and url are those of a kube-apiserver group.
 	apiServerService, url string
-	// services and routes are what a rollout must not leave unserved.
-	services []*v1alpha1.VIPService
-	routes   []*v1alpha1.EgressRoute
+	// names and routes are what a rollout must not leave unserved.
+	names  []ingressconfig.Name
+	routes []*v1alpha1.EgressRoute
 }
 
 func planTraffic(o observed) traffic {
@@ -49,9 +51,8 @@ func (t traffic) lagging(proxy *replica.Replica, peers []*replica.Replica) bool 
 	lacks := func(carries func(*replica.Replica) bool) bool {
 		return !carries(proxy) && slices.ContainsFunc(peers, carries)
 	}
-	return slices.ContainsFunc(t.services, func(service *v1alpha1.VIPService) bool {
-		return service.Spec.Phase == v1alpha1.PhaseBound &&
-			lacks(func(r *replica.Replica) bool { return r.Ready() && r.Advertises(service.Name) })
+	return slices.ContainsFunc(t.names, func(name ingressconfig.Name) bool {
+		return name.Bound && lacks(func(r *replica.Replica) bool { return r.Ready() && r.Advertises(name.Hostname) })
 	}) || slices.ContainsFunc(t.routes, func(route *v1alpha1.EgressRoute) bool {
 		return lacks(func(r *replica.Replica) bool { return r.RoutesEgress(route) })
 	})
@@ -60,27 +61,39 @@ func (t traffic) lagging(proxy *replica.Replica, peers []*replica.Replica) bool 
 // hasStaleCertificate reports whether a running replica may still serve a certificate that was lost or has expired,
 // now that there is another. The first replica reads the Secret for each handshake, and the others once a day.
 func (t traffic) hasStaleCertificate(r proxyset.Replica) bool {
-	return r.Ordinal > 0 && slices.ContainsFunc(t.services, func(service *v1alpha1.VIPService) bool {
-		return service.CertificateState() == v1alpha1.CertificateIssued && service.Spec.Offer.TerminatesTLS() &&
-			r.Pod.CreationTimestamp.Before(service.Status.Certificate.StaleBefore)
-	})
+	return r.Ordinal > 0 && slices.ContainsFunc(t.names, func(name ingressconfig.Name) bool { return r.Pod.CreationTimestamp.Time.Before(name.StaleBefore) })
 }
 
 func planIngress(o observed, userspace bool) traffic {
-	services := o.Related.VIPServices.Sorted()
+	if o.listed.incomplete {
+		return unchanged(o)
+	}
 	config := ingressconfig.Build(ingressconfig.Group{
-		Name:      o.group.Name,
 		Userspace: userspace,
 		Replicas:  o.proxies.States(),
 		Writable:  o.proxies.Writable(),
 		Budget:    ingressconfig.Budget,
-	}, services)
+	}, o.listed.names)
 	return traffic{
 		Part:         proxyset.Part{Objects: []metav1.Object{sharedConfig(o, config.Files)}},
 		advertised:   maps.Collect(slices.All(config.Advertised)),
 		certificates: config.CertificateSecrets,
-		services:     services,
+		names:        o.listed.names,
 	}
+}
+
+// unchanged serves what the proxies have been told already.
+func unchanged(o observed) traffic {
+	kept := traffic{
+		Part: proxyset.Part{Objects: []metav1.Object{sharedConfig(o, currentConfig(o).BinaryData)}}, advertised: map[int][]string{},
+		names: o.listed.names,
+	}
+	for _, r := range o.proxies.Known {
+		kept.advertised[r.Ordinal] = r.Config.Advertised
+	}
+	// Only a certificate's Secret has a dot in its name.
+	kept.certificates = slices.DeleteFunc(sets.List(o.proxies.Writable()), func(secret string) bool { return !strings.Contains(secret, ".") })
+	return kept
 }
 
 // withCurrentBackends rebuilds the shared config among the kept children of a

@@ -36,7 +36,7 @@ func NewRunner(settings settings.Settings, directory *tailnets.Directory, now fu
 // Controller joins the hooks of a kind that runs proxies.
 func Controller[P, C, R any](kind *kinds.Kind, apiGroup string, customize func(*P) []webhook.Rule,
 	sync, finalize func(context.Context, *webhook.Request[P, C, R]) webhook.Response,
-) webhook.Controller {
+) webhook.Hooks[P, C, R] {
 	return webhook.Hooks[P, C, R]{
 		Name: kind.Controllers[0].Route, Style: webhook.Composite, Parent: kind.Resource(apiGroup).GroupVersion().WithKind(kind.Name),
 		Customize: customize, Sync: sync, Finalize: finalize,

@@ -27,9 +27,9 @@ const (
 // pointAt returns the response for an egress Service, with the target that its spec.externalName
 // needs. The webhook copies that into the spec when the Service is written. It may be down just
 // then, so while there is a mismatch the Service is written again, ever more rarely.
-func (c controller) pointAt(target string, service *corev1.Service, mismatch *v1alpha1.Problem, result *claim.Result) webhook.Response {
-	retries := target != "" && mismatch != nil && c.settings.AdmissionPort != 0
-	attempts := readAttempts(service, c.now())
+func (o object) pointAt(target string, now time.Time, mismatch *v1alpha1.Problem, result *claim.Result) webhook.Response {
+	retries := target != "" && mismatch != nil && o.settings.AdmissionPort != 0
+	attempts := readAttempts(o.service, now)
 	if !retries || attempts.last.Sub(attempts.first) >= readmitGrace {
 		result.Warn(mismatch)
 	}
@@ -39,7 +39,7 @@ func (c controller) pointAt(target string, service *corev1.Service, mismatch *v1
 	}
 	if retries {
 		response.Annotations[names.AnnotationReadmit] = new(attempts.String())
-		response.ResyncWithin(attempts.next().Sub(c.now()))
+		response.ResyncWithin(attempts.next().Sub(now))
 	}
 	return response
 }
@@ -70,14 +70,15 @@ func (a attempts) String() string {
 }
 
 // openNodePorts warns of a load balancer of ours that is also open on every Node.
-func (c controller) openNodePorts(service *corev1.Service) *v1alpha1.Problem {
+func (o object) openNodePorts() *v1alpha1.Problem {
+	service := o.service
 	var open []string
 	for _, port := range service.Spec.Ports {
 		if port.NodePort != 0 {
 			open = append(open, strconv.Itoa(int(port.NodePort)))
 		}
 	}
-	if open == nil || !asks.LoadBalancer(service, c.settings) {
+	if open == nil || !asks.LoadBalancer(service, o.settings) {
 		return nil
 	}
 	return v1alpha1.Problemf(reasons.NodePortsOpen,

@@ -22,50 +22,48 @@ import (
 // conditionProxyReady sums up a Service that has a dedicated proxy.
 const conditionProxyReady = "TailscaleProxyReady"
 
-// needsDevice reports whether a Service asks for what no group can do: to expose
+// NeedsDevice reports whether a Service asks for what no group can do: to expose
 // an ExternalName, or to reach a tailnet host on every port or under tags of its own.
-func (c controller) needsDevice(service *corev1.Service) bool {
-	if asks.Exposed(service, c.settings) {
+func (o object) NeedsDevice() bool {
+	service := o.service
+	if asks.Exposed(service, o.settings) {
 		return service.Spec.Type == corev1.ServiceTypeExternalName || asks.Egress(service)
 	}
 	return !asks.Egress(service) || checkEgressSpec(service) != nil || metav1.HasAnnotation(service.ObjectMeta, names.AnnotationTags)
 }
 
-func (c controller) syncDevice(service *corev1.Service, source *claim.Source) webhook.Response {
-	result := source.Claim(c.reader(service))
-	status := &claim.Status{Problem: result.Invalid}
-	if len(result.Claims) > 0 {
-		status = result.Claims[0]
-	}
-	target, mismatch := c.deviceName(service, status)
-	response := c.pointAt(target, service, mismatch, result)
+func (o object) reportDevice(source *claim.Source, result *claim.Result, status *claim.Status) webhook.Response {
+	service := o.service
+	target, mismatch := o.deviceName(service, status)
+	response := o.pointAt(target, source.Now, mismatch, result)
 	if !status.Carried() && source.AwaitsTakeover() {
 		return response
 	}
-	entries := foreignEntries(service, source)
-	if asks.LoadBalancer(service, c.settings) {
+	entries := o.foreignEntries(source)
+	if asks.LoadBalancer(service, o.settings) {
 		entries = deviceEntries(service, status)
 	}
-	response.Status = c.changedStatus(service, entries, proxyReady(result.Invalid, status, mismatch))
+	response.Status = o.changedStatus(source, entries, proxyReady(result.Invalid, status, mismatch))
 	return response
 }
 
 // readDevice returns the dedicated proxy that a Service asks for. As with the
 // stock operator, one that is exposed has no tailnet target.
-func (c controller) readDevice(service *corev1.Service) claim.Desired {
+func (o object) readDevice() claim.Desired {
+	service := o.service
 	annotations := claim.ReadAnnotations(service.Annotations)
-	device := annotations.Device(service.Labels, c.settings)
-	device.Hostname = c.hostname(service, annotations)
+	device := annotations.Device(service.Labels, o.settings)
+	device.Hostname = o.hostname(service, annotations)
 	desired := claim.Desired{Device: device}
 
 	var wrong *v1alpha1.Problem
-	if asks.Exposed(service, c.settings) {
+	if asks.Exposed(service, o.settings) {
 		device.ClusterIP, device.ExternalName, wrong = exposedTarget(service)
-		if device.ExternalName != "" && !c.settings.AllowExternalNameBackends {
+		if device.ExternalName != "" && !o.settings.AllowExternalNameBackends {
 			desired.Refused = v1alpha1.Problemf(reasons.ExternalNameNotAllowed,
 				"spec.type: exposing an ExternalName Service needs an administrator to set --allow-external-name-backends")
 		}
-		desired.Warnings = ignored.InDedicatedExposed(service, asks.LoadBalancer(service, c.settings))
+		desired.Warnings = ignored.InDedicatedExposed(service, asks.LoadBalancer(service, o.settings))
 	} else {
 		device.TailnetFQDN, device.TailnetIP = readTarget(annotations, addressKey(annotations))
 		desired.Warnings = ignored.InDedicatedEgress(service)
@@ -99,11 +97,11 @@ func exposedTarget(service *corev1.Service) (clusterIP, externalName string, pro
 
 // deviceName returns the name in the cluster of an egress proxy that has one, and
 // says if the Service does not lead there.
-func (c controller) deviceName(service *corev1.Service, status *claim.Status) (target string, mismatch *v1alpha1.Problem) {
-	if asks.Exposed(service, c.settings) || status.Proxy == nil || status.Proxy.Status.Service == "" {
+func (o object) deviceName(service *corev1.Service, status *claim.Status) (target string, mismatch *v1alpha1.Problem) {
+	if asks.Exposed(service, o.settings) || status.Device == nil || status.Device.Service == "" {
 		return "", nil
 	}
-	target = names.ServiceDNS(status.Proxy.Status.Service, c.settings.Namespace, c.settings.ClusterDomain)
+	target = names.ServiceDNS(status.Device.Service, o.settings.Namespace, o.settings.ClusterDomain)
 	if service.Spec.Type != corev1.ServiceTypeExternalName {
 		return target, v1alpha1.Problemf(reasons.ExternalNameMismatch, "set spec.type to ExternalName and spec.externalName to %s", target)
 	}
@@ -115,8 +113,8 @@ func deviceEntries(service *corev1.Service, status *claim.Status) []corev1.LoadB
 	if !status.Carried() {
 		return nil
 	}
-	entries := []corev1.LoadBalancerIngress{{Hostname: status.Proxy.Status.FQDN}}
-	for _, address := range status.Proxy.Status.Addresses {
+	entries := []corev1.LoadBalancerIngress{{Hostname: status.Device.FQDN}}
+	for _, address := range status.Device.Addresses {
 		if utilnet.IPFamilyOfString(address) == utilnet.IPFamilyOfString(service.Spec.ClusterIP) {
 			entries = append(entries, corev1.LoadBalancerIngress{IP: address, IPMode: new(corev1.LoadBalancerIPModeVIP)})
 		}
@@ -141,6 +139,6 @@ func proxyReady(invalid *v1alpha1.Problem, status *claim.Status, mismatch *v1alp
 	case mismatch != nil:
 		return notReady(reasons.ProxyPending, mismatch)
 	default:
-		return conditions.True(conditionProxyReady, reasons.ProxyCreated, "the proxy is "+status.Proxy.Status.FQDN)
+		return conditions.True(conditionProxyReady, reasons.ProxyCreated, "the proxy is "+status.Device.FQDN)
 	}
 }

@@ -28,14 +28,9 @@ func isMagicDNSName(name string) bool {
 	return len(validation.IsDNS1123Subdomain(name)) == 0 && notAddress != nil && dots > 0 && (dots == 3 || !names.UnderTSNet("."+name))
 }
 
-func (c controller) syncEgress(service *corev1.Service, source *claim.Source) webhook.Response {
-	result := source.Claim(c.reader(service))
-	status := &claim.Status{Problem: result.Invalid}
-	if len(result.Claims) > 0 {
-		status = result.Claims[0]
-	}
-
-	target := names.ServiceDNS(names.EgressService(service.Namespace, service.Name), c.settings.Namespace, c.settings.ClusterDomain)
+func (o object) reportEgress(source *claim.Source, result *claim.Result, status *claim.Status) webhook.Response {
+	service := o.service
+	target := names.ServiceDNS(names.EgressService(service.Namespace, service.Name), o.settings.Namespace, o.settings.ClusterDomain)
 	var mismatch *v1alpha1.Problem
 	if service.Spec.Type == corev1.ServiceTypeExternalName {
 		mismatch = checkExternalName(service, target)
@@ -44,9 +39,9 @@ func (c controller) syncEgress(service *corev1.Service, source *claim.Source) we
 	if slices.Contains(service.Finalizers, names.StockFinalizer) && !routing(status) {
 		target = ""
 	}
-	response := c.pointAt(target, service, mismatch, result)
-	response.Status = c.changedStatus(service, foreignEntries(service, source),
-		c.egressValid(result.Invalid, status), c.egressConfigured(status, mismatch), c.egressReady(status, mismatch))
+	response := o.pointAt(target, source.Now, mismatch, result)
+	response.Status = o.changedStatus(source, o.foreignEntries(source),
+		o.egressValid(result.Invalid, status), o.egressConfigured(status, mismatch), o.egressReady(status, mismatch))
 	return response
 }
 
@@ -106,39 +101,39 @@ func checkEgressSpec(service *corev1.Service) *v1alpha1.Problem {
 }
 
 func routing(status *claim.Status) bool {
-	return status.RoutedAsAsked() && status.Route.Spec.ReadyReplicas > 0
+	return status.RoutedAsAsked() && status.Route.ReadyReplicas > 0
 }
 
-func (c controller) egressValid(invalid *v1alpha1.Problem, status *claim.Status) metav1.Condition {
+func (o object) egressValid(invalid *v1alpha1.Problem, status *claim.Status) metav1.Condition {
 	switch problem := status.Problem; {
 	case invalid != nil:
-		return conditions.False(c.types.egressValid, invalid)
+		return conditions.False(o.types.egressValid, invalid)
 	case problem != nil && reasons.Of(problem.Reason).Refusal:
-		return conditions.False(c.types.egressValid, problem)
+		return conditions.False(o.types.egressValid, problem)
 	case problem != nil && (problem.Reason == reasons.GroupNotFound || problem.Reason == reasons.GroupNotReady):
-		return metav1.Condition{Type: c.types.egressValid, Status: metav1.ConditionUnknown, Reason: problem.Reason, Message: problem.Message}
+		return metav1.Condition{Type: o.types.egressValid, Status: metav1.ConditionUnknown, Reason: problem.Reason, Message: problem.Message}
 	default:
-		return conditions.True(c.types.egressValid, reasons.EgressValid, "")
+		return conditions.True(o.types.egressValid, reasons.EgressValid, "")
 	}
 }
 
 var awaitingRoute = &v1alpha1.Problem{Reason: reasons.Pending, Message: "the latest change has not been answered yet"}
 
-func (c controller) egressConfigured(status *claim.Status, mismatch *v1alpha1.Problem) metav1.Condition {
+func (o object) egressConfigured(status *claim.Status, mismatch *v1alpha1.Problem) metav1.Condition {
 	switch {
 	case !status.RoutedAsAsked():
-		return conditions.False(c.types.egressConfigured, cmp.Or(status.Problem, awaitingRoute))
+		return conditions.False(o.types.egressConfigured, cmp.Or(status.Problem, awaitingRoute))
 	case mismatch != nil:
-		return conditions.False(c.types.egressConfigured, mismatch)
+		return conditions.False(o.types.egressConfigured, mismatch)
 	}
-	route := &status.Route.Spec
+	route := status.Route
 	config, _ := json.Marshal(route.Egress) // Strings and numbers always marshal.
 	// A reason may not have the dashes and dots that a group's name may.
 	group := strings.NewReplacer("-", "_", ".", "_").Replace(route.ProxyGroup)
-	return conditions.True(c.types.egressConfigured, "ConfiguredFor:ProxyGroup:"+group+":Config:"+names.Digest(64, string(config)), "")
+	return conditions.True(o.types.egressConfigured, "ConfiguredFor:ProxyGroup:"+group+":Config:"+names.Digest(64, string(config)), "")
 }
 
-func (c controller) egressReady(status *claim.Status, mismatch *v1alpha1.Problem) metav1.Condition {
+func (o object) egressReady(status *claim.Status, mismatch *v1alpha1.Problem) metav1.Condition {
 	notReady := func(reason string, causes ...*v1alpha1.Problem) metav1.Condition {
 		var messages []string
 		for _, cause := range causes {
@@ -146,13 +141,13 @@ func (c controller) egressReady(status *claim.Status, mismatch *v1alpha1.Problem
 				messages = append(messages, cause.Message)
 			}
 		}
-		return conditions.False(c.types.egressReady, &v1alpha1.Problem{Reason: reason, Message: strings.Join(messages, "; ")})
+		return conditions.False(o.types.egressReady, &v1alpha1.Problem{Reason: reason, Message: strings.Join(messages, "; ")})
 	}
 	if !status.RoutedAsAsked() {
 		return notReady(reasons.EgressPending, cmp.Or(status.Problem, awaitingRoute), mismatch)
 	}
 
-	route := &status.Route.Spec
+	route := status.Route
 	count := &v1alpha1.Problem{Message: fmt.Sprintf("%d out of %d replicas are ready to route traffic", route.ReadyReplicas, route.Replicas)}
 	switch {
 	case route.Replicas == 0:
@@ -162,8 +157,8 @@ func (c controller) egressReady(status *claim.Status, mismatch *v1alpha1.Problem
 	case mismatch != nil:
 		return notReady(reasons.EgressPending, count, mismatch)
 	case route.ReadyReplicas < route.Replicas:
-		return conditions.True(c.types.egressReady, reasons.EgressPartlyRouting, count.Message)
+		return conditions.True(o.types.egressReady, reasons.EgressPartlyRouting, count.Message)
 	default:
-		return conditions.True(c.types.egressReady, reasons.EgressRouting, count.Message)
+		return conditions.True(o.types.egressReady, reasons.EgressRouting, count.Message)
 	}
 }

@@ -12,58 +12,54 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 	utilnet "k8s.io/utils/net"
+	"k8s.io/utils/ptr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ignored"
 )
 
-func (c controller) syncExposed(service *corev1.Service, source *claim.Source) webhook.Response {
-	result := source.Claim(c.reader(service))
-	status := &claim.Status{Problem: result.Invalid}
-	if len(result.Claims) > 0 {
-		status = result.Claims[0]
-	}
-
-	entries := foreignEntries(service, source)
-	if asks.LoadBalancer(service, c.settings) {
+func (o object) reportExposed(source *claim.Source, result *claim.Result, status *claim.Status) webhook.Response {
+	service := o.service
+	entries := o.foreignEntries(source)
+	if asks.LoadBalancer(service, o.settings) {
 		if entries = loadBalancerEntries(status); entries == nil && source.AwaitsTakeover() {
 			entries = service.Status.LoadBalancer.Ingress
 		}
 	}
 	response := result.Response()
-	response.Status = c.changedStatus(service, entries, c.validCondition(result.Invalid, status), c.configuredCondition(status))
+	response.Status = o.changedStatus(source, entries, o.validCondition(result.Invalid, status), o.configuredCondition(status))
 	return response
 }
 
-func (c controller) readExposed(service *corev1.Service) claim.Desired {
+func (o object) readExposed() claim.Desired {
+	service := o.service
 	if ip := service.Spec.ClusterIP; ip == "" || ip == corev1.ClusterIPNone {
 		return claim.Desired{Invalid: v1alpha1.Problemf(reasons.InvalidService,
 			"spec.clusterIP: a headless or ExternalName Service cannot be exposed; give it a cluster IP, or put an Ingress in front of it")}
 	}
 
 	annotations := claim.ReadAnnotations(service.Annotations)
-	offer := annotations.Offer(c.settings)
+	offer := annotations.Offer(o.settings)
 	offer.NeedsEndpoints = []string{service.Name}
 	offer.Stream = readStream(service, annotations)
-	offer.Hostname = c.hostname(service, annotations)
+	offer.Hostname = o.hostname(service, annotations)
 
 	return claim.Desired{
 		Offers:   []v1alpha1.Offer{offer},
 		Invalid:  cmp.Or(checkHostname(offer.Hostname, reasons.InvalidService), annotations.Problem(reasons.InvalidService)),
-		Warnings: ignored.InExposed(service, asks.LoadBalancer(service, c.settings)),
+		Warnings: ignored.InExposed(service, asks.LoadBalancer(service, o.settings)),
 	}
 }
 
-func (c controller) hostname(service *corev1.Service, annotations *claim.Annotations) string {
-	usual := c.settings.DefaultHostname(service.Namespace + "-" + service.Name)
-	if !asks.Exposed(service, c.settings) {
+func (o object) hostname(service *corev1.Service, annotations *claim.Annotations) string {
+	usual := o.settings.DefaultHostname(service.Namespace + "-" + service.Name)
+	if !asks.Exposed(service, o.settings) {
 		// Nobody types the name of an egress proxy, so a long one is cut, and just as the stock operator cuts it.
 		usual = names.LabelValue(usual)
 	}
@@ -139,49 +135,44 @@ func loadBalancerEntries(status *claim.Status) []corev1.LoadBalancerIngress {
 		return nil
 	}
 	var entries []corev1.LoadBalancerIngress
-	for _, address := range ingressconfig.WorkingAddresses(status.VIPService) {
+	for _, address := range status.Name.Working {
 		// The API server would fill in this mode, and we would then rewrite it for ever.
-		entries = append(entries, corev1.LoadBalancerIngress{Hostname: status.VIPService.Spec.FQDN, IP: address, IPMode: new(corev1.LoadBalancerIPModeVIP)})
+		entries = append(entries, corev1.LoadBalancerIngress{Hostname: status.Name.FQDN, IP: address, IPMode: new(corev1.LoadBalancerIPModeVIP)})
 	}
 	return entries
 }
 
-func (c controller) validCondition(invalid *v1alpha1.Problem, status *claim.Status) metav1.Condition {
-	for _, problem := range []*v1alpha1.Problem{status.Problem, status.Report.Warning} {
+func (o object) validCondition(invalid *v1alpha1.Problem, status *claim.Status) metav1.Condition {
+	for _, problem := range append([]*v1alpha1.Problem{status.Problem}, status.Warnings...) {
 		if problem != nil && reasons.Of(problem.Reason).Refusal {
 			invalid = cmp.Or(invalid, problem)
 		}
 	}
 	if invalid != nil {
-		return conditions.False(c.types.valid, invalid)
+		return conditions.False(o.types.valid, invalid)
 	}
-	return conditions.True(c.types.valid, reasons.ServiceValid, familyNote(status))
+	return conditions.True(o.types.valid, reasons.ServiceValid, familyNote(status))
 }
 
 // familyNote says which of the name's two addresses leads nowhere. Most Services
 // have one family, so this is no warning.
 func familyNote(status *claim.Status) string {
-	if !status.Served() {
+	if !status.Served() || len(status.Name.Idle) == 0 {
 		return ""
 	}
-	working := ingressconfig.WorkingAddresses(status.VIPService)
-	for _, address := range status.VIPService.Status.Addresses {
-		if !slices.Contains(working, address) {
-			family := utilnet.IPFamilyOfString(address)
-			return fmt.Sprintf(`the name's IPv%s address %s carries nothing, because the Service has no IPv%[1]s cluster IP; `+
-				`to serve both families, set the annotation %[3]s: "true", or make the Service dual-stack`, family, address, names.AnnotationTCPForward)
-		}
-	}
-	return ""
+	return fmt.Sprintf(`the name's IPv%s address %s carries nothing, because the Service has no IPv%[1]s cluster IP; `+
+		`to serve both families, set the annotation %[3]s: "true", or make the Service dual-stack`,
+		utilnet.IPFamilyOfString(status.Name.Idle[0]), status.Name.Idle[0], names.AnnotationTCPForward)
 }
 
-func (c controller) configuredCondition(status *claim.Status) metav1.Condition {
-	message := fmt.Sprintf("%d/%d proxy backends ready and advertising", status.Report.Advertising, status.Report.Replicas)
+func (o object) configuredCondition(status *claim.Status) metav1.Condition {
+	name := ptr.Deref(status.Name, v1alpha1.NameState{})
+	message := fmt.Sprintf("%d/%d proxy backends ready and advertising", name.Advertising, name.Replicas)
 	if status.Problem != nil {
 		message += "; " + status.Problem.String()
 	}
-	if status.GetsTraffic() {
-		return conditions.True(c.types.configured, reasons.ServiceConfigured, message)
+	if name.Served && !name.LacksPorts {
+		return conditions.True(o.types.configured, reasons.ServiceConfigured, message)
 	}
-	return conditions.False(c.types.configured, &v1alpha1.Problem{Reason: reasons.ServiceNoBackends, Message: message})
+	return conditions.False(o.types.configured, &v1alpha1.Problem{Reason: reasons.ServiceNoBackends, Message: message})
 }

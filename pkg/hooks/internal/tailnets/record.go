@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -149,4 +150,18 @@ func otherTailnet(found *tailnet.OtherTailnetError, inUse []string, object strin
 		"the new credentials lead to %s, and the proxies and names are on %s, so they are not used; put credentials of that tailnet back. "+
 			"To move on purpose, first delete what is on it; or, to leave its devices and addresses behind, run: %s",
 		reached, strings.Join(inUse, ", "), command)
+}
+
+// HomeOf returns what the record among a request's Secrets says, for the hooks that do not watch Secrets.
+func HomeOf(namespace string, related webhook.Set[corev1.Secret], cluster types.UID) *v1alpha1.Home {
+	recorded, _ := readRecord(namespace, related)
+	return &v1alpha1.Home{ClusterID: cluster, Suffixes: recorded.suffixes, Fingerprint: recorded.fingerprint, LoginServer: recorded.loginServer}
+}
+
+// DefaultAPI returns the API of the default tailnet, given what [HomeOf] returned.
+func (d *Directory) DefaultAPI(home *v1alpha1.Home) tailnet.API {
+	if home.Suffixes == "" {
+		return d.standard
+	}
+	return d.standard.Confined(d.homeOf(record{suffixes: home.Suffixes, fingerprint: home.Fingerprint, loginServer: home.LoginServer}))
 }

@@ -21,8 +21,9 @@ import (
 const (
 	// Patience is how long a child may differ from what was asked for.
 	Patience = 30 * time.Second
-	// forgetAfter is longer than any controller's resync period.
-	forgetAfter = time.Hour
+	// forgetAfter is longer than any controller's resync period. A difference that was not seen for so long may
+	// have ended meanwhile, in a call to another replica.
+	forgetAfter = 5 * time.Minute
 )
 
 // Difference is a child that is missing, or not as it was asked for.
@@ -72,7 +73,7 @@ type record struct {
 // Lasting takes all of a parent's differences. It returns, in order, those that have
 // lasted or that its conditions tell of already, and when the next will have, if ever.
 func (t *Tracker) Lasting(parent types.UID, differences []Difference, told []metav1.Condition, now time.Time) (lasting []Difference, due time.Time) {
-	for difference, since := range t.note(parent, differences, now) {
+	for difference, since := range t.Since(parent, differences, now) {
 		switch end := since.Add(Patience); {
 		case !now.Before(end), tellsOf(told, difference):
 			lasting = append(lasting, difference)
@@ -92,14 +93,15 @@ func tellsOf(conditions []metav1.Condition, difference Difference) bool {
 	})
 }
 
-func (t *Tracker) note(parent types.UID, differences []Difference, now time.Time) map[Difference]time.Time {
+// Since takes all of a parent's differences, and returns when each was first seen.
+func (t *Tracker) Since(parent types.UID, differences []Difference, now time.Time) map[Difference]time.Time {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if len(differences) == 0 {
 		delete(t.parents, parent)
 		return nil
 	}
-	if _, known := t.parents[parent]; !known {
+	if last := t.parents[parent]; now.Sub(last.checked) > forgetAfter {
 		maps.DeleteFunc(t.parents, func(_ types.UID, old record) bool { return now.Sub(old.checked) > forgetAfter })
 	}
 	since := make(map[Difference]time.Time, len(differences))

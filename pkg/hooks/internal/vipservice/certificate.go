@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"tailscale.com/kube/kubetypes"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -22,9 +21,20 @@ func wantsCertificate(spec *v1alpha1.VIPServiceSpec) bool {
 	return spec.Phase == v1alpha1.PhaseBound && spec.FQDN != "" && spec.Offer.NeedsCertificate()
 }
 
+// mayHaveNamesake reports whether the name's TLS Secret is wanted, is no child, and may exist all the same.
+// A name that the cluster has never had is spared the look.
+func (c controller) mayHaveNamesake(request *request, home *v1alpha1.Home) bool {
+	service := request.Parent
+	return wantsCertificate(&service.Spec) && request.Children.Secrets.Get(c.settings.Namespace, service.Spec.FQDN) == nil &&
+		(service.Status.Certificate != nil || service.Spec.Inherited || service.Report().Namesake ||
+			home == nil || home.ClusterID != v1alpha1.AnchorOf(service))
+}
+
 // certificate returns the name's TLS Secret and its state, or why there is none.
 // A Secret is kept for as long as the name is, needed or not: certificates are rationed.
-func (c controller) certificate(request *request, restoreEnds time.Time) (*corev1.Secret, *v1alpha1.Certificate, *v1alpha1.Problem) {
+func (c controller) certificate(
+	request *request, looks bool, found *findings, restoreEnds time.Time,
+) (*corev1.Secret, *v1alpha1.Certificate, *v1alpha1.Problem) {
 	service, spec := request.Parent, &request.Parent.Spec
 	if elsewhere := c.misplaced(request); elsewhere != nil {
 		return elsewhere, service.Status.Certificate, v1alpha1.Problemf(reasons.WrongNamespace,
@@ -37,28 +47,35 @@ func (c controller) certificate(request *request, restoreEnds time.Time) (*corev
 		return nil, nil, nil
 	case !spec.Offer.NeedsCertificate():
 		return c.secret(service), nil, nil
-	case observed == nil:
-		observed = request.Related.Secrets.Get(c.settings.Namespace, spec.FQDN)
-		if observed != nil && observed.Labels[names.LabelBinder] == v1alpha1.BinderName {
-			certificate, problem := keptCertificate(service, observed)
-			return nil, certificate, problem
-		}
-		if observed != nil && !mayTake(observed, service) {
-			return nil, nil, v1alpha1.Problemf(reasons.SecretTaken,
-				"Secret %s/%s, which the proxies need for the certificate, belongs to something else; ask an administrator to remove it, or choose another hostname",
-				observed.Namespace, observed.Name)
-		}
-		if observed == nil && !restoreEnds.IsZero() {
-			return nil, nil, v1alpha1.Problemf(reasons.AwaitingRestore, "waiting for Secret %s/%s to be restored; without it, a new certificate is ordered at %s",
-				c.settings.Namespace, spec.FQDN, restoreEnds.UTC().Format(time.RFC3339))
-		}
+	case observed != nil:
+		return c.secret(service), certificateState(service, contentsOf(observed)), nil
+	case looks && found == nil:
+		return nil, service.Status.Certificate, v1alpha1.Problemf(reasons.Pending, "looking for Secret %s/%s", c.settings.Namespace, spec.FQDN)
+	}
+
+	var namesake *foundSecret
+	if looks {
+		namesake = found.Secret
+	}
+	switch {
+	case namesake != nil && namesake.Kept && !namesake.ForHolder:
+		return nil, nil, v1alpha1.Problemf(reasons.Pending, "the certificate of the name's last holder has not been deleted yet")
+	case namesake != nil && namesake.Kept:
+		return nil, certificateState(service, namesake), nil // The Binder hands it over.
+	case namesake != nil && !namesake.MayTake:
+		return nil, nil, v1alpha1.Problemf(reasons.SecretTaken,
+			"Secret %s/%s, which the proxies need for the certificate, belongs to something else; "+
+				"ask an administrator to remove it, or choose another hostname", c.settings.Namespace, spec.FQDN)
+	case namesake == nil && !restoreEnds.IsZero():
+		return nil, nil, v1alpha1.Problemf(reasons.AwaitingRestore,
+			"waiting for Secret %s/%s to be restored; without it, a new certificate is ordered at %s",
+			c.settings.Namespace, spec.FQDN, restoreEnds.UTC().Format(time.RFC3339))
+	case namesake == nil && service.CertificateState() == v1alpha1.CertificatePending:
 		// It may have been filled and deleted since we last looked. Record that before
 		// making another, or a call with the new Secret and the old status would miss it.
-		if observed == nil && service.CertificateState() == v1alpha1.CertificatePending {
-			return nil, &v1alpha1.Certificate{State: v1alpha1.CertificateRestarting}, nil
-		}
+		return nil, &v1alpha1.Certificate{State: v1alpha1.CertificateRestarting}, nil
 	}
-	return c.secret(service), certificateState(service, observed), nil
+	return c.secret(service), certificateState(service, namesake), nil
 }
 
 // restoreEnds is zero unless the name's TLS Secret may be yet to come from a backup.
@@ -70,34 +87,6 @@ func (c controller) restoreEnds(service *v1alpha1.VIPService) time.Time {
 		return ends
 	}
 	return v1alpha1.RestoreEnds(service, c.now())
-}
-
-// keptCertificate describes a Secret that an earlier VIPService left. The binder
-// hands it over if it is of the same namespace, and deletes it if not.
-func keptCertificate(service *v1alpha1.VIPService, secret *corev1.Secret) (*v1alpha1.Certificate, *v1alpha1.Problem) {
-	if !isForHolder(secret, service) {
-		return nil, v1alpha1.Problemf(reasons.Pending, "the certificate of the name's last holder has not been deleted yet")
-	}
-	return certificateState(service, secret), nil
-}
-
-// isForHolder reports whether a certificate was issued for the holder's own namespace.
-// A Secret that is not anchored where the VIPService is comes from a backup, and its UID means nothing here.
-func isForHolder(secret *corev1.Secret, service *v1alpha1.VIPService) bool {
-	holder, uid := service.Spec.Holder, types.UID(secret.Labels[names.LabelNamespaceUID])
-	return secret.Labels[names.LabelParentNamespace] == holder.Namespace &&
-		(uid == "" || uid == holder.NamespaceUID || v1alpha1.AnchorOf(secret) != v1alpha1.AnchorOf(service))
-}
-
-// mayTake reports whether a Secret that is not seen as a child may become one: it
-// is ours already, was handed over by the stock operator, or was orphaned by an
-// earlier VIPService of the same namespace.
-func mayTake(secret *corev1.Secret, service *v1alpha1.VIPService) bool {
-	if owner := metav1.GetControllerOfNoCopy(secret); owner != nil {
-		return owner.UID == service.UID
-	}
-	return secret.Labels[names.LabelAdopt] == "true" ||
-		(secret.Labels[names.LabelControllerUID] != "" && isForHolder(secret, service))
 }
 
 // secret has no data and no type. The proxies own the data, and a TLS Secret
@@ -170,9 +159,9 @@ func untilForgotten(certificate *v1alpha1.Certificate, now time.Time) (*v1alpha1
 	return &v1alpha1.Certificate{State: v1alpha1.CertificateRestarting, StaleBefore: certificate.StaleBefore}, left
 }
 
-func certificateState(service *v1alpha1.VIPService, secret *corev1.Secret) *v1alpha1.Certificate {
-	if hasCertificate(secret) {
-		return &v1alpha1.Certificate{State: v1alpha1.CertificateIssued, NotAfter: notAfter(secret.Data[corev1.TLSCertKey])}
+func certificateState(service *v1alpha1.VIPService, secret *foundSecret) *v1alpha1.Certificate {
+	if secret != nil && secret.Filled {
+		return &v1alpha1.Certificate{State: v1alpha1.CertificateIssued, NotAfter: secret.NotAfter}
 	}
 
 	// An issuer that has had a certificate for the name sleeps for a day.
@@ -195,14 +184,12 @@ func hasCertificate(secret *corev1.Secret) bool {
 	return secret != nil && len(secret.Data[corev1.TLSCertKey]) > 0 && len(secret.Data[corev1.TLSPrivateKeyKey]) > 0
 }
 
-func notAfter(chain []byte) *metav1.Time {
-	block, _ := pem.Decode(chain)
-	if block == nil {
-		return nil
+func contentsOf(secret *corev1.Secret) *foundSecret {
+	found := &foundSecret{Filled: hasCertificate(secret)}
+	if block, _ := pem.Decode(secret.Data[corev1.TLSCertKey]); block != nil {
+		if leaf, err := x509.ParseCertificate(block.Bytes); err == nil {
+			found.NotAfter = new(metav1.NewTime(leaf.NotAfter))
+		}
 	}
-	leaf, err := x509.ParseCertificate(block.Bytes)
-	if err != nil {
-		return nil
-	}
-	return new(metav1.NewTime(leaf.NotAfter))
+	return found
 }

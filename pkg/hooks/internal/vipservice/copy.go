@@ -11,29 +11,20 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/giveback"
 )
-
-// copyRule selects whatever has the name that the holder wants for its copy.
-func copyRule(spec *v1alpha1.VIPServiceSpec) webhook.Rule {
-	var wanted []string
-	if name := spec.Offer.CertificateSecret(); name != "" {
-		wanted = append(wanted, name)
-	}
-	return webhook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), wanted...).In(spec.Holder.Namespace)
-}
 
 // holderCopy returns the Secret that gives the holder's backends the name's
 // certificate, or why there can be none. It is made only once there is a
 // certificate, so that a Pod which mounts it never starts without one.
-func (c controller) holderCopy(request *request) (*corev1.Secret, *v1alpha1.Problem) {
+func (c controller) holderCopy(request *request, found *findings) (*corev1.Secret, *v1alpha1.Problem) {
 	service, spec := request.Parent, &request.Parent.Spec
 	namespace, name := spec.Holder.Namespace, spec.Offer.CertificateSecret()
 	if name == "" || !spec.InUse() {
 		return nil, nil
 	}
 
-	namesake := request.Related.Secrets.Get(namespace, name)
-	if (namespace == c.settings.Namespace && name == spec.FQDN) || (namesake != nil && !isCopyOf(namesake, service)) {
+	if (namespace == c.settings.Namespace && name == spec.FQDN) || (found != nil && found.CopyTaken) {
 		return nil, v1alpha1.Problemf(reasons.SecretTaken,
 			"annotation %s: Secret %s/%s belongs to something else; delete it, or name another", names.AnnotationCertificate, namespace, name)
 	}
@@ -42,7 +33,7 @@ func (c controller) holderCopy(request *request) (*corev1.Secret, *v1alpha1.Prob
 		source = observed // The last one serves while another is issued.
 	}
 	// A draining name's namespace may be on its way out, and would refuse a new Secret.
-	if !hasCertificate(source) || (observed == nil && spec.Phase != v1alpha1.PhaseBound) {
+	if !hasCertificate(source) || (observed == nil && (spec.Phase != v1alpha1.PhaseBound || found == nil)) {
 		return nil, nil
 	}
 	return &corev1.Secret{
@@ -75,4 +66,35 @@ func copyWantedSince(request *request, wanted *corev1.Secret, now time.Time) *me
 		return nil
 	}
 	return cmp.Or(request.Parent.Status.CopyWantedSince, new(metav1.NewTime(now.Truncate(time.Second))))
+}
+
+// withoutCopies takes out the Secrets that users have copied from ours, labels and
+// all, and returns the answers that give them back.
+func (c controller) withoutCopies(
+	service *v1alpha1.VIPService, secrets webhook.Set[corev1.Secret],
+) (webhook.Set[corev1.Secret], []metav1.Object) {
+	spec := &service.Spec
+	return giveback.Others(secrets, func(secret *corev1.Secret) bool {
+		switch {
+		case secret.Namespace == spec.Holder.Namespace && secret.Name == spec.Offer.CertificateSecret():
+			return true
+		case isCopyOf(secret, service):
+			return secret.Labels[labelCopyID] == copyID(secret.Namespace, secret.Name)
+		case secret.Namespace == c.settings.Namespace:
+			return secret.Name == spec.FQDN || names.IsCertificate(secret)
+		default:
+			return secret.Name == spec.FQDN && v1alpha1.AnchorOf(secret) != "" && secrets.Get(c.settings.Namespace, spec.FQDN) == nil
+		}
+	})
+}
+
+// misplaced returns the name's TLS Secret, as it is to stay, if it is not in the
+// proxies' namespace. That happens when --operator-namespace has changed.
+func (c controller) misplaced(request *request) *corev1.Secret {
+	for _, secret := range request.Children.Secrets.Sorted() {
+		if secret.Namespace != c.settings.Namespace && secret.Name == request.Parent.Spec.FQDN && names.IsCertificate(secret) {
+			return &corev1.Secret{TypeMeta: secret.TypeMeta, ObjectMeta: webhook.SameMeta(secret)}
+		}
+	}
+	return nil
 }

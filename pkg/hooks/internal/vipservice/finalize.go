@@ -1,6 +1,7 @@
 package vipservice
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -38,21 +39,27 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 		response.Children = append(response.Children, c.secret(service))
 	}
 
-	switch binder := request.Related.Binders.Get("", v1alpha1.BinderName); {
+	binder, home := request.Related.Binders.Get("", v1alpha1.BinderName), homeOf(request)
+	remakes := binder != nil && binder.DeletionTimestamp == nil
+	watch, found := ask(request, question{Holder: service.NeedsRestoring() && !remakes, Home: home == nil && service.Spec.FQDN != ""})
+	response.Children = append(response.Children, watch...)
+
+	switch {
 	case copies > 0, secret != nil && secret.Labels[names.LabelBinder] == "":
 		// It would go with the VIPService, until this answer has been applied.
 	case service.Spec.FQDN == "":
 		response.Finalized = true
-	case service.NeedsRestoring() && binder != nil && binder.DeletionTimestamp == nil:
+	case service.NeedsRestoring() && remakes:
 		problem = restoring
 		response.Finalized = slices.ContainsFunc(binder.Status.Restoring, func(record v1alpha1.Restoration) bool {
 			return record.Hostname == service.Name
 		})
-	case service.NeedsRestoring() && c.holderWish(service, request.Related.Holders) != claim.Left:
+	case found == nil, cmp.Or(home, found.Home) == nil:
+	case service.NeedsRestoring() && found.Wish != claim.Left:
 		problem = restoring
 		response.Finalized = binder != nil && blocksDeletion(service, binder)
 	default:
-		problem = c.release(ctx, request, &status, &response)
+		problem = c.release(ctx, request, cmp.Or(home, found.Home), &status, &response)
 	}
 
 	if response.Finalized {

@@ -28,6 +28,8 @@ func whyNotReady(service *v1alpha1.VIPService, status *v1alpha1.VIPServiceStatus
 		return v1alpha1.Problemf(reasons.Pending, "the Tailscale Service has not been made yet")
 	case certificate != nil && spec.Offer.CertificateSecret() != "":
 		return certificate // The backend's Pods may be waiting for it.
+	case status.NoEndpoints && status.Unwatched:
+		return v1alpha1.Problemf(reasons.Pending, "looking for the backends' endpoints")
 	case status.NoEndpoints:
 		return noEndpoints(spec)
 	case certificate != nil:

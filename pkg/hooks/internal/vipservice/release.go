@@ -21,7 +21,9 @@ import (
 const afterLeaving = 10 * time.Second
 
 // release gives up the Tailscale Service, and returns the state of that work.
-func (c controller) release(ctx context.Context, request *request, status *v1alpha1.VIPServiceStatus, response *webhook.Response) *v1alpha1.Problem {
+func (c controller) release(
+	ctx context.Context, request *request, home *v1alpha1.Home, status *v1alpha1.VIPServiceStatus, response *webhook.Response,
+) *v1alpha1.Problem {
 	service := request.Parent
 	if status.LeftAt != nil {
 		if wait := status.LeftAt.Add(afterLeaving).Sub(c.now()); wait > 0 {
@@ -31,8 +33,8 @@ func (c controller) release(ctx context.Context, request *request, status *v1alp
 	}
 
 	log := c.registrar.log.With().Str("hostname", service.Name).Logger()
-	member := wanted(service, status.Registration, c.owner(request)).Membership()
-	outcome, err := vipsvc.Release(ctx, tailnet.ServiceCalls{API: c.api(request)}, member)
+	member := wanted(service, status.Registration, c.owner(service, home)).Membership()
+	outcome, err := vipsvc.Release(ctx, tailnet.ServiceCalls{API: c.api(request, home)}, member)
 	switch {
 	case nothingToRelease(service, err):
 		log.Info().Err(err).Msg("the name never had an address, so there is no Tailscale Service to release")

@@ -4,14 +4,16 @@
 package vipservice
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
 	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -21,17 +23,18 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
 type children struct {
-	Secrets webhook.Set[corev1.Secret] `json:"Secret.v1"`
+	Secrets webhook.Set[corev1.Secret]      `json:"Secret.v1"`
+	Watches webhook.Set[v1alpha1.NameWatch] `json:"NameWatch.tailsyncer.dev/v1alpha1"`
 }
 
 type related struct {
-	Secrets        webhook.Set[corev1.Secret]             `json:"Secret.v1"`
-	EndpointSlices webhook.Set[discoveryv1.EndpointSlice] `json:"EndpointSlice.discovery.k8s.io/v1"`
-	Namespaces     webhook.Set[corev1.Namespace]          `json:"Namespace.v1"`
-	Holders
+	Binders webhook.Set[v1alpha1.Binder] `json:"Binder.tailsyncer.dev/v1alpha1"`
+	// Secrets has the credentials of a further Tailnet.
+	Secrets webhook.Set[corev1.Secret] `json:"Secret.v1"`
 }
 
 type request = webhook.Request[v1alpha1.VIPService, children, related]
@@ -50,95 +53,139 @@ func New(settings settings.Settings, directory *tailnets.Directory, now func() t
 		Name:      "vipservice",
 		Style:     webhook.Composite,
 		Parent:    v1alpha1.GroupVersion.WithKind("VIPService"),
+		Needs:     v1alpha1.NameWatches,
 		Customize: c.customize,
 		Sync:      c.sync,
 		Finalize:  c.finalize,
 	}
 }
 
+// customize leaves all else to the NameWatch. A Tailnet's credentials cannot pass through that, since it is no Secret.
 func (c controller) customize(service *v1alpha1.VIPService) []webhook.Rule {
-	spec := &service.Spec
-	if service.DeletionTimestamp != nil || spec.Phase != v1alpha1.PhaseBound {
-		return append(c.holderRules(service), clusterRule, backendRule(spec), c.tailnets.Rule(spec.Tailnet))
-	}
-
-	slices := discoveryv1.SchemeGroupVersion.WithResource("endpointslices")
-	rules := []webhook.Rule{
-		clusterRule,
-		c.tailnets.Rule(spec.Tailnet),
-		webhook.WithLabelIn(slices, discoveryv1.LabelServiceName, watchedServices(&spec.Offer)...).In(spec.Holder.Namespace),
-	}
-	if wantsCertificate(spec) {
-		// Someone else's Secret may have the name, and an apply would take it over.
-		rules = append(rules, webhook.Named(corev1.SchemeGroupVersion.WithResource("secrets"), spec.FQDN).In(c.settings.Namespace), copyRule(spec))
+	rules := []webhook.Rule{webhook.All(v1alpha1.Binders)}
+	if service.Spec.Tailnet != "" {
+		rules = append(rules, c.tailnets.Rule(service.Spec.Tailnet))
 	}
 	return rules
 }
 
-func (c controller) api(request *request) tailnet.API {
-	return c.tailnets.Find(request.Parent.Spec.Tailnet, request.Related.Secrets).API
+// homeOf returns nil while there is no Binder that has reported.
+func homeOf(request *request) *v1alpha1.Home {
+	if binder := request.Related.Binders.Get("", v1alpha1.BinderName); binder != nil {
+		return binder.Status.Home
+	}
+	return nil
+}
+
+func (c controller) api(request *request, home *v1alpha1.Home) tailnet.API {
+	if name := request.Parent.Spec.Tailnet; name != "" {
+		return c.tailnets.Find(name, request.Related.Secrets).API
+	}
+	return c.tailnets.DefaultAPI(home)
 }
 
 func (c controller) sync(ctx context.Context, request *request) webhook.Response {
 	var response webhook.Response
-	service := request.Parent
+	service, home := request.Parent, homeOf(request)
 	request.Children.Secrets, response.Children = c.withoutCopies(service, request.Children.Secrets)
-	status := v1alpha1.VIPServiceStatus{Owner: service.Spec.Holder.String(), Registration: service.Status.Registration}
-	status.ChangedBackends = changedBackends(&service.Spec, request.Related.Services)
+	asked := question{Holder: service.Spec.Phase != v1alpha1.PhaseBound && service.Spec.KeepSeconds > 0, Secret: c.mayHaveNamesake(request, home)}
+	watch, found := ask(request, asked)
+	status := watchedStatus(service, found)
 
-	if service.Spec.Phase == v1alpha1.PhaseBound {
-		status.NoEndpoints, status.Lookups = observeBackends(&service.Spec, request.Related.EndpointSlices)
-		if service.Spec.FQDN != "" {
+	if service.Spec.Phase == v1alpha1.PhaseBound && service.Spec.FQDN != "" {
+		if home != nil {
 			backendsChanged := status.NoEndpoints != service.Status.NoEndpoints || !maps.Equal(status.Lookups, service.Status.Lookups)
 			var nextCheck time.Duration
-			status.Registration, nextCheck = c.registrar.register(ctx, c.api(request), service, c.owner(request), backendsChanged)
-			status.Warnings = warnings(service, status.Registration)
+			status.Registration, nextCheck = c.registrar.register(ctx, c.api(request, home), service, c.owner(service, home), backendsChanged)
 			response.ResyncWithin(nextCheck)
 		}
-	} else {
-		// A draining name is served to the end, and may yet be claimed again.
-		status.NoEndpoints, status.Lookups = service.Status.NoEndpoints, service.Status.Lookups
-		// Without even the Binder in view, the cached rules are ones that ask for no holder.
-		if service.Spec.KeepSeconds > 0 && request.Related.Binders != nil {
-			wish := c.holderWish(service, request.Related.Holders)
-			status.HolderLeft, status.HolderYields = wish == claim.Left, wish == claim.Yields
+		status.Warnings = warnings(service, status.Registration)
+	}
+
+	secrets := c.planSecrets(request, asked.Secret, found, &status)
+	response.Children = slices.Concat(response.Children, watch, secrets.objects)
+	for _, wait := range secrets.waits {
+		if wait > 0 {
+			response.ResyncWithin(wait)
 		}
 	}
-
-	restoreEnds := c.restoreEnds(service)
-	secret, certificate, secretProblem := c.certificate(request, restoreEnds)
-	if secret != nil {
-		response.Children = append(response.Children, secret)
-	}
-	if !restoreEnds.IsZero() {
-		response.ResyncWithin(restoreEnds.Sub(c.now()))
-	}
-	certificate, remembered := untilForgotten(withStaleBefore(certificate, service.Status.Certificate, c.now()), c.now())
-	if status.Certificate = certificate; remembered > 0 {
-		response.ResyncWithin(remembered)
-	}
-	status.Certificate = c.withIssuedAt(status.Certificate, request)
-	status.CertificateWantedSince = certificateWantedSince(service, &status, c.now())
-	if deadline := certificateDeadline(&status); deadline.After(c.now()) {
-		response.ResyncWithin(deadline.Sub(c.now()))
-	}
-	secretProblem = cmp.Or(secretProblem, c.awaitSecret(request, secret, status.CertificateWantedSince))
-
-	copied, copyProblem := c.holderCopy(request)
-	if copied != nil {
-		response.Children = append(response.Children, copied)
-		status.CopyWantedSince = copyWantedSince(request, copied, c.now())
-	}
-	secretProblem = cmp.Or(secretProblem, copyProblem, c.awaitSecret(request, copied, status.CopyWantedSince))
-	if secretProblem != nil && secretProblem.Reason == reasons.SecretNotWritten {
-		response.ResyncWithin(writeGrace) // Metacontroller's own retries grow many minutes apart.
-	}
-
-	ready := conditions.True(v1alpha1.ConditionReady, reasons.Serving, "")
-	if problem := whyNotReady(service, &status, secretProblem, c.now()); problem != nil {
-		ready = conditions.False(v1alpha1.ConditionReady, problem)
-	}
+	ready := conditions.Unless(whyNotReady(service, &status, secrets.problem, c.now()), v1alpha1.ConditionReady, reasons.Serving, "")
 	status.Conditions = conditions.Merge(service.Status.Conditions, service.Generation, c.now(), ready)
 	response.Status = status
 	return response
+}
+
+// watchedStatus starts the next status with the NameWatch's findings. Without any, it keeps the last ones.
+func watchedStatus(service *v1alpha1.VIPService, found *findings) v1alpha1.VIPServiceStatus {
+	last := &service.Status
+	// A draining name is served to the end, and may yet be claimed again.
+	status := v1alpha1.VIPServiceStatus{
+		Owner: service.Spec.Holder.String(), Registration: last.Registration, NoEndpoints: last.NoEndpoints, Lookups: last.Lookups,
+	}
+	bound := service.Spec.Phase == v1alpha1.PhaseBound
+	switch {
+	case found == nil && bound && len(watchedServices(&service.Spec.Offer)) > 0:
+		status.Unwatched, status.NoEndpoints = true, last.NoEndpoints || len(last.Addresses) == 0
+	case found == nil && bound:
+		status.NoEndpoints, status.Lookups = (&question{Spec: service.Spec}).observeBackends(nil).NoEndpoints, nil
+	case found == nil:
+		status.Unwatched, status.ChangedBackends = true, last.ChangedBackends
+	case bound:
+		status.NoEndpoints, status.Lookups = found.NoEndpoints, found.Lookups
+	default:
+		status.ChangedBackends, status.HolderLeft, status.HolderYields = found.ChangedBackends, found.Wish == claim.Left, found.Wish == claim.Yields
+	}
+	return status
+}
+
+// secrets are a name's TLS Secret and the holder's copy.
+type secrets struct {
+	objects []metav1.Object
+	problem *v1alpha1.Problem
+	// waits are the times until something about them changes by itself.
+	waits []time.Duration
+}
+
+// planSecrets also completes the status with the state of the certificate and of its copy.
+func (c controller) planSecrets(request *request, looks bool, found *findings, status *v1alpha1.VIPServiceStatus) (plan secrets) {
+	service, now := request.Parent, c.now()
+	restoreEnds := c.restoreEnds(service)
+	secret, certificate, problem := c.certificate(request, looks, found, restoreEnds)
+	certificate, remembered := untilForgotten(withStaleBefore(certificate, service.Status.Certificate, now), now)
+	status.Certificate = c.withIssuedAt(certificate, request)
+	status.CertificateWantedSince = certificateWantedSince(service, status, now)
+	plan.waits = []time.Duration{restoreEnds.Sub(now), remembered, certificateDeadline(status).Sub(now)}
+	if secret != nil {
+		plan.objects = append(plan.objects, secret)
+	}
+
+	copied, copyProblem := c.holderCopy(request, found)
+	if copied != nil {
+		plan.objects = append(plan.objects, copied)
+		status.CopyWantedSince = copyWantedSince(request, copied, now)
+	}
+	plan.problem = cmp.Or(
+		problem, c.awaitSecret(request, secret, status.CertificateWantedSince), copyProblem, c.awaitSecret(request, copied, status.CopyWantedSince))
+	if plan.problem != nil && plan.problem.Reason == reasons.SecretNotWritten {
+		plan.waits = append(plan.waits, unapplied.Patience) // Metacontroller's own retries grow many minutes apart.
+	}
+	return plan
+}
+
+// awaitSecret reports a Secret that has been asked for since a time, and is still
+// not there as asked. Metacontroller never tells a hook that a child was refused. It does
+// call again, so the first wait needs no timer.
+func (c controller) awaitSecret(request *request, wanted *corev1.Secret, since *metav1.Time) *v1alpha1.Problem {
+	if wanted == nil || since == nil || c.now().Sub(since.Time) < unapplied.Patience || isWritten(request, wanted) {
+		return nil
+	}
+	return v1alpha1.Problemf(reasons.SecretNotWritten,
+		"Secret %s/%s has not been written; a quota or an admission policy may be refusing it, "+
+			"as the SyncError Events of VIPService %s would say",
+		wanted.Namespace, wanted.Name, request.Parent.Name)
+}
+
+func isWritten(request *request, wanted *corev1.Secret) bool {
+	observed := request.Children.Secrets.Get(wanted.Namespace, wanted.Name)
+	return observed != nil && (wanted.Data == nil || bytes.Equal(observed.Data[corev1.TLSCertKey], wanted.Data[corev1.TLSCertKey]))
 }

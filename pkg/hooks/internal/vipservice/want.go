@@ -6,12 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
-	"github.com/tailsyncer/tailsyncer/internal/webhook"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 )
 
@@ -24,25 +20,18 @@ const comment = "Managed by tailsyncer. Change it in Kubernetes: edits made here
 // may miss before it counts as gone.
 const patienceInChecks = 3
 
-// clusterRule finds the namespace whose UID tells this cluster from a restored copy.
-var clusterRule = webhook.Named(corev1.SchemeGroupVersion.WithResource("namespaces"), metav1.NamespaceSystem)
-
-// owner returns this cluster as an owner of the request's name.
-func (c controller) owner(request *request) vipsvc.Owner {
-	service := request.Parent
-	owner := vipsvc.Owner{
+// owner returns this cluster as an owner of a name. The UID of kube-system tells it from a restored copy.
+func (c controller) owner(service *v1alpha1.VIPService, home *v1alpha1.Home) vipsvc.Owner {
+	return vipsvc.Owner{
 		ID:   cmp.Or(service.Spec.OperatorID, c.settings.OperatorID),
 		Lost: c.settings.LostClusters,
 		Instance: vipsvc.Instance{
+			ID:       string(home.ClusterID),
 			Since:    cmp.Or(service.DeletionTimestamp, &service.CreationTimestamp).Time,
 			Now:      c.now(),
 			Patience: patienceInChecks * c.settings.DriftInterval,
 		},
 	}
-	if namespace := request.Related.Namespaces.Get("", metav1.NamespaceSystem); namespace != nil {
-		owner.Instance.ID = string(namespace.UID)
-	}
-	return owner
 }
 
 // wanted returns the Tailscale Service that a VIPService asks for.
