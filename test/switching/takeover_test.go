@@ -137,8 +137,10 @@ func (w *world) interruptTakeoverAt(line string) {
 func (w *world) checkRefusal() {
 	w.Helper()
 	advice := w.mustFail("cuts off everyone who connects that way", "syncer", "takeover")
-	w.ok(os.WriteFile(filepath.Join(w.plane.Dir, "advised.yaml"), regexp.MustCompile(`(?s) +apiVersion.*mode: auth`).Find([]byte(advice)), 0o600))
-	w.expect(w.mustRun("kubectl", "create", "--dry-run=server", "-f", filepath.Join(w.plane.Dir, "advised.yaml")), "proxygroup.tailscale.com/kube-api created")
+	w.ok(os.WriteFile(filepath.Join(w.plane.Dir, "advised.yaml"),
+		regexp.MustCompile(`(?s) +apiVersion.*mode: auth`).Find([]byte(advice)), 0o600))
+	w.expect(w.mustRun("kubectl", "create", "--dry-run=server", "-f", filepath.Join(w.plane.Dir, "advised.yaml")),
+		"proxygroup.tailscale.com/kube-api created")
 	w.installStockChart("apiServerProxyConfig.mode=false")
 
 	versions := w.versions()
@@ -181,7 +183,8 @@ func (w *world) awaitRollout() {
 func (w *world) awaitServing() {
 	w.Helper()
 	w.eventually("waiting for the ingress replicas to serve", func() error {
-		if serving := list[corev1.Pod](w, kube.Pods, cluster.ProxyNamespace, names.LabelServing+","+names.LabelParent+"=ingress"); len(serving) < 2 {
+		selector := names.LabelServing + "," + names.LabelParent + "=ingress"
+		if serving := list[corev1.Pod](w, kube.Pods, cluster.ProxyNamespace, selector); len(serving) < 2 {
 			return fmt.Errorf("%d of 2 do", len(serving))
 		}
 		return nil
@@ -208,15 +211,18 @@ type identity struct {
 }
 
 func (w *world) identity() identity {
-	found := identity{map[string]string{}, map[string]string{}, map[string]string{}, w.lastingValues(), w.kubelet.Issued(), w.tailnet.KeysMinted()}
+	found := identity{map[string]string{}, map[string]string{}, map[string]string{}, w.lastingValues(), w.kubelet.Issued(),
+		w.tailnet.KeysMinted()}
 	for _, device := range w.tailnet.Devices() {
 		found.Devices[device.Name] = fmt.Sprint(device.NodeID, device.Addresses, device.Tags)
 	}
 	for _, service := range w.tailnet.Services() {
-		found.Services[service.Name] = fmt.Sprint(service.Addrs, service.Tags, slices.Sorted(slices.Values(service.Ports)), must(vipsvc.Owners(service))(w.T))
+		found.Services[service.Name] = fmt.Sprint(service.Addrs, service.Tags, slices.Sorted(slices.Values(service.Ports)),
+			must(vipsvc.Owners(service))(w.T))
 	}
 	for _, secret := range list[corev1.Secret](w, kube.Secrets, cluster.ProxyNamespace, names.LabelSecretType+"=certs") {
-		found.Certificates[secret.Name] = fmt.Sprint(secret.UID, names.Digest(16, string(secret.Data[corev1.TLSCertKey]), string(secret.Data[corev1.TLSPrivateKeyKey])))
+		found.Certificates[secret.Name] = fmt.Sprint(secret.UID,
+			names.Digest(16, string(secret.Data[corev1.TLSCertKey]), string(secret.Data[corev1.TLSPrivateKeyKey])))
 	}
 	if len(found.Devices) == 0 || len(found.Services) == 0 || len(found.Certificates) == 0 {
 		w.Fatalf("there is nothing to compare in %+v", found)
@@ -236,7 +242,8 @@ func (w *world) checkNothingStockIsLeft() {
 	for _, held := range w.held() {
 		w.Errorf("%s still has %v", held, held.Stock)
 	}
-	for _, resource := range []string{"roles", "rolebindings", "secrets", "configmaps", "services", "endpointslices", "statefulsets", "serviceaccounts"} {
+	for _, resource := range []string{"roles", "rolebindings", "secrets", "configmaps", "services", "endpointslices", "statefulsets",
+		"serviceaccounts"} {
 		// The record of the default tailnet is a decorator's attachment, and so has no controller's UID as a label.
 		left := w.mustRun("kubectl", "get", resource, "-n", cluster.ProxyNamespace, "-o", "name",
 			"-l", names.LabelManaged+",!"+names.LabelControllerUID,
@@ -251,7 +258,8 @@ func (w *world) checkNothingStockIsLeft() {
 		}
 	}
 	container := get[appsv1.StatefulSet](w, kube.StatefulSets, cluster.ProxyNamespace, "ingress").Spec.Template.Spec.Containers[0]
-	if container.ReadinessProbe == nil || slices.ContainsFunc(container.Env, func(variable corev1.EnvVar) bool { return variable.Name == "TS_STATE" }) {
+	if container.ReadinessProbe == nil || slices.ContainsFunc(container.Env,
+		func(variable corev1.EnvVar) bool { return variable.Name == "TS_STATE" }) {
 		w.Errorf("the Pod template is not ours alone: %+v", container)
 	}
 }

@@ -155,7 +155,9 @@ func otherTailnet(found *tailnet.OtherTailnetError, inUse []string, object strin
 // HomeOf returns what the record among a request's Secrets says, for the hooks that do not watch Secrets.
 func HomeOf(namespace string, related webhook.Set[corev1.Secret], cluster types.UID) *v1alpha1.Home {
 	recorded, _ := readRecord(namespace, related)
-	return &v1alpha1.Home{ClusterID: cluster, Suffixes: recorded.suffixes, Fingerprint: recorded.fingerprint, LoginServer: recorded.loginServer}
+	return &v1alpha1.Home{
+		ClusterID: cluster, Suffixes: recorded.suffixes, Fingerprint: recorded.fingerprint, LoginServer: recorded.loginServer,
+	}
 }
 
 // DefaultAPI returns the API of the default tailnet, given what [HomeOf] returned.
