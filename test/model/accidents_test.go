@@ -22,7 +22,7 @@ func (c *cluster) haveAccident() {
 
 // deleteRecords deletes one of our own records, or all of a kind.
 func (c *cluster) deleteRecords() {
-	records := c.list(pick(c.world, []string{"Exposure", "VIPService", "Exposure", "VIPService", "Binder", "EgressRoute"}))
+	records := c.list(pick(c.world, []string{"Exposure", "VIPService", "Exposure", "VIPService", "Binder", "EgressRoute", "Shard", "NameList", "Answer", "NameWatch"}))
 	if len(records) > 1 && c.oneIn(2) {
 		records = []*apiserver.Object{pick(c.world, records)}
 	}
@@ -59,7 +59,7 @@ func (c *cluster) applyAgain() {
 	}
 }
 
-// replace takes the annotations and the finalizers off an object in one write.
+// replace takes the labels, the annotations and the finalizers off an object in one write.
 func (c *cluster) replace() {
 	s := c.someSlot()
 	object := c.server.Get(c.keyOf(s))
@@ -73,7 +73,7 @@ func (c *cluster) replace() {
 	delete(c.earned, s)
 
 	draft := object.Draft()
-	draft.Annotations, draft.Finalizers = nil, nil
+	draft.Labels, draft.Annotations, draft.Finalizers = nil, nil, nil
 	_, err := c.server.Update(draft)
 	c.must(err)
 }

@@ -182,7 +182,7 @@ func (o ownProxies) check() error {
 			continue
 		}
 		want["Exposure"]++
-		if _, marked := object.Labels["tailsyncer.dev/ungrouped"]; object.DeletionTimestamp != nil || len(object.Finalizers) != 1 || marked != o.wantsDevice(s) {
+		if object.DeletionTimestamp != nil || len(object.Finalizers) != 1 || object.Labels["tailsyncer.dev/marked"] == "" {
 			err = errors.Join(err, o.errorf("%s has the finalizers %v and the labels %v", object.Key(), object.Finalizers, object.Labels))
 		}
 		switch id := o.deviceOf(s); {

@@ -8,7 +8,10 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 )
 
-var cachedKinds = []string{"VIPService", "Exposure", "Secret", "ProxyGroup", "Ingress", "Service", "Pod", "Binder", "ConfigMap", "EgressRoute", "StatefulSet", "Connector"}
+var cachedKinds = []string{
+	"VIPService", "Exposure", "Secret", "ProxyGroup", "Ingress", "Service", "Pod", "Binder", "ConfigMap", "EgressRoute", "StatefulSet", "Connector",
+	"Shard", "NameList", "Answer", "NameWatch", "Mark",
+}
 
 func (c *cluster) lag() { c.lagKind(pick(c.world, cachedKinds)) }
 

@@ -41,12 +41,12 @@ func (c *cluster) settle() {
 // being lied to need not come to rest.
 func (c *cluster) hurry() (atRest bool) {
 	defer c.becomeCaller()()
-	for range 500 {
+	for range 1500 {
 		var queue []string
 		if running := c.Metacontroller(); running != nil {
 			queue = running.Queue(c.ctx)
 		}
-		next := slices.IndexFunc(queue, func(route string) bool { return route != "binder" && route != "proxygroup" })
+		next := slices.IndexFunc(queue, func(route string) bool { return route != "binder" && route != "shard" && route != "proxygroup" })
 		if next < 0 {
 			before := c.server.Revision()
 			if c.must(c.StepKubernetes(c.ctx)); c.server.Revision() != before {
