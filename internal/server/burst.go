@@ -1,9 +1,13 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"github.com/go-json-experiment/json"
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"hash/maphash"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,9 +17,9 @@ import (
 )
 
 const (
-	// largeRequest tells the calls that carry many hostnames from the rest.
+	// largeRequest tells the calls that carry several hostnames from the rest.
 	largeRequest = 32 << 10
-	// gatherPerMiB delays a large answer by about five times the CPU that applying it takes.
+	// gatherPerMiB delays an answer by its request's size: a Shard with 30 names by about 2 seconds.
 	gatherPerMiB = 16 * time.Second
 	// longestGathering is well inside the webhook timeout.
 	longestGathering = 4 * time.Second
@@ -27,16 +31,16 @@ const (
 	burstWindow  = 2 * time.Second
 	// lull without a change ends a burst: what is left waits for the held answers.
 	lull = 500 * time.Millisecond
-	// passage is how long a change may still be on its way through the binder, the group and the proxies, and back.
+	// passage is how long a change may still be on its way through a Shard, the group and the proxies, and back.
 	passage = 30 * time.Second
 	// requestMemory outlasts the controllers' resync periods.
 	requestMemory = 10 * time.Minute
 )
 
-// bursts holds the answers of the binder and of large groups back while many hostnames are changing.
+// bursts holds the answers of Shards, groups and the Binder back while many hostnames are changing.
 //
 // Metacontroller calls a hook again as soon as it has answered, if anything changed meanwhile, whatever delay the answer
-// asks for. Those two would be sent all their objects hundreds of times, for a hostname or two each time. Only a held
+// asks for. They would be sent all their objects hundreds of times, for a hostname or two each time. Only a held
 // answer lets changes gather, which frees the CPU to make them.
 //
 // A namespace may delay only itself:
@@ -126,4 +130,43 @@ func (c *changes) sinceLatest() time.Duration {
 
 func (c *changes) bursting() bool {
 	return time.Since(c.at[c.oldest]) < burstWindow && c.sinceLatest() < lull
+}
+
+// subject is the object that a call is about, and the namespace on whose behalf it exists.
+type subject struct{ uid, namespace string }
+
+// subjectOf reads a request that a hook has understood.
+func subjectOf(body []byte) subject {
+	type object struct {
+		Metadata struct {
+			UID       string `json:"uid"`
+			Namespace string `json:"namespace"`
+		} `json:"metadata"`
+		Spec struct {
+			Holder struct {
+				Namespace string `json:"namespace"`
+			} `json:"holder"`
+		} `json:"spec"`
+	}
+	var request struct {
+		Parent object `json:"parent"`
+		Object object `json:"object"`
+	}
+	_ = json.Unmarshal(body, &request) // What is left empty counts as one more namespace, which can only end a hold.
+	about := cmp.Or(request.Parent, request.Object)
+	return subject{about.Metadata.UID, cmp.Or(about.Metadata.Namespace, about.Spec.Holder.Namespace)}
+}
+
+// isPerHostname leaves out the controllers that see everyone's objects, and that of Pods, which one change calls many times.
+func isPerHostname(route string) bool {
+	return slices.ContainsFunc([]*kinds.Kind{kinds.Ingress, kinds.Service, kinds.VIPService, kinds.DedicatedProxy}, func(kind *kinds.Kind) bool {
+		return slices.ContainsFunc(kind.Controllers, func(c kinds.Controller) bool { return c.Route == route && c.Finalizes })
+	})
+}
+
+// isShared reports whether a controller's calls carry the hostnames of many namespaces.
+func isShared(route string) bool {
+	return slices.ContainsFunc([]*kinds.Kind{kinds.Shard, kinds.Binder, kinds.ProxyGroup}, func(kind *kinds.Kind) bool {
+		return kind.Controllers[0].Route == route
+	})
 }

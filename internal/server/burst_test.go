@@ -17,7 +17,7 @@ const mebibyte = 1 << 20
 type idleHooks struct{}
 
 func (idleHooks) Controllers() []string {
-	return []string{"binder", "proxygroup", "ingress", "service", "vipservice", "dedicatedproxy", "pod", "marker"}
+	return []string{"binder", "shard", "proxygroup", "ingress", "service", "vipservice", "dedicatedproxy", "pod", "marker"}
 }
 
 func (idleHooks) Call(context.Context, string, string, []byte) ([]byte, error) {
@@ -90,9 +90,10 @@ func TestOnlyALargeSharedCallInABurstIsHeld(t *testing.T) {
 	}{
 		"a small call":             {size: 4 << 10, lasts: 20 * time.Second},
 		"a burst that ends":        {size: mebibyte, want: lull},
-		"a burst that goes on":     {size: 4 * mebibyte, lasts: 20 * time.Second, want: 8 * time.Second},
-		"a burst of Ingresses":     {from: "ingress", size: mebibyte, lasts: 20 * time.Second, want: 2 * time.Second},
-		"a group":                  {to: "proxygroup", size: mebibyte, lasts: 20 * time.Second, want: 2 * time.Second},
+		"a burst that goes on":     {size: mebibyte / 8, lasts: 20 * time.Second, want: 2 * time.Second},
+		"a burst of Ingresses":     {from: "ingress", size: mebibyte / 16, lasts: 20 * time.Second, want: time.Second},
+		"a Shard":                  {to: "shard", size: mebibyte / 8, lasts: 20 * time.Second, want: 2 * time.Second},
+		"a group":                  {to: "proxygroup", size: mebibyte / 8, lasts: 20 * time.Second, want: 2 * time.Second},
 		"a very large call":        {size: 6 * mebibyte, lasts: 20 * time.Second, want: longestGathering},
 		"many Pods refreshed":      {from: "pod", size: mebibyte, lasts: 20 * time.Second},
 		"other people's Services":  {from: "marker", size: mebibyte, lasts: 20 * time.Second},
@@ -125,7 +126,7 @@ func TestANamespacesBurstHoldsNoOthersChangeBack(t *testing.T) {
 				time.Sleep(5 * time.Second)
 			}
 			time.Sleep(passage)
-			s.expectHeld("a later answer", s.large("binder", mebibyte), 2*time.Second)
+			s.expectHeld("a later answer", s.large("binder", mebibyte), longestGathering)
 		})
 	}
 }
@@ -151,6 +152,6 @@ func TestAResyncIsNoChange(t *testing.T) {
 		resync()
 		s.expectHeld("an answer during a resync", s.large("binder", mebibyte), 0)
 		s.burst("ingress", "busy", time.Minute)
-		s.expectHeld("an answer in a burst after a resync", s.large("binder", mebibyte), 2*time.Second)
+		s.expectHeld("an answer in a burst after a resync", s.large("binder", mebibyte), longestGathering)
 	})
 }

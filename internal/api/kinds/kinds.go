@@ -3,6 +3,9 @@
 package kinds
 
 import (
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"slices"
 	"strings"
 
@@ -115,4 +118,55 @@ func (k *Kind) StockResource() schema.GroupVersionResource { return k.Resource(s
 // IsOurFinalizer reports whether Metacontroller keeps a finalizer for one of the kind's controllers.
 func (k *Kind) IsOurFinalizer(finalizer string) bool {
 	return slices.ContainsFunc(k.Controllers, func(c Controller) bool { return c.Finalizes && c.Finalizer() == finalizer })
+}
+
+// Style is the kind of a Metacontroller controller.
+type Style string
+
+// The styles.
+const (
+	Composite Style = "CompositeController"
+	Decorator Style = "DecoratorController"
+)
+
+// Controller is one of our Metacontroller controllers.
+type Controller struct {
+	// Route is its segment in /v1/<route>/<hook>, and its file in compositecontrollers.
+	Route string
+	Style Style
+	// Finalizes says that it has a finalize hook.
+	Finalizes bool
+}
+
+// Name is the name of the controller's object.
+func (c Controller) Name() string { return "tailsyncer-" + c.Route }
+
+// Finalizer is what Metacontroller puts on each parent, if the controller Finalizes.
+func (c Controller) Finalizer() string {
+	return "metacontroller.io/" + strings.ToLower(string(c.Style)) + "-" + c.Name()
+}
+
+// Revision may follow a route in a hook's URL. The manifests whose rules or children an older syncer would misread have it,
+// so that during an upgrade such a syncer answers 404, and Metacontroller changes nothing.
+const Revision = ".3"
+
+// Route returns the route that a URL's segment names.
+func Route(segment string) string { return strings.TrimSuffix(segment, Revision) }
+
+// Object is an object of any kind, as far as its conditions and its devices tell of it.
+type Object struct {
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec struct {
+		Tailnet string `json:"tailnet"`
+	} `json:"spec"`
+	Status struct {
+		Conditions []metav1.Condition   `json:"conditions"`
+		Identities []tailscale.Identity `json:"identities"`
+	} `json:"status"`
+}
+
+// SummaryOf returns the condition that sums up an object, or nil if it has none yet.
+func (k *Kind) SummaryOf(object *Object) *metav1.Condition {
+	return meta.FindStatusCondition(object.Status.Conditions, k.Summary)
 }

@@ -1,5 +1,9 @@
 package names
 
+import (
+	"strings"
+)
+
 // Annotations that the stock operator defines.
 const (
 	AnnotationProxyGroup   = "tailscale.com/proxy-group"
@@ -116,3 +120,25 @@ const (
 	StockIngressFinalizer = "tailscale.com/ingress-pg-finalizer"
 	StockServiceFinalizer = "tailscale.com/service-pg-finalizer"
 )
+
+// AnnotationNotBesideStock marks a controller that is not installed beside the stock operator.
+const AnnotationNotBesideStock = "tailsyncer.dev/not-beside-stock"
+
+const (
+	// AnnotationServingPod has, on a replica's config Secret, the UID of its Pod while that serves.
+	AnnotationServingPod = "tailsyncer.dev/serving-pod"
+	// LabelServing is "true" on such a Pod. The disruption budget counts no other.
+	LabelServing = "tailsyncer.dev/serving"
+)
+
+// StockAccountsFinalizer is the stock operator's finalizer on [ACMEAccounts].
+const StockAccountsFinalizer = "tailscale.com/acme-account-protection"
+
+// PlainFinalizer returns [StockServiceFinalizer] for the form that has a group's name and a dot
+// in front, which the stock operator has written since v1.104. It returns any other as it is.
+func PlainFinalizer(finalizer string) string {
+	if strings.HasSuffix(finalizer, "."+StockServiceFinalizer) {
+		return StockServiceFinalizer
+	}
+	return finalizer
+}

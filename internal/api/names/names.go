@@ -74,3 +74,6 @@ func Digest(digits int, parts ...string) string {
 func shorten(name string, length int) string {
 	return strings.TrimRight(name[:min(len(name), length)], "-.")
 }
+
+// UnderTSNet reports whether a name has the suffix of Tailscale's own tailnets. Those of a Headscale may have any.
+func UnderTSNet(name string) bool { return strings.HasSuffix(name, ".ts.net") }

@@ -3,6 +3,7 @@ package v1alpha1
 import (
 	"github.com/go-json-experiment/json"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // The kinds in this file carry messages between controllers. Each is made again from other objects, so none needs a backup.
@@ -86,4 +87,82 @@ type Answer struct {
 type Mark struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
+}
+
+// NameWatch looks at other objects for a VIPService, which has one only while it needs one. Metacontroller tries
+// every parent of a kind on each related event, so such rules belong on a kind of which there are few.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster
+// +kubebuilder:subresource:status
+type NameWatch struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	Spec NameWatchSpec `json:"spec"`
+	// +optional
+	Status NameWatchStatus `json:"status,omitzero"`
+}
+
+// NameWatchSpec is written by the VIPService's hook.
+//
+// +structType=atomic
+type NameWatchSpec struct {
+	// Question is what to look at, as JSON.
+	Question string `json:"question"`
+}
+
+// NameWatchStatus is read by the VIPService's hook.
+//
+// +structType=atomic
+type NameWatchStatus struct {
+	// ObservedGeneration is the generation that this status describes.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Findings are what was seen, as JSON.
+	Findings string `json:"findings,omitempty"`
+}
+
+// Home is what a call to the default tailnet's API must know of the installation.
+type Home struct {
+	// ClusterID is the UID of kube-system.
+	ClusterID types.UID `json:"clusterID,omitempty"`
+	// Suffixes are the MagicDNS suffixes that the credentials must reach, separated by spaces.
+	Suffixes string `json:"suffixes,omitempty"`
+	// Fingerprint stands for the credentials that were last found to reach them.
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// LoginServer is the one that those credentials were used with.
+	LoginServer string `json:"loginServer,omitempty"`
+}
+
+// ConfigWatch follows the config that one proxy Pod mounts. The Pod owns it, and is
+// annotated with each new version, which makes the kubelet refresh its volumes at once.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name=Pod,type=string,JSONPath=`.metadata.ownerReferences[0].name`
+// +kubebuilder:printcolumn:name=Version,type=string,JSONPath=`.status.version`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+type ConfigWatch struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	Spec ConfigWatchSpec `json:"spec"`
+	// +optional
+	Status ConfigWatchStatus `json:"status,omitzero"`
+}
+
+// ConfigWatchSpec names objects in the Pod's namespace.
+type ConfigWatchSpec struct {
+	// Secret is the replica's own config. A nameserver has none.
+	Secret string `json:"secret,omitempty"`
+	// ConfigMap is the config that it shares with its peers, if any.
+	ConfigMap string `json:"configMap,omitempty"`
+}
+
+// ConfigWatchStatus is what Metacontroller has seen of those objects.
+type ConfigWatchStatus struct {
+	// Version changes after each write to either of them.
+	Version string `json:"version,omitempty"`
+	// ServingPod is the UID of the replica's Pod while that serves. The Pod is then labelled for the disruption budget.
+	ServingPod string `json:"servingPod,omitempty"`
 }

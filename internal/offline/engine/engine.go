@@ -10,6 +10,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/rs/zerolog"
 	"k8s.io/client-go/dynamic"
@@ -195,4 +198,38 @@ func (e *Engine) observe(change apiserver.Change) {
 	if e.metacontroller != nil {
 		e.metacontroller.Observe(change)
 	}
+}
+
+// ReplaceSystemNamespace gives kube-system a new UID, as another cluster would have.
+func (e *Engine) ReplaceSystemNamespace(context.Context) error {
+	key := apiserver.Namespaces.Key("", metav1.NamespaceSystem)
+	if err := e.server.Delete(key, metav1.DeleteOptions{}); err != nil {
+		return err
+	}
+	e.collector.Step()
+	_, err := e.server.Apply(key, "installation", apiserver.Fields{})
+	return err
+}
+
+// views is a sim.Cache that is never stale and copies nothing.
+type views struct{ server *apiserver.Server }
+
+func (v views) resource(name schema.GroupVersionResource) *apiserver.Resource {
+	return v.server.ResourceNamed(name.GroupVersion().String(), name.Resource)
+}
+
+func (v views) Get(_ context.Context, resource schema.GroupVersionResource, namespace, name string) (*unstructured.Unstructured, error) {
+	if object := v.server.Get(v.resource(resource).Key(namespace, name)); object != nil {
+		return object.View(), nil
+	}
+	return nil, nil
+}
+
+func (v views) List(_ context.Context, resource schema.GroupVersionResource, namespace string) (found []*unstructured.Unstructured, _ error) {
+	for _, object := range v.server.Find(v.resource(resource).Any()) {
+		if object.Namespace == namespace {
+			found = append(found, object.View())
+		}
+	}
+	return found, nil
 }

@@ -3,7 +3,9 @@ package webhooktest
 
 import (
 	"encoding/json"
+	"flag"
 	"path"
+	"pgregory.net/rapid"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -86,4 +88,15 @@ func Call[S, C any](tb testing.TB, controller webhook.Controller, operation webh
 		tb.Fatal(err)
 	}
 	return response
+}
+
+// Check is rapid.Check with a fixed seed, unless -rapid.seed gives another.
+func Check(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	rapid.Check(t, property)
 }

@@ -58,7 +58,7 @@ type parent[P any] interface {
 func NewKind[P any, PP parent[P]](
 	kind *kinds.Kind, config settings.Settings, now func() time.Time, read func(*P, settings.Settings) Object, rules func(*P) []webhook.Rule,
 ) Kind {
-	gvk, tracker := kind.GroupVersion.WithKind(kind.Name), new(unapplied.Tracker)
+	gvk, tracker := kind.GroupVersion.WithKind(kind.Name), unapplied.NewTracker(now)
 	sourceOf := func(object *P, config settings.Settings) *Source {
 		return &Source{Settings: config, Kind: gvk, Meta: PP(object).GetObjectMeta().(*metav1.ObjectMeta), Object: read(object, config)}
 	}

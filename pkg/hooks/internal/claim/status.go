@@ -69,7 +69,7 @@ func (s *Source) checkWritten(statuses []*Status, response *webhook.Response) []
 	}
 
 	none := func(difference unapplied.Difference) bool { return difference.Kind == "" }
-	since := s.tracker.Since(s.Meta.UID, slices.DeleteFunc(slices.Clone(differences), none), s.Now)
+	since := s.tracker.Since(s.Meta.UID, slices.DeleteFunc(slices.Clone(differences), none))
 	for i, problem := range problems {
 		grace := unapplied.Patience
 		if differences[i].Kind == kinds.Answer.Name {

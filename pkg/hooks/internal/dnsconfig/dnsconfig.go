@@ -60,7 +60,7 @@ type controller struct {
 
 // New returns the controller.
 func New(settings settings.Settings, now func() time.Time) webhook.Controller {
-	c := controller{namespace: settings.Namespace, pullSecrets: settings.ProxyImagePullSecrets, now: now, tracker: &unapplied.Tracker{}}
+	c := controller{namespace: settings.Namespace, pullSecrets: settings.ProxyImagePullSecrets, now: now, tracker: unapplied.NewTracker(now)}
 	return webhook.Hooks[tailscale.DNSConfig, children, related]{
 		Name:      "dnsconfig",
 		Style:     webhook.Composite,
@@ -113,7 +113,7 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 	}
 	warnings := slices.Concat(ignored.InDNSConfig(o.Parent), checkAddress(o), records.warnings)
 	differences := proxyset.Differences(objects, o.Children.find, applied)
-	lasting, due := c.tracker.Lasting(o.Parent.UID, differences, o.Parent.Status.Conditions, c.now())
+	lasting, due := c.tracker.Lasting(o.Parent.UID, differences, o.Parent.Status.Conditions)
 	problem := cmp.Or(invalid, refusal(o, lasting), whyNotReady(o))
 	return c.answer(o, o.address(), proxyset.Part{Objects: objects, Problem: problem, Warnings: warnings, Due: due})
 }

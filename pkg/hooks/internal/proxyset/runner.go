@@ -30,7 +30,7 @@ type Runner struct {
 
 // NewRunner returns a Runner that remembers nothing yet.
 func NewRunner(settings settings.Settings, directory *tailnets.Directory, now func() time.Time, log zerolog.Logger) Runner {
-	return Runner{settings, directory, identity.NewManager(settings.DriftInterval, now, log), new(unapplied.Tracker), now}
+	return Runner{settings, directory, identity.NewManager(settings.DriftInterval, now, log), unapplied.NewTracker(now), now}
 }
 
 // Controller joins the hooks of a kind that runs proxies.
@@ -116,7 +116,7 @@ func (r Runner) Run(set Prepared, plan Plan, further ...Part) Result {
 
 	wanted := replicas[:set.Size()]
 	differences := append(set.differences(slices.Concat(plan.Objects, objects.Objects)), missedConfigs(set.Namespace, wanted)...)
-	lasting, due := r.unapplied.Lasting(set.Parent.GetUID(), differences, set.Status.Conditions, set.Now)
+	lasting, due := r.unapplied.Lasting(set.Parent.GetUID(), differences, set.Status.Conditions)
 	return set.result(set.Identities, slices.Concat(set.findings, []Part{
 		refusedWrites(lasting, set.Now).DueBy(due),
 		{Problem: cmp.Or(set.Identities.DeleteProblem, whyNotUp(set.Spec, set.Wanted(), set.Identities.Identities))},

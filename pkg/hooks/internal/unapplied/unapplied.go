@@ -4,18 +4,17 @@ package unapplied
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"tailscale.com/util/mak"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/expiring"
 )
 
 const (
@@ -58,22 +57,22 @@ func (d Difference) Problem() *v1alpha1.Problem {
 		"%s %s could not be %s as asked; a quota or an admission policy may refuse it, and the SyncError Events say which", d.Kind, d.Name, verb)
 }
 
-// Tracker remembers since when children have differed. Forgetting only delays
-// a report. It is safe for concurrent use, and its zero value is ready.
+// Tracker remembers since when children have differed. Forgetting only delays a report. It is safe for concurrent use.
 type Tracker struct {
-	mutex   sync.Mutex
-	parents map[types.UID]record
+	now     func() time.Time
+	parents expiring.Cache[types.UID, map[Difference]time.Time]
 }
 
-type record struct {
-	checked time.Time
-	since   map[Difference]time.Time
+// NewTracker returns a Tracker that goes by a clock.
+func NewTracker(now func() time.Time) *Tracker {
+	return &Tracker{now, expiring.New[types.UID, map[Difference]time.Time](now)}
 }
 
 // Lasting takes all of a parent's differences. It returns, in order, those that have
 // lasted or that its conditions tell of already, and when the next will have, if ever.
-func (t *Tracker) Lasting(parent types.UID, differences []Difference, told []metav1.Condition, now time.Time) (lasting []Difference, due time.Time) {
-	for difference, since := range t.Since(parent, differences, now) {
+func (t *Tracker) Lasting(parent types.UID, differences []Difference, told []metav1.Condition) (lasting []Difference, due time.Time) {
+	now := t.now()
+	for difference, since := range t.Since(parent, differences) {
 		switch end := since.Add(Patience); {
 		case !now.Before(end), tellsOf(told, difference):
 			lasting = append(lasting, difference)
@@ -94,20 +93,52 @@ func tellsOf(conditions []metav1.Condition, difference Difference) bool {
 }
 
 // Since takes all of a parent's differences, and returns when each was first seen.
-func (t *Tracker) Since(parent types.UID, differences []Difference, now time.Time) map[Difference]time.Time {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
+func (t *Tracker) Since(parent types.UID, differences []Difference) map[Difference]time.Time {
 	if len(differences) == 0 {
-		delete(t.parents, parent)
+		t.parents.Delete(parent)
 		return nil
 	}
-	if last := t.parents[parent]; now.Sub(last.checked) > forgetAfter {
-		maps.DeleteFunc(t.parents, func(_ types.UID, old record) bool { return now.Sub(old.checked) > forgetAfter })
-	}
+	last, _ := t.parents.Get(parent)
 	since := make(map[Difference]time.Time, len(differences))
 	for _, difference := range differences {
-		since[difference] = cmp.Or(t.parents[parent].since[difference], now)
+		since[difference] = cmp.Or(last[difference], t.now())
 	}
-	mak.Set(&t.parents, parent, record{checked: now, since: since})
+	t.parents.Set(parent, since, forgetAfter)
 	return since
+}
+
+// Covers reports whether a spec has all that is wanted, given pointers to two structs.
+// It compares them as JSON, where a field that is left to its default is absent. A list's
+// objects may be in any order, as an apply may keep the order that it found.
+func Covers(observed, wanted any) bool {
+	have, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(observed) // Both were or will be JSON.
+	want, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(wanted)
+	return covers(have, want)
+}
+
+func covers(have, want any) bool {
+	switch want := want.(type) {
+	case map[string]any:
+		fields, _ := have.(map[string]any)
+		for key, field := range want {
+			if !covers(fields[key], field) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		items, _ := have.([]any)
+		for i, wanted := range want {
+			candidates := items
+			if _, isObject := wanted.(map[string]any); !isObject {
+				candidates = items[min(i, len(items)):min(i+1, len(items))]
+			}
+			if !slices.ContainsFunc(candidates, func(item any) bool { return covers(item, wanted) }) {
+				return false
+			}
+		}
+		return true
+	default:
+		return want == nil || want == "" || want == have
+	}
 }

@@ -11,17 +11,20 @@ import (
 )
 
 func TestOnlyADifferenceThatStandsStillIsReported(t *testing.T) {
-	var tracker unapplied.Tracker
+	var now time.Time
+	tracker := unapplied.NewTracker(func() time.Time { return now })
 	start := time.Unix(1e9, 0)
 	missing := unapplied.Difference{Kind: "Role", Name: "tailscale/edge"}
 	busy := unapplied.Difference{Kind: "ConfigMap", Name: "tailscale/edge", Version: "1"}
 
-	lasting, due := tracker.Lasting("edge", []unapplied.Difference{missing, busy}, nil, start)
+	now = start
+	lasting, due := tracker.Lasting("edge", []unapplied.Difference{missing, busy}, nil)
 	if len(lasting) > 0 || !due.Equal(start.Add(unapplied.Patience)) {
 		t.Fatalf("at first sight: %v, due %v", lasting, due)
 	}
 	busy.Version = "2"
-	if lasting, _ = tracker.Lasting("edge", []unapplied.Difference{missing, busy}, nil, due); !slices.Equal(lasting, []unapplied.Difference{missing}) {
+	now = due
+	if lasting, _ = tracker.Lasting("edge", []unapplied.Difference{missing, busy}, nil); !slices.Equal(lasting, []unapplied.Difference{missing}) {
 		t.Errorf("later: %v", lasting)
 	}
 }
@@ -29,7 +32,7 @@ func TestOnlyADifferenceThatStandsStillIsReported(t *testing.T) {
 func TestAReportOutlastsARestart(t *testing.T) {
 	missing := unapplied.Difference{Kind: "Role", Name: "tailscale/edge"}
 	told := []metav1.Condition{{Message: missing.Problem().Message}}
-	if lasting, _ := new(unapplied.Tracker).Lasting("edge", []unapplied.Difference{missing}, told, time.Now()); len(lasting) != 1 {
+	if lasting, _ := unapplied.NewTracker(time.Now).Lasting("edge", []unapplied.Difference{missing}, told); len(lasting) != 1 {
 		t.Errorf("got %v", lasting)
 	}
 }

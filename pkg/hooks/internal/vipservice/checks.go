@@ -2,14 +2,13 @@ package vipservice
 
 import (
 	"hash/fnv"
-	"maps"
 	"reflect"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/expiring"
 )
 
 // statusLag is the longest that a status we returned is expected to take to come back to us.
@@ -33,23 +32,17 @@ type check struct {
 type checks struct {
 	started   time.Time
 	retention time.Duration
-
-	mutex sync.Mutex
-	byUID map[types.UID]check
-	swept time.Time
+	byUID     expiring.Cache[types.UID, check]
 }
 
-func newChecks(started time.Time, retention time.Duration) *checks {
-	return &checks{started: started, retention: max(retention, statusLag), byUID: map[types.UID]check{}, swept: started}
+func newChecks(now func() time.Time, retention time.Duration) *checks {
+	return &checks{started: now(), retention: max(retention, statusLag), byUID: expiring.New[types.UID, check](now)}
 }
 
-// last returns the latest that is known about a name. That is its status, unless
-// the status is one that we have just answered.
+// last returns the latest that is known about a name. If the request still has the status
+// that we replaced within statusLag, it is stale, and the remembered result is used.
 func (c *checks) last(service *v1alpha1.VIPService, now time.Time) check {
-	c.mutex.Lock()
-	last, found := c.byUID[service.UID]
-	c.mutex.Unlock()
-
+	last, found := c.byUID.Get(service.UID)
 	if !found {
 		last.at = c.started
 		if service.CreationTimestamp.After(c.started) {
@@ -64,20 +57,8 @@ func (c *checks) last(service *v1alpha1.VIPService, now time.Time) check {
 
 func (c *checks) remember(service *v1alpha1.VIPService, latest check, now time.Time) check {
 	latest.basis, latest.answered = service.Status.Registration, now
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.byUID[service.UID] = latest
-	if now.Sub(c.swept) > c.retention {
-		c.swept = now
-		maps.DeleteFunc(c.byUID, func(_ types.UID, old check) bool { return now.Sub(old.answered) > c.retention })
-	}
+	c.byUID.Set(service.UID, latest, c.retention)
 	return latest
-}
-
-func (c *checks) forget(uid types.UID) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	delete(c.byUID, uid)
 }
 
 // nextTurn returns a name's first turn after a time. Turns come once a period,

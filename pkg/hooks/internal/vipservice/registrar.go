@@ -41,7 +41,7 @@ type registrar struct {
 }
 
 func newRegistrar(driftInterval time.Duration, now func() time.Time, log zerolog.Logger) *registrar {
-	return &registrar{driftInterval: driftInterval, now: now, log: log, checks: newChecks(now(), (longestRest+2)*driftInterval)}
+	return &registrar{driftInterval: driftInterval, now: now, log: log, checks: newChecks(now, (longestRest+2)*driftInterval)}
 }
 
 // register returns a name's registration, and the time until it is next due. If
