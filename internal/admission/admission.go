@@ -85,8 +85,8 @@ func targetInUse(service *corev1.Service) string {
 }
 
 // wouldGetNodePorts reports whether a load balancer of ours is about to get its first NodePorts without naming one.
-// The API server fills in allocateLoadBalancerNodePorts before admission, so true is no sign that anyone asked.
-// Beside the stock operator, the request does not tell whose the Service is.
+// The API server fills in allocateLoadBalancerNodePorts before admission, so true does not show that the user asked for them.
+// Beside the stock operator, the request does not tell which operator serves the Service.
 func wouldGetNodePorts(service, stored *corev1.Service, config settings.Settings) bool {
 	allocates := *cmp.Or(service.Spec.AllocateLoadBalancerNodePorts, new(true))
 	return asks.LoadBalancer(service, config) && allocates && !config.BesideStock() && !hasNodePort(service) && !hasNodePort(stored)

@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// Name is that of the MutatingWebhookConfiguration.
+	// Name is the name of the MutatingWebhookConfiguration.
 	Name = "tailsyncer"
 	// Timeout is the longest that a write waits for a webhook that does not answer.
 	Timeout = 2 * time.Second

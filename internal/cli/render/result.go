@@ -116,7 +116,7 @@ func (r *Result) Count(severity Severity) (count int) {
 	return count
 }
 
-// Err is nil unless an object is invalid or refused. It names the first, for whoever does not see the output.
+// Err is nil unless an object is invalid or refused. It names the first such object, as the output may be redirected.
 func (r *Result) Err() error {
 	for _, problem := range r.Problems {
 		if problem.Severity == Error {

@@ -44,7 +44,7 @@ func (c *cluster) ensure(key apiserver.Key, fields apiserver.Fields) error {
 	return err
 }
 
-// supplyCredentials gives each Tailnet a Secret. The content of the input's is never read.
+// supplyCredentials gives each Tailnet a Secret. The content of a Secret in the input is never read.
 func (c *cluster) supplyCredentials() {
 	namespace := c.options.Settings.CredentialsNamespace
 	secret := apiserver.Encode(&corev1.Secret{Data: map[string][]byte{"client_id": []byte("stand-in"), "client_secret": []byte("stand-in")}})
@@ -204,7 +204,7 @@ func (c *cluster) likelyOrigin(service apiserver.Key, given manifests, build str
 	return ""
 }
 
-// standIn returns a Service that has the ports. One known by name gets a free number.
+// standIn returns a Service that has the ports. A port that is known only by name gets a free number.
 func standIn(ports []networkingv1.ServiceBackendPort) *corev1.Service {
 	service, free := &corev1.Service{}, int32(80)
 	for i, port := range ports {

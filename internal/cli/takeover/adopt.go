@@ -77,10 +77,10 @@ func hasLastingFields(child managedObject) bool {
 		child.resource == kube.ServiceAccounts && child.Object["imagePullSecrets"] != nil
 }
 
-// handOverFields gives the stock operator's fields to Metacontroller. Its manager is named
-// after its binary, so it is known here by a label that only it sets.
+// handOverFields gives the stock operator's fields to Metacontroller. The operator's field manager is named
+// after its binary, which varies, so it is recognized as the manager of a label that only the operator sets.
 func handOverFields(object *unstructured.Unstructured, fieldManager string) ([]metav1.ManagedFieldsEntry, error) {
-	// The library moves only the fields of updates, and a PeerRelay's objects are applied.
+	// csaupgrade moves only the fields of Update operations, but the stock operator writes a PeerRelay's objects with Apply.
 	entries := object.GetManagedFields()
 	for i, entry := range entries {
 		if entry.Manager == "peerrelay-reconciler" {
@@ -164,7 +164,7 @@ func (s *survey) awaitGrants() (steps []step) {
 	return steps
 }
 
-// adoptStandalones hands the proxies over: their controller acts once all is labelled.
+// adoptStandalones hands the proxies over: a DedicatedProxy's controller acts once all its children are labelled.
 func (s *survey) adoptStandalones(fieldManager string) (steps []step) {
 	for _, proxy := range s.standalones() {
 		record := proxy.record

@@ -158,7 +158,7 @@ func (s *survey) awaitOwnAccounts() (steps []step) {
 // helmRelease is the latest record of the Helm release that installed the stock operator.
 type helmRelease struct {
 	secret *corev1.Secret
-	// fields are the record's, which are written back as they were but for the manifest.
+	// fields holds the whole record, which is written back unchanged except for the manifest.
 	fields              map[string]json.RawMessage
 	Namespace, Manifest string
 }

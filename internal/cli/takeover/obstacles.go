@@ -213,7 +213,7 @@ func (s *survey) obstacle(held stockoperator.Held, drop []string) string {
 	}
 }
 
-// ignoresUngrouped is false until the binder has said how the syncer runs.
+// ignoresUngrouped reports whether the syncer runs with --ungrouped=ignore. It is false until the Binder has a status.
 func (s *survey) ignoresUngrouped() bool {
 	return s.installed && s.binder.Status.OperatorID != "" && s.binder.Status.Ungrouped == ""
 }

@@ -42,7 +42,7 @@ type survey struct {
 	installed   bool
 	controllers map[string]*kube.Controller
 	binder      *v1alpha1.Binder
-	// groups are those that are not yet wholly ours.
+	// groups are the ProxyGroups that have yet to be taken over.
 	groups    []*tailscale.ProxyGroup
 	services  map[string]*v1alpha1.VIPService
 	routes    map[string]*v1alpha1.EgressRoute

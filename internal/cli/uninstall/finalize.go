@@ -18,7 +18,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
-// answer is that of any hook.
+// answer has the fields of a customize or finalize answer, in either style.
 type answer struct {
 	Rules       []webhook.Rule               `json:"relatedResources"`
 	Status      any                          `json:"status"`
@@ -52,7 +52,7 @@ func (u *Uninstall) step(ctx context.Context, cluster *view, p parent) (waiting 
 		return "", err
 	}
 
-	// The status goes first. It may record a device of which only a child knew.
+	// The status goes first. It may record a device whose only other record is a child that is deleted next.
 	if err := u.update(ctx, p, answered); err != nil {
 		return "", err
 	}

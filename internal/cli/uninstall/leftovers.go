@@ -31,7 +31,7 @@ var (
 	credentials  = leftover{kube.Secrets, names.LabelTailnet, func(secret metav1.Object) bool {
 		return secret.GetName() == names.TailnetCopy(secret.GetLabels()[names.LabelTailnet])
 	}}
-	// workloads go with their parents, but show where the proxies' namespace is.
+	// workloads are deleted with their parents. They are listed only to find the proxies' namespace.
 	workloads = leftover{kube.StatefulSets, names.LabelManaged + "," + names.LabelControllerUID, func(metav1.Object) bool { return true }}
 )
 

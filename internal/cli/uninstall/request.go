@@ -21,7 +21,7 @@ import (
 
 // The code here puts together the requests that Metacontroller would send.
 
-// request suits a hook of either style.
+// request has the fields of a request to a composite's hook and to a decorator's.
 type request struct {
 	Controller  *kube.Controller           `json:"controller"`
 	Parent      *unstructured.Unstructured `json:"parent"`
@@ -32,9 +32,8 @@ type request struct {
 	Finalizing  bool                       `json:"finalizing"`
 }
 
-// newRequest shows the hook a parent whose deletion is meant: an Ingress or a Service
-// as if it were deleted, a VIPService as if nothing wanted its name or its certificate,
-// and a DedicatedProxy as if the binder had released it.
+// newRequest makes the parent look as if it were being deleted for good. A VIPService also looks as if nothing
+// wanted its name or its certificate, and a DedicatedProxy as if the binder had released it.
 func newRequest(manifest *kube.Controller, p parent, children []child) *request {
 	shown, observed := p.DeepCopy(), section{}
 	shown.SetDeletionTimestamp(cmp.Or(p.GetDeletionTimestamp(), new(metav1.Now())))

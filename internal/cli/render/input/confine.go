@@ -56,7 +56,7 @@ func (o *overlays) confine(k *kustomization) {
 	for i := range spec.SecretGenerator {
 		o.confineSources(k, fmt.Sprintf("secretGenerator[%d]", i), &spec.SecretGenerator[i].KvPairSources)
 	}
-	// Each object then says which file it is from.
+	// Have Kustomize annotate each object with the file that it is from.
 	spec.BuildMetadata = append(spec.BuildMetadata, types.OriginAnnotations)
 }
 
@@ -103,7 +103,7 @@ func (o *overlays) confineResources(k *kustomization, field string, names []stri
 }
 
 // confinePlugins keeps the entries that configure only Kustomize's built-in generators and transformers.
-// It writes them in place, so that what runs is what was checked.
+// It makes each entry inline, so that Kustomize runs the very config that was checked.
 func (o *overlays) confinePlugins(k *kustomization, field string, entries []string) (inPlace []string) {
 	filter(k, field, entries, func(entry string) bool {
 		configs, err := o.decodeEntry(k, entry)
@@ -120,7 +120,7 @@ func (o *overlays) confinePlugins(k *kustomization, field string, entries []stri
 	return inPlace
 }
 
-// decodeEntry returns the objects of an entry that names a file or is written in place.
+// decodeEntry returns the objects of an entry that names a file or is inline.
 func (o *overlays) decodeEntry(k *kustomization, entry string) ([]Object, error) {
 	if f, inside := o.scope.find(k.locate(entry)); inside && exists(f.path) {
 		return o.objectsIn(f)

@@ -24,7 +24,7 @@ var lineBreaks = strings.NewReplacer("\r\n\ufeff", "\n", "\n\ufeff", "\n", "\r\n
 type document struct {
 	Source
 	text string
-	// badEnd says that the text's last line starts as a separator, and goes on.
+	// badEnd says that the last line starts with --- and has more than a comment after it.
 	badEnd bool
 }
 
@@ -60,8 +60,8 @@ func split(file, text string) iter.Seq[document] {
 // decode reads YAML as kubectl does, so that an unquoted yes is a boolean here too.
 // Unlike kubectl, it refuses a repeated key if that may hide something of ours.
 //
-// kubectl's decoder of YAML or JSON would not do here: it drops what follows a
-// document's first value, and turns to YAML midway, where no limit on aliases can be kept.
+// kubectl's decoder of YAML or JSON would not do here. It silently drops the second of two JSON arrays in a row
+// and the first of two repeated keys, tells no object's line, and expands aliases before they can be counted.
 func (d document) decode(limits *budget) (value any, err error) {
 	if d.badEnd {
 		return nil, fmt.Errorf("line %d: only a comment may follow --- on its line", d.lineAt(len(d.text)-1))

@@ -53,7 +53,7 @@ func (o Object) AsksForTailnet() bool { return asks(asText(o.Object)) }
 // Unread is a file or a document that may bear on the tailnet, and gave no objects to check.
 type Unread struct {
 	Source Source
-	// What it is, such as "Helm template", and the Advice on how to check it.
+	// What names it, such as "Helm template". Advice says how to check it.
 	What, Advice string
 	// MentionsTailscale is false if it may bear on the tailnet without speaking of Tailscale.
 	MentionsTailscale bool
@@ -80,7 +80,7 @@ func Read(paths []string, stdin io.Reader) (Input, error) {
 		return Input{}, err
 	}
 	r := newReader(scopeOf(paths))
-	// Kustomizations come first: they tell which other files are theirs.
+	// Kustomizations come first: a file that one of them lists is read only through its build.
 	if err := r.overlays.find(files); err != nil {
 		return Input{}, err
 	}
@@ -227,8 +227,8 @@ func isHookRequest(value any) bool {
 	return hooks != nil && (fields["parent"] != nil || fields["object"] != nil)
 }
 
-// skipOther passes over a document that is no object. Values speak of Tailscale
-// in a chart's own words, so there any mention counts.
+// skipOther passes over a document that is no object. Helm values ask for the tailnet
+// in a chart's own words, so in a file of values any mention of Tailscale counts.
 func (r *reader) skipOther(f file, source Source, text string) {
 	if !mentions(text) {
 		return

@@ -171,12 +171,12 @@ func safePart(err error) string {
 
 // sandbox is the file system of one Kustomize build. It has the input's files, and each kustomization in its confined form.
 type sandbox struct {
-	// FileSystem is empty and in memory. It answers the calls that a build has no need of.
+	// FileSystem is empty and in memory. It supplies the methods that a build does not use.
 	filesys.FileSystem
 	overlays *overlays
 	// partial says that some of the build's objects were left out, so that a patch may find nothing to change.
 	partial bool
-	// refusal is why a file was last refused. Kustomize's own error may quote a Secret.
+	// refusal is why a file was last refused. It replaces Kustomize's error, which may quote a Secret.
 	refusal error
 }
 

@@ -41,7 +41,7 @@ func (b *budget) spendMarks(text string) error {
 			marks++
 		}
 	}
-	// One document that is too large costs nothing, so the others can be read.
+	// A document that is too large does not count against the total, so the others can still be read.
 	if marks > maxDocumentMarks {
 		return fmt.Errorf("too large: a document may hold about %d million values; split it with ---", maxDocumentMarks/1_000_000)
 	}
@@ -51,7 +51,7 @@ func (b *budget) spendMarks(text string) error {
 	return nil
 }
 
-// spendText charges for a text that Kustomize may parse as YAML.
+// spendText counts against the limits a text that Kustomize may parse as YAML.
 func (b *budget) spendText(text string) error {
 	var parsed []string
 	for d := range split("", text) {
