@@ -75,7 +75,7 @@ func (c cluster) add(sort, name string) (parent apiserver.Key, derived []*apiser
 	c.pass(5 * time.Second)
 	return parent, slices.DeleteFunc(c.all(), func(object *apiserver.Object) bool {
 		// Nothing looks these up by a name that it derives from a parent's alone.
-		passing := slices.Contains([]string{"Event", "Exposure", "ConfigWatch"}, object.Resource.Kind) ||
+		passing := slices.Contains([]string{"Event", "Exposure", "ConfigWatch", "Answer", "Mark", "NameWatch"}, object.Resource.Kind) ||
 			strings.HasPrefix(object.Name, "nameserver-") && object.Resource == apiserver.Pods ||
 			names.IsBinderRecord(object) || object.Name == names.DefaultTailnetRecord
 		return known[object.UID] || object.Key() == parent || passing
@@ -107,11 +107,12 @@ func TestDerivedNamesStayAsTheyAre(t *testing.T) {
 		return slices.Sorted(strings.FieldsSeq(strings.ReplaceAll(strings.Join(more, " "), "*", stem)))
 	}
 	const config, budget, metrics = "Secret/*-0-config", "PodDisruptionBudget/*", "Service/*-metrics"
+	const report = "NameList/binder.from.*"
 	want := map[string][]string{
-		"ingress group":     set("zqz", config, budget, metrics, "ConfigMap/*-ingress-config", "Service/*-0-nodeport"),
-		"egress group":      set("zqz", config, budget, "ConfigMap/*-egress-config"),
-		"relay group":       set("zqz", config, budget),
-		"API server group":  set("zqz", config, budget, "Secret/*.example.ts.net", "VIPService/*"),
+		"ingress group":     set("zqz", config, budget, report, metrics, "ConfigMap/*-ingress-config", "Service/*-0-nodeport"),
+		"egress group":      set("zqz", config, budget, report, "ConfigMap/*-egress-config"),
+		"relay group":       set("zqz", config, budget, report),
+		"API server group":  set("zqz", config, budget, report, "Secret/*.example.ts.net", "VIPService/*", "NameList/01.from.* NameList/01.to.*"),
 		"Recorder":          set("zqz", "Secret/*-auth-0"),
 		"PeerRelay":         set("peerrelay-zqz", config, budget, metrics, "Service/*-0"),
 		"Connector":         set("ts-zqz-e3ea2e39c6", config, budget, metrics, "Service/*", "Service/zqz-0-nodeport"),

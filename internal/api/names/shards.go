@@ -49,7 +49,10 @@ func Marked(source types.UID) string { return Digest(8, string(source)) }
 func Answer(owner string, uid types.UID, subject string) string { return Exposure(owner, uid, subject) }
 
 // ListForGroup names the NameList in which a Shard tells a group what to serve.
-func ListForGroup(shard, group string) string { return shard + ".to." + LabelValue(group) }
+func ListForGroup(shard, group string) string { return shard + ".to." + listSuffix(group) }
 
 // ListForShard names the NameList in which a group tells a Shard what its replicas advertise.
-func ListForShard(shard, group string) string { return shard + ".from." + LabelValue(group) }
+func ListForShard(shard, group string) string { return shard + ".from." + listSuffix(group) }
+
+// listSuffix mends a long name that was cut at a dot: no part of an object's name may start with a dash.
+func listSuffix(group string) string { return strings.Replace(LabelValue(group), ".-", "-", 1) }
