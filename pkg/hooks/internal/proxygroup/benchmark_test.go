@@ -14,23 +14,33 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
+// served returns a registered name with one route.
+func served(hostname string, certificate v1alpha1.CertificateState) ingressconfig.Name {
+	return ingressconfig.Name{
+		Hostname: hostname, FQDN: hostname + ".example.ts.net", Registered: true, Bound: true,
+		Certificate: certificate, Advertise: certificate == v1alpha1.CertificateIssued,
+		Web: &v1alpha1.Web{HTTPS: true, Routes: []v1alpha1.Route{{Mount: "/", Host: "10.96.0.10", Number: 80}}},
+	}
+}
+
+func nameList(shard string, listed ...ingressconfig.Name) *v1alpha1.NameList {
+	return &v1alpha1.NameList{
+		TypeMeta:   webhook.TypeMeta(v1alpha1.GroupVersion, "NameList"),
+		ObjectMeta: metav1.ObjectMeta{Name: names.ListForGroup(shard, "edge")},
+		Body:       v1alpha1.Pack(ingressconfig.List{Shard: shard, Names: listed}),
+	}
+}
+
 // lists returns the NameLists in which the Shards tell a group of some settled hostnames.
 func lists(hostnames int) (all []*v1alpha1.NameList) {
 	byShard := map[string][]ingressconfig.Name{}
 	for i := range hostnames {
 		hostname := fmt.Sprintf("web-%05d", i)
-		byShard[names.ShardOf(hostname)] = append(byShard[names.ShardOf(hostname)], ingressconfig.Name{
-			Hostname: hostname, FQDN: hostname + ".example.ts.net", Registered: true, Bound: true, Advertise: true,
-			Certificate: v1alpha1.CertificateIssued,
-			Web:         &v1alpha1.Web{HTTPS: true, Routes: []v1alpha1.Route{{Mount: "/", Host: "10.96.0.10", Number: 80}}},
-		})
+		shard := names.ShardOf(hostname)
+		byShard[shard] = append(byShard[shard], served(hostname, v1alpha1.CertificateIssued))
 	}
 	for shard, listed := range byShard {
-		all = append(all, &v1alpha1.NameList{
-			TypeMeta:   webhook.TypeMeta(v1alpha1.GroupVersion, "NameList"),
-			ObjectMeta: metav1.ObjectMeta{Name: names.ListForGroup(shard, "edge")},
-			Body:       v1alpha1.Pack(ingressconfig.List{Shard: shard, Names: listed}),
-		})
+		all = append(all, nameList(shard, listed...))
 	}
 	return all
 }

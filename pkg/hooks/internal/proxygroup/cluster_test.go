@@ -126,3 +126,8 @@ func (c *cluster) logIn() answer {
 func (a answer) ready() *metav1.Condition {
 	return meta.FindStatusCondition(a.Status.Conditions, "Ready")
 }
+
+// onlyReports is true if the one child is the group's NameList for the Binder, which every group sends.
+func (a answer) onlyReports() bool {
+	return len(a.Children) == 1 && a.Children[0].GetKind() == "NameList"
+}

@@ -3,6 +3,7 @@ package proxygroup_test
 import (
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -13,8 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
@@ -31,7 +34,10 @@ func TestServiceMonitorUnderEitherAPIGroup(t *testing.T) {
 		c := newCluster(t, apiGroup)
 		c.group.Spec.ProxyClass = "watched"
 		c.related.put(c.parse(fmt.Sprintf(monitoredClass, apiGroup)))
-		c.childResources = []map[string]string{{"apiVersion": "monitoring.coreos.com/v1", "resource": "servicemonitors"}}
+		c.childResources = []map[string]string{
+			{"apiVersion": "monitoring.coreos.com/v1", "resource": "servicemonitors"},
+			{"apiVersion": "tailsyncer.dev/v1alpha1", "resource": "namelists"},
+		}
 		c.apply(webhook.Sync)
 
 		want := c.parse(`
@@ -86,7 +92,7 @@ func TestAGroupOfTheStockOperatorIsLeftAlone(t *testing.T) {
 	c.group.Finalizers = []string{"tailscale.com/finalizer"}
 	c.group.Status.Devices = []tailscale.Device{{Hostname: "edge-0"}}
 	got := c.apply(webhook.Sync)
-	if len(got.Children) > 0 || c.tailnet.Calls() > 0 || len(got.Status.Devices) != 1 || got.ready().Reason != reasons.NotTakenOver {
+	if !got.onlyReports() || c.tailnet.Calls() > 0 || len(got.Status.Devices) != 1 || got.ready().Reason != reasons.NotTakenOver {
 		t.Errorf("got %+v after %d calls", got, c.tailnet.Calls())
 	}
 }
@@ -100,7 +106,7 @@ metadata:
   name: edge
   namespace: tailscale
   ownerReferences: [{apiVersion: tailscale.com/v1alpha1, kind: ProxyGroup, name: edge, uid: other, controller: true}]`))
-	if got := c.apply(webhook.Sync); len(got.Children) > 0 || c.tailnet.Calls() > 0 || got.ready().Reason != reasons.NameCollision {
+	if got := c.apply(webhook.Sync); !got.onlyReports() || c.tailnet.Calls() > 0 || got.ready().Reason != reasons.NameCollision {
 		t.Errorf("got %+v after %d calls", got, c.tailnet.Calls())
 	}
 
@@ -136,7 +142,7 @@ func TestAPodOnADeadNodeHoldsDeletionUpForTwoMinutes(t *testing.T) {
 }
 
 func TestRulesStayInTheNamespaceAndOffWhatGrowsWithHostnames(t *testing.T) {
-	clusterScoped := map[string]bool{"vipservices": true, "egressroutes": true, "proxyclasses": true}
+	clusterScoped := map[string]bool{"vipservices": true, "namelists": true, "egressroutes": true, "proxyclasses": true}
 	types := []tailscale.GroupType{tailscale.TypeIngress, tailscale.TypeEgress, tailscale.TypeKubeAPIServer, tailscale.TypePeerRelay}
 	for _, groupType := range types {
 		c := newCluster(t, settings.StockAPIGroup)
@@ -177,24 +183,57 @@ func TestRulesStayInTheNamespaceAndOffWhatGrowsWithHostnames(t *testing.T) {
 func TestACertificateIsAskedForOnlyOnceItCanBeStored(t *testing.T) {
 	c := newCluster(t, settings.StockAPIGroup)
 	c.logIn()
-	c.related.put(c.parse(`
-apiVersion: tailsyncer.dev/v1alpha1
-kind: VIPService
-metadata: {name: web}
-spec:
-  phase: Bound
-  proxyGroup: edge
-  fqdn: web.example.ts.net
-  offer: {hostname: web, web: {https: true, routes: [{mount: /, host: 10.0.0.1, number: 80}]}}
-status: {addresses: [100.96.0.1], certificate: {state: Pending}}`))
+	c.related.put(c.parse(v1alpha1.Pack(nameList(names.ShardOf("web"), served("web", v1alpha1.CertificatePending)))))
 	for sync, want := range []bool{false, true} {
 		c.apply(webhook.Sync)
-		shared := c.children["ConfigMap.v1"]["tailscale/edge-ingress-config"]
-		file, _, _ := unstructured.NestedString(shared.Object, "binaryData", "serve-config.json")
-		config, err := base64.StdEncoding.DecodeString(file)
-		c.must(err)
-		if asks := strings.Contains(string(config), "web.example.ts.net:443"); asks != want {
+		config := c.serveConfig(c.children)
+		if asks := strings.Contains(config, "web.example.ts.net:443"); asks != want {
 			t.Errorf("sync %d gives the serve config %s", sync, config)
 		}
 	}
+}
+
+// A list that is missing may be yet to reach the cache. Only one that leaves a name out takes it away.
+func TestAGroupWithAMissingListChangesNothing(t *testing.T) {
+	c := newCluster(t, settings.StockAPIGroup)
+	c.settle(8)
+	sync := func() objects {
+		var got answer
+		c.call(webhook.Sync, &got)
+		wanted := objects{}
+		for _, child := range got.Children {
+			wanted.put(child)
+		}
+		return wanted
+	}
+	settled := sync()
+	if !strings.Contains(c.serveConfig(settled), "web-00000") {
+		t.Fatal("the group does not serve web-00000")
+	}
+
+	shard, lists := names.ShardOf("web-00000"), c.related["NameList.tailsyncer.dev/v1alpha1"]
+	delete(lists, names.ListForGroup(shard, "edge"))
+	if diff := cmp.Diff(settled, sync()); diff != "" {
+		t.Errorf("without one list:\n%s", diff)
+	}
+	others := maps.Clone(lists)
+	clear(lists)
+	if diff := cmp.Diff(settled, sync()); diff != "" {
+		t.Errorf("without any list:\n%s", diff)
+	}
+
+	maps.Copy(lists, others)
+	c.related.put(c.parse(v1alpha1.Pack(nameList(shard))))
+	if config := c.serveConfig(sync()); strings.Contains(config, "web-00000") || !strings.Contains(config, "web-00001") {
+		t.Errorf("an empty list gives the serve config %s", config)
+	}
+}
+
+func (c *cluster) serveConfig(children objects) string {
+	c.Helper()
+	shared := children["ConfigMap.v1"]["tailscale/edge-ingress-config"]
+	file, _, _ := unstructured.NestedString(shared.Object, "binaryData", "serve-config.json")
+	config, err := base64.StdEncoding.DecodeString(file)
+	c.must(err)
+	return string(config)
 }

@@ -42,10 +42,16 @@ func (f *fixture) restart() {
 	f.controller = vipservice.New(settings.Default(), directory, now, zerolog.Nop())
 }
 
+var binder = &v1alpha1.Binder{
+	TypeMeta:   webhook.TypeMeta(v1alpha1.GroupVersion, "Binder"),
+	ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.BinderName},
+	Status:     v1alpha1.BinderStatus{Home: &v1alpha1.Home{ClusterID: "cluster"}},
+}
+
 func bound(hostname string) *v1alpha1.VIPService {
 	return &v1alpha1.VIPService{
 		TypeMeta:   webhook.TypeMeta(v1alpha1.GroupVersion, "VIPService"),
-		ObjectMeta: metav1.ObjectMeta{Name: hostname, UID: "uid"},
+		ObjectMeta: metav1.ObjectMeta{Name: hostname, UID: "uid", OwnerReferences: v1alpha1.Owners("cluster")},
 		Spec: v1alpha1.VIPServiceSpec{
 			Phase: v1alpha1.PhaseBound, ProxyGroup: "edge", FQDN: hostname + ".example.ts.net", OperatorID: "us",
 			Offer: v1alpha1.Offer{Hostname: hostname, Tags: []string{"tag:k8s"}, Web: &v1alpha1.Web{HTTPS: true}},
@@ -56,7 +62,8 @@ func bound(hostname string) *v1alpha1.VIPService {
 // sync writes the status back, and returns the API calls made and the wait asked for.
 func (f *fixture) sync(service *v1alpha1.VIPService) (calls int, wait time.Duration) {
 	before := f.tailnet.Calls()
-	response := webhooktest.Call[v1alpha1.VIPServiceStatus, corev1.Secret](f.t, f.controller, webhook.Sync, webhooktest.Request{Parent: service})
+	request := webhooktest.Request{Parent: service, Related: []webhooktest.Object{binder}}
+	response := webhooktest.Call[v1alpha1.VIPServiceStatus, corev1.Secret](f.t, f.controller, webhook.Sync, request)
 	service.Status = *response.Status
 	return f.tailnet.Calls() - before, time.Duration(response.ResyncAfterSeconds*float64(time.Second)) + time.Millisecond
 }
