@@ -23,9 +23,9 @@ run: ## Start the hooks in dev mode, with no cluster and no Tailscale account
 	@printf '%s\n' "$$GREETING"
 	bin/syncer serve --dev --listen $(RUN_ADDRESS)
 
-.PHONY: record
-record: ## Record examples/hooks again, from a real Metacontroller
-	go run ./test/tools/record
+.PHONY: answers
+answers: ## Write examples/hooks/answers again, from what the hooks answer now
+	go test ./pkg/hooks -run Golden -update
 
 # A count, not a time. When -fuzztime's deadline passes, Go 1.26 may see it before the
 # workers' context does, and then fails with "context deadline exceeded" and no input.

@@ -1,26 +1,25 @@
 package main
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/storytest"
 )
 
 const markerKey = "MARKERKEY"
 
 // privateData matches the entries of Secrets that hold keys. The others show in statuses.
-var privateData = regexp.MustCompile(`("(?:_machinekey|profile-\w+|tls\.key|tls\.crt|cap-\d+\.hujson)": )"[^"]*"`)
+var privateData = regexp.MustCompile(`("(?:_machinekey|profile-\w+|tls\.key|tls\.crt|cap-\d+\.hujson)": ?)"[^"]*"`)
 
 var loginData = regexp.MustCompile(`"(device_id|_current-profile)"`)
-
-const tlsSecret = `"Secret.v1": {"tailscale/web.example.ts.net": {"data": {"tls.crt": "", "tls.key": ""}}}`
 
 func inBase64(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 
@@ -29,7 +28,6 @@ func inBase64(text string) string { return base64.StdEncoding.EncodeToString([]b
 func withMarkers(request []byte) (variants [][]byte) {
 	// A replica with no device is minted a key.
 	variants = append(variants, loginData.ReplaceAll(request, []byte(`"other"`)))
-	request = bytes.ReplaceAll(request, []byte(`"Secret.v1": {}`), []byte(tlsSecret))
 	if !privateData.Match(request) {
 		return variants
 	}
@@ -56,8 +54,13 @@ func public(status int, answer string) string {
 // Every other log level writes a part of what debug does.
 func TestNoKeyReachesALogAnErrorAStatusOrAMetric(t *testing.T) {
 	requests := map[string][][]byte{markerKey + "-sync": {nil}, "binder-" + markerKey + "?" + markerKey: {nil}}
-	for name, request := range hookExamples(t) {
+	for name, request := range storytest.Fullest(t) {
 		requests[name] = withMarkers(request)
+	}
+	examples, _ := filepath.Glob("../../examples/hooks/minimal/*.json")
+	for _, path := range examples {
+		name := strings.TrimSuffix(filepath.Base(path), ".json")
+		requests[name] = append(requests[name], withMarkers(repoFile(t, "examples/hooks/minimal/"+name+".json"))...)
 	}
 	for _, fault := range []embedded.Fault{embedded.NoFault, embedded.LostReply, embedded.ErrorPage} {
 		t.Run("fault="+string(fault), func(t *testing.T) {

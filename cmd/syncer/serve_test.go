@@ -10,11 +10,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/storytest"
 )
 
 // served is syncer serve, running in this process on ports of its own choosing.
@@ -71,6 +74,9 @@ func (s *served) do(method, url string, body []byte) (status int, answer string)
 	if err != nil {
 		s.t.Fatal(err)
 	}
+	if method == http.MethodPost {
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
 	if s.token != "" {
 		request.Header.Set("Authorization", "Bearer "+s.token)
 	}
@@ -99,14 +105,31 @@ func (s *served) expect(url string, want ...string) {
 	}
 }
 
-func hookExamples(t *testing.T) map[string][]byte {
+// repoFile takes a path from the root of the repository.
+func repoFile(t *testing.T, path string) []byte {
 	t.Helper()
-	paths, _ := filepath.Glob("../../examples/hooks/*.json")
-	examples := map[string][]byte{}
-	for _, path := range paths {
-		examples[strings.TrimSuffix(filepath.Base(path), ".json")], _ = os.ReadFile(path)
+	content, err := os.ReadFile(filepath.Join("..", "..", path))
+	if err != nil {
+		t.Fatal(err)
 	}
-	return examples
+	return content
+}
+
+// curlLine matches a printed command, with its URL's path and the file that it posts, if any.
+var curlLine = regexp.MustCompile(`curl -s http://[^/]+(/\S+)(?: -d @(\S+))?`)
+
+// curl does as the program would, which posts a file as a form and without its line breaks.
+func (s *served) curl(path, file string) string {
+	s.t.Helper()
+	method, body := http.MethodGet, []byte(nil)
+	if file != "" {
+		method, body = http.MethodPost, bytes.ReplaceAll(repoFile(s.t, file), []byte("\n"), nil)
+	}
+	status, answer := s.do(method, s.hooks+path, body)
+	if status != http.StatusOK {
+		s.t.Errorf("%s with %q: %d %s", path, file, status, answer)
+	}
+	return answer
 }
 
 func fileWith(t *testing.T, content string) string {
@@ -118,19 +141,48 @@ func fileWith(t *testing.T, content string) string {
 	return path
 }
 
-func TestDevModeMakesAndReleasesATailscaleService(t *testing.T) {
-	s, examples := startServe(t, "--dev"), hookExamples(t)
-	services := s.hooks + "/api/v2/tailnet/-/vip-services"
-	for range 2 {
-		s.call("vipservice-sync", examples["vipservice-sync"])
-		s.expect(services, `"name":"svc:web"`)
-		s.call("vipservice-finalize", examples["vipservice-finalize"])
-		s.expect(services, `{"vipServices":[]}`)
+func TestTheLinesThatMakeRunPrintsMakeAndReleaseATailscaleService(t *testing.T) {
+	lines := curlLine.FindAllStringSubmatch(string(repoFile(t, "make/run.mk")), -1)
+	want := []string{`"addresses":["100.`, `"name":"svc:web"`, `"finalized":true`, `{"vipServices":[]}`}
+	if len(lines) != len(want) {
+		t.Fatalf("found the lines %q", lines)
 	}
-	s.call("binder-sync", examples["binder-sync"])
+	// The second folder has the files of an earlier release, which show no Binder. Users have written requests like them.
+	for _, folder := range []string{"", "cmd/syncer/testdata/hand-written"} {
+		s := startServe(t, "--dev")
+		for i, line := range slices.Concat(lines, lines) {
+			path, file := line[1], line[2]
+			if file != "" && folder != "" {
+				file = filepath.Join(folder, filepath.Base(file))
+			}
+			if answer := s.curl(path, file); !strings.Contains(answer, want[i%len(want)]) {
+				t.Errorf("%s with %q lacks %s:\n%s", path, file, want[i%len(want)], answer)
+			}
+		}
+	}
+}
+
+func TestTheExamplesLineIsServedWithAndWithoutTheRevision(t *testing.T) {
+	s, line := startServe(t, "--dev"), curlLine.FindStringSubmatch(string(repoFile(t, "examples/hooks/README.md")))
+	for _, path := range []string{line[1], strings.Replace(line[1], "/sync", kinds.Revision+"/sync", 1)} {
+		if answer := s.curl(path, line[2]); !strings.Contains(answer, `"kind":"Exposure"`) {
+			t.Errorf("%s answered %s", path, answer)
+		}
+	}
+}
+
+func TestDevModeServesItsMetrics(t *testing.T) {
+	s := startServe(t, "--dev")
+	for range 2 {
+		s.curl("/v1/vipservice/sync", "examples/hooks/minimal/vipservice-sync.json")
+		s.curl("/v1/vipservice/finalize", "examples/hooks/minimal/vipservice-finalize.json")
+	}
+	s.call("binder-sync", storytest.Fullest(t)["binder-sync"])
 	s.expect(s.metrics+"/metrics",
 		`tailsyncer_hook_calls_total{code="200",controller="vipservice",hook="sync"} 2`,
 		`tailsyncer_api_calls_total{operation="delete_service",result="ok"} 2`,
+		`tailsyncer_hostnames{kind="Ingress",ready="true"} 1`,
+		`tailsyncer_certificate_expiry_timestamp_seconds{hostname="web"}`,
 		`tailsyncer_inventory_timestamp_seconds`)
 	s.expect(s.metrics+"/readyz", "ok")
 	s.expect(s.metrics+"/debug/pprof/", "not found")
@@ -164,7 +216,7 @@ func TestCredentialsMayComeAfterTheStart(t *testing.T) {
 	s := startServe(t, "--allow-missing-credentials", "--login-server", api.URL, "--hook-token-file", fileWith(t, "token"),
 		"--client-id-file", filepath.Join(folder, "id"), "--client-secret-file", filepath.Join(folder, "secret"))
 	s.token = "token"
-	request := hookExamples(t)["vipservice-sync"]
+	request := repoFile(t, "examples/hooks/minimal/vipservice-sync.json")
 
 	s.expect(s.metrics+"/readyz", "ok")
 	if status, answer := s.call("vipservice-sync", request); status != http.StatusOK || !strings.Contains(answer, `"failure"`) {

@@ -29,6 +29,7 @@ type envelope[C, R any] struct {
 // manifest is the part of the calling controller that hooks need.
 type manifest struct {
 	Spec struct {
+		Resources      []resourceRule `json:"resources"`
 		ChildResources []resourceRule `json:"childResources"`
 		Attachments    []resourceRule `json:"attachments"`
 		Hooks          map[Operation]struct {
@@ -110,7 +111,9 @@ func (h Hooks[P, C, R]) checkManifest(operation Operation, controller *manifest)
 		return fmt.Errorf("hook version v1 is not supported: set spec.hooks.%s.version to v2 in the %s", operation, h.Style)
 	}
 	listed := slices.Concat(controller.Spec.ChildResources, controller.Spec.Attachments)
-	if !h.Needs.Empty() && len(listed) > 0 && !slices.Contains(listed, ruleFor(h.Needs)) {
+	// A decorator's manifest may list no children, but only one that was written by hand lists no parents either.
+	byHand := len(listed)+len(controller.Spec.Resources) == 0
+	if !h.Needs.Empty() && !byHand && !slices.Contains(listed, ruleFor(h.Needs)) {
 		return fmt.Errorf("the %s does not list %s, so it is from an earlier release: apply this release's manifests", h.Style, h.Needs.Resource)
 	}
 	return nil

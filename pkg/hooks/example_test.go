@@ -7,12 +7,10 @@ import (
 	"log"
 	"os"
 
-	networkingv1 "k8s.io/api/networking/v1"
-
 	"github.com/tailsyncer/tailsyncer/pkg/hooks"
 )
 
-// An Ingress that a replica serves gets its hostname in its status.
+// An Ingress is answered with a claim on its hostname.
 func Example() {
 	all, err := hooks.New(hooks.Options{
 		Settings: hooks.DefaultSettings(),
@@ -24,7 +22,7 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	request, err := os.ReadFile("../../examples/hooks/ingress-sync.json")
+	request, err := os.ReadFile("../../examples/hooks/minimal/ingress-sync.json")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -33,10 +31,17 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	var wanted struct{ Status networkingv1.IngressStatus }
+	var wanted struct {
+		Attachments []struct {
+			Kind string
+			Spec struct{ Offer struct{ Hostname string } }
+		}
+	}
 	if err := json.Unmarshal(answer, &wanted); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(wanted.Status.LoadBalancer.Ingress[0].Hostname)
-	// Output: web.example.ts.net
+	for _, attachment := range wanted.Attachments {
+		fmt.Println(attachment.Kind, attachment.Spec.Offer.Hostname)
+	}
+	// Output: Exposure web
 }

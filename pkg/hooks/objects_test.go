@@ -6,22 +6,22 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
+	"github.com/tailsyncer/tailsyncer/internal/offline/storytest"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks"
 )
 
 func TestObjectsAreCountedFromTheirSyncs(t *testing.T) {
-	registry, now := prometheus.NewRegistry(), time.Now()
+	registry, now := prometheus.NewRegistry(), fixedTime()
 	all, err := hooks.New(hooks.Options{
-		Settings: hooks.DefaultSettings(), API: engine.API(embedded.New(embedded.Options{})), Metrics: registry, Now: func() time.Time { return now },
+		Settings: hooks.DefaultSettings(), API: engine.API(newTailnet()), Metrics: registry, Now: func() time.Time { return now },
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	expect := func(hook, example string, ready, unready float64) {
+	expect := func(hook string, request []byte, ready, unready float64) {
 		t.Helper()
-		if _, err := all.Call(t.Context(), "connector", hook, readExample(t, example)); err != nil {
+		if _, err := all.Call(t.Context(), "connector", hook, request); err != nil {
 			t.Fatal(err)
 		}
 		counts := map[string]float64{}
@@ -34,12 +34,12 @@ func TestObjectsAreCountedFromTheirSyncs(t *testing.T) {
 			}
 		}
 		if counts["true"] != ready || counts["false"] != unready {
-			t.Errorf("after %s the counts are %v, want %v ready and %v not", example, counts, ready, unready)
+			t.Errorf("after %s the counts are %v, want %v ready and %v not", hook, counts, ready, unready)
 		}
 	}
-	expect("sync", "minimal/connector-sync", 0, 1)
-	expect("sync", "connector-sync", 1, 1)
-	expect("finalize", "connector-finalize", 0, 1)
+	expect("sync", readExample(t, "minimal/connector-sync"), 0, 1)
+	expect("sync", storytest.Fullest(t)["connector-sync"], 1, 1)
+	expect("finalize", readExample(t, "minimal/connector-finalize"), 1, 0)
 	now = now.Add(time.Hour)
-	expect("customize", "connector-customize", 0, 0)
+	expect("customize", readExample(t, "minimal/connector-customize"), 0, 0)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
+	"github.com/tailsyncer/tailsyncer/internal/offline/storytest"
 	"github.com/tailsyncer/tailsyncer/internal/server"
 	"github.com/tailsyncer/tailsyncer/internal/server/metrics"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
@@ -26,7 +27,7 @@ const (
 	// workers is what Metacontroller gives one controller.
 	workers  = 8
 	token    = "hook-token"
-	examples = "../../examples/hooks/"
+	examples = "../../examples/hooks/minimal/"
 )
 
 // syncer is wired as by `syncer serve`. Both it and its Tailscale API listen on loopback.
@@ -108,7 +109,7 @@ func together(work func(worker int)) {
 	running.Wait()
 }
 
-// Every worker sends every recorded request, so the calls about one object overlap too, as a retry and its original may.
+// Every worker sends a request to every hook, so the calls about one object overlap too, as a retry and its original may.
 // Meanwhile the API fails now and then, the credentials are rotated, and the metrics are read.
 func TestEveryHookAnswersManyCallersAtOnce(t *testing.T) {
 	s := start(t)
@@ -118,8 +119,12 @@ func TestEveryHookAnswersManyCallersAtOnce(t *testing.T) {
 	}
 	requests, rules := map[string][]byte{}, map[string]string{}
 	for _, file := range files {
-		path := strings.Replace(strings.TrimSuffix(filepath.Base(file), ".json"), "-", "/", 1)
-		if requests[path] = s.example(filepath.Base(file)); strings.HasSuffix(path, "/customize") {
+		name := strings.TrimSuffix(filepath.Base(file), ".json")
+		path := strings.Replace(name, "-", "/", 1)
+		if requests[path] = storytest.Fullest(t)[name]; requests[path] == nil {
+			requests[path] = s.example(name + ".json")
+		}
+		if strings.HasSuffix(path, "/customize") {
 			rules[path] = s.call(path, requests[path])
 		}
 	}
@@ -148,7 +153,7 @@ func TestEveryHookAnswersManyCallersAtOnce(t *testing.T) {
 func TestNamesThatAreClaimedAtOnceEachGetTheirOwnService(t *testing.T) {
 	const each = 12
 	s := start(t)
-	template := string(s.example("minimal/vipservice-sync.json"))
+	template := string(s.example("vipservice-sync.json"))
 	together(func(worker int) {
 		for i := range each {
 			name := fmt.Sprintf("name-%d-%d", worker, i)

@@ -99,7 +99,7 @@ func forget(t *testing.T, cache, version string) {
 }
 
 func callHook(ctx context.Context, address string) error {
-	body, err := os.Open(cluster.RepoPath("examples", "hooks", "ingress-sync.json"))
+	body, err := os.Open(cluster.RepoPath("examples", "hooks", "minimal", "ingress-sync.json"))
 	if err != nil {
 		return err
 	}

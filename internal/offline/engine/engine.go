@@ -38,6 +38,8 @@ type Options struct {
 	Replicas int
 	// Route picks the syncer for a call. By default they take turns, for each hook apart.
 	Route func(operation webhook.Operation) int
+	// Tap, if set, sees each request to a hook. It must not change the body.
+	Tap func(route string, operation webhook.Operation, body []byte)
 	// NoWebhook leaves the admission webhook out. With it in, Services pass it while the syncer runs.
 	NoWebhook bool
 	// Log is the hooks' log.
@@ -183,6 +185,9 @@ func (e *Engine) Failures() []metacontroller.Failure {
 func (e *Engine) call(ctx context.Context, route string, operation webhook.Operation, body []byte) ([]byte, error) {
 	if e.hooks == nil {
 		return nil, fmt.Errorf("nothing answers at /v1/%s/%s", route, operation)
+	}
+	if e.options.Tap != nil {
+		e.options.Tap(route, operation, body)
 	}
 	hook := route + "/" + string(operation)
 	e.turns[hook]++

@@ -117,7 +117,7 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 		response.Children = append(response.Children, c.secret(service))
 	}
 
-	binder, home := request.Related.Binders.Get("", v1alpha1.BinderName), homeOf(request)
+	binder, home := request.Related.Binders.Get("", v1alpha1.BinderName), c.homeOf(request)
 	remakes := binder != nil && binder.DeletionTimestamp == nil
 	watch, found := ask(request, question{Holder: service.NeedsRestoring() && !remakes, Home: home == nil && service.Spec.FQDN != ""})
 	response.Children = append(response.Children, watch...)

@@ -35,6 +35,8 @@ type related struct {
 	Binders webhook.Set[v1alpha1.Binder] `json:"Binder.tailsyncer.dev/v1alpha1"`
 	// Secrets has the credentials of a further Tailnet.
 	Secrets webhook.Set[corev1.Secret] `json:"Secret.v1"`
+	// Namespaces are only in a request that was written by hand.
+	Namespaces webhook.Set[metav1.PartialObjectMetadata] `json:"Namespace.v1"`
 }
 
 type request = webhook.Request[v1alpha1.VIPService, children, related]
@@ -70,11 +72,19 @@ func (c controller) customize(service *v1alpha1.VIPService) []webhook.Rule {
 }
 
 // homeOf returns nil while there is no Binder that has reported.
-func homeOf(request *request) *v1alpha1.Home {
-	if binder := request.Related.Binders.Get("", v1alpha1.BinderName); binder != nil {
+//
+// Our manifest lists NameWatches, and our rules select Binders. A request that shows neither was written by hand, and
+// no Binder or NameWatch will follow it. It may show kube-system and the default tailnet's record in their place.
+func (c controller) homeOf(request *request) *v1alpha1.Home {
+	related := &request.Related
+	if binder := related.Binders.Get("", v1alpha1.BinderName); binder != nil {
 		return binder.Status.Home
 	}
-	return nil
+	if related.Binders != nil || request.Manages(v1alpha1.NameWatches) {
+		return nil
+	}
+	cluster := cmp.Or(related.Namespaces.Get("", metav1.NamespaceSystem), &metav1.PartialObjectMetadata{})
+	return tailnets.HomeOf(c.settings.Namespace, related.Secrets, cluster.UID)
 }
 
 func (c controller) api(request *request, home *v1alpha1.Home) tailnet.API {
@@ -86,7 +96,7 @@ func (c controller) api(request *request, home *v1alpha1.Home) tailnet.API {
 
 func (c controller) sync(ctx context.Context, request *request) webhook.Response {
 	var response webhook.Response
-	service, home := request.Parent, homeOf(request)
+	service, home := request.Parent, c.homeOf(request)
 	request.Children.Secrets, response.Children = c.withoutCopies(service, request.Children.Secrets)
 	asked := question{Holder: service.Spec.Phase != v1alpha1.PhaseBound && service.Spec.KeepSeconds > 0, Secret: c.mayHaveNamesake(request, home)}
 	watch, found := ask(request, asked)
