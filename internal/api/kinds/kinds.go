@@ -146,6 +146,18 @@ func (c Controller) Finalizer() string {
 	return "metacontroller.io/" + strings.ToLower(string(c.Style)) + "-" + c.Name()
 }
 
+// Retired are the controllers of earlier releases. An upgrade can leave them behind, and their finalizers too.
+var Retired = []Controller{
+	{Route: "ungroupedingress", Style: Decorator, Finalizes: true},
+	{Route: "ungroupedservice", Style: Decorator, Finalizes: true},
+	{Route: "unwatched", Style: Decorator},
+}
+
+// IsRetiredFinalizer reports whether a finalizer is that of a [Retired] controller.
+func IsRetiredFinalizer(finalizer string) bool {
+	return slices.ContainsFunc(Retired, func(c Controller) bool { return c.Finalizer() == finalizer })
+}
+
 // Revision may follow a route in a hook's URL. The manifests whose rules or children an older syncer would misread have it,
 // so that during an upgrade such a syncer answers 404, and Metacontroller changes nothing.
 const Revision = ".3"

@@ -20,6 +20,10 @@ func (m *Metacontroller) deliver(ctx context.Context) {
 			held = append(held, change)
 			continue
 		}
+		if m.withholds != nil && m.withholds(change.Latest()) {
+			m.withheld = append(m.withheld, change)
+			continue
+		}
 		m.cache.Record(change)
 		for _, c := range m.controllers {
 			if c.parent == resource {

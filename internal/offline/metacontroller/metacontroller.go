@@ -31,6 +31,9 @@ type Metacontroller struct {
 	cache   *apiserver.Index
 	backlog []apiserver.Change
 	lagging map[*apiserver.Resource]bool
+	// withheld are the changes that passed the test withholds.
+	withheld  []apiserver.Change
+	withholds func(*apiserver.Object) bool
 
 	parents map[parentKey]*parent
 	// interested finds the parents whose related rules may match an object.
@@ -79,6 +82,12 @@ func (m *Metacontroller) Lag(ctx context.Context, resource *apiserver.Resource) 
 
 // CatchUp ends every Lag.
 func (m *Metacontroller) CatchUp() { clear(m.lagging) }
+
+// Withhold keeps from the caches each change to an object that passes a test. Those that were kept
+// back so far are tested again, and a nil test lets them all through.
+func (m *Metacontroller) Withhold(test func(*apiserver.Object) bool) {
+	m.backlog, m.withheld, m.withholds = append(m.withheld, m.backlog...), nil, test
+}
 
 // Waiting returns the number of parents that are ready to be synced.
 func (m *Metacontroller) Waiting(ctx context.Context) int {

@@ -37,6 +37,12 @@ const (
 	lookupInterval = 30 * time.Second
 )
 
+// Cost is a close upper bound of the bytes that a route takes in a group's files.
+func Cost(egress *v1alpha1.Egress) int {
+	const entryBytes, portBytes = 320, 56
+	return entryBytes + len(egress.FQDN) + portBytes*len(egress.Ports)
+}
+
 // Group is an egress ProxyGroup.
 type Group struct {
 	Name          string

@@ -16,6 +16,13 @@ import (
 // so does the state Secret, in which a proxy keeps a copy of both files beside its keys.
 const Budget = 992 << 10
 
+// NamespaceBudget is how many bytes of config a namespace may have, given its cap on claims.
+// It keeps a few huge claims from filling a group that others use.
+func NamespaceBudget(maxClaims int) int {
+	const averageClaimBytes = 256
+	return max(maxClaims*averageClaimBytes, v1alpha1.MaxClaimBytes)
+}
+
 // longestAddresses stand in for those that the tailnet has yet to assign.
 var longestAddresses = []string{"100.255.255.255", "fd7a:115c:a1e0:ffff:ffff:ffff:ffff:ffff"}
 

@@ -10,14 +10,11 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/egressconfig"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
-
-// averageClaimBytes times the cap on claims is the config that a namespace may
-// have, so that a few huge claims cannot fill a group that others use.
-const averageClaimBytes = 256
 
 // A limit bounds what one namespace or one group has, over all Shards.
 type limit string
@@ -37,7 +34,7 @@ func (l limit) bounds(config settings.Settings) (most, margin int) {
 	case groupBytes:
 		return ingressconfig.Budget, 2 * v1alpha1.MaxClaimBytes
 	case namespaceBytes:
-		return max(config.MaxClaimsPerNamespace*averageClaimBytes, v1alpha1.MaxClaimBytes), 2 * v1alpha1.MaxClaimBytes
+		return ingressconfig.NamespaceBudget(config.MaxClaimsPerNamespace), 2 * v1alpha1.MaxClaimBytes
 	default:
 		return config.MaxClaimsPerNamespace, 2 * names.ShardCount
 	}
@@ -143,13 +140,11 @@ func nameCost(spec *v1alpha1.VIPServiceSpec) cost {
 	return cost{spec.Holder.Namespace, spec.Groups(), ingressconfig.Cost(spec)}
 }
 
-// routeCost is a close upper bound of an entry in the egress config.
 func routeCost(spec *v1alpha1.EgressRouteSpec) cost {
 	if spec.Egress == nil {
 		return cost{}
 	}
-	const entryBytes, portBytes = 320, 56
-	return cost{spec.Holder.Namespace, []string{spec.ProxyGroup}, entryBytes + len(spec.Egress.FQDN) + portBytes*len(spec.Egress.Ports)}
+	return cost{spec.Holder.Namespace, []string{spec.ProxyGroup}, egressconfig.Cost(spec.Egress)}
 }
 
 func (b *budget) add(c cost, sign int) {
