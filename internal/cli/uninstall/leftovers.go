@@ -111,7 +111,7 @@ func (u *Uninstall) deleteRecords(ctx context.Context) error {
 	if !u.Settings.BesideStock() { // The stock operator's groups may use the same accounts.
 		err = errors.Join(err, u.remove(ctx, kube.Secrets, proxies, names.ACMEAccounts))
 	}
-	for _, kind := range kinds.WithRole(kinds.Record) {
+	for _, kind := range kinds.WithRole(kinds.Record, kinds.Message) {
 		err = errors.Join(err, u.deleteAll(ctx, kind.Resource(u.Settings.APIGroup)))
 	}
 	return err

@@ -13,7 +13,6 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
@@ -95,8 +94,7 @@ func (v *view) children(p parent, rules []kube.ResourceRule) (children []child) 
 	for _, rule := range rules {
 		resource := resourceOf(rule.APIVersion, rule.Resource)
 		for _, object := range v.list(resource) {
-			if metav1.IsControlledBy(object, p) &&
-				(p.controller.Style == kinds.Composite || object.GetAnnotations()[names.AnnotationDecorator] == p.controller.Name()) {
+			if metav1.IsControlledBy(object, p) {
 				children = append(children, child{object, resource})
 			}
 		}

@@ -17,7 +17,6 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
-	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks"
@@ -34,7 +33,7 @@ type Uninstall struct {
 	Pause func(context.Context) error
 }
 
-// parent is an object that has the finalizer of one of our controllers.
+// parent is an object that has the finalizer of one of our controllers, or is a user's and has something else of ours.
 type parent struct {
 	*unstructured.Unstructured
 	kind       *kinds.Kind
@@ -55,7 +54,7 @@ func (u *Uninstall) parents(cluster *view) (parents []parent) {
 				continue
 			}
 			for _, object := range cluster.list(resource) {
-				if slices.Contains(object.GetFinalizers(), controller.Finalizer()) {
+				if slices.Contains(object.GetFinalizers(), controller.Finalizer()) || kind.Role == kinds.Annotated && hasTraces(object) {
 					parents = append(parents, parent{object.DeepCopy(), kind, controller, resource})
 				}
 			}
@@ -79,10 +78,12 @@ func (u *Uninstall) DryRun(ctx context.Context) error {
 
 // Run goes on until no object has a finalizer of ours, and then deletes our records.
 func (u *Uninstall) Run(ctx context.Context) (err error) {
+	controllers := slices.Clone(kinds.Retired)
 	for _, kind := range kinds.All() {
-		for _, controller := range kind.Controllers {
-			err = errors.Join(err, u.remove(ctx, kube.Controllers(controller.Style), "", controller.Name()))
-		}
+		controllers = append(controllers, kind.Controllers...)
+	}
+	for _, controller := range controllers {
+		err = errors.Join(err, u.remove(ctx, kube.Controllers(controller.Style), "", controller.Name()))
 	}
 	if err != nil {
 		return err
@@ -96,8 +97,7 @@ func (u *Uninstall) Run(ctx context.Context) (err error) {
 
 // round takes each parent one step. Their order does not matter: a hook waits for what must go first.
 func (u *Uninstall) round(ctx context.Context) (waiting []string, done bool, err error) {
-	// An egress Service waits for its EgressRoute to go, and no binder is left to delete it.
-	if err := errors.Join(u.deleteBinder(ctx), u.deleteAll(ctx, v1alpha1.EgressRoutes)); err != nil {
+	if err := u.deleteBinder(ctx); err != nil {
 		return nil, false, err
 	}
 	cluster := newView(ctx, u.Client)

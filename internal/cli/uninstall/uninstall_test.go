@@ -14,9 +14,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/yaml"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/cli/uninstall"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
@@ -109,9 +111,14 @@ func abandoned(t *testing.T, apiGroup string) cluster {
 
 // uninstaller knows none of the settings, and gives up after some rounds.
 func (c cluster) uninstaller(out io.Writer) *uninstall.Uninstall {
+	return c.uninstallerOn(c.Tailnet(), out)
+}
+
+// uninstallerOn has the credentials of a tailnet.
+func (c cluster) uninstallerOn(network *embedded.Tailnet, out io.Writer) *uninstall.Uninstall {
 	config, err := uninstall.Locate(c.Context(), c.Client(), settings.Default())
 	c.must(err)
-	api := engine.API(c.Tailnet())
+	api := engine.API(network)
 	api.TailnetToken, err = uninstall.TailnetTokens(c.Context(), tokenIssuer{c.Client()}, "tailsyncer", config)
 	c.must(err)
 	local, err := hooks.New(hooks.Options{Settings: hooks.Settings(config), API: api, Now: c.Clock().Now})
@@ -139,8 +146,10 @@ func (c cluster) expectNothingLeft() {
 			if !slices.Contains([]string{"Namespace", "Event", "IngressClass"}, resource.Kind) && object.Name != "own" {
 				left = append(left, object.Name)
 			}
-			if len(object.Finalizers) > 0 || object.Labels["tailsyncer.dev/ungrouped"] != "" ||
-				object.Annotations["tailsyncer.dev/status"] != "" || object.Field("status", "loadBalancer", "ingress") != nil {
+			written := fmt.Sprint(object.Labels, object.Annotations)
+			written = strings.ReplaceAll(written, names.AnnotationRetain, "") // The user's own.
+			if len(object.Finalizers) > 0 || strings.Contains(written, "tailsyncer.dev/") && resource.Kind != "Event" ||
+				object.Field("status", "loadBalancer", "ingress") != nil {
 				c.Errorf("something of ours is left on %s", object.JSON())
 			}
 		}
@@ -158,6 +167,36 @@ func TestItLeavesNothingBehind(t *testing.T) {
 			c.expectNothingLeft()
 		})
 	}
+}
+
+func TestWhatAnEarlierReleaseOrAnUnfinishedWithdrawalLeftGoesToo(t *testing.T) {
+	c := abandoned(t, settings.StockAPIGroup)
+	const retired = "metacontroller.io/decoratorcontroller-tailsyncer-ungrouped"
+	for _, left := range []struct {
+		resource       schema.GroupVersionResource
+		name, metadata string
+	}{
+		{kube.Ingresses, "own", `"finalizers": ["` + retired + `ingress"], "labels": {"tailsyncer.dev/ungrouped": "true"}`},
+		{kube.Ingresses, "web", `"finalizers": null`},
+		{kube.Services, "far", `"finalizers": ["` + retired + `service", "` + names.ServiceFinalizer + `"]`},
+		{kube.Services, "backend", `"annotations": {"tailsyncer.dev/fence": "passed"}`},
+	} {
+		_, err := c.Client().Resource(left.resource).Namespace("default").
+			Patch(t.Context(), left.name, types.MergePatchType, []byte(`{"metadata": {`+left.metadata+`}}`), metav1.PatchOptions{})
+		c.must(err)
+	}
+	c.must(c.uninstaller(io.Discard).Run(t.Context()))
+	c.expectNothingLeft()
+}
+
+func TestAnotherTailnetsCredentialsReleaseNothing(t *testing.T) {
+	c := abandoned(t, settings.StockAPIGroup)
+	other := embedded.New(embedded.Options{Suffix: "other.ts.net", Now: c.Clock().Now, ClientID: "other", ClientSecret: "secret"})
+	if err := c.uninstallerOn(other, io.Discard).Run(t.Context()); err == nil || !strings.Contains(err.Error(), "VIPService web: ") {
+		t.Fatalf("got %v", err)
+	}
+	c.must(c.uninstaller(io.Discard).Run(t.Context()))
+	c.expectNothingLeft()
 }
 
 func TestADryRunChangesNothing(t *testing.T) {
