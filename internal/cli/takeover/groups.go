@@ -89,7 +89,7 @@ func (s *survey) awaitNames(drop []string) (steps []step) {
 		}
 		for _, service := range slices.Sorted(maps.Keys(served)) {
 			hostname := names.Hostname(service)
-			if missing := s.missing(hostname, group.Name, served[service]); missing != "" && !dropped(drop, hostname) {
+			if missing := s.missing(hostname, group, served[service]); missing != "" && !dropped(drop, hostname) {
 				steps = append(steps, step{
 					description: fmt.Sprintf("wait for VIPService %s to be ready on ProxyGroup %s", hostname, group.Name),
 					blocker:     fmt.Sprintf("%s %s (see syncer status -A; --drop %s gives the name up)", service, missing, hostname),
@@ -157,8 +157,8 @@ func addConfigured(served map[string]bool, secret *corev1.Secret) error {
 }
 
 // missing says what a name lacks to be served as it is now, or returns "".
-func (s *survey) missing(hostname, group string, advertised bool) string {
-	service := s.services[hostname]
+func (s *survey) missing(hostname string, proxyGroup *tailscale.ProxyGroup, advertised bool) string {
+	service, group := s.services[hostname], proxyGroup.Name
 	switch {
 	case service == nil:
 		return "has no VIPService"
@@ -170,9 +170,22 @@ func (s *survey) missing(hostname, group string, advertised bool) string {
 		return "does not have its certificate" + s.whyNotReady(service)
 	case advertised && !ingressconfig.Advertise(service, group):
 		return "would not be advertised" + s.whyNotReady(service)
+	case proxyGroup.Spec.Type == tailscale.TypeIngress && !s.isListed(service, group):
+		return "is not yet in NameList " + names.ListForGroup(names.ShardOf(hostname), group) + " as its VIPService has it"
 	default:
 		return ""
 	}
+}
+
+// isListed reports whether a name's Shard has told an ingress group all that the VIPService says.
+// The group builds its config from those lists alone, and in a burst they are seconds behind.
+func (s *survey) isListed(service *v1alpha1.VIPService, group string) bool {
+	stored := cmp.Or(s.lists[names.ListForGroup(names.ShardOf(service.Name), group)], &v1alpha1.NameList{})
+	list, _ := v1alpha1.Unpack[ingressconfig.List](stored.Body)
+	want := v1alpha1.Pack(ingressconfig.NameOf(service, group))
+	return slices.ContainsFunc(list.Names, func(name ingressconfig.Name) bool {
+		return name.Hostname == service.Name && v1alpha1.Pack(name) == want
+	})
 }
 
 // hasCertificate accepts a pending certificate only if the stock operator had none either.

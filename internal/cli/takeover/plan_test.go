@@ -16,6 +16,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
 )
 
 func parse[T any](t *testing.T, manifest string) *T {
@@ -39,20 +40,46 @@ func frozenGroup(t *testing.T) *survey {
 	t.Helper()
 	config := parse[corev1.Secret](t, `metadata: {labels: {tailscale.com/secret-type: config, tailscale.com/parent-resource: proxies}}`)
 	config.Data = map[string][]byte{"cap-106.hujson": []byte(`{"AuthKey":"tskey-secret","AdvertiseServices":["svc:web"]}`)}
-	return &survey{
+	s := &survey{
 		installed:  true,
 		operatorID: "stock",
 		binder:     parse[v1alpha1.Binder](t, `{spec: {operatorID: stock}, status: {operatorID: stock}}`),
 		groups: []*tailscale.ProxyGroup{parse[tailscale.ProxyGroup](t,
-			`metadata: {name: proxies, uid: "1", annotations: {tailsyncer.dev/taking-over: "true"}}`)},
+			`{metadata: {name: proxies, uid: "1", annotations: {tailsyncer.dev/taking-over: "true"}}, spec: {type: ingress}}`)},
 		configMaps: map[string]*corev1.ConfigMap{
 			"proxies-ingress-config": {BinaryData: map[string][]byte{"serve-config.json": []byte(`{"Services":{"svc:web":{}}}`)}},
 		},
 		secrets: map[string]*corev1.Secret{"proxies-0-config": config,
 			"web.example.ts.net": {Data: map[string][]byte{"tls.crt": []byte("issued")}}},
 		services: map[string]*v1alpha1.VIPService{"web": parse[v1alpha1.VIPService](t, `
+metadata: {name: web}
 spec: {phase: Bound, proxyGroup: proxies, fqdn: web.example.ts.net, offer: {web: {https: true}}}
 status: {addresses: [100.100.0.1], certificate: {state: Issued}}`)},
+	}
+	list(s, ingressconfig.NameOf(s.services["web"], "proxies"))
+	return s
+}
+
+// list has the Shard of a name send it to the group.
+func list(s *survey, name ingressconfig.Name) {
+	body := v1alpha1.Pack(ingressconfig.List{Names: []ingressconfig.Name{name}})
+	s.lists = map[string]*v1alpha1.NameList{names.ListForGroup(names.ShardOf(name.Hostname), "proxies"): {Body: body}}
+}
+
+func TestAGroupStaysFrozenWhileItsListIsBehind(t *testing.T) {
+	for lag, spoil := range map[string]func(*ingressconfig.Name){
+		"no name":        func(name *ingressconfig.Name) { name.Hostname = "other" },
+		"no address":     func(name *ingressconfig.Name) { name.Registered = false },
+		"no certificate": func(name *ingressconfig.Name) { name.Certificate = v1alpha1.CertificatePending },
+		"not advertised": func(name *ingressconfig.Name) { name.Advertise = false },
+		"other routes":   func(name *ingressconfig.Name) { name.Web.HTTPS = false },
+	} {
+		s := frozenGroup(t)
+		name := ingressconfig.NameOf(s.services["web"], "proxies")
+		spoil(&name)
+		if list(s, name); !strings.HasPrefix(next(s).blocker, "svc:web is not yet in NameList") {
+			t.Errorf("with %s, the next step is %+v", lag, next(s))
+		}
 	}
 }
 

@@ -45,6 +45,7 @@ type survey struct {
 	// groups are the ProxyGroups that have yet to be taken over.
 	groups    []*tailscale.ProxyGroup
 	services  map[string]*v1alpha1.VIPService
+	lists     map[string]*v1alpha1.NameList
 	routes    map[string]*v1alpha1.EgressRoute
 	dedicated map[string]*v1alpha1.DedicatedProxy
 	// users holds the Services of all namespaces by namespace/name.
@@ -71,6 +72,7 @@ func takeSurvey(r *kube.Reader, options Options, withChart bool) (*survey, error
 		controllers: kube.ByName(slices.Concat(
 			kube.All[kube.Controller](r, kube.CompositeControllers), kube.All[kube.Controller](r, kube.DecoratorControllers))),
 		services:  kube.ByName(kube.All[v1alpha1.VIPService](r, v1alpha1.VIPServices)),
+		lists:     kube.ByName(kube.All[v1alpha1.NameList](r, v1alpha1.NameLists)),
 		routes:    kube.ByName(kube.All[v1alpha1.EgressRoute](r, v1alpha1.EgressRoutes)),
 		dedicated: kube.ByName(kube.All[v1alpha1.DedicatedProxy](r, v1alpha1.DedicatedProxies)),
 		groups:    slices.DeleteFunc(kube.All[tailscale.ProxyGroup](r, proxyGroups), takenOver),
