@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/doctor"
@@ -85,6 +86,10 @@ func shipped(t *testing.T) string {
 			}
 			documents = append(documents, text)
 		}
+	}
+	for i := range names.ShardCount {
+		documents = slices.Insert(documents, 0, fmt.Appendf(nil,
+			"{apiVersion: tailsyncer.dev/v1alpha1, kind: Shard, metadata: {name: '%s'}, status: {tally: '{}'}}", names.Shard(i)))
 	}
 	return string(bytes.Join(documents, []byte("\n---\n"))) + "\nstatus: {readyReplicas: 2}\n---\n" + sound
 }
@@ -159,12 +164,12 @@ func examine(t *testing.T, client *fake.FakeDynamicClient, network *embedded.Tai
 	return faults
 }
 
-func TestTheMarkerIsMissedOnlyInAModeThatNeedsIt(t *testing.T) {
+func TestTheMarkerIsMissedInEveryMode(t *testing.T) {
 	manifest := strings.Replace(shipped(t), "name: tailsyncer-marker\n", "name: other\n", 1)
-	for mode, want := range map[string]bool{"ignore": false, "dedicated": true} {
+	for _, mode := range []string{"ignore", "dedicated"} {
 		faults := examine(t, newCluster(t, strings.Replace(manifest, "- serve\n", "- serve\n            - --ungrouped="+mode+"\n", 1)),
 			newTailnet())
-		if got := strings.Contains(strings.Join(faults, "\n"), "tailsyncer-marker is not installed"); got != want {
+		if !strings.Contains(strings.Join(faults, "\n"), "tailsyncer-marker is not installed") {
 			t.Errorf("%s: %q", mode, faults)
 		}
 	}
@@ -177,7 +182,14 @@ func TestFaultsInTheCluster(t *testing.T) {
 	}
 	for _, test := range []struct{ from, to, want string }{
 		{"v4.17.2-", "v4.9.30-", "✗ Metacontroller: version 4.9.30 is too old"},
-		{"name: db, namespace: shop,", "name: cache, namespace: shop, uid: c,", "✗ Claims: Service shop/cache names no ProxyGroup"},
+		{"name: db, namespace: shop,", "name: cache, namespace: shop, uid: c,", "✗ Claims: Service shop/cache is no longer ours to serve"},
+		{"name: db, namespace: shop,", "name: cache, namespace: shop, uid: c, annotations: {tailscale.com/proxy-group: proxies},",
+			"✗ Claims: Service shop/cache is no longer ours to serve"},
+		{"{name: '07'}", "{name: other}", "✗ Shards: 1 of 32 are missing, so nothing decides on their hostnames: 07"},
+		{"{name: '07'}", "{name: '07', generation: 2}", "✗ Shards: 1 of 32 have not answered what the Binder last told them: 07"},
+		{"{name: '07'}, status: {tally: '{}'}", "{name: '07'}", "✗ Shards: 1 of 32 have not answered"},
+		{"name: tailsyncer-shard\n", "name: other\n", "✗ Controllers: CompositeController tailsyncer-shard is not installed"},
+		{"name: answers.tailsyncer.dev", "name: other", "✗ CRDs: answers.tailsyncer.dev is not installed"},
 		{"v4.17.2-distroless", "latest", "! Metacontroller: image"},
 		{"--apply-strategy=server-side-apply,", "", "✗ Metacontroller: its default apply would copy auth keys into annotations, " +
 			"so no key is minted and no new name or replica is accepted\n  → Start it with --apply-strategy=server-side-apply."},
@@ -227,6 +239,35 @@ func TestFaultsInTheCluster(t *testing.T) {
 		if !slices.ContainsFunc(faults, func(fault string) bool { return strings.HasPrefix(fault, test.want) }) {
 			t.Errorf("want %q among %q", test.want, faults)
 		}
+	}
+}
+
+func TestWhatAnUpgradeLeftIsReportedWithItsCommand(t *testing.T) {
+	controller := func(name, hook string) string {
+		return "\n---\n{apiVersion: metacontroller.k8s.io/v1alpha1, kind: DecoratorController, metadata: {name: tailsyncer-" + name +
+			"}, spec: {hooks: {" + hook + ": {}}}}"
+	}
+	const finalizer = "metacontroller.io/decoratorcontroller-tailsyncer-ungroupedservice"
+	manifest := strings.Replace(shipped(t), "finalizers: []", "finalizers: ["+finalizer+"]", 1) +
+		controller("ungroupedingress", "sync") + controller("ungroupedservice", "finalize") + controller("unwatched", "sync")
+	commands := func(manifest string) (found []string) {
+		for _, fault := range examine(t, newCluster(t, manifest), newTailnet()) {
+			if strings.HasPrefix(fault, "✗ Retired controllers") {
+				found = append(found, strings.Split(fault, "`")[1])
+			}
+		}
+		return found
+	}
+	want := []string{
+		"kubectl delete decoratorcontroller tailsyncer-ungroupedservice",
+		"kubectl delete decoratorcontroller tailsyncer-unwatched",
+		`kubectl -n shop patch service db -p '{"metadata":{"$deleteFromPrimitiveList/finalizers":["` + finalizer + `"]}}'`,
+	}
+	if got := commands(manifest); !slices.Equal(got, want) {
+		t.Errorf("the commands are %q", got)
+	}
+	if got := commands(strings.Replace(manifest, "name: tailsyncer-shard\n", "name: other\n", 1)); len(got) > 0 {
+		t.Errorf("before the upgrade, the commands are %q", got)
 	}
 }
 

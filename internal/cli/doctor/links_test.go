@@ -166,6 +166,15 @@ func TestNeitherCommandPassesABrokenLink(t *testing.T) {
 		"a device's claim": {
 			[]string{solo}, editUnseenBy(own, "exposures", solo, "number: 80", "number: 81"), "ingress/solo", "Claim NotAnswered",
 		},
+		"a group's list": {grouped, editUnseenBy(own, "namelists", web, "number: 80", "number: 81"), "ingress/web", "Replica NotAnswered"},
+		"an Answer": {
+			grouped,
+			func(c running) {
+				editUnseenBy(own, "answers", web, "number: 80", "number: 81")(c)
+				c.ok(c.Advance(c.Context(), 2*time.Minute))
+			},
+			"ingress/web", "Ingress ClaimNotAnswered",
+		},
 		"a VIPService": {
 			grouped, editUnseenBy(own, "vipservices", web, "number: 80", "number: 81"), "ingress/web", "Tailscale Service NotAnswered",
 		},

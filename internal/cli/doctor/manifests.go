@@ -101,7 +101,7 @@ func firstMissing(want, have field) string {
 
 func checkControllers(r *kube.Reader, s syncer) (found findings) {
 	wanted := slices.DeleteFunc(kube.Shipped[kube.Controller](r, compositecontrollers.Files, "*.yaml"), func(want *kube.Controller) bool {
-		idle := want.Name == "tailsyncer-marker" && !s.ServesUngrouped() || want.Name == kinds.Admission.Name() && !s.servesWebhook()
+		idle := want.Name == kinds.Admission.Name() && !s.servesWebhook()
 		return idle || s.BesideStock() && want.Annotations[names.AnnotationNotBesideStock] != ""
 	})
 	for _, want := range wanted {

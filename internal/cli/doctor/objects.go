@@ -32,7 +32,7 @@ func checkCustom(r *kube.Reader, config settings.Settings, now time.Time) findin
 
 // checkNames follows each Ingress and Service that is ours to its Pods.
 func checkNames(r *kube.Reader, config settings.Settings, now time.Time) findings {
-	trees, err := status.Explain(r.Ctx, r.Client, status.Query{ProxyNamespace: config.Namespace}, now)
+	trees, err := status.Explain(r.Ctx, r.Client, status.Query{ProxyNamespace: config.Namespace, Installed: &config}, now)
 	r.Fail(err)
 	trees = slices.DeleteFunc(trees, func(tree *status.Node) bool {
 		theirs := tree.State == status.Unknown && !tree.Hidden
@@ -65,7 +65,7 @@ func carriesTraffic(tree *status.Node) bool {
 
 // ofTheInstallation are the reasons that no mistake in one object explains. Any other reason is only a warning.
 var ofTheInstallation = []string{
-	reasons.NotSeen, reasons.NotAnswered, reasons.NeedsServerSideApply,
+	reasons.NotSeen, reasons.NotAnswered, reasons.ClaimNotAnswered, reasons.NeedsServerSideApply,
 	reasons.NoPod, reasons.PodNotRunning, reasons.NotLoggedIn, reasons.DeviceInvalid,
 }
 
@@ -123,20 +123,20 @@ func checkStatefulSets(r *kube.Reader, config settings.Settings) (found findings
 	return found.otherwise("no group waits for a lost Node")
 }
 
-// checkClaims finds the Exposures of objects that lost both their annotation and
-// their finalizer, as by kubectl replace. No hook is called for those objects.
+// checkClaims finds the Exposures of objects that stopped being ours, and lost the marker's label and our finalizer in the
+// same write, as by kubectl replace. Unless such an object has a Mark, no hook withdraws its claims.
 func checkClaims(r *kube.Reader, config settings.Settings) (found findings) {
 	claims := kube.All[v1alpha1.Exposure](r, v1alpha1.Exposures)
 	unwatched := map[types.UID]*status.Object{}
 	for _, source := range status.Sources(r, config, "") {
-		if !metav1.HasAnnotation(source.ObjectMeta, names.AnnotationProxyGroup) && !source.Seen() {
+		if source.Unwatched(config) {
 			unwatched[source.UID] = source
 		}
 	}
 	for _, claim := range claims {
 		if source := metav1.GetControllerOf(claim); source != nil && unwatched[source.UID] != nil {
 			found.fail("Run `kubectl -n "+claim.Namespace+" delete exposure "+claim.Name+"`.",
-				"%s names no ProxyGroup, but its claim still stands", unwatched[source.UID])
+				"%s is no longer ours to serve, but its claim still stands", unwatched[source.UID])
 		}
 	}
 	return found.otherwise("none has outlived its object's annotation")

@@ -126,14 +126,28 @@ func stale(observed, generation int64) *v1alpha1.Problem {
 }
 
 // Seen reports whether one of our controllers has picked the object up, which gives it a finalizer.
-func (o *Object) Seen() bool { return slices.ContainsFunc(o.Finalizers, o.Kind.IsOurFinalizer) }
+func (o *Object) Seen() bool {
+	return slices.ContainsFunc(o.Finalizers, o.Kind.IsOurFinalizer) || o.heldByRetired()
+}
+
+// heldByRetired reports whether a retired controller has picked the object up. Doctor is also run before an upgrade.
+func (o *Object) heldByRetired() bool {
+	return slices.ContainsFunc(o.Finalizers, kinds.IsRetiredFinalizer)
+}
+
+// Unwatched reports whether only the marker sees an Ingress or a Service, and finds nothing in it that is ours.
+func (o *Object) Unwatched(installed settings.Settings) bool {
+	ours := o.asks && (o.Group != "" || installed.ServesUngrouped())
+	return !ours && !o.Seen() && !metav1.HasLabel(o.ObjectMeta, names.LabelMarked)
+}
 
 // Unserved reports whether the object asks for the tailnet, names no group, and was not picked up.
 func (o *Object) Unserved() bool { return o.asks && o.Group == "" && !o.Seen() }
 
 // ungrouped reports whether the object is served although it names no group.
 func (o *Object) ungrouped() bool {
-	return metav1.HasLabel(o.ObjectMeta, names.LabelMarked) && names.Normalize(o.Annotations[names.AnnotationProxyGroup]) == ""
+	marked := metav1.HasLabel(o.ObjectMeta, names.LabelMarked) || o.heldByRetired()
+	return marked && names.Normalize(o.Annotations[names.AnnotationProxyGroup]) == ""
 }
 
 // serves reports whether the object's own status says that its claim on a hostname works.

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/utils/ptr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -34,6 +35,8 @@ type Query struct {
 	Namespace string
 	// ProxyNamespace holds the proxies. If it is empty, it is looked up.
 	ProxyNamespace string
+	// Installed tells which objects ask for the tailnet. A tenant cannot read it, so nil stands for the defaults.
+	Installed *settings.Settings
 }
 
 // explained are the kinds that a query may name.
@@ -79,11 +82,10 @@ func ExplainCustom(r *kube.Reader, installed settings.Settings, now time.Time) [
 	return gather(r, Query{ProxyNamespace: installed.Namespace}, objects, now).trees(objects)
 }
 
-// findObjects describes objects by the default settings, since a tenant cannot read the installation's.
 func findObjects(r *kube.Reader, query Query) []*Object {
-	kind := kinds.Find(query.Kind)
+	kind, config := kinds.Find(query.Kind), ptr.Deref(query.Installed, settings.Default())
 	if kind == nil {
-		objects := Sources(r, settings.Default(), query.Namespace)
+		objects := Sources(r, config, query.Namespace)
 		markStock(r, objects)
 		return slices.DeleteFunc(objects, func(o *Object) bool { return o.stock || o.Group == "" && !o.Seen() && !o.asks })
 	}
@@ -97,7 +99,7 @@ func findObjects(r *kube.Reader, query Query) []*Object {
 		r.Fail(fmt.Errorf("there is no %s %s%s", kind.Name, query.Name, where))
 		return nil
 	}
-	objects := []*Object{describe(r, settings.Default(), kind, item)}
+	objects := []*Object{describe(r, config, kind, item)}
 	objects[0].stock = stock
 	markStock(r, objects)
 	return objects

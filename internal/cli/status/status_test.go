@@ -170,6 +170,14 @@ func TestTheFirstThingThatIsWrong(t *testing.T) {
 		"wrong type":  {func(c cluster) { c.apply(egressGroup, web) }, "ingress/web", "Claim ProxyGroupWrongType", false},
 		"not exposed": {func(cluster) {}, "svc/backend", "Service NotExposed", false},
 		"not running": {func(c cluster) { c.Stop(); c.apply(group, web) }, "ingress/web", "Ingress NotSeen", false},
+		"silent Shard": {
+			func(c cluster) {
+				c.apply(group)
+				c.Metacontroller().Lag(c.Context(), c.Server().ResourceNamed("tailsyncer.dev/v1alpha1", "shards"))
+				c.apply(web)
+			},
+			"ingress/web", "Claim Pending", true,
+		},
 		"other class": {
 			func(c cluster) { c.apply(group, strings.Replace(web, "ClassName: tailscale", "ClassName: nginx", 1)) }, "ingress/web",
 			"Ingress NoClaim", false,

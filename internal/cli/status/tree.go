@@ -57,6 +57,8 @@ func (f *facts) rootNode(o *Object) *Node {
 		return root.failf(reasons.NotServed, "it names no ProxyGroup, and nothing serves it")
 	case o.Group == "" && !o.ungrouped():
 		return root.failf(reasons.NotExposed, "it has no %s annotation", names.AnnotationProxyGroup)
+	case !o.Seen() && !o.asks:
+		return root.failf(reasons.NoClaim, "it claims no name")
 	case !o.Seen():
 		return root.failf(reasons.NotSeen, "Metacontroller has not picked it up")
 	}
