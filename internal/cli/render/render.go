@@ -55,6 +55,9 @@ func Render(ctx context.Context, read input.Input, options Options) (*Result, er
 	if err := c.supply(); err != nil {
 		return nil, err
 	}
+	if err := c.showClaimsInTurns(ctx); err != nil {
+		return nil, err
+	}
 	if err := c.Advance(ctx, patience); err != nil {
 		return nil, err
 	}
@@ -97,7 +100,7 @@ func Forecast(live *kube.Reader, options Options, now time.Time) (dynamic.Interf
 }
 
 func (c *cluster) copyFrom(live *kube.Reader, resource *apiserver.Resource) {
-	wanted := hasRole(resource.Kind, kinds.Annotated, kinds.Custom, kinds.Record) && !transient[resource.Kind]
+	wanted := hasRole(resource.Kind, kinds.Annotated, kinds.Custom, kinds.Record) && !isTransient(resource.Kind)
 	if !wanted && resource.Kind != "IngressClass" && resource.Kind != "Namespace" {
 		return
 	}

@@ -250,15 +250,17 @@ func (c *cluster) records() (found []Record) {
 	return found
 }
 
-// transient are the kinds that only record what happened.
-var transient = map[string]bool{"Event": true, kinds.ConfigWatch.Name: true}
+// isTransient reports whether a kind only records what happened, or carries it from one hook to another.
+func isTransient(kind string) bool {
+	return kind == "Event" || kind == kinds.ConfigWatch.Name || hasRole(kind, kinds.Message)
+}
 
 // objects leaves out stand-ins, the transient kinds, and Namespaces that the input lacks.
 func (c *cluster) objects(given manifests) (objects []apiserver.Fields) {
 	byKind := func(a, b *apiserver.Resource) int { return cmp.Compare(a.Kind, b.Kind) }
 	for _, resource := range slices.SortedStableFunc(slices.Values(c.server.Resources()), byKind) {
 		for _, object := range c.server.Find(resource.Any()) {
-			if !c.supplied[object.Key()] && !transient[resource.Kind] && (given.has(object.Key()) || resource != apiserver.Namespaces) {
+			if !c.supplied[object.Key()] && !isTransient(resource.Kind) && (given.has(object.Key()) || resource != apiserver.Namespaces) {
 				objects = append(objects, forOutput(object))
 			}
 		}
