@@ -15,8 +15,13 @@ const listFile = "testdata/released.txt"
 var dropped = []string{
 	// These were in no manual, and are written only by the hooks. An object that has one is read without it.
 	"field Exposure/v1alpha1.spec.offer.kept boolean", "field VIPService/v1alpha1.spec.offer.kept boolean",
+	"key tailsyncer.dev/source",
 	// The changelog has the upgrade step for these.
 	"flag render --egress-policy", "value egressPolicy", "value egressPolicy.enabled",
+	"route hooks POST /v1/ungroupedingress/customize", "route hooks POST /v1/ungroupedservice/customize",
+	"route hooks POST /v1/ungroupedingress/sync", "route hooks POST /v1/ungroupedservice/sync",
+	"route hooks POST /v1/ungroupedingress/finalize", "route hooks POST /v1/ungroupedservice/finalize",
+	"route hooks POST /v1/unwatched/customize", "route hooks POST /v1/unwatched/sync",
 }
 
 func TestAllThatWasReleasedIsStillAccepted(t *testing.T) {

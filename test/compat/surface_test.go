@@ -16,6 +16,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/released"
 )
@@ -68,7 +69,8 @@ func routes(t *testing.T, tree released.Tree) (lines []string) {
 			}
 		}
 	}
-	try("hooks", "POST", hooks, submatches(hookInURL, controllers)...)
+	// A hook whose manifest has a revision in the URL must also answer without it.
+	try("hooks", "POST", hooks, submatches(hookInURL, controllers+strings.ReplaceAll(controllers, kinds.Revision+"/", "/"))...)
 	try("hooks", "GET", hooks, "/healthz", "/readyz")
 	try("metrics", "GET", metrics, "/healthz", "/readyz", "/metrics")
 	return lines
