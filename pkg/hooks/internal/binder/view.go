@@ -28,12 +28,14 @@ type view struct {
 	Devices   bool `json:"devices,omitzero"`
 	Unsharded bool `json:"unsharded,omitzero"`
 
-	// A Shard that has asked for no namespace has no names, and is told none of the next four.
+	// A Shard that has asked for no namespace has no names, and is told none of the next three.
 	Groups groups `json:"groups,omitempty"`
 	// Namespaces are those that the Shard has asked for, and those that a policy must tell them from.
 	Namespaces map[string]namespaceView               `json:"namespaces,omitempty"`
 	Policies   map[string]v1alpha1.ExposurePolicySpec `json:"policies,omitempty"`
-	// Elsewhere is what the others use of the limits that are nearly reached.
+
+	// Elsewhere is what the others use of the limits that are nearly reached. A Shard with no names needs it too: it asks
+	// for no namespace on behalf of a claim that is over the cap, and would admit and refuse that claim by turns.
 	Elsewhere usage `json:"elsewhere,omitempty"`
 
 	Reservations reservations           `json:"reservations,omitempty"`
@@ -95,10 +97,10 @@ func (f *facts) shards(tallies tallies, all shared) []metav1.Object {
 		asked := cmp.Or(tallies[names.Shard(i)], &tally{})
 		v := &view{
 			ClusterID: f.owner.clusterID, OperatorID: all.operatorID, RestoredID: asked.RestoredID, Unsharded: unsharded,
-			Devices: f.settings.ServesUngrouped() || len(f.records.DedicatedProxies) > 0,
+			Devices: f.settings.ServesUngrouped() || len(f.records.DedicatedProxies) > 0, Elsewhere: near.less(asked.Usage),
 		}
 		if len(asked.Namespaces) > 0 {
-			v.Groups, v.Elsewhere = groups, near.less(asked.Usage)
+			v.Groups = groups
 			v.Namespaces, v.Policies = f.tenants(asked.Namespaces, all.related)
 		}
 		views[names.Shard(i)] = v
