@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,8 +27,8 @@ func ingressIn(namespace, name string, paths int) string {
 }
 
 func TestPastALimitExactlyTheLastAreRefused(t *testing.T) {
-	series := func(namespace string, from, to, paths int) (documents []string) {
-		for i := from; i < to; i++ {
+	series := func(namespace string, count, paths int) (documents []string) {
+		for i := range count {
 			documents = append(documents, ingressIn(namespace, fmt.Sprintf("n%02d", i), paths))
 		}
 		return append(documents, edit(backend, "name: app", "name: app, namespace: "+namespace))
@@ -45,15 +46,15 @@ func TestPastALimitExactlyTheLastAreRefused(t *testing.T) {
 		want      []string
 	}{
 		"claims, of which a route is one": {
-			4, append(series("a", 0, 12, 0), egressGroup, edit(egress, "name: nas", "name: first, namespace: a")),
+			4, append(series("a", 12, 0), egressGroup, edit(egress, "name: nas", "name: first, namespace: a")),
 			3, refused("a", 3, 12, "TooManyClaims"),
 		},
 		"a namespace's config, in which a small one still fits": {
-			20, append(series("a", 0, 9, 20), ingressIn("a", "small", 0)), 4, refused("a", 3, 9, "ClaimTooLarge"),
+			20, append(series("a", 9, 10), ingressIn("a", "small", 0)), 4, refused("a", 3, 9, "ClaimTooLarge"),
 		},
 		"a group's config": {
-			2000, append(series("a", 0, 8, 50), append(series("b", 0, 8, 50), series("c", 0, 8, 50)...)...),
-			18, refused("c", 2, 8, "ProxyGroupFull"),
+			2000, slices.Concat(series("a", 8, 25), series("b", 8, 25), series("c", 8, 25)),
+			19, refused("c", 3, 8, "ProxyGroupFull"),
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
