@@ -197,13 +197,13 @@ func (r *reader) readText(f file, text string) error {
 }
 
 func (r *reader) readDocument(f file, d document) error {
-	// A repository has much YAML and JSON that is not worth parsing.
-	if f.found && !strings.Contains(d.text, "kind") && !strings.Contains(d.text, "apiVersion") {
+	// A repository has much YAML and JSON that is not worth parsing. A decorator's answer may name no kind.
+	if f.found && !strings.Contains(d.text, "kind") && !strings.Contains(d.text, "apiVersion") && !strings.Contains(d.text, `"attachments"`) {
 		r.skipOther(f, d.Source, d.text)
 		return nil
 	}
 	value, err := d.decode(r.budget)
-	if err != nil || isHookRequest(value) {
+	if err != nil || isHookFixture(value) {
 		return err
 	}
 	objects, err := d.objects(value)
@@ -220,11 +220,13 @@ func (r *reader) readDocument(f file, d document) error {
 	return err
 }
 
-// isHookRequest recognizes a fixture for the hooks. It holds objects, but nothing applies them.
-func isHookRequest(value any) bool {
+// isHookFixture recognizes a request to a hook, or a hook's answer. It holds objects, but nothing applies them.
+func isHookFixture(value any) bool {
 	fields, _ := value.(map[string]any)
+	_, hasStatus := fields["status"]
+	answers := fields["relatedResources"] != nil || hasStatus && (fields["children"] != nil || fields["attachments"] != nil)
 	hooks, _, _ := unstructured.NestedFieldNoCopy(fields, "controller", "spec", "hooks")
-	return hooks != nil && (fields["parent"] != nil || fields["object"] != nil)
+	return answers && fields["kind"] == nil || hooks != nil && (fields["parent"] != nil || fields["object"] != nil)
 }
 
 // skipOther passes over a document that is no object. Helm values ask for the tailnet
