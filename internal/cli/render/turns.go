@@ -22,12 +22,15 @@ import (
 // So it shows them the claims in turns. Each turn has only claims whose order cannot matter, and an input that is far
 // from every limit takes one. The hooks still decide which claims fit.
 
-// showClaimsInTurns runs the cluster until the last turn has been shown.
+// showClaimsInTurns runs the cluster until every claim has been decided. The VIPServices are held back until
+// then, so that they get their addresses in the order of their holders, and not in that of their Shards.
 func (c *cluster) showClaimsInTurns(ctx context.Context) error {
-	exposures, shown := c.resource(kinds.Exposure.Name), map[apiserver.Key]bool{}
-	defer c.Metacontroller().Withhold(nil)
+	exposures, services, shown := c.resource(kinds.Exposure.Name), c.resource(kinds.VIPService.Name), map[apiserver.Key]bool{}
+	defer c.Metacontroller().Release(byHolder)
 	settle := func() error {
-		c.Metacontroller().Withhold(func(object *apiserver.Object) bool { return object.Resource == exposures && !shown[object.Key()] })
+		c.Metacontroller().Withhold(func(object *apiserver.Object) bool {
+			return object.Resource == services || object.Resource == exposures && !shown[object.Key()]
+		})
 		return c.Settle(ctx)
 	}
 	if err := settle(); err != nil {
@@ -35,18 +38,24 @@ func (c *cluster) showClaimsInTurns(ctx context.Context) error {
 	}
 
 	claims := slices.SortedFunc(slices.Values(all[v1alpha1.Exposure](c, kinds.Exposure.Name)), inOrderOfAdmission)
-	for done := 0; ; {
-		end := done + c.measure(claims[:done]).turn(claims[done:])
-		if end == len(claims) {
-			return nil
-		}
-		for ; done < end; done++ {
+	for done := 0; done < len(claims); {
+		for end := done + c.measure(claims[:done]).turn(claims[done:]); done < end; done++ {
 			shown[exposures.Key(claims[done].Namespace, claims[done].Name)] = true
 		}
 		if err := settle(); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+func byHolder(a, b *apiserver.Object) int {
+	rank := func(object *apiserver.Object) []string {
+		namespace, _ := object.Field("spec", "holder", "namespace").(string)
+		name, _ := object.Field("spec", "holder", "name").(string)
+		return []string{namespace, name, object.Name}
+	}
+	return slices.Compare(rank(a), rank(b))
 }
 
 // inOrderOfAdmission is the Shards' order for claims of one age. Exposures that only close paths are never refused, and come first.

@@ -83,10 +83,15 @@ func (m *Metacontroller) Lag(ctx context.Context, resource *apiserver.Resource) 
 // CatchUp ends every Lag.
 func (m *Metacontroller) CatchUp() { clear(m.lagging) }
 
-// Withhold keeps from the caches each change to an object that passes a test. Those that were kept
-// back so far are tested again, and a nil test lets them all through.
+// Withhold keeps from the caches each change to an object that passes a test. Those that were kept back so far are tested again.
 func (m *Metacontroller) Withhold(test func(*apiserver.Object) bool) {
 	m.backlog, m.withheld, m.withholds = append(m.withheld, m.backlog...), nil, test
+}
+
+// Release ends [Metacontroller.Withhold], and lets the changes through in an order of their objects.
+func (m *Metacontroller) Release(compare func(a, b *apiserver.Object) int) {
+	slices.SortStableFunc(m.withheld, func(a, b apiserver.Change) int { return compare(a.Latest(), b.Latest()) })
+	m.Withhold(nil)
 }
 
 // Waiting returns the number of parents that are ready to be synced.
