@@ -62,7 +62,7 @@ func (c controller) shardRules(shard *v1alpha1.Shard) []webhook.Rule {
 		rules = append(rules, webhook.WithLabel(v1alpha1.DedicatedProxies, seen))
 	}
 	if view.Unsharded {
-		rules = append(rules, unshardedRules()...)
+		return withTakeover(shard.Name, rules)
 	}
 	return rules
 }

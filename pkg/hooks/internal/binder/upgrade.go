@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
@@ -23,15 +24,23 @@ func unshardedRules() []webhook.Rule {
 	return []webhook.Rule{webhook.All(v1alpha1.Exposures).Without(names.LabelShard), ours(v1alpha1.VIPServices).Without(names.LabelShard)}
 }
 
+// withTakeover adds to a Shard's rules what it is to take over. Metacontroller reads the children and then each rule in turn from
+// a cache that changes meanwhile, and a name that is missed goes dark. So an object must match a later rule once it is labelled.
+func withTakeover(shard string, rules []webhook.Rule) []webhook.Rule {
+	return slices.Concat(unshardedRules(), rules, []webhook.Rule{webhook.WithLabelIn(v1alpha1.VIPServices, names.LabelShard, shard)})
+}
+
 func isUnsharded[T metav1.Object](object T) bool { return object.GetLabels()[names.LabelShard] == "" }
 
 // unsharded tallies the VIPServices that the Binder sees and no Shard has taken yet.
 func (f *facts) unsharded() tally {
-	return f.summarize(slices.DeleteFunc(f.records.VIPServices.Sorted(), func(service *v1alpha1.VIPService) bool { return !isUnsharded(service) }))
+	taken := func(service *v1alpha1.VIPService) bool { return !isUnsharded(service) }
+	return f.summarize(slices.DeleteFunc(f.records.VIPServices.Sorted(), taken))
 }
 
 // rehomed hands the Exposures of the controllers ungroupedingress and ungroupedservice to the one controller
 // that their kind has now. A decorator is sent only the attachments that name it in an annotation.
+// The Mark has the claims withdrawn if their source stopped being ours while no controller was watching.
 func rehomed(exposures webhook.Set[v1alpha1.Exposure], writer owner) (changed []metav1.Object) {
 	for _, exposure := range exposures.Sorted() {
 		decorator, source := exposure.Annotations[names.AnnotationDecorator], metav1.GetControllerOfNoCopy(exposure)
@@ -41,7 +50,14 @@ func rehomed(exposures webhook.Set[v1alpha1.Exposure], writer owner) (changed []
 				Namespace: exposure.Namespace, Name: exposure.Name, OwnerReferences: writer.besides(*source),
 				Labels: exposure.Labels, Annotations: map[string]string{names.AnnotationDecorator: before + after},
 			}
-			changed = append(changed, &next)
+			changed = append(changed, &next, &v1alpha1.Mark{
+				TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "Mark"),
+				ObjectMeta: metav1.ObjectMeta{
+					Namespace: exposure.Namespace, Name: names.Exposure(source.Name, source.UID, "/mark"),
+					Labels: map[string]string{names.LabelBinder: v1alpha1.BinderName}, OwnerReferences: next.OwnerReferences,
+					Annotations: map[string]string{names.AnnotationDecorator: kinds.Marker.Name()},
+				},
+			})
 		}
 	}
 	return changed

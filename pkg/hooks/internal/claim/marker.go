@@ -15,6 +15,9 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
+// formerLabel is what an earlier release's marker put on the objects that name no group.
+const formerLabel = "tailsyncer.dev/ungrouped"
+
 // anySource is an object of any kind in the table, with its JSON.
 type anySource struct {
 	metav1.PartialObjectMetadata
@@ -70,6 +73,9 @@ func (s *Source) mark(hasMark bool) (response webhook.Response) {
 		return response
 	case s.MayBeOurs(), hasMark && !finalizing && !left:
 		response.Labels = map[string]*string{names.LabelMarked: new(names.Marked(s.Meta.UID))}
+		if metav1.HasLabel(*s.Meta, formerLabel) {
+			response.Labels[formerLabel] = nil
+		}
 	case left && !hasMark:
 		response.Annotations = map[string]*string{names.AnnotationFence: nil}
 		return response

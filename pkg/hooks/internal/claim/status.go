@@ -35,7 +35,9 @@ func (s *Status) Served() bool { return s.Name != nil && s.Name.Served }
 func (s *Status) Carried() bool { return s.Device != nil && s.Device.Carries }
 
 // Unknown reports whether there is no news of the claim, good or bad. That must not be read as "not served".
-func (s *Status) Unknown() bool { return s.Unanswered && s.Problem == v1alpha1.Pending }
+func (s *Status) Unknown() bool {
+	return s.Unanswered && (s.Problem == v1alpha1.Pending || s.Problem.Reason == reasons.ClaimNotAnswered)
+}
 
 func (s *Source) status(exposure *v1alpha1.Exposure) *Status {
 	status := &Status{Exposure: exposure, Verdict: s.verdicts[exposure.Spec.Subject()]}
