@@ -7,16 +7,29 @@
 {{- $mode | trim | lower }}
 {{- end }}
 
+{{- /*
+"true" if a retired controller is needed. It replaces the one that an earlier release installed,
+and goes with the first upgrade after its finalizers have. Takes the root and the controller.
+*/}}
+{{- define "tailsyncer.retires" -}}
+{{- $retired := index . 1 }}
+{{- if (index . 0).Capabilities.APIVersions.Has $retired.apiVersion }}
+  {{- with lookup $retired.apiVersion $retired.kind "" $retired.metadata.name }}
+    {{- $parent := first .spec.resources }}
+    {{- $needed := hasKey .spec.hooks "finalize" }}
+    {{- range (lookup $parent.apiVersion (eq $parent.resource "services" | ternary "Service" "Ingress") "" "").items }}
+      {{- $needed = or $needed (has (print "metacontroller.io/decoratorcontroller-" $retired.metadata.name) .metadata.finalizers) }}
+    {{- end }}
+    {{- if $needed }}true{{ end }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
 {{- $controllers := list }}
 {{- /* The files are written for the default installation, and adjusted here. */}}
 {{- range $path, $_ := .Files.Glob "files/{controllers,retired}/*.yaml" }}
-  {{- /* A retired controller replaces the one that an earlier release installed, and goes with the next upgrade. */}}
-  {{- if hasPrefix "files/retired/" $path }}
-    {{- $api := "metacontroller.k8s.io/v1alpha1" }}
-    {{- $name := printf "tailsyncer-%s" (base $path | trimSuffix ".yaml") }}
-    {{- if not (and ($.Capabilities.APIVersions.Has $api) (lookup $api "DecoratorController" "" $name | dig "spec" "hooks" "finalize" "")) }}
-      {{- continue }}
-    {{- end }}
+  {{- if and (hasPrefix "files/retired/" $path) (not (include "tailsyncer.retires" (list $ ($.Files.Get $path | fromYaml)))) }}
+    {{- continue }}
   {{- end }}
   {{- if and (eq (base $path) "admission.yaml") (not (include "tailsyncer.admissionPort" $)) }}
     {{- continue }}
