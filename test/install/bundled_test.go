@@ -111,7 +111,7 @@ func TestAFirstInstallBringsMetacontrollerOnlyIfThereIsNone(t *testing.T) {
 
 func TestOneChartOnAnEmptyCluster(t *testing.T) {
 	t.Parallel()
-	s, step := newEmptySite(t, "tailsyncer", "tailscale", "tailscale"), steps(t)
+	s, step := newEmptySite(t, newTailnet(), "tailsyncer", "tailscale", "tailscale"), steps(t)
 	var replicas []*cluster.Process
 	t.Cleanup(func() {
 		for _, replica := range replicas {

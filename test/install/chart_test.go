@@ -107,7 +107,7 @@ func TestOtherNamespacesAndClass(t *testing.T) {
 			t.Errorf("%s is still there", stale)
 		}
 	}
-	for _, want := range []string{`"url":"https://tailsyncer.123.svc:8443/v1/binder/sync"`,
+	for _, want := range []string{`"url":"https://tailsyncer.123.svc:8443/v1/binder.3/sync"`,
 		`"key":"token","name":"tailsyncer-hook","namespace":"123"`} {
 		if !strings.Contains(whole, want) {
 			t.Errorf("%s is missing", want)

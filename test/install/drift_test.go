@@ -31,6 +31,7 @@ func TestChartHasCurrentCopies(t *testing.T) {
 	}
 	for source, copied := range map[string]string{
 		"compositecontrollers/*.yaml":         "controllers/*",
+		"compositecontrollers/retired/*.yaml": "retired/*",
 		"manifests/crds/*.yaml":               "crds/*",
 		"manifests/beside/crds/*.yaml":        "beside-crds/*",
 		"manifests/monitoring/alerts.yaml":    "alerts.yaml",
@@ -51,9 +52,6 @@ func TestChartAndManifestsInstallTheSame(t *testing.T) {
 			plain := kustomize(t, folder)
 			maps.Copy(plain, read(t, "manifests/options"))
 			delete(plain, "Namespace tailsyncer") // Helm makes that outside the chart.
-			if folder == "manifests/beside" {
-				delete(plain, marker) // It is idle there, and only the chart leaves it out.
-			}
 			charted := helmTemplate(t, "--set", values+",setup.fixedName=true,authProxy.enabled=true")
 			if diff := cmp.Diff(plain, charted); diff != "" {
 				t.Errorf("%s (-manifests +chart):\n%s", regenerate, diff)

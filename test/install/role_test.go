@@ -9,10 +9,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
@@ -146,4 +149,39 @@ func newHooks(t *testing.T, options hooks.Options) *hooks.Hooks {
 	all, err := hooks.New(options)
 	cluster.Must(t, err)
 	return all
+}
+
+// Metacontroller reads a Shard's children and then its rules, in order, from a cache that changes meanwhile.
+func TestAShardMissesNothingThatIsLabelledWhileItIsRead(t *testing.T) {
+	shard := read(t, "test/install/testdata/parents.yaml")["Shard 00"]
+	shard.SetUID("0c0ffee0-0000-4000-8000-000000000000")
+	request := map[string]any{"controller": read(t, "compositecontrollers")["CompositeController tailsyncer-shard"], "parent": shard}
+	answer, err := newHooks(t, hooks.Options{Settings: hooks.DefaultSettings()}).
+		Call(t.Context(), "shard", "customize", []byte(text(t, request)))
+	cluster.Must(t, err)
+	var response struct {
+		RelatedResources []struct {
+			Resource      string
+			LabelSelector *metav1.LabelSelector
+		}
+	}
+	cluster.Must(t, json.Unmarshal(answer, &response))
+
+	before := labels.Set{names.LabelBinder: "tailsyncer"}
+	after := labels.Merge(before, labels.Set{
+		names.LabelShard: "00", names.SeenBy("00"): "", names.LabelBinderID: names.Digest(8, string(shard.GetUID())),
+	})
+	for _, resource := range []string{"exposures", "vipservices"} {
+		for labelledAt := range len(response.RelatedResources) + 1 {
+			sent := false
+			for i, rule := range response.RelatedResources {
+				selector, err := metav1.LabelSelectorAsSelector(rule.LabelSelector)
+				cluster.Must(t, err)
+				sent = sent || rule.Resource == resource && (i < labelledAt && selector.Matches(before) || i >= labelledAt && selector.Matches(after))
+			}
+			if !sent {
+				t.Errorf("one of the %s that is labelled before rule %d is not sent", resource, labelledAt)
+			}
+		}
+	}
 }

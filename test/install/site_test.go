@@ -5,6 +5,7 @@ package install
 import (
 	"fmt"
 	"net/http/httptest"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,9 +45,17 @@ type site struct {
 
 // newSite returns a site whose cluster has Metacontroller.
 func newSite(t *testing.T, namespace, proxyNamespace, class string) *site {
+	return newSiteOn(t, newTailnet(), namespace, proxyNamespace, class)
+}
+
+func newTailnet() *embedded.Tailnet {
+	return embedded.New(embedded.Options{ClientID: cluster.ClientID, ClientSecret: cluster.ClientSecret})
+}
+
+func newSiteOn(t *testing.T, tailnet *embedded.Tailnet, namespace, proxyNamespace, class string) *site {
 	crds, err := cluster.MetacontrollerCRDs()
 	cluster.Must(t, err)
-	s := newEmptySite(t, namespace, proxyNamespace, class)
+	s := newEmptySite(t, tailnet, namespace, proxyNamespace, class)
 	cluster.Must(t, s.ApplyFiles(t.Context(), crds))
 	// Discovery runs often because the CRDs come after Metacontroller, as they do for a user.
 	s.metacontroller, err = cluster.StartMetacontroller(t.Context(), s.ControlPlane, cluster.MetacontrollerOptions{
@@ -62,7 +71,7 @@ func newSite(t *testing.T, namespace, proxyNamespace, class string) *site {
 	return s
 }
 
-func newEmptySite(t *testing.T, namespace, proxyNamespace, class string) *site {
+func newEmptySite(t *testing.T, tailnet *embedded.Tailnet, namespace, proxyNamespace, class string) *site {
 	cluster.Must(t, cluster.RequirePrograms("helm", "kubectl", "metacontroller"))
 	syncer, err := cluster.BuildSyncer(t.Context())
 	cluster.Must(t, err)
@@ -72,7 +81,7 @@ func newEmptySite(t *testing.T, namespace, proxyNamespace, class string) *site {
 		APIServerArgs: []string{"--enable-admission-plugins=OwnerReferencesPermissionEnforcement"},
 		APIServerEnv:  []string{"HTTPS_PROXY=" + s.service.URL},
 	})
-	s.tailnet = embedded.New(embedded.Options{ClientID: cluster.ClientID, ClientSecret: cluster.ClientSecret})
+	s.tailnet = tailnet
 	s.api = httptest.NewServer(s.tailnet)
 	t.Cleanup(s.api.Close)
 
@@ -108,21 +117,29 @@ func (s *site) kubectl(t *testing.T, args ...string) string {
 
 var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 
-// follow runs the one block of commands in docs/install.md that has a phrase,
+// commands returns the one block of commands on a page that has a phrase.
+func commands(t *testing.T, page, phrase string) string {
+	t.Helper()
+	text, err := os.ReadFile(page)
+	cluster.Must(t, err)
+	blocks := slices.DeleteFunc(shellBlock.FindAllStringSubmatch(string(text), -1),
+		func(block []string) bool { return !strings.Contains(block[1], phrase) })
+	if len(blocks) != 1 {
+		t.Fatalf("%d blocks of %s have %q", len(blocks), page, phrase)
+	}
+	return blocks[0][1]
+}
+
+// follow runs the commands in docs/install.md that have a phrase,
 // with this site's names in place of the default ones, and its Tailscale API.
 func (s *site) follow(t *testing.T, phrase string, syncerFlags ...string) {
 	t.Helper()
-	blocks := slices.DeleteFunc(shellBlock.FindAllStringSubmatch(string(readFile(t, "docs/install.md")), -1),
-		func(block []string) bool { return !strings.Contains(block[1], phrase) })
-	if len(blocks) != 1 {
-		t.Fatalf("%d blocks of docs/install.md have %q", len(blocks), phrase)
-	}
 	output(t, s.Kubeconfig, "sh", "-ec", strings.NewReplacer(
 		"syncer uninstall", strings.Join(append([]string{s.syncer, "uninstall", "--login-server=" + s.api.URL}, syncerFlags...), " "),
 		"-n tailsyncer", "-n "+s.namespace,
 		"namespace tailsyncer tailscale", "namespace "+s.namespace+" "+s.proxyNamespace,
 		"ingressclass tailscale", "ingressclass "+s.class,
-	).Replace(blocks[0][1]))
+	).Replace(commands(t, cluster.RepoPath("docs/install.md"), phrase)))
 }
 
 const group = `

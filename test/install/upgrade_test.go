@@ -28,56 +28,108 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/released"
 )
 
-func TestUpgradeFromTheFirstReleaseAndRollBack(t *testing.T) {
-	testUpgrade(t, released.First, "7 4 3", nil, "testdata/upgrade.yaml")
+// origin is a release that users upgrade from, with one of everything that it serves.
+type origin struct {
+	commit    string
+	values    []string
+	manifests []string
+	// counts are the numbers of devices, Tailscale Services and certificates that it then has.
+	counts string
 }
 
-func TestUpgradeFromTheLastReleaseAndRollBack(t *testing.T) {
-	testUpgrade(t, released.Last, "11 4 3", []string{"--set=settings.ungrouped=dedicated"}, "testdata/upgrade.yaml",
-		"testdata/upgrade-last.yaml")
-}
+var (
+	firstRelease = origin{released.First, nil, []string{"testdata/upgrade.yaml"}, "7 5 4"}
+	lastRelease  = origin{
+		released.Last, []string{"--set=settings.ungrouped=dedicated"}, []string{"testdata/upgrade.yaml", "testdata/upgrade-last.yaml"}, "11 5 4",
+	}
+)
 
-// testUpgrade takes the numbers of devices, Tailscale Services and certificates that the manifests make.
-func testUpgrade(t *testing.T, commit, counts string, values []string, manifests ...string) {
-	t.Parallel()
-	release, err := released.Build(t.Context(), commit)
+// retained is deleted before the upgrade, so that only its VIPService keeps the name.
+const retained = `
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: archive
+  annotations: {tailscale.com/proxy-group: edge, tailsyncer.dev/retain: 24h}
+spec:
+  ingressClassName: tailscale
+  tls: [{hosts: [archive]}]
+  defaultBackend: {service: {name: shop, port: {number: 80}}}
+`
+
+func (o origin) build(t *testing.T) released.Tree {
+	release, err := released.Build(t.Context(), o.commit)
 	cluster.Must(t, err)
+	return release
+}
+
+// populate installs the release, and returns what it has made.
+func (s *site) populate(t *testing.T, from origin, values ...string) identity {
+	s.installRelease(t, from.build(t), slices.Concat(from.values, values)...)
+	cluster.Must(t, s.ApplyFiles(t.Context(), from.manifests...))
+	s.claimRetained(t)
+	s.kubectl(t, "delete", "ingress/archive", "--timeout=1m")
+	s.awaitServing(t)
+	made := s.identity(t)
+	cluster.Must(t, expect("devices, Tailscale Services and certificates",
+		fmt.Sprint(len(made.Devices), len(made.Services), len(made.Issued)), from.counts))
+	return made
+}
+
+func (s *site) claimRetained(t *testing.T) {
+	cluster.Must(t, s.Apply(t.Context(), retained))
+	s.kubectl(t, "wait", "ingress/archive", "--for=jsonpath={.status.loadBalancer.ingress[0].ports[0].port}=443", "--timeout=2m")
+}
+
+// pinImages returns the flag that the changelog gives.
+func pinImages(t *testing.T) string {
+	return "--set=" + string(regexp.MustCompile(`settings\.proxy-image=\S+`).Find(readFile(t, "CHANGELOG.md")))
+}
+
+func TestUpgradeFromTheFirstReleaseAndRollBack(t *testing.T) { testUpgrade(t, firstRelease) }
+
+func TestUpgradeFromTheLastReleaseAndRollBack(t *testing.T) { testUpgrade(t, lastRelease) }
+
+// testUpgrade goes by Helm, which applies the manifests before the syncer has rolled.
+func testUpgrade(t *testing.T, from origin) {
+	t.Parallel()
+	release := from.build(t)
 	s, step := newSite(t, "tailsyncer", "tailscale", "tailscale"), steps(t)
 	current := s.syncer
 	var before identity
-	unchanged := func(t *testing.T) {
-		s.awaitServing(t)
-		if diff := cmp.Diff(before, s.identity(t)); diff != "" {
-			t.Error(diff)
-		}
+	// With --reuse-values the new chart is given the old one's defaults, and none of its own.
+	upgrade := func(t *testing.T, flags ...string) {
+		output(t, s.Kubeconfig, "helm", append([]string{"upgrade", "tailsyncer", chart, "--namespace=tailsyncer", "--reuse-values"}, flags...)...)
 	}
 
-	step("install the release", func(t *testing.T) {
-		s.installRelease(t, release, values...)
-		cluster.Must(t, s.ApplyFiles(t.Context(), manifests...))
-		s.awaitServing(t)
-		before = s.identity(t)
-		cluster.Must(t, expect("devices, Tailscale Services and certificates",
-			fmt.Sprint(len(before.Devices), len(before.Services), len(before.Issued)), counts))
-	})
-	// With --reuse-values the new chart is given the old one's defaults, and none of its own.
+	step("install the release", func(t *testing.T) { before = s.populate(t, from) })
 	step("upgrade, with the images pinned as the changelog says", func(t *testing.T) {
-		pin := regexp.MustCompile(`settings\.proxy-image=\S+`).Find(readFile(t, "CHANGELOG.md"))
-		output(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "--namespace=tailsyncer", "--reuse-values", "--set", string(pin))
-		s.rollSyncers(t, current)
-		unchanged(t)
-	})
-	step("Metacontroller forgets the release's customize answers", func(t *testing.T) {
+		defer s.watchServed(t)()
+		s.metacontroller.Kill()
+		upgrade(t, pinImages(t))
+		upgrade(t, pinImages(t)) // The retired controllers have not run yet, so a second attempt must keep them.
 		s.restartMetacontroller(t)
-		unchanged(t)
+		s.pause(t)
+		s.rollSyncers(t, current)
+		s.awaitTakeover(t)
+		s.keeps(t, before)
+		s.restartMetacontroller(t)
+		s.keeps(t, before)
 		output(t, s.Kubeconfig, current, "status", "--all-namespaces")
 	})
 	step("roll back", func(t *testing.T) {
-		output(t, s.Kubeconfig, "helm", "rollback", "tailsyncer", "--namespace=tailsyncer")
+		defer s.watchServed(t, "blog", "cache")()
+		s.noticeCRDs(t)
+		output(t, s.Kubeconfig, "helm", "rollback", "tailsyncer", "1", "--namespace=tailsyncer")
 		s.rollSyncers(t, release.Syncer())
-		unchanged(t)
+		s.follow(t, "delete shards")
+		s.pause(t)
 		s.restartMetacontroller(t)
-		unchanged(t)
+		eventually(t, func() error {
+			return expect("controllers of VIPServices", s.kubectl(t, "get", "vipservices",
+				"--output=jsonpath={..ownerReferences[?(@.controller==true)].kind}"), "Binder Binder Binder Binder Binder")
+		})
+		s.keeps(t, before, ignoreObjects(`^Pod ts-(blog|cache)-`))
 	})
 	step("the release still releases its names", func(t *testing.T) {
 		s.kubectl(t, "delete", "ingress", "shop", "--timeout=1m")
@@ -87,18 +139,55 @@ func testUpgrade(t *testing.T, commit, counts string, values []string, manifests
 	step("an upgrade to the default images replaces the Pods, and nothing else", func(t *testing.T) {
 		s.awaitServing(t)
 		before = s.identity(t)
-		output(t, s.Kubeconfig, "helm", "upgrade", "tailsyncer", chart, "--namespace=tailsyncer", "--reuse-values")
+		upgrade(t)
 		s.rollSyncers(t, current)
+		s.awaitTakeover(t)
+		s.settle(t)                // A call that the restart cut short would count as failed.
 		s.restartMetacontroller(t) // As the manual says. A parent that the old syncer answered last would otherwise wait for its resync.
 		eventually(t, func() error {
 			images := s.kubectl(t, "get", "pods", "--namespace=tailscale", "--output=jsonpath={..spec.containers[*].image}")
 			return expect("an old image among "+images, regexp.MustCompile(`(tailscale|k8s-proxy):v1\.102`).MatchString(images), false)
 		})
-		s.awaitServing(t)
-		pods := cmpopts.IgnoreMapEntries(func(name, _ string) bool { return strings.HasPrefix(name, "Pod ") })
-		if diff := cmp.Diff(before, s.identity(t), pods, cmpopts.IgnoreFields(identity{}, "Templates")); diff != "" {
-			t.Error(diff)
-		}
+		s.keeps(t, before, ignoreObjects(`^Pod `), cmpopts.IgnoreFields(identity{}, "Templates"))
+	})
+	step("the next upgrade drops the retired controllers", func(t *testing.T) {
+		upgrade(t)
+		s.hasOnlyOurControllers(t)
+	})
+}
+
+func (s *site) hasOnlyOurControllers(t *testing.T) {
+	installed := s.kubectl(t, "get", "compositecontrollers,decoratorcontrollers", "--output=name")
+	cluster.Must(t, expect("controllers in "+installed, strings.Count(installed, "\n"), len(read(t, "compositecontrollers").controllers())))
+}
+
+// keeps waits until all is served, and checks that it is as it was.
+func (s *site) keeps(t *testing.T, before identity, options ...cmp.Option) {
+	t.Helper()
+	s.awaitServing(t)
+	if diff := cmp.Diff(before, s.identity(t), options...); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func ignoreObjects(pattern string) cmp.Option {
+	return cmpopts.IgnoreMapEntries(func(name, _ string) bool { return regexp.MustCompile(pattern).MatchString(name) })
+}
+
+// pause lets the controllers do what they can of an upgrade that has stopped. Calls that fail are retried, so Metacontroller is never idle.
+func (s *site) pause(t *testing.T) {
+	t.Helper()
+	s.syncEverything(t)
+	cluster.Must(t, s.Settle(t.Context(), 700*time.Millisecond, time.Minute))
+}
+
+// awaitTakeover waits until the Shards have every record, and the sources have nothing of the release's.
+func (s *site) awaitTakeover(t *testing.T) {
+	t.Helper()
+	eventually(t, func() error {
+		left := s.kubectl(t, "get", "vipservices,exposures", "--all-namespaces", "--selector=!"+names.LabelShard, "--output=name")
+		sources := s.kubectl(t, "get", "ingresses,services", "--output=jsonpath={..metadata.labels}{..metadata.finalizers}")
+		return expect("left from the release", left+regexp.MustCompile(`[\w./-]+ungrouped\w*`).FindString(sources), "")
 	})
 }
 
@@ -159,7 +248,7 @@ func (s *site) awaitServing(t *testing.T) {
 			}
 		}
 		for _, name := range list[v1alpha1.VIPService](t, s, v1alpha1.VIPServices, "", "") {
-			if !meta.IsStatusConditionTrue(name.Status.Conditions, v1alpha1.ConditionReady) {
+			if name.Spec.Phase != v1alpha1.PhaseRetained && !meta.IsStatusConditionTrue(name.Status.Conditions, v1alpha1.ConditionReady) {
 				return fmt.Errorf("VIPService %s: %v", name.Name, name.Status.Conditions)
 			}
 		}

@@ -213,17 +213,11 @@ func TestWithNoClusterToAskMetacontrollerComesOnlyWhenAskedFor(t *testing.T) {
 	}
 }
 
-func TestTheMarkerComesOnlyWithAModeThatNeedsIt(t *testing.T) {
-	for values, want := range map[string]bool{
-		`{}`:                               true,
-		`besideStock: true`:                false,
-		`settings: {ungrouped: " Ignore"}`: false,
-		`settings: {ungrouped: dedicated}`: true,
-		`extraEnv: [{name: TAILSYNCER_UNGROUPED, value: group}]`:                                    true,
-		`extraEnv: [{name: TAILSYNCER_UNGROUPED, valueFrom: {configMapKeyRef: {name: a, key: b}}}]`: true,
-	} {
-		if got := helmTemplate(t, valuesFile(t, values))[marker] != nil; got != want {
-			t.Errorf("%s: installed is %t", values, got)
+// Without the marker, no Ingress or Service is served, even one that names a group.
+func TestTheMarkerComesInEveryMode(t *testing.T) {
+	for _, values := range []string{`{}`, `besideStock: true`, `settings: {ungrouped: " Ignore"}`} {
+		if helmTemplate(t, valuesFile(t, values))[marker] == nil {
+			t.Errorf("%s: it is not installed", values)
 		}
 	}
 }

@@ -33,21 +33,41 @@ func installRelease(t *testing.T, n *node.Node) {
 	awaitControllers(t, n)
 }
 
-// upgrade replaces the release with this checkout.
+// upgrade replaces the release with this checkout, and stops after each step.
 func upgrade(t *testing.T, n *node.Node) {
 	t.Helper()
+	const restartMetacontroller = `
+kubectl -n metacontroller delete pods --all
+kubectl -n metacontroller rollout status statefulset/metacontroller`
 	n.LoadArchive(t, documentedImage, cluster.RepoPath("dist", "image.tar"))
-	n.Shell(t, `
-helm upgrade metacontroller `+node.MetacontrollerChart(t)+` -n metacontroller -f manifests/metacontroller/values.yaml
-helm upgrade tailsyncer charts/tailsyncer -n tailsyncer --reset-then-reuse-values --set image.tag=v0.1.0 `+node.PinImages+`
-kubectl -n metacontroller rollout status statefulset/metacontroller
-kubectl -n tailsyncer rollout status deployment/tailsyncer`)
+	// Without this, a config that was wrong for a moment would seldom reach the proxies.
+	defer keepRefreshing(t, n, "kept", "egress")()
+	before := containers(n, "kept", "egress")
+	for _, step := range []struct{ name, commands string }{
+		{"Metacontroller's rights", `
+helm upgrade metacontroller ` + node.MetacontrollerChart(t) + ` -n metacontroller -f manifests/metacontroller/values.yaml
+kubectl -n metacontroller rollout status statefulset/metacontroller`},
+		{"the CRDs and controllers, with the old syncer", `
+kubectl -n tailsyncer rollout pause deployment/tailsyncer
+helm upgrade tailsyncer charts/tailsyncer -n tailsyncer --reset-then-reuse-values --set image.tag=v0.1.0 ` + node.PinImages},
+		{"a restart of Metacontroller", restartMetacontroller},
+		{"the syncer, and a restart as the Shards begin", `
+kubectl -n tailsyncer rollout resume deployment/tailsyncer
+kubectl wait shard/00 --for=create --timeout=4m` + restartMetacontroller},
+		{"the rest", `
+kubectl -n tailsyncer rollout status deployment/tailsyncer
+kubectl wait vipservices,exposures --all -A --for=jsonpath='{.metadata.labels.tailsyncer\.dev/shard}' --timeout=4m`},
+	} {
+		n.Shell(t, step.commands)
+		world.Consistently(t, "the proxies stay after "+step.name, func() error { return world.Equal(containers(n, "kept", "egress"), before) })
+	}
 }
 
 // rollBack returns to the release, and waits until Metacontroller has a leader again.
 func rollBack(t *testing.T, n *node.Node) {
 	t.Helper()
 	n.Follow(t, installPage, "helm rollback")
+	n.Follow(t, installPage, "delete shards")
 	n.Shell(t, `
 kubectl -n metacontroller rollout restart statefulset/metacontroller
 kubectl -n metacontroller rollout status statefulset/metacontroller`)
@@ -105,8 +125,7 @@ func TestUpgradeFromTheReleaseAndRollBack(t *testing.T) {
 
 		before := observeLasting(t, n)
 		upgrade(t, n)
-		// Metacontroller may take this long to find a new kind, and to start the controllers that use it.
-		n.AwaitRest(t, 45*time.Second)
+		n.AwaitRest(t, 15*time.Second)
 		n.AwaitEcho(t, node.FromCluster, "http://"+world.ClusterName("default", "placeholder"), "archive")
 		n.Shell(t, "syncer doctor")
 		if diff := cmp.Diff(before, observeLasting(t, n)); diff != "" {

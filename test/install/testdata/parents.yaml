@@ -95,3 +95,22 @@ kind: DecoratorController
 metadata: {name: tailsyncer-admission}
 spec:
   endpointConfigs: [{caBundle: {secretRef: {namespace: tailsyncer, name: tailsyncer-hook}}}]
+---
+apiVersion: tailsyncer.dev/v1alpha1
+kind: Shard
+metadata: {name: "00"}
+spec: {view: '{"devices": true, "unsharded": true}'}
+---
+apiVersion: tailsyncer.dev/v1alpha1
+kind: NameWatch
+metadata: {name: kept}
+spec:
+  question: >-
+    {"holder": true, "secret": true, "home": true,
+     "spec": {"phase": "Retained", "fqdn": "kept.example.ts.net", "holder": {"kind": "Ingress", "namespace": "default", "name": "app"}}}
+---
+apiVersion: tailsyncer.dev/v1alpha1
+kind: NameWatch
+metadata: {name: stream}
+spec:
+  question: '{"spec": {"phase": "Bound", "holder": {"namespace": "default"}, "offer": {"needsEndpoints": ["app"]}}}'
