@@ -62,6 +62,9 @@ func manifestOf(cluster *view, controller kinds.Controller) *kube.Controller {
 
 // finalize calls a parent's finalize hook, and stands in for the other controllers that the hook would wait for.
 func (u *Uninstall) finalize(ctx context.Context, cluster *view, p parent, asked *request) (answer, error) {
+	if p.stays() {
+		cluster.addAnswers(p, asked.Attachments)
+	}
 	answered, err := u.ask(ctx, cluster, p.controller, webhook.Finalize, asked)
 	if err != nil {
 		return answered, err

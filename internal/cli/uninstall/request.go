@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
@@ -100,6 +101,32 @@ func (v *view) children(p parent, rules []kube.ResourceRule) (children []child) 
 		}
 	}
 	return children
+}
+
+// addAnswers tells a user's object of the names and the device that the records have for it, by which its hook knows
+// our part of its status. Its own Answers and Exposures have no finalizer, and are gone if their CRDs were deleted.
+func (v *view) addAnswers(p parent, attachments section) {
+	add := func(verdict v1alpha1.Verdict) {
+		answer := &unstructured.Unstructured{Object: map[string]any{"body": v1alpha1.Pack(verdict)}}
+		answer.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kinds.Answer.Name))
+		answer.SetNamespace(p.GetNamespace())
+		answer.SetName(names.Answer(p.GetName(), p.GetUID(), verdict.Subject))
+		attachments.add(answer)
+	}
+	for _, record := range v.list(v1alpha1.VIPServices) {
+		_, claimed := record.GetLabels()[names.SourceLabel(p.GetUID())]
+		if claimed && kube.As[v1alpha1.VIPService](v.Reader, record).Spec.IsFor(p.GetUID()) {
+			add(v1alpha1.Verdict{Subject: record.GetName(), Held: true})
+		}
+	}
+	proxyName := names.DedicatedProxy(p.kind.Name, p.GetNamespace(), p.GetName())
+	for _, record := range v.list(v1alpha1.DedicatedProxies) {
+		if record.GetName() == proxyName {
+			proxy := kube.As[v1alpha1.DedicatedProxy](v.Reader, record)
+			device := &v1alpha1.DeviceState{FQDN: proxy.Status.FQDN, Addresses: proxy.Status.Addresses}
+			add(v1alpha1.Verdict{Subject: names.SubjectDevice, Held: true, Device: device})
+		}
+	}
 }
 
 func (v *view) related(rules []webhook.Rule) (section, error) {

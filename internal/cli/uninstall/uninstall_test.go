@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/cli/uninstall"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
@@ -184,6 +185,18 @@ func TestWhatAnEarlierReleaseOrAnUnfinishedWithdrawalLeftGoesToo(t *testing.T) {
 		_, err := c.Client().Resource(left.resource).Namespace("default").
 			Patch(t.Context(), left.name, types.MergePatchType, []byte(`{"metadata": {`+left.metadata+`}}`), metav1.PatchOptions{})
 		c.must(err)
+	}
+	c.must(c.uninstaller(io.Discard).Run(t.Context()))
+	c.expectNothingLeft()
+}
+
+func TestStatusesAreClearedAfterTheClaimsAndAnswersHaveGone(t *testing.T) {
+	c := abandoned(t, settings.StockAPIGroup)
+	for _, resource := range []schema.GroupVersionResource{v1alpha1.Exposures, v1alpha1.Answers} {
+		for path := range strings.FieldsSeq(c.namesOf(resource)) {
+			namespace, name, _ := strings.Cut(path, "/")
+			c.must(c.Client().Resource(resource).Namespace(namespace).Delete(t.Context(), name, metav1.DeleteOptions{}))
+		}
 	}
 	c.must(c.uninstaller(io.Discard).Run(t.Context()))
 	c.expectNothingLeft()
