@@ -19,6 +19,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/server"
 	"github.com/tailsyncer/tailsyncer/internal/server/metrics"
@@ -47,13 +48,19 @@ func metricsPage(t *testing.T) string {
 		ObjectMeta: metav1.ObjectMeta{Name: "app", UID: "1"},
 		Spec: v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseBound, FQDN: "app.example.ts.net", OperatorID: "us",
 			Offer: v1alpha1.Offer{Hostname: "app"}},
-		Status: v1alpha1.VIPServiceStatus{Certificate: &v1alpha1.Certificate{NotAfter: new(metav1.Now())}},
 	}
 	binder := &v1alpha1.Binder{TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "Binder"),
-		ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.BinderName, UID: "2"}}
+		ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.BinderName, UID: "2"}, Status: v1alpha1.BinderStatus{Home: &v1alpha1.Home{}}}
+	var shards []webhooktest.Object
+	for i := range names.ShardCount {
+		shards = append(shards, &v1alpha1.Shard{
+			TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "Shard"), ObjectMeta: metav1.ObjectMeta{Name: names.Shard(i), UID: "3"},
+			Status: v1alpha1.ShardStatus{Tally: `{"census": {"expiry": {"app": 1}}}`},
+		})
+	}
 	for controller, request := range map[string]webhooktest.Request{
-		"binder":     {Parent: binder, Children: []webhooktest.Object{service}},
-		"vipservice": {Parent: service},
+		"binder":     {Parent: binder, Children: shards},
+		"vipservice": {Parent: service, Related: []webhooktest.Object{binder}},
 	} {
 		_, err := all.Call(t.Context(), controller, "sync", request.Body(t))
 		cluster.Must(t, err)

@@ -5,6 +5,7 @@ package install
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -33,6 +34,9 @@ func TestABackupOfTheLastReleaseRestores(t *testing.T) {
 		old := newSiteOn(t, tailnet, "tailsyncer", "tailscale", "tailscale")
 		before, issued = old.populate(t, lastRelease), certificates(t, old)
 		follow(t, old, release.Path("docs/backup.md"), "mkdir")
+		// The release's commands leave out the Recorders' Secrets.
+		recorders := regexp.MustCompile(`.*1-recorders.yaml`).Find(readFile(t, "docs/backup.md"))
+		output(t, old.Kubeconfig, "sh", "-ec", `cd "$0"; `+string(recorders), folder)
 	})
 
 	lost, err := os.ReadFile(filepath.Join(folder, "backup", "cluster-uid.txt"))
