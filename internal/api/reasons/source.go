@@ -94,7 +94,7 @@ var (
 		Severity: Error, Stage: Source,
 		Meaning: "The claim's VIPService, EgressRoute or DedicatedProxy has not been made or updated for 2 minutes. " +
 			"The binder may be down, or an admission policy may be refusing it.",
-		Advice: "Have an administrator run `syncer doctor`, and read the SyncError Events in `kubectl describe binder`.",
+		Advice: "Have an administrator run `syncer doctor`, and read the SyncError Events in `kubectl describe binder,shards`.",
 	})
 	InvalidService = define("IngressSvcInvalid", Row{
 		Severity: Error, Stage: Source,

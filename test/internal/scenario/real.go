@@ -85,7 +85,8 @@ func (b *Real) resetBinder(ctx context.Context) error {
 		return err
 	}
 	// The status tells of the flags, and nothing else would have it written again for the new ones.
-	_, err = binders.Patch(ctx, v1alpha1.BinderName, types.MergePatchType, []byte(`{"status":{"observedGeneration":null}}`), metav1.PatchOptions{}, "status")
+	outdated := []byte(`{"status":{"observedGeneration":null}}`)
+	_, err = binders.Patch(ctx, v1alpha1.BinderName, types.MergePatchType, outdated, metav1.PatchOptions{}, "status")
 	if err != nil {
 		return err
 	}
