@@ -46,10 +46,19 @@ func answerKey(source v1alpha1.Source, subject string) string {
 	return source.Namespace + "/" + names.Answer(source.Name, source.UID, subject)
 }
 
+// readVerdict disregards an Answer that is not where its verdict belongs, so that one namespace cannot speak for another.
+func readVerdict(answer *v1alpha1.Answer) (v1alpha1.Verdict, bool) {
+	verdict, ok := v1alpha1.Unpack[v1alpha1.Verdict](answer.Body)
+	if !ok || answerKey(verdict.Source, verdict.Subject) != answer.Namespace+"/"+answer.Name {
+		return v1alpha1.Verdict{}, false
+	}
+	return verdict, true
+}
+
 // verdictOn returns the stored verdict on a claim, which is empty if there is none.
 func verdictOn(c *claim, answers webhook.Set[v1alpha1.Answer]) (verdict v1alpha1.Verdict) {
 	if answer := answers[answerKey(c.source, c.Subject())]; answer != nil {
-		verdict, _ = v1alpha1.Unpack[v1alpha1.Verdict](answer.Body)
+		verdict, _ = readVerdict(answer)
 	}
 	return verdict
 }
@@ -71,7 +80,7 @@ func (f *facts) askers(shard string, seen correspondence, claims []*claim) map[s
 		}
 	}
 	for _, answer := range seen.Answers {
-		if verdict, ok := v1alpha1.Unpack[v1alpha1.Verdict](answer.Body); ok {
+		if verdict, ok := readVerdict(answer); ok {
 			add(verdict.Source, verdict.Subject, answer, nil)
 		}
 	}

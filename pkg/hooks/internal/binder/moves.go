@@ -60,7 +60,7 @@ func (f *facts) planMoves(claims, offers []*claim, answers webhook.Set[v1alpha1.
 func (f *facts) readyForGroups(offers []*claim, answers webhook.Set[v1alpha1.Answer]) sets.Set[objectName] {
 	ready, blocked := sets.New[objectName](), sets.New[objectName]()
 	for _, answer := range answers {
-		verdict, _ := v1alpha1.Unpack[v1alpha1.Verdict](answer.Body)
+		verdict, _ := readVerdict(answer)
 		outdated := slices.ContainsFunc(offers, func(c *claim) bool {
 			return c.source.UID == verdict.Source.UID && c.Subject() == verdict.Subject && c.exposure.Spec.Digest() != verdict.Claim
 		})

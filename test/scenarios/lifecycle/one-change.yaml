@@ -1,0 +1,14 @@
+# A change to one name writes to nothing of another's.
+- group ingress --replicas=1
+- backend web
+- backend other
+- ingress web
+- ingress wiki
+- expect ready ingress/web ingress/wiki
+- settle
+- snapshot
+- ingress wiki --backend=other
+- ingress new
+- expect ready ingress/new
+- settle
+- expect unchanged ingress/web vipservice/web shard/17 namelist/17.to.ingress namelist/17.from.ingress binder/tailsyncer
