@@ -15,6 +15,7 @@ linters:
     - gocritic
     - godox
     - intrange
+    - lll
     - misspell
     - nilnesserr
     - nolintlint
@@ -25,6 +26,7 @@ linters:
   settings:
     funlen: {lines: 70, statements: 45}
     gocognit: {min-complexity: 25}
+    lll: {line-length: 140, tab-width: 1}
     nolintlint: {require-explanation: true, require-specific: true}
   exclusions:
     generated: strict
@@ -33,6 +35,9 @@ linters:
       # Tables make tests long without making them hard to read.
       - path: _test\.go
         linters: [funlen, gocognit]
+      # A marker cannot be wrapped.
+      - source: '// \+kubebuilder:'
+        linters: [lll]
 
 formatters:
   enable: [gofmt, goimports]

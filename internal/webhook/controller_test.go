@@ -32,7 +32,8 @@ type (
 const (
 	manifest = `"controller":{"spec":{"childResources":[{"apiVersion":"v1","resource":"secrets"}],` +
 		`"hooks":{"customize":{"version":"v2"},"sync":{"version":"v2"},"finalize":{"version":"v2"}}}}`
-	service    = `{"apiVersion":"v1","kind":"Service","metadata":{"name":"web","namespace":"ns","uid":"u1","managedFields":[{"manager":"m"}]},"spec":{}}`
+	service = `{"apiVersion":"v1","kind":"Service","metadata":{"name":"web","namespace":"ns","uid":"u1",` +
+		`"managedFields":[{"manager":"m"}]},"spec":{}}`
 	finalizing = `"finalizing":true`
 	// marker stands for a private key.
 	marker = "MARKER"
@@ -73,8 +74,10 @@ func TestRequestIsDecodedIntoTypes(t *testing.T) {
 		return webhook.Response{Status: fmt.Sprintf("%s %d %s %v %t %t", r.Parent.Name, len(r.Parent.ManagedFields),
 			r.Children.Secrets.Get("ns", "tls").Data["k"], pods, r.Manages(secrets), r.Manages(corev1.SchemeGroupVersion.WithResource("pods")))}
 	}
-	const secret = `{"Secret.v1":{"ns/tls":{"metadata":{"name":"tls","namespace":"ns"},"data":{"k":"aGk="}}},"Other.v1":{"x":{"kind":"Other","apiVersion":"v1"}}}`
-	const pods = `"related":{"Pod.v1":{"ns/b":{"metadata":{"name":"b","namespace":"ns"}},"ns/a":{"metadata":{"name":"a","namespace":"ns"},"future":1}}}`
+	const secret = `{"Secret.v1":{"ns/tls":{"metadata":{"name":"tls","namespace":"ns"},"data":{"k":"aGk="}}},` +
+		`"Other.v1":{"x":{"kind":"Other","apiVersion":"v1"}}}`
+	const pods = `"related":{"Pod.v1":{"ns/b":{"metadata":{"name":"b","namespace":"ns"}},"ns/a":{"metadata":{"name":"a",` +
+		`"namespace":"ns"},"future":1}}}`
 	expect(t, controller(webhook.Composite, describe), webhook.Sync, body(manifest, `"parent":`+service, `"children":`+secret, pods),
 		`{"status":"web 0 hi [a b] true false","children":[]}`)
 	expect(t, controller(webhook.Decorator, describe), webhook.Sync, body(manifest, `"object":`+service, `"attachments":`+secret, pods),
@@ -114,7 +117,8 @@ func TestARuleWithNoNamesIsLeftOut(t *testing.T) {
 	h.Customize = func(parent *corev1.Service) []webhook.Rule {
 		return []webhook.Rule{webhook.Named(secrets).In("ns"), webhook.WithLabelIn(secrets, "key"), webhook.Named(secrets, parent.Name).In("ns")}
 	}
-	expect(t, h, webhook.Customize, customize, `{"relatedResources":[{"apiVersion":"v1","resource":"secrets","namespace":"ns","names":["web"]}]}`)
+	expect(t, h, webhook.Customize, customize,
+		`{"relatedResources":[{"apiVersion":"v1","resource":"secrets","namespace":"ns","names":["web"]}]}`)
 }
 
 var badRequests = []struct {
@@ -150,7 +154,8 @@ var badRequests = []struct {
 	{withParent(`"related":{"Pod.v1":{"a":{"metadata":{"name":"a"}}}}`), "needs a namespace"},
 	{withParent(`"related":{"Pod.v1":{"ns/a":{}}}`), "needs a metadata.name"},
 	{
-		body(`"controller":{"spec":{"hooks":{"sync":{"version":"v2"}}}}`, `"parent":`+service, `"children":{}`, `"related":{"Secret.v1":{"ns/a":{}}}`),
+		body(`"controller":{"spec":{"hooks":{"sync":{"version":"v2"}}}}`, `"parent":`+service, `"children":{}`,
+			`"related":{"Secret.v1":{"ns/a":{}}}`),
 		`"Secret.v1" is in "related", but the hooks look for it in "children"`,
 	},
 	{withParent(`"children":{"Secret.v1":{"a":{"data":{"k":"` + marker + `!"}}}}`), "/children/Secret.v1/a/data/k"},
@@ -173,7 +178,8 @@ func TestASyncRequestIsNotFinalized(t *testing.T) {
 		return webhook.Response{}
 	}
 	for _, sync := range [][]byte{withParent(), withParent(`"finalizing":false`)} {
-		if _, err := h.Call(t.Context(), webhook.Finalize, sync); !errors.Is(err, webhook.ErrBadRequest) || !strings.Contains(err.Error(), "send it to sync") {
+		if _, err := h.Call(t.Context(), webhook.Finalize, sync); !errors.Is(err, webhook.ErrBadRequest) ||
+			!strings.Contains(err.Error(), "send it to sync") {
 			t.Errorf("%s gave %v", sync, err)
 		}
 	}
@@ -194,7 +200,8 @@ func TestDeepNestingIsRefusedUnderAMemoryCap(t *testing.T) {
 			runtime.ReadMemStats(&before)
 			_, err := controller(webhook.Composite, nothing).Call(t.Context(), webhook.Sync, nested)
 			runtime.ReadMemStats(&after)
-			if allocated := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), "nested too deeply") || allocated > memoryCap {
+			if allocated := after.TotalAlloc - before.TotalAlloc; err == nil ||
+				!strings.Contains(err.Error(), "nested too deeply") || allocated > memoryCap {
 				t.Errorf("%s%s... gave %v and allocated %d bytes", place, level, err, allocated)
 			}
 		}
@@ -204,7 +211,8 @@ func TestDeepNestingIsRefusedUnderAMemoryCap(t *testing.T) {
 // A body is either refused as a bad request, in a short line, or reaches the
 // hook with everything that hooks take for granted.
 func FuzzDecode(f *testing.F) {
-	f.Add(withParent(`"children":{"Secret.v1":{"n/a":{"metadata":{"name":"a","namespace":"n"},"data":{"k":"aGk="}}}}`, `"related":{"Pod.v1":{"n/a":{"metadata":{"name":"a","namespace":"n"},"spec":{"containers":[{}]}}}}`))
+	f.Add(withParent(`"children":{"Secret.v1":{"n/a":{"metadata":{"name":"a","namespace":"n"},"data":{"k":"aGk="}}}}`,
+		`"related":{"Pod.v1":{"n/a":{"metadata":{"name":"a","namespace":"n"},"spec":{"containers":[{}]}}}}`))
 	for _, test := range badRequests {
 		f.Add(test.body)
 	}

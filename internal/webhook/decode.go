@@ -165,7 +165,8 @@ func withoutValues(err error, at string) error {
 		return errors.New("the body is not valid JSON")
 	}
 	pointer := jsontext.Pointer(at) + semantic.JSONPointer
-	if path := slices.Collect(pointer.Tokens()); len(path) > 0 && len(path) <= 2 && slices.Contains([]string{"children", "attachments", "related"}, path[0]) {
+	if path := slices.Collect(pointer.Tokens()); len(path) > 0 && len(path) <= 2 &&
+		slices.Contains([]string{"children", "attachments", "related"}, path[0]) {
 		return fmt.Errorf("the value at %.200q has the wrong type: %s", pointer, sectionForm)
 	}
 	return fmt.Errorf("the value at %.200q has the wrong type or format", cmp.Or(pointer, "/"))

@@ -86,7 +86,8 @@ func kindOf(key string) string {
 func meantKey(key string, objects map[string]jsontext.Value, declared []string) string {
 	if len(objects) > 0 {
 		var first metav1.TypeMeta
-		if json.Unmarshal(objects[slices.Min(slices.Collect(maps.Keys(objects)))], &first, decoding) == nil && first.Kind != "" && first.APIVersion != "" {
+		if json.Unmarshal(objects[slices.Min(slices.Collect(maps.Keys(objects)))], &first, decoding) == nil && first.Kind != "" &&
+			first.APIVersion != "" {
 			if own := first.Kind + "." + first.APIVersion; own != key {
 				return own
 			}
@@ -135,7 +136,8 @@ func (s Set[T]) check(kind string) error {
 		case object.GetName() == "" || namespaced && object.GetNamespace() == "":
 			return fmt.Errorf("the object %.100q needs a metadata.name, and any namespace, as in its key", key)
 		case object.GetName() != name || object.GetNamespace() != namespace:
-			return fmt.Errorf("the key %.100q must be %.320q, as the object's metadata says", key, path.Join(object.GetNamespace(), object.GetName()))
+			return fmt.Errorf("the key %.100q must be %.320q, as the object's metadata says", key,
+				path.Join(object.GetNamespace(), object.GetName()))
 		}
 	}
 	return nil

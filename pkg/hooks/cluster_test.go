@@ -27,7 +27,8 @@ func newCluster(t *testing.T) cluster {
 		t.Fatal(err)
 	}
 	c := cluster{running, t}
-	c.apply(`{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: tailscale}, spec: {controller: tailscale.com/ts-ingress}}`)
+	c.apply(`{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: tailscale}, spec: {controller: ` +
+		`tailscale.com/ts-ingress}}`)
 	return c
 }
 

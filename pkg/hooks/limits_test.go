@@ -29,7 +29,8 @@ func exactPath(path string) string {
 }
 
 func serviceWith(annotations, spec string) string {
-	return `{apiVersion: v1, kind: Service, metadata: {namespace: default, name: big, annotations: {` + annotations + `}}, spec: {` + spec + `}}`
+	return `{apiVersion: v1, kind: Service, metadata: {namespace: default, name: big, annotations: ` +
+		`{` + annotations + `}}, spec: {` + spec + `}}`
 }
 
 // Each field that a tenant writes is tried well above its usual size, and on both sides of its limit.

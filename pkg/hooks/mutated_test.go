@@ -32,7 +32,8 @@ func adjust(draft *apiserver.Object) {
 
 func TestAChildThatAPolicyChangedIsNotRefused(t *testing.T) {
 	t.Parallel()
-	for _, sort := range []string{"ingress group", "API server group", "Recorder", "PeerRelay", "Connector", "DNSConfig", "dedicated Ingress"} {
+	for _, sort := range []string{"ingress group", "API server group", "Recorder", "PeerRelay", "Connector", "DNSConfig",
+		"dedicated Ingress"} {
 		t.Run(sort, func(t *testing.T) {
 			t.Parallel()
 			c := namingCluster(t)

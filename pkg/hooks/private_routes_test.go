@@ -19,7 +19,8 @@ import (
 const (
 	tcp, udp = corev1.ProtocolTCP, corev1.ProtocolUDP
 
-	egressService = `{apiVersion: v1, kind: Service, metadata: {namespace: %s, name: db, annotations: {tailscale.com/tailnet-ip: 100.64.0.9, %s}},
+	egressService = `{apiVersion: v1, kind: Service,
+		metadata: {namespace: %s, name: db, annotations: {tailscale.com/tailnet-ip: 100.64.0.9, %s}},
   spec: {type: ExternalName, externalName: placeholder, ports: [{name: a, port: 80}, {name: b, port: 53, protocol: UDP}]}}`
 	onGroup = "tailscale.com/proxy-group: out"
 

@@ -115,7 +115,8 @@ func (s Settings) Validate() error {
 	need(slices.Contains([]string{"", "auto", "iptables", "nftables"}, s.FirewallMode), "FirewallMode", "auto, iptables, nftables or empty")
 	need(s.DefaultProxyClass == "" || isName(s.DefaultProxyClass), "DefaultProxyClass", "a DNS name or empty")
 	need(len(s.DefaultTags) > 0 && !slices.ContainsFunc(s.DefaultTags, notTag), "DefaultTags", "one or more tags, such as tag:k8s")
-	need(slices.Contains([]string{settings.UngroupedIgnore, settings.UngroupedDedicated, settings.UngroupedGroup}, s.Ungrouped), "Ungrouped", "ignore, dedicated or group")
+	need(slices.Contains([]string{settings.UngroupedIgnore, settings.UngroupedDedicated, settings.UngroupedGroup}, s.Ungrouped),
+		"Ungrouped", "ignore, dedicated or group")
 	need(s.APIGroup != settings.OwnAPIGroup || s.Ungrouped != settings.UngroupedGroup, "Ungrouped",
 		"ignore beside the stock operator, which serves those objects")
 	need(isName(s.IngressClass), "IngressClass", "a DNS name")

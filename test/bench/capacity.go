@@ -43,7 +43,8 @@ func (r *rig) measureCapacity(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := r.record(cost.capped, 1, map[string]float64{"capacity": cost.took.Seconds(), "capacity-memory": r.peakMemory()}); err != nil || cost.capped {
+	if err := r.record(cost.capped, 1, map[string]float64{"capacity": cost.took.Seconds(), "capacity-memory": r.peakMemory()}); err != nil ||
+		cost.capped {
 		return err
 	}
 

@@ -61,7 +61,8 @@ func (r *rig) deleting(resource schema.GroupVersionResource, namespace, name str
 
 func (r *rig) patching(resource schema.GroupVersionResource, namespace, name, patch string) action {
 	return func(ctx context.Context) error {
-		_, err := r.plane.Client.Resource(resource).Namespace(namespace).Patch(ctx, name, types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+		_, err := r.plane.Client.Resource(resource).Namespace(namespace).Patch(ctx, name, types.MergePatchType, []byte(patch),
+			metav1.PatchOptions{})
 		return err
 	}
 }
@@ -95,7 +96,8 @@ func (r *rig) changeBackend(ctx context.Context) (action, error) {
 	r.backendChanges++
 	port := 8000 + r.backendChanges
 	name := fmt.Sprintf("backend-%d", port)
-	manifest := fmt.Sprintf("apiVersion: v1\nkind: Service\nmetadata: {name: %s, namespace: %s}\nspec: {ports: [{port: %d}]}", name, appNamespace(0), port)
+	manifest := fmt.Sprintf("apiVersion: v1\nkind: Service\nmetadata: {name: %s, namespace: %s}\nspec: {ports: [{port: %d}]}",
+		name, appNamespace(0), port)
 	if err := r.create(ctx, kube.Services, manifest); err != nil {
 		return nil, err
 	}
@@ -114,10 +116,12 @@ func (r *rig) deleteIngress(ctx context.Context) (action, error) {
 	r.present = r.present[:len(r.present)-1]
 	remaining := r.track(ctx, kube.Ingresses, appNamespace(i), app(i), exists)
 	service := fmt.Appendf(nil, "%q", names.TailscaleService(app(i)))
-	advertised := r.track(ctx, kube.Secrets, cluster.ProxyNamespace, replica.Name(groupName, 0)+"-config", func(object *unstructured.Unstructured) bool {
-		config, err := kube.Decode[corev1.Secret](object)
-		return err == nil && slices.ContainsFunc(slices.Collect(maps.Values(config.Data)), func(file []byte) bool { return bytes.Contains(file, service) })
-	})
+	advertised := r.track(ctx, kube.Secrets, cluster.ProxyNamespace, replica.Name(groupName, 0)+"-config",
+		func(object *unstructured.Unstructured) bool {
+			config, err := kube.Decode[corev1.Secret](object)
+			return err == nil &&
+				slices.ContainsFunc(slices.Collect(maps.Values(config.Data)), func(file []byte) bool { return bytes.Contains(file, service) })
+		})
 	served := r.trackServeConfig(ctx, service)
 	if advertised.count() != 1 || served.count() != 1 {
 		return nil, fmt.Errorf("%s is not in the proxies' config", app(i))

@@ -63,7 +63,8 @@ func parseFlags() *options {
 	flag.BoolVar(&o.capacity, "capacity", false, "in place of the measures, bring one group of ours to each size, and then past its limit")
 	flag.BoolVar(&o.dedicated, "dedicated", false, "in place of the measures, apply Ingresses that get a dedicated proxy each")
 	flag.BoolVar(&o.verbose, "v", false, "print each process's CPU and memory, hook calls and cluster writes for each measure")
-	flag.StringVar(&o.profiles, "profiles", "", "serve pprof at "+metacontrollerPprof+" and "+syncerMetrics+", and save profiles of each measure in this `folder`")
+	flag.StringVar(&o.profiles, "profiles", "",
+		"serve pprof at "+metacontrollerPprof+" and "+syncerMetrics+", and save profiles of each measure in this `folder`")
 
 	flag.DurationVar(&o.latency, "latency", 50*time.Millisecond, "time that each Tailscale API call takes")
 	flag.DurationVar(&o.bulkCap, "bulk-cap", 30*time.Minute, "time allowed for applying all")

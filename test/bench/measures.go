@@ -150,7 +150,10 @@ func (r *rig) measureServices(ctx context.Context) error {
 }
 
 // measureBulk creates every object, and waits until all are ready at once.
-func (r *rig) measureBulk(ctx context.Context, name string, resource schema.GroupVersionResource, manifest func(int) string, test func(*unstructured.Unstructured) bool) (sample, error) {
+func (r *rig) measureBulk(
+	ctx context.Context, name string, resource schema.GroupVersionResource, manifest func(int) string,
+	test func(*unstructured.Unstructured) bool,
+) (sample, error) {
 	ready := r.track(ctx, resource, "", "", test)
 	r.awaitQuiet(ctx)
 	go func() {
@@ -198,7 +201,8 @@ func (r *rig) measureChange(ctx context.Context, name string, prepare preparatio
 	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.took, b.took) })
 	median := samples[len(samples)/2]
 	figures := map[string]float64{
-		name: median.took.Seconds(), name + "-cpu": median.cpu.Seconds(), name + "-calls": float64(median.calls), name + "-own-calls": float64(median.ownCalls),
+		name: median.took.Seconds(), name + "-cpu": median.cpu.Seconds(),
+		name + "-calls": float64(median.calls), name + "-own-calls": float64(median.ownCalls),
 	}
 	for lap, took := range median.laps {
 		figures[name+"-"+lap] = took.Seconds()

@@ -32,7 +32,8 @@ type result struct {
 func (r *rig) record(capped bool, samples int, figures map[string]float64) error {
 	var lines bytes.Buffer
 	for _, figure := range slices.Sorted(maps.Keys(figures)) {
-		line := result{System: r.system, Size: r.size, Figure: figure, Value: figures[figure], MoreThan: capped, Samples: samples, At: time.Now().UTC()}
+		line := result{System: r.system, Size: r.size, Figure: figure, Value: figures[figure], MoreThan: capped, Samples: samples,
+			At: time.Now().UTC()}
 		log.Printf("%s at %d: %s = %s", r.system, r.size, figure, line.format(""))
 		if err := json.NewEncoder(&lines).Encode(line); err != nil {
 			return err

@@ -30,7 +30,9 @@ type tally struct {
 
 // track watches one object, or all if name is empty, until ctx ends. It returns
 // once it has seen those that exist.
-func (r *rig) track(ctx context.Context, resource schema.GroupVersionResource, namespace, name string, test func(*unstructured.Unstructured) bool) *tally {
+func (r *rig) track(
+	ctx context.Context, resource schema.GroupVersionResource, namespace, name string, test func(*unstructured.Unstructured) bool,
+) *tally {
 	t := &tally{changed: make(chan struct{}, 1), passing: map[string]bool{}}
 	client, selector := r.plane.Client.Resource(resource).Namespace(namespace), ""
 	if name != "" {
@@ -98,7 +100,8 @@ func exists(*unstructured.Unstructured) bool { return true }
 func ingressReady(object *unstructured.Unstructured) bool {
 	ingress, err := kube.Decode[networkingv1.Ingress](object)
 	return err == nil && slices.ContainsFunc(ingress.Status.LoadBalancer.Ingress, func(entry networkingv1.IngressLoadBalancerIngress) bool {
-		return entry.Hostname != "" && slices.ContainsFunc(entry.Ports, func(port networkingv1.IngressPortStatus) bool { return port.Port == 443 })
+		return entry.Hostname != "" &&
+			slices.ContainsFunc(entry.Ports, func(port networkingv1.IngressPortStatus) bool { return port.Port == 443 })
 	})
 }
 

@@ -41,7 +41,8 @@ func (t terminal) run(script string) string {
 	t.Helper()
 	syncer, err := cluster.BuildSyncer(t.Context())
 	cluster.Must(t, err)
-	command := exec.CommandContext(t.Context(), "sh", "-ec", strings.ReplaceAll(script, "syncer uninstall", syncer+" uninstall --login-server="+t.API.URL))
+	command := exec.CommandContext(t.Context(), "sh", "-ec",
+		strings.ReplaceAll(script, "syncer uninstall", syncer+" uninstall --login-server="+t.API.URL))
 	command.Dir, command.Env = t.folder, append(os.Environ(), "KUBECONFIG="+t.Kubeconfig)
 	output, err := command.CombinedOutput()
 	if err != nil {
@@ -74,7 +75,8 @@ func (t terminal) serveShop() {
 // identities are what a restore must not change.
 func identities(tailnet *embedded.Tailnet) []string {
 	service, _ := tailnet.Service("svc:shop")
-	found := []string{fmt.Sprint(service.Addrs, service.Annotations["tailscale.com/owner-references"]), fmt.Sprint(tailnet.KeysMinted(), " keys")}
+	found := []string{fmt.Sprint(service.Addrs, service.Annotations["tailscale.com/owner-references"]),
+		fmt.Sprint(tailnet.KeysMinted(), " keys")}
 	for _, device := range tailnet.Devices() {
 		found = append(found, device.NodeID)
 	}
@@ -101,7 +103,8 @@ func TestRestoringAndThenUninstallingInTheWrongOrder(t *testing.T) {
 
 	lost, err := os.ReadFile(filepath.Join(folder, "backup", "cluster-uid.txt"))
 	cluster.Must(t, err)
-	restored := terminal{t, cluster.New(t, cluster.Options{Tailnet: tailnet, Syncer: cluster.SyncerOptions{Args: []string{"--lost-clusters=" + string(lost)}}}), folder}
+	restored := terminal{t, cluster.New(t,
+		cluster.Options{Tailnet: tailnet, Syncer: cluster.SyncerOptions{Args: []string{"--lost-clusters=" + string(lost)}}}), folder}
 	restored.follow("backup.md", "kubectl create")
 	restored.serveShop()
 	if diff := cmp.Diff(before, append(identities(tailnet), restored.run(certificate))); diff != "" {

@@ -44,7 +44,8 @@ const federatedPartner = `
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: partner, namespace: kube-system}, stringData: {client_id: id, audience: api.example.com/id}}
 ---
-{apiVersion: tailscale.com/v1alpha1, kind: Tailnet, metadata: {name: partner}, spec: {loginUrl: %s/tailnets/partner, credentials: {secretName: partner}}}
+{apiVersion: tailscale.com/v1alpha1, kind: Tailnet, metadata: {name: partner},
+ spec: {loginUrl: %s/tailnets/partner, credentials: {secretName: partner}}}
 ---
 {apiVersion: tailscale.com/v1alpha1, kind: ProxyGroup, metadata: {name: edge}, spec: {type: ingress, tailnet: partner}}
 ---
@@ -56,10 +57,12 @@ spec: {type: LoadBalancer, loadBalancerClass: tailscale, ports: [{port: 80}]}`
 func TestUninstallingWithATailnetThatUsesWorkloadIdentity(t *testing.T) {
 	cluster.Must(t, cluster.RequirePrograms("kubectl"))
 	folder := t.TempDir()
-	for name, content := range map[string]string{"partner": "header.claims.signature", "id": cluster.ClientID, "secret": cluster.ClientSecret} {
+	for name, content := range map[string]string{"partner": "header.claims.signature", "id": cluster.ClientID,
+		"secret": cluster.ClientSecret} {
 		cluster.Must(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
 	}
-	admin := terminal{t, cluster.New(t, cluster.Options{Syncer: cluster.SyncerOptions{Args: []string{"--tailnet-token-dir=" + folder}}}), folder}
+	admin := terminal{t,
+		cluster.New(t, cluster.Options{Syncer: cluster.SyncerOptions{Args: []string{"--tailnet-token-dir=" + folder}}}), folder}
 	cluster.Must(t, admin.Apply(t.Context(), fmt.Sprintf(federatedPartner, admin.API.URL)))
 	admin.run(`kubectl wait vipservice/default-db --for=create --timeout=1m
 		kubectl wait vipservice/default-db --for=jsonpath='{.status.addresses[0]}' --timeout=1m`)

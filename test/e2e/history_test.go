@@ -184,6 +184,7 @@ func (h *history) expectServed(c *claim) {
 	}
 	h.step("expect %s: {status: {loadBalancer: {ingress: !contains {hostname: %s}}}}", c.ref(), fqdn)
 	if c.fixture == "ingress" {
-		h.step(`expect proxies %s: {serves: {%s: {Web: {"%s:443": {Handlers: {/: {Proxy: "http://$%s:80/"}}}}}}}`, c.group, c.host, fqdn, c.backend)
+		h.step(`expect proxies %s: {serves: {%s: {Web: {"%s:443": {Handlers: {/: {Proxy: "http://$%s:80/"}}}}}}}`, c.group,
+			c.host, fqdn, c.backend)
 	}
 }

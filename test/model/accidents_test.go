@@ -17,12 +17,14 @@ import (
 const longestRetention = 8 * 24 * time.Hour
 
 func (c *cluster) haveAccident() {
-	pick(c.world, []func(){c.deleteRecords, c.deleteRecords, c.changePolicy, c.applyAgain, c.replace, c.restore, c.orphanGroup, c.cutOff, c.loseBackend})()
+	pick(c.world, []func(){c.deleteRecords, c.deleteRecords, c.changePolicy, c.applyAgain, c.replace, c.restore, c.orphanGroup,
+		c.cutOff, c.loseBackend})()
 }
 
 // deleteRecords deletes one of our own records, or all of a kind.
 func (c *cluster) deleteRecords() {
-	records := c.list(pick(c.world, []string{"Exposure", "VIPService", "Exposure", "VIPService", "Binder", "EgressRoute", "Shard", "NameList", "Answer", "NameWatch"}))
+	records := c.list(pick(c.world,
+		[]string{"Exposure", "VIPService", "Exposure", "VIPService", "Binder", "EgressRoute", "Shard", "NameList", "Answer", "NameWatch"}))
 	if len(records) > 1 && c.oneIn(2) {
 		records = []*apiserver.Object{pick(c.world, records)}
 	}

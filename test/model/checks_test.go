@@ -68,7 +68,8 @@ func (w *world) checkQuiet() {
 func (w *world) check() error {
 	err := errors.Join(w.checkForeign(), w.checkDevices(), w.checkOwners())
 	for _, c := range w.clusters {
-		err = errors.Join(err, c.certificates.err, c.checkAddresses(), c.checkCrashes(), c.checkFinalizers(), c.checkNames(), c.checkEgress(), c.checkLeftovers())
+		err = errors.Join(err, c.certificates.err, c.checkAddresses(), c.checkCrashes(), c.checkFinalizers(), c.checkNames(),
+			c.checkEgress(), c.checkLeftovers())
 		for _, failure := range c.Failures() {
 			err = errors.Join(err, c.errorf("%w", failure))
 		}
@@ -158,7 +159,8 @@ func (c *cluster) checkServed(held standing) (err error) {
 		err = errors.Join(err, c.errorf("%s holds %s, but the cluster is not among its owners %v", held.object.Key(), name, owners(service)))
 	}
 	if shown := fmt.Sprint(held.shownAddress()); !strings.Contains(shown, held.fqdn()) {
-		err = errors.Join(err, c.errorf("%s shows %s, want %s (%s)", held.object.Key(), shown, held.fqdn(), held.object.Annotations["tailsyncer.dev/status"]))
+		err = errors.Join(err,
+			c.errorf("%s shows %s, want %s (%s)", held.object.Key(), shown, held.fqdn(), held.object.Annotations["tailsyncer.dev/status"]))
 	}
 	if held.style != balancer && certificateOf(c.server.Get(c.key("Secret", proxyNamespace, held.fqdn()))) == "" {
 		err = errors.Join(err, c.errorf("%s has no certificate", held.object.Key()))
@@ -218,13 +220,15 @@ func (c *cluster) checkLeftovers() (err error) {
 		}
 	}
 	for _, exposure := range c.list("Exposure") {
-		if hostname, isOffer := exposure.Field("spec", "offer", "hostname").(string); exposure.Controller() == nil || isOffer && !c.claimed(hostname) {
+		if hostname, isOffer := exposure.Field("spec", "offer", "hostname").(string); exposure.Controller() == nil || isOffer &&
+			!c.claimed(hostname) {
 			left(exposure.Key())
 		}
 	}
 	for _, kind := range []string{"Secret", "ConfigMap", "StatefulSet", "Pod", "Service", "EndpointSlice", "Role", "RoleBinding"} {
 		for _, object := range c.list(kind) {
-			if object.Namespace == proxyNamespace && (object.Controller() == nil || object.Annotations[keptUntil] != "") && !slices.Contains(c.foreign.objects[c], object) {
+			if object.Namespace == proxyNamespace && (object.Controller() == nil || object.Annotations[keptUntil] != "") &&
+				!slices.Contains(c.foreign.objects[c], object) {
 				left(object.Key())
 			}
 		}

@@ -161,7 +161,8 @@ func (o ownProxies) wantsDevice(s slot) bool {
 func (o ownProxies) deviceOf(s slot) string {
 	source := o.server.Get(o.keyOf(s))
 	if source == nil || !slices.ContainsFunc(o.list("DedicatedProxy"), func(proxy *apiserver.Object) bool {
-		return proxy.Field("spec", "holder", "uid") == string(source.UID) && proxy.Field("status", "podIPs") != nil && proxy.DeletionTimestamp == nil
+		return proxy.Field("spec", "holder", "uid") == string(source.UID) && proxy.Field("status", "podIPs") != nil &&
+			proxy.DeletionTimestamp == nil
 	}) {
 		return ""
 	}

@@ -25,7 +25,8 @@ func (w *world) checkDevices() (err error) {
 		for _, group := range c.list("ProxyGroup") {
 			for _, replica := range c.replicas(group.Name) {
 				if unexplained[replica.deviceID] == "" {
-					err = errors.Join(err, c.errorf("replica %s has no device (its state says %q; the proxies wait for: %v)", replica.name, replica.deviceID, c.Sim().Waiting()))
+					err = errors.Join(err, c.errorf("replica %s has no device (its state says %q; the proxies wait for: %v)", replica.name,
+						replica.deviceID, c.Sim().Waiting()))
 				}
 				delete(unexplained, replica.deviceID)
 			}

@@ -9,7 +9,8 @@ import (
 )
 
 var cachedKinds = []string{
-	"VIPService", "Exposure", "Secret", "ProxyGroup", "Ingress", "Service", "Pod", "Binder", "ConfigMap", "EgressRoute", "StatefulSet", "Connector",
+	"VIPService", "Exposure", "Secret", "ProxyGroup", "Ingress", "Service", "Pod", "Binder", "ConfigMap", "EgressRoute",
+	"StatefulSet", "Connector",
 	"Shard", "NameList", "Answer", "NameWatch", "Mark",
 }
 
@@ -79,7 +80,8 @@ func (c *cluster) race() {
 }
 
 func (w *world) inject(call embedded.Call) (fault embedded.Fault) {
-	if racer := w.racer; racer != nil && racer != w.calling && (call.Operation == tailnet.OpPutService || call.Operation == tailnet.OpDeleteService) {
+	if racer := w.racer; racer != nil && racer != w.calling &&
+		(call.Operation == tailnet.OpPutService || call.Operation == tailnet.OpDeleteService) {
 		w.racer = nil
 		racer.log("runs ahead of a write to %s", call.Name)
 		racer.hurry()

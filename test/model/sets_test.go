@@ -57,7 +57,8 @@ func (c *cluster) checkSets() (ids []string, err error) {
 		for i, id := range c.setDevices(parent) {
 			device, found := c.tailnet.Device(id)
 			if got, want := strings.Join(device.AdvertisedRoutes, ","), parent.Annotations["routes"]; !found || got != want {
-				err = errors.Join(err, c.errorf("replica %d of %s has the device %q, which advertises %q, want %q", i, parent.Key(), device.Name, got, want))
+				err = errors.Join(err,
+					c.errorf("replica %d of %s has the device %q, which advertises %q, want %q", i, parent.Key(), device.Name, got, want))
 			}
 			ids = append(ids, id)
 		}

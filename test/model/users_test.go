@@ -25,7 +25,8 @@ var (
 	ingressGroups = []string{"red", "blue"}
 	groupTypes    = map[string]string{"red": "ingress", "blue": "ingress", egressGroup: "egress", apiGroup: "kube-apiserver"}
 	groupNames    = []string{"red", "blue", "red", "blue", egressGroup, apiGroup}
-	propagations  = []metav1.DeletionPropagation{metav1.DeletePropagationBackground, metav1.DeletePropagationForeground, metav1.DeletePropagationOrphan}
+	propagations  = []metav1.DeletionPropagation{metav1.DeletePropagationBackground, metav1.DeletePropagationForeground,
+		metav1.DeletePropagationOrphan}
 
 	slots = []slot{
 		{ingress, "blog", "web"}, {ingress, "blog", "admin"}, {ingress, "shop", "web"},

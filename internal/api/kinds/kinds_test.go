@@ -104,7 +104,8 @@ func TestTheTableHasEveryCRD(t *testing.T) {
 		}
 		for _, definition := range decodeAll[crd](t, manifests.Files, pattern) {
 			spec := definition.Spec
-			shipped = append(shipped, fmt.Sprintf(line, spec.Names.Kind, spec.Group, spec.Versions[0].Name, spec.Names.Plural, spec.Scope == "Namespaced"))
+			shipped = append(shipped,
+				fmt.Sprintf(line, spec.Names.Kind, spec.Group, spec.Versions[0].Name, spec.Names.Plural, spec.Scope == "Namespaced"))
 			for _, short := range spec.Names.ShortNames {
 				if found := kinds.Find(short); found == nil || found.Name != spec.Names.Kind {
 					t.Errorf("%s is not a short name of %s in the table", short, spec.Names.Kind)
@@ -116,7 +117,8 @@ func TestTheTableHasEveryCRD(t *testing.T) {
 }
 
 func TestFinalizersAreNamedAsMetacontrollerNamesThem(t *testing.T) {
-	if !kinds.Ingress.IsOurFinalizer("metacontroller.io/decoratorcontroller-tailsyncer-ingress") || !kinds.VIPService.IsOurFinalizer(names.VIPServiceFinalizer) {
+	if !kinds.Ingress.IsOurFinalizer("metacontroller.io/decoratorcontroller-tailsyncer-ingress") ||
+		!kinds.VIPService.IsOurFinalizer(names.VIPServiceFinalizer) {
 		t.Error("a finalizer of ours is not known")
 	}
 	if kinds.ProxyClass.IsOurFinalizer("metacontroller.io/decoratorcontroller-tailsyncer-proxyclass") {

@@ -37,13 +37,15 @@ var (
 		StockFinalizers: []string{names.StockFinalizer},
 	})
 	Ingress = define(Kind{
-		Name: "Ingress", Plural: "ingresses", ShortNames: []string{"ing"}, GroupVersion: networkingv1.SchemeGroupVersion, Namespaced: true, Role: Annotated,
+		Name: "Ingress", Plural: "ingresses", ShortNames: []string{"ing"}, GroupVersion: networkingv1.SchemeGroupVersion,
+		Namespaced: true, Role: Annotated,
 		Controllers:    []Controller{{Route: "ingress", Style: Decorator, Finalizes: true}, Marker},
 		HoldsHostnames: true,
 		ParentType:     "ingress", StockFinalizers: []string{names.StockIngressFinalizer},
 	})
 	Service = define(Kind{
-		Name: "Service", Plural: "services", ShortNames: []string{"svc"}, GroupVersion: corev1.SchemeGroupVersion, Namespaced: true, Role: Annotated,
+		Name: "Service", Plural: "services", ShortNames: []string{"svc"}, GroupVersion: corev1.SchemeGroupVersion,
+		Namespaced: true, Role: Annotated,
 		Controllers:    []Controller{{Route: "service", Style: Decorator, Finalizes: true}, Marker},
 		HoldsHostnames: true,
 		ParentType:     "svc", StockFinalizers: []string{names.StockServiceFinalizer},
@@ -76,8 +78,9 @@ var (
 		Name: "Binder", Plural: "binders", GroupVersion: own, Role: Custom,
 		Controllers: []Controller{{Route: "binder", Style: Composite}},
 	})
-	ProxyGroupPolicy = define(Kind{Name: "ProxyGroupPolicy", Plural: "proxygrouppolicies", ShortNames: []string{"pgp"}, GroupVersion: stock, Namespaced: true, Role: Custom})
-	ExposurePolicy   = define(Kind{
+	ProxyGroupPolicy = define(Kind{Name: "ProxyGroupPolicy", Plural: "proxygrouppolicies", ShortNames: []string{"pgp"},
+		GroupVersion: stock, Namespaced: true, Role: Custom})
+	ExposurePolicy = define(Kind{
 		Name: "ExposurePolicy", Plural: "exposurepolicies", GroupVersion: own, Role: Custom,
 		Controllers: []Controller{{Route: "exposurepolicy", Style: Decorator}},
 		Summary:     v1alpha1.ConditionReady,

@@ -230,7 +230,9 @@ func (v views) Get(_ context.Context, resource schema.GroupVersionResource, name
 	return nil, nil
 }
 
-func (v views) List(_ context.Context, resource schema.GroupVersionResource, namespace string) (found []*unstructured.Unstructured, _ error) {
+func (v views) List(
+	_ context.Context, resource schema.GroupVersionResource, namespace string,
+) (found []*unstructured.Unstructured, _ error) {
 	for _, object := range v.server.Find(v.resource(resource).Any()) {
 		if object.Namespace == namespace {
 			found = append(found, object.View())

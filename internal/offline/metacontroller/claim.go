@@ -64,7 +64,8 @@ func (s *Sync) attachments() *objectSet {
 	for _, resource := range s.controller.children {
 		attachments.open(resource)
 		for _, object := range s.m.cache.Find(resource.OwnedBy(s.parent.UID)) {
-			if metav1.IsControlledBy(object, s.parent) && within(s.parent, object) && object.Annotations[decoratorAnnotation] == s.controller.Metadata.Name {
+			if metav1.IsControlledBy(object, s.parent) && within(s.parent, object) &&
+				object.Annotations[decoratorAnnotation] == s.controller.Metadata.Name {
 				attachments.add(object)
 			}
 		}

@@ -53,9 +53,10 @@ type fixture struct {
 
 func start(t *testing.T, text string) *fixture {
 	f := &fixture{T: t, answers: map[webhook.Operation]string{
-		webhook.Customize: `{"relatedResources": [{"apiVersion": "v1", "resource": "configmaps", "labelSelector": {"matchLabels": {"watched": "yes"}}}]}`,
-		webhook.Sync:      `{"children": [` + secret + `]}`,
-		webhook.Finalize:  `{}`,
+		webhook.Customize: `{"relatedResources": [{"apiVersion": "v1", "resource": "configmaps",
+			"labelSelector": {"matchLabels": {"watched": "yes"}}}]}`,
+		webhook.Sync:     `{"children": [` + secret + `]}`,
+		webhook.Finalize: `{}`,
 	}}
 	now := func() time.Time { return f.now }
 	f.server = apiserver.New("test", now, nil)

@@ -63,7 +63,8 @@ func TestPortsAreSortedAndAvoidedByTheHealthCheck(t *testing.T) {
 	for _, port := range config.Objects[0].(*corev1.Service).Spec.Ports {
 		ports = append(ports, fmt.Sprint(port.Name, ":", port.Port))
 	}
-	if want := []string{"tailscale-unnamed:9002", "tailscale-tcp-9003:9003", "tailscale-tcp-80:80", "tailscale-health-check:9004"}; !slices.Equal(ports, want) {
+	if want := []string{"tailscale-unnamed:9002", "tailscale-tcp-9003:9003", "tailscale-tcp-80:80",
+		"tailscale-health-check:9004"}; !slices.Equal(ports, want) {
 		t.Errorf("the Service has %v, want %v", ports, want)
 	}
 }

@@ -48,7 +48,8 @@ func build(budget int, services ...*v1alpha1.VIPService) ingressconfig.Config {
 func load(t *testing.T, config ingressconfig.Config) ipn.ServeConfig {
 	t.Helper()
 	var served ipn.ServeConfig
-	decoder := json.NewDecoder(bytes.NewReader(bytes.ReplaceAll(config.Files[ingressconfig.ServeFile], []byte("${TS_CERT_DOMAIN}"), []byte("node"))))
+	decoder := json.NewDecoder(bytes.NewReader(bytes.ReplaceAll(config.Files[ingressconfig.ServeFile],
+		[]byte("${TS_CERT_DOMAIN}"), []byte("node"))))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&served); err != nil {
 		t.Fatal(err)
@@ -75,7 +76,8 @@ func TestBadEntryIsLeftOutAlone(t *testing.T) {
 	config := build(0,
 		name(`a"b`, web(root)),
 		name("bad-ip", v1alpha1.Offer{Stream: &v1alpha1.Stream{ClusterIPs: []string{"nowhere"}}}),
-		name("bad-port", v1alpha1.Offer{Stream: &v1alpha1.Stream{Forward: true, ClusterIPs: []string{"10.0.0.1"}, Ports: []v1alpha1.StreamPort{{Number: 70000, Protocol: "TCP"}}}}),
+		name("bad-port", v1alpha1.Offer{Stream: &v1alpha1.Stream{Forward: true, ClusterIPs: []string{"10.0.0.1"},
+			Ports: []v1alpha1.StreamPort{{Number: 70000, Protocol: "TCP"}}}}),
 		name("good", web(root)))
 	if served := load(t, config); len(served.Services) != 1 || !slices.Equal(config.Advertised[0], []string{"svc:good"}) {
 		t.Errorf("serving %s, advertising %v", config.Files[ingressconfig.ServeFile], config.Advertised)
@@ -100,7 +102,8 @@ func TestCostBoundsTheFilesAndTheNewestGoesFirst(t *testing.T) {
 	}
 
 	whole := build(total, services...)
-	if size := len(whole.Files[ingressconfig.ServeFile]) + len(whole.Files[ingressconfig.TranslationFile]); len(load(t, whole).Services) != 10 || size > total {
+	if size := len(whole.Files[ingressconfig.ServeFile]) + len(whole.Files[ingressconfig.TranslationFile]); len(load(t,
+		whole).Services) != 10 || size > total {
 		t.Errorf("%d bytes for a cost of %d: %s", size, total, whole.Files[ingressconfig.ServeFile])
 	}
 	if cut := load(t, build(total*3/4, services...)); cut.Services["svc:name-00"] != nil || cut.Services["svc:name-18"] == nil {

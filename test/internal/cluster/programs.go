@@ -79,7 +79,8 @@ func BuildSyncer(ctx context.Context) (string, error) {
 		return binary, nil
 	}
 	// The tag is SYNCER_TAGS of the Makefile, which says why.
-	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-tags", "kustomize_disable_go_plugin_support", "-o", binary, "./cmd/syncer")
+	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-tags", "kustomize_disable_go_plugin_support", "-o",
+		binary, "./cmd/syncer")
 	build.Dir = RepoPath()
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the syncer: %w\n%s", err, output)

@@ -21,7 +21,8 @@ type command struct {
 }
 
 func lookUp(name string) (command, bool) {
-	for _, table := range []map[string]command{objectCommands, fixtureCommands, expectCommands, restCommands, tailnetCommands, worldCommands, backupCommands, denyCommands} {
+	for _, table := range []map[string]command{objectCommands, fixtureCommands, expectCommands, restCommands, tailnetCommands,
+		worldCommands, backupCommands, denyCommands} {
 		if command, found := table[name]; found {
 			return command, true
 		}

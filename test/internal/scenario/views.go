@@ -36,7 +36,8 @@ func (r *run) tailnetView() object {
 	}
 	for _, device := range tailnet.Devices() {
 		name, _, _ := strings.Cut(device.Name, ".")
-		devices[name] = object{"id": device.NodeID, "name": device.Name, "addresses": device.Addresses, "tags": device.Tags, "routes": device.AdvertisedRoutes}
+		devices[name] = object{"id": device.NodeID, "name": device.Name, "addresses": device.Addresses, "tags": device.Tags,
+			"routes": device.AdvertisedRoutes}
 	}
 	issued := map[string]int{}
 	for fqdn, count := range r.Sim().Issued() {

@@ -101,6 +101,7 @@ func (w *World) Pods(groups ...string) []*corev1.Pod {
 func (w *World) EnforcePodSecurity(t testing.TB, level string) {
 	t.Helper()
 	patch := `{"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "` + level + `"}}}`
-	_, err := w.Kube.CoreV1().Namespaces().Patch(t.Context(), cluster.ProxyNamespace, types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+	_, err := w.Kube.CoreV1().Namespaces().Patch(t.Context(), cluster.ProxyNamespace, types.MergePatchType, []byte(patch),
+		metav1.PatchOptions{})
 	Must(t, err)
 }

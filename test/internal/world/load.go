@@ -119,7 +119,8 @@ func OutlastPaths() { time.Sleep(7 * time.Second) }
 
 func describe(failed []attempt) (err error) {
 	for _, request := range failed {
-		err = errors.Join(err, fmt.Errorf("%s to %s: %w", request.start.Format(time.StampMilli), request.end.Format(time.StampMilli), request.err))
+		err = errors.Join(err,
+			fmt.Errorf("%s to %s: %w", request.start.Format(time.StampMilli), request.end.Format(time.StampMilli), request.err))
 	}
 	return err
 }

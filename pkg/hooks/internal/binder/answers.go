@@ -105,7 +105,9 @@ func (f *facts) askers(shard string, seen correspondence, claims []*claim) map[s
 
 // answer returns the Answers that differ from the stored ones. The source controls its Answer, so one that is
 // left out is not deleted. The source deletes it, or else it loses that controller, and is adopted and deleted here.
-func (f *facts) answer(shard string, seen correspondence, claims, overCap []*claim, verdictFor judge, later *followUp) (changed []metav1.Object) {
+func (f *facts) answer(
+	shard string, seen correspondence, claims, overCap []*claim, verdictFor judge, later *followUp,
+) (changed []metav1.Object) {
 	askers := f.askers(shard, seen, claims)
 	bulk := len(askers)-len(seen.Answers) >= bulkClaims
 	for _, key := range slices.Sorted(maps.Keys(askers)) {

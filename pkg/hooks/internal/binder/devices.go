@@ -34,7 +34,8 @@ func (f *facts) bindDevices(
 		current := cmp.Or(f.records.DedicatedProxies[name], &v1alpha1.DedicatedProxy{})
 		// Nothing can change a terminating child, and an earlier namespace's device
 		// is not this one's. The claim waits for either to go.
-		if current.DeletionTimestamp != nil || (current.Spec.Device != nil && !sameNamespace(f.holderOf(current, current.Spec.Holder), c.source)) {
+		if current.DeletionTimestamp != nil ||
+			(current.Spec.Device != nil && !sameNamespace(f.holderOf(current, current.Spec.Holder), c.source)) {
 			continue
 		}
 		claimed.Insert(name)
@@ -178,7 +179,9 @@ func (f *facts) givenUp(current *v1alpha1.DedicatedProxy, m moves) bool {
 }
 
 // dedicatedProxy labels a proxy for the Shards of its device's name, and of the hostnames that its holder is moving to or from.
-func (f *facts) dedicatedProxy(current *v1alpha1.DedicatedProxy, spec v1alpha1.DedicatedProxySpec, offers []*claim) *v1alpha1.DedicatedProxy {
+func (f *facts) dedicatedProxy(
+	current *v1alpha1.DedicatedProxy, spec v1alpha1.DedicatedProxySpec, offers []*claim,
+) *v1alpha1.DedicatedProxy {
 	proxy := &v1alpha1.DedicatedProxy{
 		TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "DedicatedProxy"), ObjectMeta: f.owner.recordMeta(proxyName(spec.Holder)), Spec: spec,
 	}

@@ -82,7 +82,8 @@ func newOwner(parent metav1.Object, kind *kinds.Kind, clusterID types.UID, selec
 	reference := metav1.NewControllerRef(parent, kind.GroupVersion.WithKind(kind.Name))
 	reference.BlockOwnerDeletion = nil
 	id := ownerID(parent)
-	return owner{clusterID, id, *reference, labels.Merge(selector, labels.Set{names.LabelBinder: v1alpha1.BinderName, names.LabelBinderID: id})}
+	own := labels.Set{names.LabelBinder: v1alpha1.BinderName, names.LabelBinderID: id}
+	return owner{clusterID, id, *reference, labels.Merge(selector, own)}
 }
 
 // ownerID is the value of names.LabelBinderID. A record with another is no child until the garbage collector has

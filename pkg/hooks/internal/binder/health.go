@@ -35,7 +35,8 @@ func apiConditions(binder *v1alpha1.Binder, health tailnet.Health, refusal, repo
 		}
 		next = conditions.False(v1alpha1.ConditionAPIReady, reported)
 	case !failing && last != nil && last.Message == reportedMessage:
-	case !health.Recent(now) && last != nil && last.Status == metav1.ConditionFalse && !(tailnet.Health{At: last.LastTransitionTime.Time}).Recent(now):
+	case !health.Recent(now) && last != nil && last.Status == metav1.ConditionFalse &&
+		!(tailnet.Health{At: last.LastTransitionTime.Time}).Recent(now):
 		return nil // Nothing here bears the failure out any more, and another replica may have seen its end.
 	case otherTailnet, !health.Recent(now), last == nil && health.Err == nil, last != nil && !health.At.After(last.LastTransitionTime.Time):
 		return existing

@@ -58,7 +58,8 @@ func (f *facts) contests(shard string, claims, others, closures []*claim) (all [
 	for _, c := range closures {
 		for _, closure := range c.Closures {
 			if found := byName[closure.Hostname]; found != nil {
-				found.closures = append(found.closures, c.withOffer(&v1alpha1.Offer{Hostname: closure.Hostname, Web: &v1alpha1.Web{Routes: closure.Routes}}))
+				found.closures = append(found.closures,
+					c.withOffer(&v1alpha1.Offer{Hostname: closure.Hostname, Web: &v1alpha1.Web{Routes: closure.Routes}}))
 			}
 		}
 	}

@@ -70,7 +70,8 @@ func (f *facts) readyForGroups(offers []*claim, answers webhook.Set[v1alpha1.Ans
 	}
 	for _, c := range offers {
 		if proxy := f.proxyOf(c.source); !c.Leaving && proxy != nil && proxy.Spec.Device != nil && c.hostname() == deviceName(proxy) {
-			if verdict := verdictOn(c, answers); verdict.Claim != c.exposure.Spec.Digest() || verdict.Move != v1alpha1.MoveReady && !verdict.Granted {
+			verdict := verdictOn(c, answers)
+			if verdict.Claim != c.exposure.Spec.Digest() || verdict.Move != v1alpha1.MoveReady && !verdict.Granted {
 				blocked.Insert(nameOf(c.source))
 			}
 		}

@@ -20,7 +20,9 @@ import (
 )
 
 // report returns what a bound name's VIPService needs to know of its groups. The problem is the binding's own, or nil.
-func (f *facts) report(spec *v1alpha1.VIPServiceSpec, current *v1alpha1.VIPService, problem *v1alpha1.Problem, budget *budget) v1alpha1.Report {
+func (f *facts) report(
+	spec *v1alpha1.VIPServiceSpec, current *v1alpha1.VIPService, problem *v1alpha1.Problem, budget *budget,
+) v1alpha1.Report {
 	offer, certificate := &spec.Offer, current.CertificateState()
 	report := v1alpha1.Report{Problem: problem}
 	if current.Status.CertificateWantedSince != nil {

@@ -155,7 +155,8 @@ func (f *facts) lists(shard string, bindings []binding, fromGroups webhook.Set[v
 		}
 	}
 	for _, group := range slices.Sorted(maps.Keys(byGroup)) {
-		listed := slices.SortedFunc(slices.Values(byGroup[group]), func(a, b ingressconfig.Name) int { return cmp.Compare(a.Hostname, b.Hostname) })
+		listed := slices.SortedFunc(slices.Values(byGroup[group]),
+			func(a, b ingressconfig.Name) int { return cmp.Compare(a.Hostname, b.Hostname) })
 		lists = append(lists, &v1alpha1.NameList{
 			TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "NameList"),
 			ObjectMeta: metav1.ObjectMeta{

@@ -145,7 +145,8 @@ func (all tallies) failure() (worst *v1alpha1.Problem) {
 
 // restoring joins the Shards' lists. It keeps the earlier entries of a Shard that has not reported.
 func (all tallies) restoring(earlier []v1alpha1.Restoration) []v1alpha1.Restoration {
-	list := slices.DeleteFunc(slices.Clone(earlier), func(record v1alpha1.Restoration) bool { return all[names.ShardOf(record.Hostname)] != nil })
+	list := slices.DeleteFunc(slices.Clone(earlier),
+		func(record v1alpha1.Restoration) bool { return all[names.ShardOf(record.Hostname)] != nil })
 	for _, t := range all {
 		list = append(list, t.Restoring...)
 	}

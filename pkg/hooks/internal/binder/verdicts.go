@@ -64,7 +64,8 @@ func nameVerdict(b binding, a asker) (verdict v1alpha1.Verdict) {
 		return verdict
 	}
 
-	verdict.Claim, verdict.Move, verdict.Problem = a.claim.exposure.Spec.Digest(), b.moves[uid], cmp.Or(b.refused[uid], stuck, v1alpha1.Pending)
+	verdict.Claim, verdict.Move = a.claim.exposure.Spec.Digest(), b.moves[uid]
+	verdict.Problem = cmp.Or(b.refused[uid], stuck, v1alpha1.Pending)
 	if b.refused[uid] != nil || service.DeletionTimestamp != nil {
 		return verdict
 	}
@@ -103,7 +104,8 @@ func nameState(service *v1alpha1.VIPService, report v1alpha1.Report, problem *v1
 		state.Ports = webPorts(offer.Web, service.CertificateState() == v1alpha1.CertificateIssued && !expired)
 	case state.Served:
 		state.Working = ingressconfig.WorkingAddresses(service)
-		state.Idle = slices.DeleteFunc(slices.Clone(status.Addresses), func(address string) bool { return slices.Contains(state.Working, address) })
+		state.Idle = slices.DeleteFunc(slices.Clone(status.Addresses),
+			func(address string) bool { return slices.Contains(state.Working, address) })
 	}
 	return state
 }

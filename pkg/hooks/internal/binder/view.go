@@ -90,7 +90,8 @@ type shared struct {
 
 // shards returns every Shard with its view.
 func (f *facts) shards(tallies tallies, all shared) []metav1.Object {
-	unsharded := slices.ContainsFunc(all.related.Exposures.Sorted(), isUnsharded) || slices.ContainsFunc(f.records.VIPServices.Sorted(), isUnsharded)
+	unsharded := slices.ContainsFunc(all.related.Exposures.Sorted(), isUnsharded) ||
+		slices.ContainsFunc(f.records.VIPServices.Sorted(), isUnsharded)
 	groups, near := f.groups.forShards(), all.usage.nearLimits(f.settings)
 	views := map[string]*view{}
 	for i := range names.ShardCount {
@@ -133,7 +134,8 @@ func (f *facts) shards(tallies tallies, all shared) []metav1.Object {
 		shards = append(shards, &v1alpha1.Shard{
 			TypeMeta: webhook.TypeMeta(v1alpha1.GroupVersion, "Shard"),
 			ObjectMeta: metav1.ObjectMeta{
-				Name: name, Labels: map[string]string{names.LabelBinder: v1alpha1.BinderName}, OwnerReferences: []metav1.OwnerReference{f.owner.reference},
+				Name: name, Labels: map[string]string{names.LabelBinder: v1alpha1.BinderName},
+				OwnerReferences: []metav1.OwnerReference{f.owner.reference},
 			},
 			Spec: v1alpha1.ShardSpec{
 				Selector: metav1.LabelSelector{MatchLabels: map[string]string{names.LabelShard: name}}, View: v1alpha1.Pack(views[name]),
@@ -144,7 +146,9 @@ func (f *facts) shards(tallies tallies, all shared) []metav1.Object {
 }
 
 // tenants returns what it takes to hold the claims of some namespaces against the policies.
-func (f *facts) tenants(asked []string, related *binderRelated) (views map[string]namespaceView, policies map[string]v1alpha1.ExposurePolicySpec) {
+func (f *facts) tenants(
+	asked []string, related *binderRelated,
+) (views map[string]namespaceView, policies map[string]v1alpha1.ExposurePolicySpec) {
 	for name, limits := range related.Policies {
 		mak.Set(&policies, name, limits.Spec)
 	}

@@ -165,7 +165,8 @@ func (s *Source) onlookers(spec v1alpha1.ExposureSpec, all []v1alpha1.ExposureSp
 		return subjects
 	}
 	for subject, verdict := range s.verdicts {
-		if (verdict.Held || verdict.Kept) && !slices.ContainsFunc(all, func(other v1alpha1.ExposureSpec) bool { return other.Subject() == subject }) {
+		if (verdict.Held || verdict.Kept) &&
+			!slices.ContainsFunc(all, func(other v1alpha1.ExposureSpec) bool { return other.Subject() == subject }) {
 			subjects = append(subjects, subject)
 		}
 	}

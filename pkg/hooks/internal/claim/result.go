@@ -148,7 +148,8 @@ func (r *Result) answers() (kept []metav1.Object) {
 		verdict, _ := v1alpha1.Unpack[v1alpha1.Verdict](answer.Body)
 		claimed := slices.ContainsFunc(r.made, func(m made) bool { return m.exposure.Spec.Subject() == verdict.Subject })
 		if claimed || s.Meta.DeletionTimestamp != nil || s.holds(verdict) || s.inCharge() && (verdict.Held || verdict.Terms != nil) {
-			kept = append(kept, &v1alpha1.Answer{TypeMeta: answer.TypeMeta, ObjectMeta: metav1.ObjectMeta{Namespace: answer.Namespace, Name: answer.Name}})
+			kept = append(kept,
+				&v1alpha1.Answer{TypeMeta: answer.TypeMeta, ObjectMeta: metav1.ObjectMeta{Namespace: answer.Namespace, Name: answer.Name}})
 		}
 	}
 	return kept

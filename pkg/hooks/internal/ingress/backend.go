@@ -79,7 +79,8 @@ func (r resolver) resolve(backend *networkingv1.IngressBackend) (resolved, error
 
 func (r resolver) externalHost(service *corev1.Service) (string, error) {
 	if !r.settings.AllowExternalNameBackends {
-		return "", fmt.Errorf("the Service %q has type ExternalName, which needs an administrator to set --allow-external-name-backends", service.Name)
+		return "", fmt.Errorf("the Service %q has type ExternalName, which needs an administrator to set --allow-external-name-backends",
+			service.Name)
 	}
 	host := names.Normalize(service.Spec.ExternalName)
 	if host == "" || dnsname.ValidHostname(host) != nil {

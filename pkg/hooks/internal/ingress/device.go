@@ -63,7 +63,8 @@ func readDevice(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 	rules, ruleProblems := readRules(ingress, hosts, resolver{ingress: ingress, services: services, settings: config, noLookups: true})
 	served, tableProblems := tableFor(hosts[0], rules)
 	device.Hostname, device.Web.Routes = hosts[0].name, served.routes()
-	desired.Warnings = slices.Concat(furtherHosts(hosts[0], others), ruleProblems, tableProblems, switches.warnings, ignored.InDedicatedIngress(ingress))
+	desired.Warnings = slices.Concat(furtherHosts(hosts[0], others), ruleProblems, tableProblems, switches.warnings,
+		ignored.InDedicatedIngress(ingress))
 	return desired
 }
 
@@ -128,7 +129,8 @@ func furtherHosts(served host, others []mention) []*v1alpha1.Problem {
 	for _, other := range others {
 		if !served.is(other.value) {
 			problems = append(problems, v1alpha1.Problemf(reasons.FieldIgnored,
-				"%s is ignored: a dedicated proxy has one name, %q; give %.100q an Ingress of its own, or name a ProxyGroup", other.field, served.name, other.value))
+				"%s is ignored: a dedicated proxy has one name, %q; give %.100q an Ingress of its own, "+
+					"or name a ProxyGroup", other.field, served.name, other.value))
 		}
 	}
 	return problems

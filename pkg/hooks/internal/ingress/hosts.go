@@ -134,7 +134,8 @@ func collisions(ingress *networkingv1.Ingress, hosts []host) map[string]*v1alpha
 				continue
 			}
 			lost[other] = v1alpha1.Problemf(reasons.HostCollision,
-				"spec.rules: the hosts %q and %q are both %q on the tailnet, so only the rules of the first are served; give them different first labels",
+				"spec.rules: the hosts %q and %q are both %q on the tailnet, so only the rules of the first are served; "+
+					"give them different first labels",
 				first, other, h.name)
 		}
 	}

@@ -30,7 +30,8 @@ func backendService(name string, spec corev1.ServiceSpec) *corev1.Service {
 		{Name: "https", Port: 8443},
 		{Name: "dns", Port: 53, Protocol: corev1.ProtocolUDP},
 	}
-	return &corev1.Service{TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"), ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name}, Spec: spec}
+	return &corev1.Service{TypeMeta: webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"),
+		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name}, Spec: spec}
 }
 
 var surroundings = []webhooktest.Object{
@@ -68,7 +69,8 @@ func anyIngress(t *rapid.T) *networkingv1.Ingress {
 		Spec: networkingv1.IngressSpec{IngressClassName: new("tailscale")},
 	}
 	for range pick(t, 0, 1, 2) {
-		key := pick(t, names.AnnotationTags, names.AnnotationHTTPEndpoint, names.AnnotationHTTPRedirect, names.AnnotationHTTPOnly, names.AnnotationRetain)
+		key := pick(t, names.AnnotationTags, names.AnnotationHTTPEndpoint, names.AnnotationHTTPRedirect, names.AnnotationHTTPOnly,
+			names.AnnotationRetain)
 		object.Annotations[key] = pick(t, "", "true", "enabled", "tag:a, tag:b", "7d", "\x00")
 	}
 	for range pick(t, 0, 1, 2) {
@@ -117,7 +119,8 @@ func TestEveryIngressGetsAConfigOrAReason(t *testing.T) {
 // checkServed checks that each route becomes a handler whose URL leads back to it.
 func checkServed(t *rapid.T, offer *v1alpha1.Offer) {
 	service := &v1alpha1.VIPService{ObjectMeta: metav1.ObjectMeta{Name: offer.Hostname}}
-	service.Spec = v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseBound, ProxyGroup: "edge", FQDN: offer.Hostname + ".example.ts.net", Offer: *offer}
+	service.Spec = v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseBound, ProxyGroup: "edge",
+		FQDN: offer.Hostname + ".example.ts.net", Offer: *offer}
 	service.Status.Addresses, service.Status.Lookups = []string{"100.100.0.1"}, map[string]int32{"headless/http": 8080}
 	service.Status.Certificate = &v1alpha1.Certificate{State: v1alpha1.CertificateIssued}
 

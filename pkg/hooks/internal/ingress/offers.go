@@ -72,7 +72,8 @@ func (s *switches) on(key, value string, off ...string) bool {
 // readPorts returns what ports 80 and 443 do.
 func readPorts(annotations *claim.Annotations) (web v1alpha1.Web, warnings []*v1alpha1.Problem) {
 	switches := &switches{annotations: annotations}
-	serve, redirect := switches.on(names.AnnotationHTTPEndpoint, "enabled", "disabled", "false"), switches.on(names.AnnotationHTTPRedirect, "true", "false")
+	serve, redirect := switches.on(names.AnnotationHTTPEndpoint, "enabled", "disabled", "false"),
+		switches.on(names.AnnotationHTTPRedirect, "true", "false")
 	warnings = switches.warnings
 
 	web.HTTPS = !annotations.Bool(names.AnnotationHTTPOnly, false)

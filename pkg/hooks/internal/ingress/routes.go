@@ -92,7 +92,8 @@ func (t table) withoutExactSlashes() (table, []*v1alpha1.Problem) {
 		}
 		served[match{path: parent}] = rule{}.at(match{path: parent})
 		problems = append(problems, v1alpha1.Problemf(reasons.PathTypeExact,
-			"%s.pathType: the proxies cannot tell %.200q from the paths under it, so all of them get an error; use pathType Prefix, or drop the last slash",
+			"%s.pathType: the proxies cannot tell %.200q from the paths under it, so all of them get an error; use pathType Prefix, "+
+				"or drop the last slash",
 			t[key].field, key.path))
 	}
 	return served, problems

@@ -92,7 +92,8 @@ func countHostnames(censuses []binder.Census) tally {
 
 func countGroups(groups webhook.Set[tailscale.ProxyGroup]) tally {
 	counts := tally{}
-	for _, groupType := range []tailscale.GroupType{tailscale.TypeIngress, tailscale.TypeEgress, tailscale.TypeKubeAPIServer, tailscale.TypePeerRelay} {
+	for _, groupType := range []tailscale.GroupType{tailscale.TypeIngress, tailscale.TypeEgress, tailscale.TypeKubeAPIServer,
+		tailscale.TypePeerRelay} {
 		counts.start(string(groupType))
 	}
 	for _, group := range groups {

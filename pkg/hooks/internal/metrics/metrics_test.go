@@ -39,11 +39,13 @@ var revoked = tailnet.Health{Err: &tailnet.Error{Status: http.StatusUnauthorized
 func expect(t *testing.T, m *Metrics, present, absent []string) {
 	t.Helper()
 	registry := prometheus.NewRegistry()
-	if err := m.Register(registry, func() map[string]tailnet.Health { return map[string]tailnet.Health{"": {}, "partner": revoked} }); err != nil {
+	if err := m.Register(registry,
+		func() map[string]tailnet.Health { return map[string]tailnet.Health{"": {}, "partner": revoked} }); err != nil {
 		t.Fatal(err)
 	}
 	answer := httptest.NewRecorder()
-	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
+	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(answer,
+		httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
 	for _, line := range present {
 		if !strings.Contains(answer.Body.String(), "\ntailsyncer_"+line+"\n") {
 			t.Errorf("the metrics lack %s", line)

@@ -19,7 +19,8 @@ import (
 )
 
 var objectsMetric = prometheus.NewDesc("tailsyncer_objects",
-	"Objects that this replica has lately synced, by kind and readiness. ProxyGroups and hostnames have metrics of their own.", []string{"kind", "ready"}, nil)
+	"Objects that this replica has lately synced, "+
+		"by kind and readiness. ProxyGroups and hostnames have metrics of their own.", []string{"kind", "ready"}, nil)
 
 // uninventoried are the kinds that say whether they work, and that the binder does not count.
 var uninventoried = kinds.Where(func(kind *kinds.Kind) bool {
@@ -43,7 +44,8 @@ type sighting struct {
 // Counting returns a controller that also counts its parents, if their kind is counted so.
 func (m *Metrics) Counting(controller webhook.Controller) webhook.Controller {
 	for _, kind := range uninventoried {
-		if slices.ContainsFunc(kind.Controllers, func(c kinds.Controller) bool { return c.Style == kinds.Composite && c.Route == controller.Route() }) {
+		if slices.ContainsFunc(kind.Controllers,
+			func(c kinds.Controller) bool { return c.Style == kinds.Composite && c.Route == controller.Route() }) {
 			return counting{Controller: controller, kind: kind, objects: m.objects}
 		}
 	}
@@ -83,7 +85,8 @@ func (o *objects) observe(kind *kinds.Kind, body, answer []byte) {
 
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	o.seen[uid] = sighting{class{kind.Name, meta.IsStatusConditionTrue(response.Status.Conditions, kind.Summary)}, now.Add(max(staleAfter, 3*resync))}
+	o.seen[uid] = sighting{class{kind.Name, meta.IsStatusConditionTrue(response.Status.Conditions, kind.Summary)},
+		now.Add(max(staleAfter, 3*resync))}
 	if response.Finalized {
 		delete(o.seen, uid)
 	}

@@ -106,7 +106,8 @@ func heldServices(o observed) []*v1alpha1.VIPService {
 
 func awaitRelease(o observed) *v1alpha1.Problem {
 	if held := heldServices(o); len(held) > 0 {
-		return v1alpha1.Problemf(reasons.GroupDeleting, "waiting for VIPService %s to be released%s", held[0].Name, progressOf(held[0], o.group.UID))
+		return v1alpha1.Problemf(reasons.GroupDeleting, "waiting for VIPService %s to be released%s", held[0].Name,
+			progressOf(held[0], o.group.UID))
 	}
 	return nil
 }
@@ -140,7 +141,8 @@ func reportAPIServer(o observed, refusal *v1alpha1.Problem) (part proxyset.Part,
 		unserved = &v1alpha1.Problem{Reason: reasons.APIServerNoBackends, Message: waiting.Message}
 	}
 	return proxyset.Part{Problem: cmp.Or(refusal, waiting), Conditions: []metav1.Condition{
-		conditions.Unless(invalid, tailscale.ConditionAPIServerValid, reasons.APIServerValid, "nothing keeps the group from serving its hostname"),
+		conditions.Unless(invalid, tailscale.ConditionAPIServerValid, reasons.APIServerValid,
+			"nothing keeps the group from serving its hostname"),
 		conditions.Unless(unserved, tailscale.ConditionAPIServerConfigured, reasons.APIServerConfigured, "the API server is at "+url),
 	}}, url
 }
@@ -149,7 +151,8 @@ func progressOf(service *v1alpha1.VIPService, group types.UID) string {
 	if service == nil || service.Spec.Holder.UID != group {
 		return ""
 	}
-	if ready := meta.FindStatusCondition(service.Status.Conditions, v1alpha1.ConditionReady); ready != nil && ready.Status != metav1.ConditionTrue {
+	if ready := meta.FindStatusCondition(service.Status.Conditions, v1alpha1.ConditionReady); ready != nil &&
+		ready.Status != metav1.ConditionTrue {
 		return ": " + ready.Message
 	}
 	return ""

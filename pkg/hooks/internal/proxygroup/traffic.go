@@ -61,7 +61,8 @@ func (t traffic) lagging(proxy *replica.Replica, peers []*replica.Replica) bool 
 // hasStaleCertificate reports whether a running replica may still serve a certificate that was lost or has expired,
 // now that there is another. The first replica reads the Secret for each handshake, and the others once a day.
 func (t traffic) hasStaleCertificate(r proxyset.Replica) bool {
-	return r.Ordinal > 0 && slices.ContainsFunc(t.names, func(name ingressconfig.Name) bool { return r.Pod.CreationTimestamp.Time.Before(name.StaleBefore) })
+	return r.Ordinal > 0 &&
+		slices.ContainsFunc(t.names, func(name ingressconfig.Name) bool { return r.Pod.CreationTimestamp.Time.Before(name.StaleBefore) })
 }
 
 func planIngress(o observed, userspace bool) traffic {

@@ -113,7 +113,8 @@ func readStream(service *corev1.Service, annotations *claim.Annotations) *v1alph
 		stream.Ports = append(stream.Ports, next)
 	}
 	if i := slices.IndexFunc(terminated, func(item string) bool { return !known.Has(strings.ToLower(item)) }); i >= 0 {
-		annotations.Reject(names.AnnotationTerminateTLS, "must list TCP ports of the Service by name or number, which %.63q is not", terminated[i])
+		annotations.Reject(names.AnnotationTerminateTLS,
+			"must list TCP ports of the Service by name or number, which %.63q is not", terminated[i])
 	}
 	return stream
 }

@@ -24,7 +24,8 @@ func TestOnlyADifferenceThatStandsStillIsReported(t *testing.T) {
 	}
 	busy.Version = "2"
 	now = due
-	if lasting, _ = tracker.Lasting("edge", []unapplied.Difference{missing, busy}, nil); !slices.Equal(lasting, []unapplied.Difference{missing}) {
+	if lasting, _ = tracker.Lasting("edge", []unapplied.Difference{missing, busy}, nil); !slices.Equal(lasting,
+		[]unapplied.Difference{missing}) {
 		t.Errorf("later: %v", lasting)
 	}
 }

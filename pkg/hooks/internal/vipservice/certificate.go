@@ -118,7 +118,8 @@ func (c controller) secret(service *v1alpha1.VIPService) *corev1.Secret {
 // replicaMemory is how long a stock proxy that does not order certificates serves one without reading its Secret again.
 const replicaMemory = 24 * time.Hour
 
-// withStaleBefore notes in a certificate's next state when its last one stopped being fit to serve. A routine renewal leaves that as it was.
+// withStaleBefore notes in a certificate's next state when its last one stopped being fit to serve. A routine renewal leaves
+// that as it was.
 func withStaleBefore(next, last *v1alpha1.Certificate, now time.Time) *v1alpha1.Certificate {
 	if next == nil || last == nil {
 		return next

@@ -12,7 +12,8 @@ import (
 func TestOnlyALostOrExpiringCertificateGoesStale(t *testing.T) {
 	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	issued := func(hoursLeft int) *v1alpha1.Certificate {
-		return &v1alpha1.Certificate{State: v1alpha1.CertificateIssued, NotAfter: new(metav1.NewTime(now.Add(time.Duration(hoursLeft) * time.Hour)))}
+		return &v1alpha1.Certificate{State: v1alpha1.CertificateIssued,
+			NotAfter: new(metav1.NewTime(now.Add(time.Duration(hoursLeft) * time.Hour)))}
 	}
 	for name, test := range map[string]struct {
 		last, next *v1alpha1.Certificate

@@ -83,14 +83,16 @@ func howToApprove(service *v1alpha1.VIPService) string {
 	if tags := service.Report().GroupTags; len(tags) > 0 {
 		groupTags += " (" + strings.Join(tags, ", ") + ")"
 	}
-	return fmt.Sprintf("approve the hosts of %s in the admin console, or have autoApprovers.services in the tailnet's policy list %s under the name's tags (%s)",
+	return fmt.Sprintf("approve the hosts of %s in the admin console, "+
+		"or have autoApprovers.services in the tailnet's policy list %s under the name's tags (%s)",
 		names.TailscaleService(service.Name), groupTags, strings.Join(service.Spec.Offer.Tags, ", "))
 }
 
 func warnings(service *v1alpha1.VIPService, known v1alpha1.Registration) (found []v1alpha1.Problem) {
 	if len(known.Duplicates) > 0 {
 		found = append(found, *v1alpha1.Problemf(reasons.DuplicateOperatorID,
-			"the cluster whose kube-system has the UID %s also serves the name, under this cluster's operator ID %s; ask an administrator to give one of them another --operator-id",
+			"the cluster whose kube-system has the UID %s also serves the name, under this cluster's operator ID %s; "+
+				"ask an administrator to give one of them another --operator-id",
 			strings.Join(known.Duplicates, ", "), known.OperatorID))
 	}
 	if known.Approval == v1alpha1.ApprovalPartial {

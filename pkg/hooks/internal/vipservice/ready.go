@@ -12,7 +12,9 @@ import (
 
 // whyNotReady returns the first thing that keeps a name from being served as
 // its holder asked, given the status that is about to be written.
-func whyNotReady(service *v1alpha1.VIPService, status *v1alpha1.VIPServiceStatus, secretProblem *v1alpha1.Problem, now time.Time) *v1alpha1.Problem {
+func whyNotReady(
+	service *v1alpha1.VIPService, status *v1alpha1.VIPServiceStatus, secretProblem *v1alpha1.Problem, now time.Time,
+) *v1alpha1.Problem {
 	spec, report := &service.Spec, service.Report()
 	certificate := certificateProblem(service, status, now)
 	switch {
@@ -60,7 +62,8 @@ func noEndpoints(spec *v1alpha1.VIPServiceSpec) *v1alpha1.Problem {
 	services := watchedServices(&spec.Offer)
 	if len(services) == 0 {
 		return v1alpha1.Problemf(reasons.NoUsableRoute,
-			"no path of hostname %q has a usable backend, so it is not advertised; give it a rule or a default backend whose Service exists", spec.Offer.Hostname)
+			"no path of hostname %q has a usable backend, so it is not advertised; "+
+				"give it a rule or a default backend whose Service exists", spec.Offer.Hostname)
 	}
 	return v1alpha1.Problemf(reasons.NoReadyEndpoints,
 		"Service %s has no ready endpoint, so the name is not advertised; check its selector and its Pods", strings.Join(services, ", "))

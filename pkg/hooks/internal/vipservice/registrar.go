@@ -46,7 +46,9 @@ func newRegistrar(driftInterval time.Duration, now func() time.Time, log zerolog
 
 // register returns a name's registration, and the time until it is next due. If
 // the answer is urgent, a routine check is put off: the API might hold it up.
-func (r *registrar) register(ctx context.Context, api tailnet.API, service *v1alpha1.VIPService, owner vipsvc.Owner, urgent bool) (v1alpha1.Registration, time.Duration) {
+func (r *registrar) register(
+	ctx context.Context, api tailnet.API, service *v1alpha1.VIPService, owner vipsvc.Owner, urgent bool,
+) (v1alpha1.Registration, time.Duration) {
 	last := r.checks.last(service, r.now())
 	want := wanted(service, last.result, owner)
 	isDue := func(due time.Time) bool { return !urgent && !r.now().Before(due) }

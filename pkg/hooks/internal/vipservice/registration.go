@@ -24,7 +24,9 @@ func describes(known *v1alpha1.Registration, digest string) bool {
 
 // registration returns what is known after a claim. Only proof that we are not
 // an owner takes the addresses away, and with them the traffic.
-func registration(known v1alpha1.Registration, tailnetName string, want vipsvc.Want, outcome vipsvc.Outcome, err error) v1alpha1.Registration {
+func registration(
+	known v1alpha1.Registration, tailnetName string, want vipsvc.Want, outcome vipsvc.Outcome, err error,
+) v1alpha1.Registration {
 	digest := digestOf(want)
 	if err == nil {
 		next := v1alpha1.Registration{

@@ -97,7 +97,8 @@ func releaseFailure(tailnetName string, err error) *v1alpha1.Problem {
 var (
 	releasing = v1alpha1.Problemf(reasons.Releasing, "the name is being released")
 	restoring = v1alpha1.Problemf(reasons.Pending,
-		"the name is still wanted, so this VIPService waits for the binder to take note and make it again; if there is no Binder, run: syncer setup")
+		"the name is still wanted, so this VIPService waits for the binder to take note and make it again; "+
+			"if there is no Binder, run: syncer setup")
 )
 
 // finalize releases the name, unless the VIPService is to be made again. Either

@@ -98,7 +98,10 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	var response webhook.Response
 	service, home := request.Parent, c.homeOf(request)
 	request.Children.Secrets, response.Children = c.withoutCopies(service, request.Children.Secrets)
-	asked := question{Holder: service.Spec.Phase != v1alpha1.PhaseBound && service.Spec.KeepSeconds > 0, Secret: c.mayHaveNamesake(request, home)}
+	asked := question{
+		Holder: service.Spec.Phase != v1alpha1.PhaseBound && service.Spec.KeepSeconds > 0,
+		Secret: c.mayHaveNamesake(request, home),
+	}
 	watch, found := ask(request, asked)
 	status := watchedStatus(service, found)
 
@@ -143,7 +146,8 @@ func watchedStatus(service *v1alpha1.VIPService, found *findings) v1alpha1.VIPSe
 	case bound:
 		status.NoEndpoints, status.Lookups = found.NoEndpoints, found.Lookups
 	default:
-		status.ChangedBackends, status.HolderLeft, status.HolderYields = found.ChangedBackends, found.Wish == claim.Left, found.Wish == claim.Yields
+		status.ChangedBackends = found.ChangedBackends
+		status.HolderLeft, status.HolderYields = found.Wish == claim.Left, found.Wish == claim.Yields
 	}
 	return status
 }
@@ -175,7 +179,8 @@ func (c controller) planSecrets(request *request, looks bool, found *findings, s
 		status.CopyWantedSince = copyWantedSince(request, copied, now)
 	}
 	plan.problem = cmp.Or(
-		problem, c.awaitSecret(request, secret, status.CertificateWantedSince), copyProblem, c.awaitSecret(request, copied, status.CopyWantedSince))
+		problem, c.awaitSecret(request, secret, status.CertificateWantedSince),
+		copyProblem, c.awaitSecret(request, copied, status.CopyWantedSince))
 	if plan.problem != nil && plan.problem.Reason == reasons.SecretNotWritten {
 		plan.waits = append(plan.waits, unapplied.Patience) // Metacontroller's own retries grow many minutes apart.
 	}

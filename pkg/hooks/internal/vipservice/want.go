@@ -55,9 +55,10 @@ func wanted(service *v1alpha1.VIPService, known v1alpha1.Registration, owner vip
 
 	// Only an edit of the tags or ports overwrites them. So hash with the
 	// operator ID that was applied, and with the name both shared and not.
-	want.Overwrite = known.Applied != "" && !slices.ContainsFunc([]string{"", exclusiveByDefault, string(holder.UID)}, func(sharing string) bool {
-		return known.Applied == digestAs(known.OperatorID, sharing, want)
-	})
+	want.Overwrite = known.Applied != "" &&
+		!slices.ContainsFunc([]string{"", exclusiveByDefault, string(holder.UID)}, func(sharing string) bool {
+			return known.Applied == digestAs(known.OperatorID, sharing, want)
+		})
 	return want
 }
 

@@ -78,7 +78,8 @@ func ask(request *request, q question) (watch []metav1.Object, found *findings) 
 		},
 		Spec: v1alpha1.NameWatchSpec{Question: v1alpha1.Pack(q)},
 	}
-	if stored := request.Children.Watches[next.Name]; stored != nil && stored.Spec == next.Spec && stored.Status.ObservedGeneration == stored.Generation {
+	if stored := request.Children.Watches[next.Name]; stored != nil && stored.Spec == next.Spec &&
+		stored.Status.ObservedGeneration == stored.Generation {
 		if answer, ok := v1alpha1.Unpack[findings](stored.Status.Findings); ok {
 			found = &answer
 		}
