@@ -377,6 +377,431 @@ spec:
                       outlive the claim.
                     format: int64
                     type: integer
+                  routed:
+                    description: Routed serves a Gateway's listeners, through the
+                      group's router.
+                    properties:
+                      listeners:
+                        description: Listeners are sorted by port, and then the most
+                          specific hostname first. Those of one port agree on TLS.
+                        items:
+                          description: Listener takes the requests for some hostnames
+                            on one port of a name.
+                          properties:
+                            certificates:
+                              description: Certificates name TLS Secrets that the
+                                source is allowed to use. A claim never holds a key.
+                              items:
+                                description: SecretReference names a Secret.
+                                properties:
+                                  name:
+                                    type: string
+                                  namespace:
+                                    type: string
+                                required:
+                                - name
+                                - namespace
+                                type: object
+                              type: array
+                            hostname:
+                              description: Hostname is exact, a wildcard such as *.example.com,
+                                or empty for any.
+                              type: string
+                            name:
+                              description: Name is the Gateway's name for the listener.
+                                Problems with its certificates are told under it.
+                              type: string
+                            port:
+                              format: int32
+                              type: integer
+                            rules:
+                              description: Rules are in order of precedence.
+                              items:
+                                description: Rule is one match of a route for one
+                                  hostname, and what is done with its requests.
+                                properties:
+                                  backendTimeoutMillis:
+                                    description: BackendTimeoutMillis bounds the exchange
+                                      with the backend. Zero is no bound.
+                                    format: int64
+                                    type: integer
+                                  backends:
+                                    description: Backends share the requests by weight.
+                                      With none, and no redirect, the answer is an
+                                      error.
+                                    items:
+                                      description: Backend is where requests go.
+                                      properties:
+                                        filters:
+                                          items:
+                                            description: Filter has one of its fields.
+                                            properties:
+                                              redirect:
+                                                description: Target is a URL, in which
+                                                  what is left out stays as the request
+                                                  had it.
+                                                properties:
+                                                  hostname:
+                                                    type: string
+                                                  path:
+                                                    description: Path replaces the
+                                                      whole path.
+                                                    type: string
+                                                  port:
+                                                    format: int32
+                                                    type: integer
+                                                  prefix:
+                                                    description: Prefix replaces the
+                                                      part of the path that matched.
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                  status:
+                                                    description: Status is that of
+                                                      a redirect, 302 by default.
+                                                    format: int32
+                                                    type: integer
+                                                type: object
+                                              requestHeaders:
+                                                description: HeaderChange sets, adds
+                                                  and removes headers, in that order.
+                                                properties:
+                                                  add:
+                                                    items:
+                                                      description: Pair is a header
+                                                        or a query parameter.
+                                                      properties:
+                                                        name:
+                                                          type: string
+                                                        value:
+                                                          type: string
+                                                      required:
+                                                      - name
+                                                      - value
+                                                      type: object
+                                                    type: array
+                                                  remove:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  set:
+                                                    items:
+                                                      description: Pair is a header
+                                                        or a query parameter.
+                                                      properties:
+                                                        name:
+                                                          type: string
+                                                        value:
+                                                          type: string
+                                                      required:
+                                                      - name
+                                                      - value
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              responseHeaders:
+                                                description: HeaderChange sets, adds
+                                                  and removes headers, in that order.
+                                                properties:
+                                                  add:
+                                                    items:
+                                                      description: Pair is a header
+                                                        or a query parameter.
+                                                      properties:
+                                                        name:
+                                                          type: string
+                                                        value:
+                                                          type: string
+                                                      required:
+                                                      - name
+                                                      - value
+                                                      type: object
+                                                    type: array
+                                                  remove:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  set:
+                                                    items:
+                                                      description: Pair is a header
+                                                        or a query parameter.
+                                                      properties:
+                                                        name:
+                                                          type: string
+                                                        value:
+                                                          type: string
+                                                      required:
+                                                      - name
+                                                      - value
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              rewrite:
+                                                description: Rewrite changes the hostname
+                                                  and the path that the backend sees.
+                                                properties:
+                                                  hostname:
+                                                    type: string
+                                                  path:
+                                                    description: Path replaces the
+                                                      whole path.
+                                                    type: string
+                                                  port:
+                                                    format: int32
+                                                    type: integer
+                                                  prefix:
+                                                    description: Prefix replaces the
+                                                      part of the path that matched.
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                  status:
+                                                    description: Status is that of
+                                                      a redirect, 302 by default.
+                                                    format: int32
+                                                    type: integer
+                                                type: object
+                                            type: object
+                                          type: array
+                                        host:
+                                          description: Host is an IP address or a
+                                            DNS name. Without one, the backend's share
+                                            of the requests gets an error.
+                                          type: string
+                                        port:
+                                          format: int32
+                                          type: integer
+                                        protocol:
+                                          description: Protocol is what a backend
+                                            speaks. The default is HTTP/1.1 without
+                                            TLS.
+                                          enum:
+                                          - H2C
+                                          - HTTPS
+                                          type: string
+                                        service:
+                                          description: Service is <namespace>/<name>
+                                            of the Service whose cluster IP the host
+                                            is. The router does not read it.
+                                          type: string
+                                        weight:
+                                          description: Weight is the backend's share.
+                                            One of weight zero gets no request.
+                                          format: int32
+                                          type: integer
+                                      required:
+                                      - weight
+                                      type: object
+                                    type: array
+                                  filters:
+                                    description: Filters apply in order, before those
+                                      of the backend.
+                                    items:
+                                      description: Filter has one of its fields.
+                                      properties:
+                                        redirect:
+                                          description: Target is a URL, in which what
+                                            is left out stays as the request had it.
+                                          properties:
+                                            hostname:
+                                              type: string
+                                            path:
+                                              description: Path replaces the whole
+                                                path.
+                                              type: string
+                                            port:
+                                              format: int32
+                                              type: integer
+                                            prefix:
+                                              description: Prefix replaces the part
+                                                of the path that matched.
+                                              type: string
+                                            scheme:
+                                              type: string
+                                            status:
+                                              description: Status is that of a redirect,
+                                                302 by default.
+                                              format: int32
+                                              type: integer
+                                          type: object
+                                        requestHeaders:
+                                          description: HeaderChange sets, adds and
+                                            removes headers, in that order.
+                                          properties:
+                                            add:
+                                              items:
+                                                description: Pair is a header or a
+                                                  query parameter.
+                                                properties:
+                                                  name:
+                                                    type: string
+                                                  value:
+                                                    type: string
+                                                required:
+                                                - name
+                                                - value
+                                                type: object
+                                              type: array
+                                            remove:
+                                              items:
+                                                type: string
+                                              type: array
+                                            set:
+                                              items:
+                                                description: Pair is a header or a
+                                                  query parameter.
+                                                properties:
+                                                  name:
+                                                    type: string
+                                                  value:
+                                                    type: string
+                                                required:
+                                                - name
+                                                - value
+                                                type: object
+                                              type: array
+                                          type: object
+                                        responseHeaders:
+                                          description: HeaderChange sets, adds and
+                                            removes headers, in that order.
+                                          properties:
+                                            add:
+                                              items:
+                                                description: Pair is a header or a
+                                                  query parameter.
+                                                properties:
+                                                  name:
+                                                    type: string
+                                                  value:
+                                                    type: string
+                                                required:
+                                                - name
+                                                - value
+                                                type: object
+                                              type: array
+                                            remove:
+                                              items:
+                                                type: string
+                                              type: array
+                                            set:
+                                              items:
+                                                description: Pair is a header or a
+                                                  query parameter.
+                                                properties:
+                                                  name:
+                                                    type: string
+                                                  value:
+                                                    type: string
+                                                required:
+                                                - name
+                                                - value
+                                                type: object
+                                              type: array
+                                          type: object
+                                        rewrite:
+                                          description: Rewrite changes the hostname
+                                            and the path that the backend sees.
+                                          properties:
+                                            hostname:
+                                              type: string
+                                            path:
+                                              description: Path replaces the whole
+                                                path.
+                                              type: string
+                                            port:
+                                              format: int32
+                                              type: integer
+                                            prefix:
+                                              description: Prefix replaces the part
+                                                of the path that matched.
+                                              type: string
+                                            scheme:
+                                              type: string
+                                            status:
+                                              description: Status is that of a redirect,
+                                                302 by default.
+                                              format: int32
+                                              type: integer
+                                          type: object
+                                      type: object
+                                    type: array
+                                  grpc:
+                                    description: GRPC says that the rule is a GRPCRoute's,
+                                      whose errors are gRPC statuses.
+                                    type: boolean
+                                  hostname:
+                                    description: Hostname is exact, a wildcard such
+                                      as *.example.com, or empty for any that the
+                                      listener takes.
+                                    type: string
+                                  match:
+                                    description: Match holds if all of its parts do.
+                                    properties:
+                                      exact:
+                                        type: boolean
+                                      headers:
+                                        items:
+                                          description: Pair is a header or a query
+                                            parameter.
+                                          properties:
+                                            name:
+                                              type: string
+                                            value:
+                                              type: string
+                                          required:
+                                          - name
+                                          - value
+                                          type: object
+                                        type: array
+                                      method:
+                                        type: string
+                                      path:
+                                        description: Path is a prefix of whole segments,
+                                          unless the match is exact.
+                                        type: string
+                                      pathSuffix:
+                                        description: PathSuffix must end the path.
+                                          It serves a gRPC match on a method of any
+                                          service.
+                                        type: string
+                                      query:
+                                        items:
+                                          description: Pair is a header or a query
+                                            parameter.
+                                          properties:
+                                            name:
+                                              type: string
+                                            value:
+                                              type: string
+                                          required:
+                                          - name
+                                          - value
+                                          type: object
+                                        type: array
+                                    required:
+                                    - path
+                                    type: object
+                                  timeoutMillis:
+                                    description: TimeoutMillis bounds the whole exchange.
+                                      Zero is no bound.
+                                    format: int64
+                                    type: integer
+                                required:
+                                - match
+                                type: object
+                              type: array
+                            tls:
+                              description: TLS says that the router ends TLS. With
+                                no certificates, it uses the name's own ts.net certificate.
+                              type: boolean
+                          required:
+                          - name
+                          - port
+                          type: object
+                        type: array
+                    required:
+                    - listeners
+                    type: object
                   staysShared:
                     description: |-
                       StaysShared says that the name is exclusive only by default. If this cluster

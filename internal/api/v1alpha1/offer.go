@@ -11,7 +11,7 @@ import (
 )
 
 // Offer is a name on the tailnet and what answers to it: exactly one of web,
-// stream and apiServer.
+// routed, stream and apiServer.
 type Offer struct {
 	// Hostname is a DNS label. The Tailscale Service is svc:<hostname>.
 	Hostname string `json:"hostname"`
@@ -35,6 +35,8 @@ type Offer struct {
 
 	// Web serves HTTP routes.
 	Web *Web `json:"web,omitempty"`
+	// Routed serves a Gateway's listeners, through the group's router.
+	Routed *Routed `json:"routed,omitempty"`
 	// Stream passes connections to a Service.
 	Stream *Stream `json:"stream,omitempty"`
 	// APIServer says that a kube-apiserver group answers by itself.
