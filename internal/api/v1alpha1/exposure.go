@@ -48,6 +48,9 @@ type ExposureSpec struct {
 	// Leaving marks what the owner had before it asked to move between a group and a
 	// device. It is served until the owner's other claim can be granted.
 	Leaving bool `json:"leaving,omitempty"`
+	// FromGroup marks a claim on a device whose owner still has something in a group. The
+	// device waits until that is in view too, since the two can reach a cache in either order.
+	FromGroup bool `json:"fromGroup,omitempty"`
 	// Offer asks for a name on the tailnet.
 	Offer *Offer `json:"offer,omitempty"`
 	// Egress asks for a way from the cluster to a tailnet host.

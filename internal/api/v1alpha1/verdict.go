@@ -98,6 +98,9 @@ type Advert struct {
 	Serving int32 `json:"serving,omitzero"`
 	// Issuing says that the first replica is keeping up the name's certificate.
 	Issuing bool `json:"issuing,omitzero"`
+	// Stopped says that the group has been told to restart the certificate, and the first replica has let go of it.
+	// The lack of Issuing does not show that, since the list may be older than the certificate.
+	Stopped bool `json:"stopped,omitzero"`
 }
 
 // Pending is the problem of a claim of which nothing is known yet.

@@ -342,6 +342,11 @@ spec:
                 required:
                 - ports
                 type: object
+              fromGroup:
+                description: |-
+                  FromGroup marks a claim on a device whose owner still has something in a group. The
+                  device waits until that is in view too, since the two can reach a cache in either order.
+                type: boolean
               leaving:
                 description: |-
                   Leaving marks what the owner had before it asked to move between a group and a

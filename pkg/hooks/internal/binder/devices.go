@@ -39,26 +39,26 @@ func (f *facts) bindDevices(
 			continue
 		}
 		claimed.Insert(name)
-		refusal, held := f.refuseDevice(current, c, counts[c.source.Namespace], m, later), f.heldName(c, m.offers) != nil
+		refusal := f.refuseDevice(current, c, counts[c.source.Namespace], m, later)
 		if refusal == nil && current.Spec.Device == nil {
 			counts[c.source.Namespace]++
 		}
-		var waits *v1alpha1.Problem
-		if held && !current.Spec.Runs() {
-			waits = v1alpha1.Problemf(reasons.AwaitingMove, "waiting for the group to give up hostname %q", c.Device.Hostname)
-		}
+		succeeds, waits := f.leaveGroup(current, c, m)
 		spec, keep := f.claimedSpec(current, c, cmp.Or(refusal, waits), later)
 		spec.CertificateLimit = limited[current.Status.FQDN]
 		if refusal == nil && !c.Leaving {
-			if granted.Insert(nameOf(c.source)); held || m.leavesGroup(c.source) {
-				spec.Succeeds = c.Device.Hostname
-			}
+			granted.Insert(nameOf(c.source))
+			spec.Succeeds = succeeds
 		}
 		if keep {
 			proxies = append(proxies, f.dedicatedProxy(current, spec, m.offers))
 		}
 	}
+	return append(proxies, f.unclaimedDevices(claimed, m, later)...), granted
+}
 
+// unclaimedDevices returns the proxies that stay for now, of those that no claim names.
+func (f *facts) unclaimedDevices(claimed sets.Set[string], m moves, later *followUp) (proxies []*v1alpha1.DedicatedProxy) {
 	for _, current := range f.records.DedicatedProxies.Sorted() {
 		switch {
 		case claimed.Has(current.Name) || current.Spec.Device == nil:
@@ -73,7 +73,7 @@ func (f *facts) bindDevices(
 			}
 		}
 	}
-	return proxies, granted
+	return proxies
 }
 
 func proxyName(source v1alpha1.Source) string {

@@ -133,7 +133,7 @@ func lastAdvert(service *v1alpha1.VIPService, group string) v1alpha1.Advert {
 	report := service.Report()
 	advert := v1alpha1.Advert{
 		Advertised: service.Spec.Phase == v1alpha1.PhaseDraining && hasAddress(service),
-		Issuing:    report.Issuer == v1alpha1.IssuerBusy || service.CertificateState() == v1alpha1.CertificateRestarting,
+		Issuing:    report.Issuer == v1alpha1.IssuerBusy,
 	}
 	if slices.Contains(report.ServedBy, group) {
 		advert.Advertised, advert.Serving = true, max(report.Advertising, 1)

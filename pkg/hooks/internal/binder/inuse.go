@@ -54,19 +54,23 @@ func (f *facts) tailnetsInUse(
 	return inUse
 }
 
+type suffixesByTailnet map[string][]string
+
+// use notes that a tailnet is in use, and the suffix of one of its names, which may be empty.
+func (all suffixesByTailnet) use(tailnet, fqdn string) {
+	known := all[tailnet]
+	if _, suffix, _ := strings.Cut(names.Normalize(fqdn), "."); suffix != "" && !slices.Contains(known, suffix) {
+		known = append(known, suffix)
+	}
+	all[tailnet] = known
+}
+
 // suffixesInUse has an entry for each tailnet in use, with the MagicDNS suffixes that its names and devices show.
 func (f *facts) suffixesInUse(
 	request *binderRequest, proxyGroups webhook.Set[tailscale.ProxyGroup], all tallies,
 ) map[string][]string {
-	suffixes, tailnetOf := map[string][]string{}, map[types.UID]string{}
-	use := func(tailnet, fqdn string) {
-		known := suffixes[tailnet]
-		if _, suffix, _ := strings.Cut(names.Normalize(fqdn), "."); suffix != "" && !slices.Contains(known, suffix) {
-			known = append(known, suffix)
-		}
-		suffixes[tailnet] = known
-	}
-
+	suffixes := suffixesByTailnet{}
+	use := suffixes.use
 	for _, t := range all {
 		for tailnet, known := range t.Suffixes {
 			for _, suffix := range known {
@@ -92,6 +96,13 @@ func (f *facts) suffixesInUse(
 			use(proxyGroup.Spec.Tailnet, "")
 		}
 	}
+	useOtherSets(request, use)
+	return suffixes
+}
+
+// useOtherSets notes the tailnets and names of the proxies that are neither a group's nor dedicated.
+func useOtherSets(request *binderRequest, use func(tailnet, fqdn string)) {
+	tailnetOf := map[types.UID]string{}
 	for _, set := range readOtherSets(request) {
 		tailnetOf[set.Metadata.UID] = set.Spec.Tailnet
 		if len(set.Status.Identities) > 0 {
@@ -109,7 +120,6 @@ func (f *facts) suffixesInUse(
 			}
 		}
 	}
-	return suffixes
 }
 
 // otherSet is what the otherSets have in common. Only a Recorder's devices have a URL; its state Secret has no name.

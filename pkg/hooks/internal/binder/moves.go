@@ -103,6 +103,21 @@ func (f *facts) heldName(device *claim, offers []*claim) *v1alpha1.Terms {
 	return nil
 }
 
+// leaveGroup returns the spec.succeeds of a claim on a device, should it be granted, and why the device must not start yet.
+func (f *facts) leaveGroup(current *v1alpha1.DedicatedProxy, c *claim, m moves) (succeeds string, waits *v1alpha1.Problem) {
+	held := f.heldName(c, m.offers) != nil
+	switch {
+	case held || m.leavesGroup(c.source):
+		succeeds = c.Device.Hostname
+	case c.FromGroup:
+		succeeds, held = current.Spec.Succeeds, true
+	}
+	if held && !current.Spec.Runs() {
+		waits = v1alpha1.Problemf(reasons.AwaitingMove, "waiting for the group to give up hostname %q", c.Device.Hostname)
+	}
+	return succeeds, waits
+}
+
 // proxyOf returns the DedicatedProxy that an object of the source's name has, or nil.
 func (f *facts) proxyOf(source v1alpha1.Source) *v1alpha1.DedicatedProxy {
 	if len(f.records.DedicatedProxies) == 0 || source.Kind == kinds.ProxyGroup.Name {

@@ -85,7 +85,7 @@ func issuerState(advert v1alpha1.Advert, certificate v1alpha1.CertificateState) 
 		return ""
 	case advert.Issuing:
 		return v1alpha1.IssuerBusy
-	case restarting:
+	case restarting && advert.Stopped:
 		return v1alpha1.IssuerIdle
 	default:
 		return ""

@@ -39,8 +39,12 @@ func (s *Source) claim() *Result {
 	result.Warn(desired.Refused, invalid)
 	result.Warn(desired.Warnings...)
 
-	statuses := make([]*Status, len(specs))
+	statuses, leaving := make([]*Status, len(specs)), s.leaving(toDevice)
 	for i, spec := range specs {
+		if spec.Device != nil {
+			name := s.verdicts[spec.Device.Hostname]
+			spec.FromGroup = len(leaving) > 0 || name.Held || name.Kept
+		}
 		statuses[i] = s.status(s.exposure(spec, s.onlookers(spec, specs)...))
 	}
 	unwritten, earlier := s.checkWritten(statuses, &result.response), len(s.claims())
@@ -51,7 +55,7 @@ func (s *Source) claim() *Result {
 			result.add(status, unwritten[i])
 		}
 	}
-	for _, spec := range s.leaving(toDevice) {
+	for _, spec := range leaving {
 		exposure := s.exposure(spec, names.SubjectDevice)
 		result.Leaving, result.made = append(result.Leaving, s.status(exposure)), append(result.made, made{exposure: exposure})
 	}

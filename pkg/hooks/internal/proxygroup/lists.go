@@ -69,7 +69,14 @@ func reports(o observed) []metav1.Object {
 	for shard := range o.listed.shards {
 		byShard[shard] = nil
 	}
-	for hostname, advert := range replica.Adverts(replicas) {
+	all := replica.Adverts(replicas)
+	for _, name := range o.listed.names {
+		if advert := all[name.Hostname]; name.Certificate == v1alpha1.CertificateRestarting && !advert.Issuing {
+			advert.Stopped = true
+			all[name.Hostname] = advert
+		}
+	}
+	for hostname, advert := range all {
 		shard := names.ShardOf(hostname)
 		adverts := byShard[shard]
 		mak.Set(&adverts, hostname, advert)
