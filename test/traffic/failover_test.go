@@ -90,7 +90,7 @@ func startSecondCluster(t *testing.T) (second *world.World, kill func()) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	t.Cleanup(cancel)
-	directory := filepath.Join(logs, "west")
+	directory := filepath.Join(site.Logs, "west")
 	world.Must(t, os.MkdirAll(directory, 0o755))
 	stack := cluster.New(t, cluster.Options{
 		Tailnet:   w.Tailnet,
@@ -110,7 +110,7 @@ func startSecondCluster(t *testing.T) (second *world.World, kill func()) {
 
 	services := &podnet.Services{Guest: "west", APIServer: netip.MustParseAddrPort(strings.TrimPrefix(stack.Config.Host, "https://"))}
 	world.Must(t, services.Start(ctx, second.Kube))
-	node := newKubelet(second, filepath.Join(logs, "scratch", "west"), directory, "TS_KUBERNETES_READ_API_SERVER_ADDRESS_FROM_ENV=true")
+	node := site.NewKubelet(second, "west", directory, "TS_KUBERNETES_READ_API_SERVER_ADDRESS_FROM_ENV=true")
 	world.Must(t, node.Start(ctx))
 	return second, func() {
 		stack.Syncer.Kill()

@@ -129,7 +129,7 @@ func joinConfined(t *testing.T, hostname string, port uint16, endpoint netip.Add
 			udp sport %[2]d udp dport != %[5]d drop
 		}
 	}`, hostname, port, endpoint.Addr(), endpoint.Port(), w.Control.STUNPort()), "nft", "-f", "-")
-	device, err := w.Control.JoinOnPort(t.Context(), hostname, t.TempDir(), port)
+	device, err := w.Control.JoinAs(t.Context(), &tsnet.Server{Hostname: hostname, Dir: t.TempDir(), Port: port})
 	world.Must(t, err)
 	t.Cleanup(func() { _ = device.Close() })
 	return confined{device, endpoint}

@@ -13,7 +13,10 @@ var (
 	K8sProxyImage = "tailscale/k8s-proxy:v" + strings.TrimSpace(tailscaleroot.VersionDotTxt)
 )
 
-// ImageEnv returns the variables that give those images to the syncer, or to the stock operator.
+// SyncerImage is the name under which the suites run the checkout's syncer in a Pod.
+const SyncerImage = "tailsyncer:checkout"
+
+// ImageEnv returns the variables that give the proxies' images to the syncer, or to the stock operator.
 func ImageEnv() []string {
 	return []string{"PROXY_IMAGE=" + ProxyImage, "K8S_PROXY_IMAGE=" + K8sProxyImage}
 }

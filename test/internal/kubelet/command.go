@@ -69,6 +69,9 @@ func (w *worker) plan(container *corev1.Container) (*containerPlan, error) {
 			"etc/ssl/certs/ca-certificates.crt": w.TrustedRoots,
 		},
 	}
+	for target, source := range image.Files {
+		plan.Mounts = append(plan.Mounts, mount{Source: source, Target: target, ReadOnly: true})
+	}
 	program := container.Command
 	if len(program) == 0 {
 		program = image.Entrypoint

@@ -32,6 +32,8 @@ const NodeName = "node"
 type Image struct {
 	Entrypoint []string
 	Env        []string
+	// Files are further files of the host, by their path in the image.
+	Files map[string]string
 }
 
 // Kubelet runs every Pod of a cluster.
@@ -113,18 +115,23 @@ func (k *Kubelet) forget(object any) {
 	}
 }
 
-// Crash kills a Pod's container without warning. It is then started again.
+// Crash kills a Pod's first container without warning. It is then started again.
 func (k *Kubelet) Crash(pod *corev1.Pod) error {
-	process, err := k.process(pod)
+	return k.CrashContainer(pod, pod.Spec.Containers[0].Name)
+}
+
+// CrashContainer is Crash for any container or sidecar.
+func (k *Kubelet) CrashContainer(pod *corev1.Pod, container string) error {
+	process, err := k.process(pod, container)
 	if err != nil {
 		return err
 	}
 	return process.Kill()
 }
 
-// ReadProc returns a file, such as "status", from /proc/<pid> of a Pod's container.
+// ReadProc returns a file, such as "status", from /proc/<pid> of a Pod's first container.
 func (k *Kubelet) ReadProc(pod *corev1.Pod, file string) (string, error) {
-	process, err := k.process(pod)
+	process, err := k.process(pod, pod.Spec.Containers[0].Name)
 	if err != nil {
 		return "", err
 	}
@@ -132,15 +139,15 @@ func (k *Kubelet) ReadProc(pod *corev1.Pod, file string) (string, error) {
 	return string(content), err
 }
 
-func (k *Kubelet) process(pod *corev1.Pod) (*os.Process, error) {
+func (k *Kubelet) process(pod *corev1.Pod, container string) (*os.Process, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if worker := k.workers[pod.UID]; worker != nil {
-		if process := worker.running.Load(); process != nil {
+	if worker := k.workers[pod.UID]; worker != nil && worker.runners[container] != nil {
+		if process := worker.runners[container].process.Load(); process != nil {
 			return process, nil
 		}
 	}
-	return nil, fmt.Errorf("the Pod %s has no running container", pod.Name)
+	return nil, fmt.Errorf("the Pod %s has no running container %s", pod.Name, container)
 }
 
 // HoldVolumes keeps the files of the Pods with a name as they are until release

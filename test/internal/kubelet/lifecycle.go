@@ -5,168 +5,147 @@ package kubelet
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net"
-	"net/http"
 	"os"
-	"strconv"
+	"slices"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 )
 
 // minimumGrace is what a container gets after a preStop hook that used up its time.
 const minimumGrace = 2 * time.Second
 
-func (w *worker) runInit(ctx context.Context, container *corev1.Container) error {
-	command, err := w.command(ctx, container)
-	if err != nil {
-		return err
-	}
-	return command.Run()
+// runner keeps one container, or one native sidecar, running.
+type runner struct {
+	*worker
+	container *corev1.Container
+	// outlives are the runners that must have ended before this one is signalled.
+	outlives []*runner
+	// started closes when the startup probe first passes, and ended when the container will run no more.
+	started, ended chan struct{}
+	startedOnce    sync.Once
+
+	process atomic.Pointer[os.Process]
+	status  corev1.ContainerStatus
 }
 
-// runMain runs the container once. Any exit is an error, for it must be restarted.
-func (w *worker) runMain(ctx context.Context, container *corev1.Container) error {
-	command, err := w.command(ctx, container)
+// newRunners orders a Pod's end as Kubernetes does: the containers together, then the sidecars from last to first.
+func newRunners(w *worker) map[string]*runner {
+	runners := map[string]*runner{}
+	var earlier []*runner
+	add := func(container corev1.Container, outlives []*runner) {
+		r := &runner{worker: w, container: &container, outlives: outlives, started: make(chan struct{}), ended: make(chan struct{})}
+		r.status.Name, r.status.Image = container.Name, container.Image
+		r.status.State.Waiting = &corev1.ContainerStateWaiting{Reason: "PodInitializing"}
+		runners[container.Name], earlier = r, append(earlier, r)
+	}
+	for _, container := range w.pod.Spec.Containers {
+		add(container, nil)
+	}
+	for _, container := range slices.Backward(w.pod.Spec.InitContainers) {
+		if ptr.Deref(container.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
+			add(container, earlier)
+		}
+	}
+	return runners
+}
+
+// keepRunning returns once the Pod is being deleted and the container has stopped.
+func (r *runner) keepRunning(ctx context.Context) {
+	defer close(r.ended)
+	r.retry("container "+r.container.Name, func() error { return r.runOnce(ctx) })
+}
+
+// runOnce returns an error for any exit, because the container must be restarted.
+func (r *runner) runOnce(ctx context.Context) error {
+	command, err := r.command(ctx, r.container)
 	if err != nil {
 		return err
 	}
 	if err := command.Start(); err != nil {
 		return err
 	}
-	w.running.Store(command.Process)
-	w.reportStarted(ctx, container)
+	r.process.Store(command.Process)
+	r.reportStarted(ctx)
 
 	alive, exited := context.WithCancel(ctx)
-	go func() {
-		if w.probeStartup(alive, container) {
-			w.probeReadiness(alive, container)
-		} else if alive.Err() == nil {
-			w.log.Print("the startup probe failed")
-			_ = command.Process.Kill() // It may have just exited.
-		}
-	}()
-	stopWaiting := context.AfterFunc(w.deleted, func() { w.terminate(alive, container, command.Process) })
+	go r.supervise(alive, command.Process)
+	stopWaiting := context.AfterFunc(r.deleted, func() { r.terminate(alive, command.Process) })
 	_ = command.Wait() // The state says all.
 	stopWaiting()
 	exited()
 
-	w.running.Store(nil)
-	w.reportExited(ctx, command.ProcessState.ExitCode())
+	r.process.Store(nil)
+	r.reportExited(ctx, command.ProcessState.ExitCode())
 	return errors.New(command.ProcessState.String())
 }
 
-// terminate runs the preStop hook and then signals, all within the grace period.
-func (w *worker) terminate(alive context.Context, container *corev1.Container, process *os.Process) {
+// supervise runs the startup probe, and once that has passed the readiness and liveness probes.
+func (r *runner) supervise(alive context.Context, process *os.Process) {
+	kill := func(probe string) {
+		// A Pod that is being deleted has its grace period, whatever its probes say.
+		if alive.Err() == nil && r.deleted.Err() == nil {
+			r.log.Printf("%s: the %s probe failed", r.container.Name, probe)
+			_ = process.Kill() // It may have just exited.
+		}
+	}
+	var started bool
+	for started = range r.verdicts(alive, r.container.StartupProbe) {
+		break
+	}
+	if !started {
+		kill("startup")
+		return
+	}
+	r.startedOnce.Do(func() { close(r.started) })
+	go func() {
+		for ready := range r.verdicts(alive, r.container.ReadinessProbe) {
+			r.reportReady(alive, ready)
+		}
+	}()
+	for live := range r.verdicts(alive, r.container.LivenessProbe) {
+		if !live {
+			kill("liveness")
+		}
+	}
+}
+
+// terminate runs the preStop hook, waits for the container's turn, and then signals, all within the grace period.
+func (r *runner) terminate(alive context.Context, process *os.Process) {
 	if alive.Err() != nil {
 		return
 	}
-	deadline := time.Now().Add(seconds(*w.latest.Load().DeletionGracePeriodSeconds))
-	if container.Lifecycle != nil && container.Lifecycle.PreStop != nil {
-		grace, cancel := context.WithDeadline(alive, deadline)
-		defer cancel()
-		w.log.Print("preStop begins")
-		w.log.Print("preStop ended, with error ", w.preStop(grace, container))
+	name := r.container.Name
+	deadline := time.Now().Add(seconds(*r.latest.Load().DeletionGracePeriodSeconds))
+	grace, cancel := context.WithDeadline(alive, deadline)
+	defer cancel()
+	if r.container.Lifecycle != nil && r.container.Lifecycle.PreStop != nil {
+		r.log.Print(name, ": preStop begins")
+		r.log.Print(name, ": preStop ended, with error ", r.preStop(grace))
 	}
-	w.log.Print("sending SIGTERM")
+	for _, earlier := range r.outlives {
+		select {
+		case <-earlier.ended:
+		case <-grace.Done():
+		}
+	}
+	r.log.Print(name, ": sending SIGTERM")
 	_ = process.Signal(syscall.SIGTERM) // It may have just exited.
 	if sleep(alive, max(time.Until(deadline), minimumGrace)) {
-		w.log.Print("the grace period is over")
+		r.log.Print(name, ": the grace period is over")
 		_ = process.Kill()
 	}
 }
 
-func (w *worker) preStop(ctx context.Context, container *corev1.Container) error {
-	hook := container.Lifecycle.PreStop
+func (r *runner) preStop(ctx context.Context) error {
+	hook := r.container.Lifecycle.PreStop
 	if hook.Sleep != nil {
 		sleep(ctx, seconds(hook.Sleep.Seconds))
 		return nil
 	}
-	return w.get(ctx, container, hook.HTTPGet)
-}
-
-// probeStartup reports whether the container passed its startup probe in time.
-func (w *worker) probeStartup(alive context.Context, container *corev1.Container) bool {
-	probe := container.StartupProbe
-	if probe == nil {
-		return true
-	}
-	for failures := int32(0); failures < probe.FailureThreshold && sleep(alive, seconds(probe.PeriodSeconds)); failures++ {
-		attempt, cancel := context.WithTimeout(alive, seconds(probe.TimeoutSeconds))
-		err := w.probe(attempt, container, probe)
-		cancel()
-		if err == nil {
-			return true
-		}
-	}
-	return false
-}
-
-func (w *worker) probeReadiness(alive context.Context, container *corev1.Container) {
-	probe := container.ReadinessProbe
-	if probe == nil {
-		w.reportReady(alive, true)
-		return
-	}
-	var successes, failures int32
-	for wait := probe.InitialDelaySeconds; sleep(alive, seconds(wait)); wait = probe.PeriodSeconds {
-		attempt, cancel := context.WithTimeout(alive, seconds(probe.TimeoutSeconds))
-		if err := w.probe(attempt, container, probe); err != nil {
-			successes, failures = 0, failures+1
-		} else {
-			successes, failures = successes+1, 0
-		}
-		cancel()
-		if successes == probe.SuccessThreshold || failures == probe.FailureThreshold {
-			w.reportReady(alive, successes > 0)
-		}
-	}
-}
-
-func (w *worker) probe(ctx context.Context, container *corev1.Container, probe *corev1.Probe) error {
-	if probe.TCPSocket == nil {
-		return w.get(ctx, container, probe.HTTPGet)
-	}
-	connection, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(w.podIP(), portNumber(container, probe.TCPSocket.Port)))
-	if err != nil {
-		return err
-	}
-	return connection.Close()
-}
-
-func (w *worker) get(ctx context.Context, container *corev1.Container, action *corev1.HTTPGetAction) error {
-	if action == nil {
-		return errors.New("this kubelet knows only httpGet, and tcpSocket in probes")
-	}
-	address := net.JoinHostPort(w.podIP(), portNumber(container, action.Port))
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+action.Path, nil)
-	if err != nil {
-		return err
-	}
-	request.Close = true
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode >= http.StatusBadRequest {
-		return fmt.Errorf("%s answered %s", request.URL, response.Status)
-	}
-	return nil
-}
-
-func portNumber(container *corev1.Container, port intstr.IntOrString) string {
-	for _, declared := range container.Ports {
-		if port.Type == intstr.String && declared.Name == port.StrVal {
-			return strconv.Itoa(int(declared.ContainerPort))
-		}
-	}
-	return port.String()
-}
-
-func seconds[Number int32 | int64](count Number) time.Duration {
-	return time.Duration(count) * time.Second
+	return r.get(ctx, r.container, hook.HTTPGet)
 }

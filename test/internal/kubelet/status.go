@@ -5,68 +5,92 @@ package kubelet
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
-func (w *worker) reportStarted(ctx context.Context, container *corev1.Container) {
-	w.report(ctx, func(status *corev1.ContainerStatus) {
+func (r *runner) reportStarted(ctx context.Context) {
+	r.report(ctx, func(status *corev1.ContainerStatus) {
 		if status.State.Terminated != nil {
 			status.RestartCount++
 			status.LastTerminationState = status.State
 		}
-		status.Name, status.Image = container.Name, container.Image
 		status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now()}}
 	})
 }
 
-func (w *worker) reportReady(ctx context.Context, ready bool) {
-	w.report(ctx, func(status *corev1.ContainerStatus) { status.Ready = ready })
+func (r *runner) reportReady(ctx context.Context, ready bool) {
+	r.report(ctx, func(status *corev1.ContainerStatus) { status.Ready = ready })
 }
 
-func (w *worker) reportExited(ctx context.Context, code int) {
-	w.report(ctx, func(status *corev1.ContainerStatus) {
+func (r *runner) reportExited(ctx context.Context, code int) {
+	r.report(ctx, func(status *corev1.ContainerStatus) {
 		status.Ready = false
 		status.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: int32(code)}}
 	})
 }
 
-func (w *worker) report(ctx context.Context, change func(*corev1.ContainerStatus)) {
-	w.statusMutex.Lock()
-	defer w.statusMutex.Unlock()
+func (r *runner) report(ctx context.Context, change func(*corev1.ContainerStatus)) {
+	r.statusMutex.Lock()
+	defer r.statusMutex.Unlock()
 	if ctx.Err() != nil {
 		return // A probe's result must not outlive its container.
 	}
-	wasReady := w.containerStatus.Ready
-	change(&w.containerStatus)
-	if w.containerStatus.Ready != wasReady || w.readyChanged.IsZero() {
-		w.readyChanged = metav1.Now()
-		w.log.Print("ready: ", w.containerStatus.Ready)
+	wasReady := r.podReady()
+	change(&r.status)
+	if r.podReady() != wasReady || r.readyChanged.IsZero() {
+		r.readyChanged = metav1.Now()
+		r.log.Print("ready: ", r.podReady())
 	}
 	// The UID keeps this from landing on a successor with the same name.
-	patch, err := json.Marshal(map[string]any{"metadata": metav1.ObjectMeta{UID: w.pod.UID}, "status": w.status()})
+	patch, err := json.Marshal(map[string]any{"metadata": metav1.ObjectMeta{UID: r.pod.UID}, "status": r.podStatus()})
 	if err == nil {
-		_, err = w.Client.CoreV1().Pods(w.pod.Namespace).
-			Patch(ctx, w.pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+		_, err = r.Client.CoreV1().Pods(r.pod.Namespace).
+			Patch(ctx, r.pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
 	}
 	if err != nil {
-		w.log.Print("writing the status: ", err)
+		r.log.Print("writing the status: ", err)
 	}
 }
 
-func (w *worker) status() corev1.PodStatus {
+func (w *worker) podReady() bool {
+	for _, r := range w.runners {
+		if !r.status.Ready {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *worker) podStatus() corev1.PodStatus {
 	ready := corev1.ConditionFalse
-	if w.containerStatus.Ready {
+	if w.podReady() {
 		ready = corev1.ConditionTrue
+	}
+	phase, containers := corev1.PodRunning, w.statuses(w.pod.Spec.Containers)
+	if slices.ContainsFunc(containers, func(status corev1.ContainerStatus) bool { return status.State.Waiting != nil }) {
+		phase = corev1.PodPending
 	}
 	first, second := w.addresses()
 	return corev1.PodStatus{
-		Phase:             corev1.PodRunning,
-		PodIP:             first,
-		PodIPs:            []corev1.PodIP{{IP: first}, {IP: second}},
-		Conditions:        []corev1.PodCondition{{Type: corev1.PodReady, Status: ready, LastTransitionTime: w.readyChanged}},
-		ContainerStatuses: []corev1.ContainerStatus{w.containerStatus},
+		Phase:                 phase,
+		PodIP:                 first,
+		PodIPs:                []corev1.PodIP{{IP: first}, {IP: second}},
+		Conditions:            []corev1.PodCondition{{Type: corev1.PodReady, Status: ready, LastTransitionTime: w.readyChanged}},
+		InitContainerStatuses: w.statuses(w.pod.Spec.InitContainers),
+		ContainerStatuses:     containers,
 	}
+}
+
+// statuses leaves out the init containers that are not sidecars.
+func (w *worker) statuses(containers []corev1.Container) (statuses []corev1.ContainerStatus) {
+	for _, container := range containers {
+		if r := w.runners[container.Name]; r != nil {
+			statuses = append(statuses, r.status)
+		}
+	}
+	return statuses
 }

@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,17 +41,20 @@ type worker struct {
 	output         *os.File
 	log            *log.Logger
 	sandbox        *podnet.Sandbox
-	running        atomic.Pointer[os.Process]
 	token          []byte
 	volumeContents map[string]files
 
-	statusMutex     sync.Mutex
-	containerStatus corev1.ContainerStatus
-	readyChanged    metav1.Time
+	// runners has the containers and the sidecars, by name.
+	runners map[string]*runner
+
+	// statusMutex also guards the status of each runner.
+	statusMutex  sync.Mutex
+	readyChanged metav1.Time
 }
 
 func (k *Kubelet) startWorker(ctx context.Context, pod *corev1.Pod) *worker {
 	w := &worker{Kubelet: k, pod: pod, volumeContents: map[string]files{}}
+	w.runners = newRunners(w)
 	w.latest.Store(pod)
 	ctx, w.abandon = context.WithCancel(ctx)
 	w.deleted, w.delete = context.WithCancel(ctx)
@@ -78,7 +82,7 @@ func (w *worker) observe(pod *corev1.Pod) {
 	}
 }
 
-// run returns once the Pod is being deleted and its container has stopped.
+// run returns once the Pod is being deleted and its containers have stopped.
 func (w *worker) run(ctx context.Context) (err error) {
 	w.log.Print("new Pod ", w.pod.UID)
 	if err := errors.Join(checkSupported(&w.pod.Spec), w.schedule(ctx)); err != nil {
@@ -91,12 +95,32 @@ func (w *worker) run(ctx context.Context) (err error) {
 
 	w.retry("mounting volumes", func() error { return w.refreshVolumes(ctx) })
 	go w.keepVolumesFresh(ctx)
+	var running sync.WaitGroup
 	for _, container := range w.pod.Spec.InitContainers {
-		w.retry("init container "+container.Name, func() error { return w.runInit(w.deleted, &container) })
+		sidecar := w.runners[container.Name]
+		if sidecar == nil {
+			w.retry("init container "+container.Name, func() error { return w.runInit(w.deleted, &container) })
+			continue
+		}
+		running.Go(func() { sidecar.keepRunning(ctx) })
+		select {
+		case <-sidecar.started:
+		case <-w.deleted.Done():
+		}
 	}
-	container := &w.pod.Spec.Containers[0]
-	w.retry("container "+container.Name, func() error { return w.runMain(ctx, container) })
+	for _, container := range w.pod.Spec.Containers {
+		running.Go(func() { w.runners[container.Name].keepRunning(ctx) })
+	}
+	running.Wait()
 	return nil
+}
+
+func (w *worker) runInit(ctx context.Context, container *corev1.Container) error {
+	command, err := w.command(ctx, container)
+	if err != nil {
+		return err
+	}
+	return command.Run()
 }
 
 // retry repeats a step until it succeeds or the Pod is deleted.
@@ -138,17 +162,16 @@ func (w *worker) path(elements ...string) string {
 
 // checkSupported refuses what would otherwise be ignored, and hide a fault.
 func checkSupported(spec *corev1.PodSpec) error {
-	container := spec.Containers[0]
-	for feature, used := range map[string]bool{
-		"several containers": len(spec.Containers) > 1,
-		"the host's network": spec.HostNetwork,
-		"readiness gates":    len(spec.ReadinessGates) > 0,
-		"liveness probes":    container.LivenessProbe != nil,
-		"postStart hooks":    container.Lifecycle != nil && container.Lifecycle.PostStart != nil,
-		"envFrom":            len(container.EnvFrom) > 0,
-	} {
-		if used {
-			return fmt.Errorf("this kubelet does not support %s", feature)
+	for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
+		for feature, used := range map[string]bool{
+			"the host's network": spec.HostNetwork,
+			"readiness gates":    len(spec.ReadinessGates) > 0,
+			"postStart hooks":    container.Lifecycle != nil && container.Lifecycle.PostStart != nil,
+			"envFrom":            len(container.EnvFrom) > 0,
+		} {
+			if used {
+				return fmt.Errorf("this kubelet does not support %s", feature)
+			}
 		}
 	}
 	return nil

@@ -58,7 +58,8 @@ func (w *World) AwaitReplicas(t testing.TB, group string, count int) {
 	Eventually(t, fmt.Sprintf("%s has %d ready replicas", group, count), func() error {
 		all := w.Pods(group)
 		for _, pod := range all {
-			if len(pod.Status.ContainerStatuses) == 0 || !pod.Status.ContainerStatuses[0].Ready {
+			statuses := lastingContainers(pod)
+			if len(statuses) == 0 || slices.ContainsFunc(statuses, func(status corev1.ContainerStatus) bool { return !status.Ready }) {
 				return fmt.Errorf("%s is not ready", pod.Name)
 			}
 		}
@@ -66,13 +67,13 @@ func (w *World) AwaitReplicas(t testing.TB, group string, count int) {
 	})
 }
 
-// CheckNoRestarts fails the test if a proxy of the group has exited.
+// CheckNoRestarts fails the test if a proxy of the group, or its sidecar, has exited.
 func (w *World) CheckNoRestarts(t testing.TB, group string) {
 	t.Helper()
 	// A new proxy can serve before the kubelet has reported its start.
 	Eventually(t, "the proxies of "+group+" have started", func() error {
 		for _, pod := range w.Pods(group) {
-			for _, status := range pod.Status.ContainerStatuses {
+			for _, status := range lastingContainers(pod) {
 				if status.State.Waiting != nil && status.LastTerminationState.Terminated == nil {
 					return errors.New(pod.Name + " waits: " + status.State.Waiting.Reason)
 				}
@@ -81,12 +82,23 @@ func (w *World) CheckNoRestarts(t testing.TB, group string) {
 		return nil
 	})
 	for _, pod := range w.Pods(group) {
-		for _, status := range pod.Status.ContainerStatuses {
+		for _, status := range lastingContainers(pod) {
 			if status.RestartCount > 0 || status.State.Running == nil {
-				t.Errorf("the proxy in %s exited", pod.Name)
+				t.Errorf("the container %s of %s exited", status.Name, pod.Name)
 			}
 		}
 	}
+}
+
+// lastingContainers returns the statuses of a Pod's containers and native sidecars.
+func lastingContainers(pod *corev1.Pod) []corev1.ContainerStatus {
+	statuses := slices.Clone(pod.Status.ContainerStatuses)
+	for _, status := range pod.Status.InitContainerStatuses {
+		if slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool { return c.Name == status.Name && c.RestartPolicy != nil }) {
+			statuses = append(statuses, status)
+		}
+	}
+	return statuses
 }
 
 // Pods returns the Pods of groups, sorted by name.
