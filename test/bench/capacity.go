@@ -34,7 +34,7 @@ func (r *rig) measureCapacity(ctx context.Context) error {
 	})
 	cost, err := r.time(ctx, r.bulkCap, func(ctx context.Context) error {
 		for first := 0; first < r.size; first += hostsPerIngress {
-			if err := r.createWide(ctx, appNamespace(first), first, hostsPerIngress, "/"); err != nil {
+			if err := r.createWide(ctx, appNamespace(first), first, hostsPerIngress, []string{"/"}); err != nil {
 				return err
 			}
 		}
@@ -64,11 +64,15 @@ func (r *rig) measureCapacity(ctx context.Context) error {
 	return r.recordFullGroup(ctx)
 }
 
-// createWide creates an Ingress with one path for each of several hosts, and its backend.
-func (r *rig) createWide(ctx context.Context, namespace string, first, count int, path string) error {
+// createWide creates an Ingress with the same paths for each of several hosts, and its backend.
+func (r *rig) createWide(ctx context.Context, namespace string, first, count int, paths []string) error {
 	hosts := make([]string, count)
 	for i := range hosts {
 		hosts[i] = app(first + i)
+	}
+	var rules []string
+	for _, path := range paths {
+		rules = append(rules, fmt.Sprintf("{path: %s, pathType: Prefix, backend: {service: {name: %s, port: {number: 80}}}}", path, app(first)))
 	}
 	return errors.Join(
 		r.plane.EnsureNamespaces(ctx, namespace),
@@ -80,27 +84,31 @@ metadata: {name: %[1]s, namespace: %[2]s, annotations: {tailscale.com/proxy-grou
 spec:
   ingressClassName: tailscale
   tls: [{hosts: [%[4]s]}]
-  rules: [{http: {paths: [{path: %[5]s, pathType: Prefix, backend: {service: {name: %[1]s, port: {number: 80}}}}]}}]`,
-			app(first), namespace, groupName, strings.Join(hosts, ","), path)))
+  rules: [{http: {paths: [%[5]s]}}]`,
+			app(first), namespace, groupName, strings.Join(hosts, ","), strings.Join(rules, ","))))
 }
 
-// overfill adds Ingresses with long paths, shorter after each refusal, until the
+// overfill adds Ingresses with long paths, fewer after each refusal, until the
 // group is within a few kilobytes of its limit.
 func (r *rig) overfill(ctx context.Context) error {
-	for length := 32 << 10; length >= 2<<10; r.created++ {
+	for count := 32; count >= 2; r.created++ {
 		namespace, name := "long-"+app(r.created), app(r.created)
 		refused := r.track(ctx, kube.Ingresses, namespace, name, refusedForRoom)
 		answered := r.track(ctx, kube.Ingresses, namespace, name, func(ingress *unstructured.Unstructured) bool {
 			return ingressReady(ingress) || refusedForRoom(ingress)
 		})
-		if err := r.createWide(ctx, namespace, r.created, 1, "/"+strings.Repeat("x", length)); err != nil {
+		paths := make([]string, count)
+		for i := range paths {
+			paths[i] = fmt.Sprintf("/%01000d", i)
+		}
+		if err := r.createWide(ctx, namespace, r.created, 1, paths); err != nil {
 			return err
 		}
 		if err := answered.reach(ctx, 1); err != nil {
-			return fmt.Errorf("a claim with a path of %d bytes was neither served nor refused: %w", length, err)
+			return fmt.Errorf("a claim with %d long paths was neither served nor refused: %w", count, err)
 		}
 		if refused.count() > 0 {
-			length /= 4
+			count /= 4
 		}
 	}
 	return nil

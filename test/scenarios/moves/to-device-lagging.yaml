@@ -7,6 +7,7 @@
 - settle
 - lag vipservice
 - annotate ingress/web tailscale.com/proxy-group-
+- expect exposure: !contains [{spec: {fromGroup: true}}]
 - wait 20s
 - stays tailnet:
     devices: !only {ingress-0: {}}

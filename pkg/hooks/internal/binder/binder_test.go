@@ -2,6 +2,7 @@ package binder_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -228,5 +229,38 @@ func BenchmarkSync(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestADeviceWaitsForANameThatTheBinderHasYetToSee(t *testing.T) {
+	for _, fromGroup := range []bool{false, true} {
+		c := newCluster(t)
+		claim := c.claim("web", "")
+		claim.Spec.Device = &v1alpha1.Device{Hostname: "web", Tags: claim.Spec.Offer.Tags, Web: claim.Spec.Offer.Web}
+		claim.Spec.Offer, claim.Spec.FromGroup = nil, fromGroup
+		request := c.binderRequest()
+		request.Related = append(request.Related, claim)
+
+		response := webhooktest.Call[v1alpha1.BinderStatus, json.RawMessage](t, c.binderController(), webhook.Sync, request)
+		proxies := ofKind[v1alpha1.DedicatedProxy](t, "DedicatedProxy", response.Children)
+		if len(proxies) != 1 || proxies[0].Spec.Runs() == fromGroup || proxies[0].Spec.Succeeds != "" {
+			t.Errorf("with fromGroup %t, got the proxies %s", fromGroup, v1alpha1.Pack(proxies))
+		}
+	}
+}
+
+func TestOnlyItsGroupSaysThatAnIssuerHasStopped(t *testing.T) {
+	shard := names.ShardOf("web")
+	for advert, want := range map[v1alpha1.Advert]v1alpha1.IssuerState{
+		{}: "", {Issuing: true}: v1alpha1.IssuerBusy, {Stopped: true}: v1alpha1.IssuerIdle,
+	} {
+		c := newCluster(t)
+		c.claim("web", "edge")
+		c.bind(shard)[0].Status.Certificate = &v1alpha1.Certificate{State: v1alpha1.CertificateRestarting}
+		c.related = append(c.related, nameList(names.ListForShard(shard, "edge"),
+			v1alpha1.Adverts{Group: "edge", GroupUID: "group", Names: map[string]v1alpha1.Advert{"web": advert}}))
+		if got := c.bind(shard)[0].Report().Issuer; got != want {
+			t.Errorf("after the advert %+v the issuer is %q, want %q", advert, got, want)
+		}
 	}
 }
