@@ -49,6 +49,7 @@ available groups of Tailscale proxies. It runs as a set of Metacontroller hooks.
 	root.AddCommand(
 		newRenderCommand(),
 		newServeCommand(),
+		newRouterCommand(),
 		newSetupCommand(),
 		newRotateCommand(),
 		newStatusCommand(),

@@ -1,0 +1,114 @@
+package router
+
+import (
+	"errors"
+	"net"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/pires/go-proxyproto"
+)
+
+// connectionCount holds the connections of all sockets to the limits.
+type connectionCount struct {
+	limit    int
+	mutex    sync.Mutex
+	open     int
+	byClient map[netip.Addr]int
+}
+
+// clientListener accepts the connections that the proxy forwards.
+type clientListener struct {
+	*net.TCPListener
+	router *Router
+}
+
+// Accept does not wait for the PROXY header. The connection's first use reads it.
+func (l *clientListener) Accept() (net.Conn, error) {
+	for {
+		tcp, err := l.AcceptTCP()
+		if err != nil {
+			return nil, err
+		}
+		c := &clientConn{tcp: tcp, router: l.router}
+		if c.admit() {
+			c.Conn = proxyproto.NewConn(tcp, proxyproto.WithPolicy(proxyproto.REQUIRE), proxyproto.ValidateHeader(c.admitClient),
+				proxyproto.SetReadHeaderTimeout(l.router.options.Limits.HeaderTimeout))
+			return c, nil
+		}
+		_ = tcp.Close()
+	}
+}
+
+// clientConn is a connection whose remote address is the tailnet client's.
+type clientConn struct {
+	net.Conn
+	tcp    *net.TCPConn
+	router *Router
+	// The mutex of the router's connectionCount guards client and closed.
+	client netip.Addr
+	closed bool
+}
+
+func (c *clientConn) admit() bool {
+	count := &c.router.connections
+	count.mutex.Lock()
+	defer count.mutex.Unlock()
+	if count.open >= count.limit {
+		c.router.metrics.refused.WithLabelValues(refusedTotal).Inc()
+		c.router.noisy.Warn().Int("limit", count.limit).Msg("refused a connection: raise --max-connections")
+		return false
+	}
+	count.open++
+	c.router.metrics.connections.Inc()
+	return true
+}
+
+func (c *clientConn) admitClient(header *proxyproto.Header) error {
+	source, _, isTCP := header.TCPAddrs()
+	if header.Version != 2 || !header.Command.IsProxy() || !isTCP {
+		return errors.New("the PROXY header does not name a TCP client in version 2")
+	}
+	client, count := source.AddrPort().Addr().Unmap(), &c.router.connections
+	count.mutex.Lock()
+	defer count.mutex.Unlock()
+	switch {
+	case c.closed:
+		return net.ErrClosed
+	case count.byClient[client] >= max(1, count.limit/4):
+		c.router.metrics.refused.WithLabelValues(refusedClient).Inc()
+		c.router.noisy.Warn().Stringer("client", client).Msg("refused a connection: the client has a quarter of --max-connections")
+		// Package http would answer any other error with 400, as if the request were at fault.
+		return &net.OpError{Op: "read", Err: errors.New("the client has too many connections")}
+	}
+	c.client = client
+	count.byClient[client]++
+	return nil
+}
+
+// Write fails if the client stops reading.
+func (c *clientConn) Write(data []byte) (int, error) {
+	if err := c.tcp.SetWriteDeadline(time.Now().Add(c.router.options.Limits.StallTimeout)); err != nil {
+		return 0, err
+	}
+	return c.tcp.Write(data)
+}
+
+// CloseWrite lets the server end a response before it has read the whole request.
+func (c *clientConn) CloseWrite() error { return c.tcp.CloseWrite() }
+
+func (c *clientConn) Close() error {
+	count := &c.router.connections
+	count.mutex.Lock()
+	if !c.closed {
+		c.closed = true
+		count.open--
+		c.router.metrics.connections.Dec()
+		if count.byClient[c.client]--; count.byClient[c.client] <= 0 {
+			delete(count.byClient, c.client)
+		}
+	}
+	count.mutex.Unlock()
+	return c.tcp.Close()
+}
