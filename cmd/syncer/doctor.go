@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/cli/doctor"
 	"github.com/tailsyncer/tailsyncer/internal/cli/flags"
+	"github.com/tailsyncer/tailsyncer/internal/cli/render"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet/contract"
 )
@@ -29,19 +31,32 @@ It changes nothing, unless you give --check-api. That tries what tailsyncer assu
 of the Tailscale API on one throw-away Tailscale Service and one auth key, and removes them.
 
 It calls the Tailscale API with the OAuth client in the syncer's Secret, unless
-you give it another.`,
-		Example: "  syncer doctor\n  syncer doctor --client-id-file id --client-secret-file secret -o json",
+you give it another.
+
+With -o policy it makes no check, and prints what the cluster needs of the tailnet's policy.`,
+		Example: "  syncer doctor\n  syncer doctor -o policy\n  syncer doctor --client-id-file id --client-secret-file secret -o json",
 		Args:    cobra.NoArgs,
 	}
-	output, options := bindOutput(command), bindDoctorOptions(command)
+	output, options := "text", bindDoctorOptions(command)
+	command.Flags().VarP(flags.OneOf("text", "json", render.PolicyFormat).Of(&output), "output", "o", "text, json or policy")
 	checkAPI := command.Flags().Bool("check-api", false, "also make, check and remove one Tailscale Service and one auth key")
 	runOnCluster(command, nil, func(ctx context.Context, client dynamic.Interface) error {
 		chosen := options()
+		if output == render.PolicyFormat {
+			if *checkAPI {
+				return errors.New("-o policy makes no check; run --check-api by itself")
+			}
+			policy, err := doctor.TailnetPolicy(ctx, client, chosen.Namespace)
+			if err == nil {
+				_, err = io.WriteString(command.OutOrStdout(), policy)
+			}
+			return err
+		}
 		if *checkAPI {
 			chosen.CheckAPI = func(plan contract.Plan) { command.PrintErrf("Making %s. They are removed afterwards.\n", plan) }
 		}
 		findings := doctor.Examine(ctx, client, chosen)
-		if err := printList(command.OutOrStdout(), *output, findings); err != nil {
+		if err := printList(command.OutOrStdout(), output, findings); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(findings, doctor.Finding.Failed) {

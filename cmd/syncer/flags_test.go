@@ -206,12 +206,18 @@ func TestTheManualListsEveryFlag(t *testing.T) {
 	}
 }
 
-func TestRenderGatesOnErrorsAlone(t *testing.T) {
+func TestRenderGatesOnErrorsAloneUnlessItIsStrict(t *testing.T) {
 	example, err := os.ReadFile("../../examples/egress.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
 	valid := string(example)
+	// A variable is a note only in a folder, which may hold what is substituted later.
+	unchecked := t.TempDir()
+	variable := strings.Replace(valid, "nas.example.ts.net\n", "nas.${TAILNET}.ts.net\n", 1)
+	if err := os.WriteFile(unchecked+"/nas.yaml", []byte(variable), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	for name, test := range map[string]struct{ arguments, stdin, wantOutput, wantError string }{
 		"settings": {"-f ../../examples/ingress.yaml ../../examples/service.yaml -n shop --tailnet Corp.ts.net. --proxy-tags tag:web", "",
 			"postgres.corp.ts.net   Service shop/postgres   databases   tag:web", ""},
@@ -222,9 +228,19 @@ func TestRenderGatesOnErrorsAlone(t *testing.T) {
 			"-f -", strings.Replace(valid, "name: outbound", "name: other", 1), "ProxyGroupNotFound",
 			"1 error; the first is about Service default/nas: ProxyGroupNotFound",
 		},
-		"bad syntax": {"-f -", valid + "---\na: [", "", "stdin: document 3"},
-		"bad format": {"-f - -o xml", valid, "", "want one of text, yaml, json"},
-		"no file":    {"", "", "", "name the manifests with -f"},
+		"strict warning": {
+			"--strict -f - --cluster-domain corp --no-webhook", valid, "0 errors, 1 warning",
+			"1 warning; the first is about Service default/nas: ExternalNameMismatch",
+		},
+		"note":           {"-f " + unchecked, "", "Not checked: see 1 note", ""},
+		"strict note":    {"--strict -f " + unchecked, "", "see 1 note", "1 note; the first is about Service default/nas: NotChecked"},
+		"strict, clean":  {"--strict -f ../../examples", "", "0 errors, 0 warnings", ""},
+		"strict, empty":  {"--strict -f -", "", "", "there is no Kubernetes object"},
+		"policy":         {"-f - -o policy", valid, `"ip": ["tcp:445"]}, // Service default/nas, to nas.example.ts.net`, ""},
+		"policy, unsure": {"-o policy -f " + unchecked, "", "nas.yaml:9: note: Service default/nas: NotChecked", ""},
+		"bad syntax":     {"-f -", valid + "---\na: [", "", "stdin: document 3"},
+		"bad format":     {"-f - -o xml", valid, "", "want one of text, yaml, json"},
+		"no file":        {"", "", "", "name the manifests with -f"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var output bytes.Buffer
@@ -232,6 +248,7 @@ func TestRenderGatesOnErrorsAlone(t *testing.T) {
 			command.SetArgs(strings.Fields("render " + test.arguments))
 			command.SetIn(strings.NewReader(test.stdin))
 			command.SetOut(&output)
+			command.SetErr(&output)
 			err := command.ExecuteContext(t.Context())
 			if (err == nil) != (test.wantError == "") || err != nil && !strings.Contains(err.Error(), test.wantError) {
 				t.Errorf("got error %v, want %q", err, test.wantError)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"syscall"
 	"time"
 
@@ -65,6 +66,12 @@ func IsRefused(err error) bool {
 	answer, ok := errors.AsType[*Error](err)
 	return ok && answer.Status < http.StatusInternalServerError &&
 		answer.Status != http.StatusTooManyRequests && answer.Status != http.StatusRequestTimeout
+}
+
+// IsTagRefusal reports whether the API turned a call down for its tags. Only the message says so.
+func IsTagRefusal(err error) bool {
+	answer, ok := errors.AsType[*Error](err)
+	return ok && IsRefused(err) && strings.Contains(answer.Message, "tag:")
 }
 
 // RetryAfter returns how long the API or the breaker asks us to wait, or zero.

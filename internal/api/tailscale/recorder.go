@@ -27,6 +27,17 @@ type Recorder struct {
 	Status RecorderStatus `json:"status,omitzero"`
 }
 
+// StockTag is the stock operator's default tag.
+const StockTag = "tag:k8s"
+
+// DeviceTags returns the tags of the devices. As under the stock operator, the default is not the proxies' default tags.
+func (r *Recorder) DeviceTags() []string {
+	if len(r.Spec.Tags) == 0 {
+		return []string{StockTag}
+	}
+	return r.Spec.Tags
+}
+
 // RecorderSpec needs enableUI, storage.s3 or both, or nobody could see the recordings.
 //
 // +kubebuilder:validation:XValidation:rule="self.replicas <= 1 || (has(self.storage) && has(self.storage.s3))",message="several replicas need storage.s3"

@@ -20,7 +20,10 @@ import (
 )
 
 // Formats are the ways to write a result. The first is for people.
-var Formats = []string{"text", "yaml", "json"}
+var Formats = []string{"text", "yaml", "json", PolicyFormat}
+
+// PolicyFormat is the one of the Formats that leaves the problems out.
+const PolicyFormat = "policy"
 
 // Write writes the result in one of the Formats.
 func (r *Result) Write(w io.Writer, format string) error {
@@ -32,8 +35,11 @@ func (r *Result) Write(w io.Writer, format string) error {
 }
 
 func (r *Result) encode(format string) ([]byte, error) {
-	if format == "text" {
+	switch format {
+	case "text":
 		return r.text(), nil
+	case PolicyFormat:
+		return []byte(r.Policy), nil
 	}
 	encoded, err := json.Marshal(r, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
 	if err == nil && format == "yaml" {
@@ -74,9 +80,7 @@ func (r *Result) text() []byte {
 	egress.write(&out, "EGRESS SERVICE\tTARGET\tPORTS\tGROUP\tEXTERNAL NAME")
 	routers.write(&out, "ROUTER\tDEVICES\tOFFERS\tSTATUS")
 	records.write(&out, "DNS RECORD\tADDRESSES\tOWNER")
-	for _, problem := range r.Problems {
-		fmt.Fprintln(&out, status.Printable(problem.String()))
-	}
+	out.WriteString(r.ProblemLines())
 	if len(r.Problems) > 0 {
 		fmt.Fprintln(&out)
 	}
@@ -84,6 +88,15 @@ func (r *Result) text() []byte {
 		counted(len(r.Objects), "object"), counted(len(r.Tailnet.Services), "service"), counted(len(r.Tailnet.Devices), "device"),
 		counted(r.Skipped, "object"), r.verdict())
 	return out.Bytes()
+}
+
+// ProblemLines returns a line for each problem.
+func (r *Result) ProblemLines() string {
+	var lines strings.Builder
+	for _, problem := range r.Problems {
+		fmt.Fprintln(&lines, status.Printable(problem.String()))
+	}
+	return lines.String()
 }
 
 // verdict gives no count of zero while something was not checked, as that would read as all being well.

@@ -37,6 +37,8 @@ type Result struct {
 	Objects []apiserver.Fields `json:"objects"`
 	// Skipped counts the input's objects that have no bearing on tailsyncer.
 	Skipped int `json:"skipped"`
+	// Policy is what the objects need of the tailnet's policy, as HuJSON.
+	Policy string `json:"-"`
 }
 
 // Group is a ProxyGroup.
@@ -117,10 +119,16 @@ func (r *Result) Count(severity Severity) (count int) {
 }
 
 // Err is nil unless an object is invalid or refused. It names the first such object, as the output may be redirected.
-func (r *Result) Err() error {
+func (r *Result) Err() error { return r.errFor(Error) }
+
+// StrictErr is [Result.Err], but is also set by a warning, and by anything that was not checked.
+func (r *Result) StrictErr() error { return cmp.Or(r.Err(), r.errFor(Warning), r.errFor(Note)) }
+
+func (r *Result) errFor(severity Severity) error {
 	for _, problem := range r.Problems {
-		if problem.Severity == Error {
-			return fmt.Errorf("%s; the first is about %s: %s", counted(r.Count(Error), "error"), status.Printable(problem.Object), problem.Reason)
+		if problem.Severity == severity {
+			return fmt.Errorf("%s; the first is about %s: %s",
+				counted(r.Count(severity), string(severity)), status.Printable(problem.Object), problem.Reason)
 		}
 	}
 	return nil
@@ -146,6 +154,7 @@ func (c *cluster) result(given manifests) *Result {
 				Dedicated{proxy.Status.FQDN, spec.Holder.String(), *spec.Device, readiness(proxy.Status.Conditions)})
 		}
 	}
+	result.Policy = TailnetPolicy(c.reader, c.options.Settings)
 	result.Tailnet.Services = c.Tailnet().Services()
 	for _, device := range c.Tailnet().Devices() {
 		result.Tailnet.Devices = append(result.Tailnet.Devices, Device{device.Name, device.Addresses, device.Tags})

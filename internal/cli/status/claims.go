@@ -15,6 +15,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/ingressconfig"
+	"github.com/tailsyncer/tailsyncer/internal/tailnetpolicy"
 )
 
 // Each link of a name is written by another hook, and any of them may have stopped. So the
@@ -248,7 +249,7 @@ func purpose(proxy *v1alpha1.DedicatedProxy) string {
 	case device.Web != nil && (proxy.Status.NoHTTPS || !device.Web.HTTPS) && device.ServedWeb(true).HTTP != "":
 		return "serves plain HTTP"
 	case device.Funnel:
-		return "serves HTTPS to the tailnet and the public internet"
+		return "serves HTTPS to the tailnet and the public internet, if the tailnet's policy has " + tailnetpolicy.Funnel(device.Tags)
 	case device.Web != nil:
 		return "serves HTTPS"
 	default:

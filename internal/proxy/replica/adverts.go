@@ -9,6 +9,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/tailnetpolicy"
 )
 
 // Adverts returns what a group's replicas say about each hostname that any of them advertises or issues a certificate for.
@@ -40,8 +41,8 @@ func Adverts(replicas []*Replica) map[string]v1alpha1.Advert {
 	return adverts
 }
 
-// Summarize returns what the Binder needs to know of a group's replicas, given the group's routes.
-func Summarize(replicas []*Replica, routes []*v1alpha1.EgressRoute) (state v1alpha1.GroupState) {
+// Summarize returns what the Binder needs to know of a group's replicas, given the group's routes and tags.
+func Summarize(replicas []*Replica, routes []*v1alpha1.EgressRoute, tags []string) (state v1alpha1.GroupState) {
 	for _, r := range replicas {
 		if suffix := r.Suffix(); suffix != "" && !slices.Contains(state.Suffixes, suffix) {
 			state.Suffixes = append(state.Suffixes, suffix)
@@ -50,13 +51,13 @@ func Summarize(replicas []*Replica, routes []*v1alpha1.EgressRoute) (state v1alp
 	}
 	for _, route := range routes {
 		if route.Spec.Egress != nil {
-			mak.Set(&state.Routes, route.Name, routeState(replicas, route))
+			mak.Set(&state.Routes, route.Name, routeState(replicas, route, tags))
 		}
 	}
 	return state
 }
 
-func routeState(replicas []*Replica, route *v1alpha1.EgressRoute) v1alpha1.RouteState {
+func routeState(replicas []*Replica, route *v1alpha1.EgressRoute, tags []string) v1alpha1.RouteState {
 	state := v1alpha1.RouteState{Egress: route.Spec.Egress.Digest()}
 	for _, r := range replicas {
 		if r.RoutesEgress(route) {
@@ -68,8 +69,9 @@ func routeState(replicas []*Replica, route *v1alpha1.EgressRoute) v1alpha1.Route
 	}
 	if slices.ContainsFunc(replicas, func(r *Replica) bool { return r.CannotResolve(route) }) {
 		state.Problem = v1alpha1.Problemf(reasons.TargetUnresolved,
-			"the proxies see no tailnet host called %s; check the name and that the tailnet policy lets the group's tags reach it. "+
-				"They look again about once a minute", route.Spec.Egress.FQDN)
+			"the proxies see no tailnet host called %s, and look again about once a minute. If the name is right, a tailnet administrator "+
+				"can add this to the tailnet's policy, with the host's tag or address as dst: %s",
+			route.Spec.Egress.FQDN, tailnetpolicy.Egress(tags, route.Spec.Egress))
 	}
 	for _, r := range replicas {
 		state.Problem = cmp.Or(r.CannotReach(route.Spec.Egress), state.Problem)

@@ -13,7 +13,7 @@
     status:
       conditions:
         Ready: {status: "True", reason: RoutesNotApproved, message: !contains not approved 10.1.0.0/16}
-        RoutesApproved: {status: "False"}
+        RoutesApproved: {status: "False", message: !contains '"autoApprovers": {"routes": {"10.1.0.0/16": ["tag:k8s"]}}'}
       devices: [{advertisedRoutes: [10.0.0.0/16, 10.1.0.0/16], approvedRoutes: [10.0.0.0/16], unapprovedRoutes: [10.1.0.0/16]}]
 - expect events connector/router:
     - {type: Warning, reason: RoutesNotApproved}

@@ -33,6 +33,8 @@
         Web: {"$${TS_CERT_DOMAIN}:80": {Handlers: {/: {Redirect: !contains "301:https://"}}}}
 - expect ingress/web:
     status: {loadBalancer: {ingress: [{ports: [{port: 443}, {port: 80}]}]}}
+- expect dedicatedproxy/ts-web-ca747290e7:
+    status: {conditions: {Ready: {status: "True", message: !contains '"nodeAttrs": [{"target": ["tag:k8s"], "attr": ["funnel"]}]'}}}
 - stays pod/tailscale/ts-web-ca747290e7-0:
     metadata: {uid: $pod}
 

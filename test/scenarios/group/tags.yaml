@@ -8,7 +8,7 @@
 - expect proxygroup/ingress:
     status:
       conditions:
-        DevicesTagged: {status: "False", reason: TailscaleAPIRefused, message: !contains "tag:nope"}
+        DevicesTagged: {status: "False", reason: TailscaleAPIRefused, message: !contains '"tagOwners": {"tag:nope": ["tag:k8s-operator"]}'}
         Ready: {status: "True"}
 
 - group ingress:

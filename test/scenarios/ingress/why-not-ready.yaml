@@ -17,6 +17,8 @@
 - hold certificates
 - release pods
 - expect problem ingress/web TailscaleAPIRefused tag:secret
+- expect vipservice/web:
+    status: {failure: {message: !contains '"tagOwners": {"tag:secret": ["tag:k8s-operator"]}'}}
 - annotate ingress/web tailscale.com/tags=secret
 - expect problem ingress/web InvalidIngressConfiguration tailscale.com/tags
 - annotate ingress/web tailscale.com/tags-

@@ -2,9 +2,11 @@
 - group ingress
 - tailnet approval db not-approved not-approved
 - service db
-- expect problem service/db HostsNotApproved "ProxyGroup ingress (tag:k8s)"
+- expect problem service/db HostsNotApproved "ProxyGroup ingress as hosts of svc:db"
 - expect vipservice/db:
-    status: {conditions: {Ready: {status: False}}}
+    status:
+      conditions:
+        Ready: {status: False, message: !contains '"autoApprovers": {"services": {"tag:k8s": ["tag:k8s"]}}'}
 - expect service/db:
     status: {loadBalancer: {ingress: null}, conditions: !not {TailscaleIngressSvcConfigured: {status: True}}}
 - tailnet approval db approved:manual not-approved

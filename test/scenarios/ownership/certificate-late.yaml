@@ -7,7 +7,9 @@
 - ingress web
 - expect problem ingress/web WaitingForCertificate
 - wait 10m
-- expect problem ingress/web CertificateOverdue "ProxyGroup ingress (tag:proxy) under the name's tags (tag:k8s)"
+- expect problem ingress/web CertificateOverdue "the proxies of ProxyGroup ingress"
+- expect vipservice/web:
+    status: {conditions: {Ready: {message: !contains '"autoApprovers": {"services": {"tag:k8s": ["tag:proxy"]}}'}}}
 - release certificates
 - expect ready ingress/web vipservice/web
 

@@ -15,6 +15,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/expiring"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/tailnetpolicy"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
@@ -153,14 +154,12 @@ func (a approvals) ask(ctx context.Context, api tailnet.API, device device, know
 }
 
 // reportApproval gives no condition while no device advertises a route of the spec.
-func reportApproval(devices []tailscale.ConnectorDevice) proxyset.Part {
+func reportApproval(devices []tailscale.ConnectorDevice, tags []string) proxyset.Part {
 	var found []metav1.Condition
 	for _, device := range devices {
 		switch {
 		case len(device.UnapprovedRoutes) > 0:
-			problem := v1alpha1.Problemf(reasons.RoutesNotApproved,
-				"the tailnet has not approved %s for %s; approve them in the admin console, or add autoApprovers to its policy",
-				firstFew(device.UnapprovedRoutes), device.Hostname)
+			problem := notApproved(device, tags)
 			found = []metav1.Condition{conditions.False(tailscale.ConditionRoutesApproved, problem)}
 			return proxyset.Part{Conditions: found, Warnings: []*v1alpha1.Problem{problem}, Caveat: problem.Reason}
 		case len(device.ApprovedRoutes) < len(device.AdvertisedRoutes):
@@ -175,9 +174,13 @@ func reportApproval(devices []tailscale.ConnectorDevice) proxyset.Part {
 	return proxyset.Part{Conditions: found}
 }
 
-func firstFew(routes []string) string {
+func notApproved(device tailscale.ConnectorDevice, tags []string) *v1alpha1.Problem {
+	routes, more, whole := device.UnapprovedRoutes, "", ""
 	if len(routes) > routesNamed {
-		return strings.Join(routes[:routesNamed], ", ") + " and more"
+		routes, more, whole = routes[:routesNamed], " and more", ". For every route, run: syncer doctor -o policy"
 	}
-	return strings.Join(routes, ", ")
+	return v1alpha1.Problemf(reasons.RoutesNotApproved,
+		"the tailnet has not approved %s%s for %s; a tailnet administrator can approve them in the admin console, "+
+			"or add this to the tailnet's policy: %s%s",
+		strings.Join(routes, ", "), more, device.Hostname, tailnetpolicy.Routes(routes, tags), whole)
 }

@@ -73,7 +73,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 	devices, due := c.approvals.check(ctx, set.Tailnet.API, devicesOf(set.Wanted(), routing), connector.Status.Devices, set.Now)
 	own := proxyset.Part{Problem: routing.awaited(set.Wanted()), Warnings: ignored.InConnector(connector), Due: due}
 	return c.Run(set, proxyset.Plan{
-		Part: proxyset.Join(own, reportApproval(devices)),
+		Part: proxyset.Join(own, reportApproval(devices, set.Tags)),
 		Config: func(r proxyset.Replica) proxyconfig.Replica {
 			return proxyconfig.Replica{Routing: routing.configFor(r)}
 		},

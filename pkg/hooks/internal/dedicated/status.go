@@ -6,11 +6,15 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/internal/quota"
+	"github.com/tailsyncer/tailsyncer/internal/tailnetpolicy"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxyset"
 )
 
@@ -73,6 +77,11 @@ func statusOf(proxy *v1alpha1.DedicatedProxy, set proxyset.Set, result proxyset.
 		Conditions: result.Status.Conditions, Identities: result.Status.Identities, Logins: result.Status.Logins,
 		// A Pod that starts clears these in its state for a moment, and they are still the device's.
 		FQDN: proxy.Status.FQDN, Addresses: proxy.Status.Addresses, NoHTTPS: proxy.Status.NoHTTPS, Certificate: proxy.Status.Certificate,
+	}
+	// Nothing tells whether the tailnet permits Funnel, so a proxy that is ready says what that takes.
+	if ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady); ready != nil && ready.Status == metav1.ConditionTrue &&
+		deviceOf(proxy).Funnel {
+		ready.Message += "; it is on the internet only if the tailnet's policy has " + tailnetpolicy.Funnel(set.Tags)
 	}
 	for _, warning := range result.Warnings {
 		status.Warnings = append(status.Warnings, *warning)

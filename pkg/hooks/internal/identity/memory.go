@@ -12,6 +12,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/expiring"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/tailnetpolicy"
 )
 
 const (
@@ -88,6 +89,9 @@ func (p *pass) attempt(task string, do func() error) *v1alpha1.Problem {
 		if found && strings.HasPrefix(told.Message, "cannot "+task+": ") {
 			return &v1alpha1.Problem{Reason: told.Reason, Message: told.Message}
 		}
+	}
+	if tailnet.IsTagRefusal(failed.err) {
+		return v1alpha1.Problemf(reasons.APIRefused, "cannot %s: %v; %s", task, failed.err, tailnetpolicy.HowToOwn(p.set.Tags))
 	}
 	return v1alpha1.Problemf(reasonFor(failed.err), "cannot %s: %v", task, failed.err)
 }

@@ -61,7 +61,7 @@ func reports(o observed) []metav1.Object {
 			Body: v1alpha1.Pack(body),
 		}
 	}
-	state := replica.Summarize(replicas, o.Related.EgressRoutes.Sorted())
+	state := replica.Summarize(replicas, o.Related.EgressRoutes.Sorted(), o.proxies.Tags)
 	state.GroupUID = group.UID
 	lists := []metav1.Object{list(names.BinderShard, state)}
 

@@ -34,9 +34,6 @@ var kind = proxyset.Kind{
 	Ready: reasons.RecorderCreated, Creating: reasons.RecorderCreating, Invalid: reasons.RecorderInvalid, Deleting: reasons.RecorderDeleting,
 }
 
-// defaultTags are the stock operator's, which does not give recorders the proxies' tags.
-var defaultTags = []string{"tag:k8s"}
-
 type request = webhook.Request[tailscale.Recorder, proxyset.Children, proxyset.Related]
 
 type controller struct{ proxyset.Runner }
@@ -70,7 +67,7 @@ func (c controller) specOf(recorder *tailscale.Recorder) proxyset.Spec {
 			},
 		},
 		Kind: kind, Parent: recorder, Status: recorder.Status.SetStatus, TailnetName: recorder.Spec.Tailnet,
-		Tags:        proxyset.TagsOr(recorder.Spec.Tags, defaultTags),
+		Tags:        proxyset.TagsOr(recorder.DeviceTags(), nil),
 		Hostname:    func(ordinal int) string { return hostname(recorder, ordinal) },
 		ListsDevice: func(device tailnet.Device) bool { return lists(recorder.Status.Devices, device) },
 		LocalData:   recorder.Spec.Storage.S3 == nil,

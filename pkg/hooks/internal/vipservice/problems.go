@@ -11,6 +11,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/tailnetpolicy"
 )
 
 // certificatePatience is well above the minute or two that a certificate takes.
@@ -79,13 +80,9 @@ func hostsProblem(service *v1alpha1.VIPService, status *v1alpha1.VIPServiceStatu
 }
 
 func howToApprove(service *v1alpha1.VIPService) string {
-	groupTags := "the tags of ProxyGroup " + service.Spec.ProxyGroup
-	if tags := service.Report().GroupTags; len(tags) > 0 {
-		groupTags += " (" + strings.Join(tags, ", ") + ")"
-	}
-	return fmt.Sprintf("approve the hosts of %s in the admin console, "+
-		"or have autoApprovers.services in the tailnet's policy list %s under the name's tags (%s)",
-		names.TailscaleService(service.Name), groupTags, strings.Join(service.Spec.Offer.Tags, ", "))
+	return fmt.Sprintf("a tailnet administrator can approve the proxies of ProxyGroup %s as hosts of %s in the admin console, "+
+		"or add this to the tailnet's policy: %s",
+		service.Spec.ProxyGroup, names.TailscaleService(service.Name), tailnetpolicy.Hosts(service.Spec.Offer.Tags, service.Report().GroupTags))
 }
 
 func warnings(service *v1alpha1.VIPService, known v1alpha1.Registration) (found []v1alpha1.Problem) {

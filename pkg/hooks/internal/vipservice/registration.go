@@ -10,6 +10,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
+	"github.com/tailsyncer/tailsyncer/internal/tailnetpolicy"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 )
@@ -65,10 +66,16 @@ func failure(tailnetName string, want vipsvc.Want, err error) *v1alpha1.Problem 
 	case errors.Is(err, tailnet.ErrNoServices):
 		return tailnets.NoServices
 	case errors.Is(err, vipsvc.ErrNotCreated):
+		advice := "check that the tailnet's plan has room for another Tailscale Service, that no device has the name, and that the syncer's " +
+			"credentials may use the tags " + strings.Join(want.Tags, ", ")
+		if tailnet.IsTagRefusal(err) {
+			advice = tailnetpolicy.HowToOwn(want.Tags)
+		}
 		return v1alpha1.Problemf(reasons.APIRefused,
-			"%v; check that the tailnet's plan has room for another Tailscale Service, that no device has the name, and that the syncer's "+
-				"credentials may use the tags %s. It is tried less and less often; to try now, an administrator can run: kubectl delete vipservice %s",
-			err, strings.Join(want.Tags, ", "), names.Hostname(want.Name))
+			"%v; %s. It is tried less and less often; to try now, an administrator can run: kubectl delete vipservice %s",
+			err, advice, names.Hostname(want.Name))
+	case tailnet.IsTagRefusal(err):
+		return v1alpha1.Problemf(reasons.APIRefused, "%v; %s", err, tailnetpolicy.HowToOwn(want.Tags))
 	case errors.Is(err, vipsvc.ErrRefused):
 		return v1alpha1.Problemf(reasons.APIRefused,
 			"%v; check that no device has the name %s, and that the syncer's credentials may manage services with the tags %s",

@@ -1,0 +1,48 @@
+package render_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tailscale/hujson"
+
+	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
+	"github.com/tailsyncer/tailsyncer/internal/settings"
+)
+
+func TestTheManualShowsThePolicyOfTheExamples(t *testing.T) {
+	objects, err := input.Read([]string{root + "examples"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	policy := output(t, renderObjects(t, objects, settings.Default()), "policy")
+	if _, err := hujson.Parse([]byte(policy)); err != nil {
+		t.Error(err)
+	}
+	_, shown, _ := strings.Cut(read(t, root+"docs/render.md"), "$ syncer render -f examples -o policy\n")
+	shown, _, _ = strings.Cut(shown, "```")
+	if diff := cmp.Diff(shown, policy); diff != "" {
+		t.Errorf("docs/render.md (-) differs from the output (+):\n%s", diff)
+	}
+}
+
+func TestWhatIsRefusedNeedsNothingOfThePolicy(t *testing.T) {
+	const annotation = "tailscale.com/proxy-group: web"
+	public := edit(ingress, annotation, `tailscale.com/funnel: "true"`)
+	denial := "{apiVersion: tailsyncer.dev/v1alpha1, kind: ExposurePolicy, metadata: {name: closed}, spec: {namespaces: ['*'], funnel: []}}"
+	for name, test := range map[string]struct {
+		documents []string
+		want      bool
+	}{
+		"asked for":           {[]string{backend, public}, true},
+		"asked of a group":    {[]string{group, backend, edit(ingress, annotation, annotation+`, tailscale.com/funnel: "true"`)}, false},
+		"denied by a policy":  {[]string{backend, public, denial}, false},
+		"not spelled exactly": {[]string{backend, edit(public, `"true"`, `"yes"`)}, false},
+	} {
+		result := run(t, test.documents...)
+		if policy := output(t, result, "policy"); strings.Contains(policy, `"funnel"`) != test.want {
+			t.Errorf("Funnel is %s, with the problems %v:\n%s", name, result.Problems, policy)
+		}
+	}
+}
