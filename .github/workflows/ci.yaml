@@ -3,8 +3,9 @@ name: CI
 on:
   push:
     branches: [main]
-    tags: ["v*"]
   pull_request:
+  # For a tag, the release calls it.
+  workflow_call:
 
 permissions:
   contents: read
@@ -44,7 +45,7 @@ jobs:
         if: always()
         run: sudo chown -R "$USER" "$(go env GOCACHE)" "$(go env GOMODCACHE)"
 
-  release:
+  dist:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
