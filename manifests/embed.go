@@ -8,3 +8,8 @@ import "embed"
 //
 //go:embed binder.yaml crds/*.yaml beside/crds/*.yaml
 var Files embed.FS
+
+// HealthChecks are the recipes' health checks for GitOps tools.
+//
+//go:embed recipes/*-health.yaml
+var HealthChecks embed.FS

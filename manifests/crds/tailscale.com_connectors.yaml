@@ -144,6 +144,8 @@ spec:
             - message: set hostname or hostnamePrefix, not both
               rule: '!(has(self.hostname) && has(self.hostnamePrefix))'
           status:
+            default:
+              observedGeneration: -1
             description: ConnectorStatus describes the last spec that was valid, and
               its devices.
             properties:

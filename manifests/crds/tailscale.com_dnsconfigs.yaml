@@ -1078,6 +1078,8 @@ spec:
             - nameserver
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: DNSConfigStatus says where the nameserver is, and whether
               it works.
             properties:

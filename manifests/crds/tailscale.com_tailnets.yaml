@@ -69,6 +69,8 @@ spec:
             - credentials
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: TailnetStatus says whether the credentials work.
             properties:
               conditions:

@@ -111,13 +111,15 @@ spec:
                   rule: self == oldSelf
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: |-
               BinderStatus is watched for every Ingress, Service and VIPService, so it holds only what
               seldom changes.
             properties:
               conditions:
-                description: Conditions holds TailscaleAPIReady, once the API has
-                  failed for the first time.
+                description: Conditions holds Ready and, once the API has failed for
+                  the first time, TailscaleAPIReady.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -157,6 +157,8 @@ spec:
             - message: set namespaces, namespaceSelector or both
               rule: has(self.namespaces) || has(self.namespaceSelector)
           status:
+            default:
+              observedGeneration: -1
             description: ExposurePolicyStatus is how the policy is understood.
             properties:
               conditions:

@@ -802,6 +802,8 @@ spec:
             type: object
             x-kubernetes-map-type: atomic
           status:
+            default:
+              observedGeneration: -1
             description: VIPServiceStatus is what the tailnet and the cluster hold
               for the name.
             properties:

@@ -116,7 +116,8 @@ func planCreation(current reading, want Want) plan {
 // planUnreadable never overwrites a list of owners that it cannot read. If the service has the
 // known addresses, the caller may still be on that list, so the state stays Unknown.
 func planUnreadable(service tailscale.Service, want Want, cause error) plan {
-	next := plan{err: want.foreign("has owners that cannot be read, as %v; repair or delete it in the admin console", cause)}
+	next := plan{err: want.foreign("has owners that cannot be read, as %v; "+
+		"have an administrator repair or delete it in the admin console", cause)}
 	if !want.Membership().knows(service) {
 		next.outcome.State = Foreign
 	}
@@ -127,7 +128,7 @@ func (w Want) checkOwners(found ownership) error {
 	exclusive := slices.IndexFunc(found.others, func(o entry) bool { return o.resource != nil })
 	switch {
 	case !found.owned() && len(found.others) == 0:
-		return w.foreign("exists and no operator owns it; delete it in the admin console, or choose another hostname")
+		return w.foreign("exists and no operator owns it; choose another hostname, or have an administrator delete it in the admin console")
 	case exclusive >= 0:
 		holder := found.others[exclusive]
 		return w.foreign("is held exclusively by %.63s %.253s of %s; choose another hostname, or ask to share it in every cluster",

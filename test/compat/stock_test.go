@@ -56,6 +56,11 @@ func checkCRD(t *testing.T, ourFile string, stock apiextensionsv1.CustomResource
 		ours.Versions[0].Name != stock.Versions[0].Name {
 		t.Errorf("%s: the scope, kind or version differs", ourFile)
 	}
+	// Our default marks a status as yet to be written. A manifest cannot set the status.
+	fields := ours.Versions[0].Schema.OpenAPIV3Schema.Properties
+	status := fields["status"]
+	status.Default = nil
+	fields["status"] = status
 	checkNoStricter(t, ourFile+": ", ours.Versions[0].Schema.OpenAPIV3Schema, stock.Versions[0].Schema.OpenAPIV3Schema)
 }
 

@@ -62,7 +62,7 @@ const DigestAnnotation = "tailsyncer.dev/source-digest"
 
 // written are the annotations and labels that the hooks put on a source themselves.
 var written = []string{
-	names.AnnotationStatus, names.AnnotationExternalName, names.AnnotationReadmit,
+	names.AnnotationStatus, names.AnnotationHealth, names.AnnotationExternalName, names.AnnotationReadmit,
 	names.AnnotationFence, names.LabelMarked,
 }
 

@@ -44,6 +44,8 @@ const (
 const (
 	// AnnotationStatus has one "Reason: message" line for each current problem.
 	AnnotationStatus = "tailsyncer.dev/status"
+	// AnnotationHealth is Stalled or Reconciling while one of those problems is. The health checks of GitOps tools read it.
+	AnnotationHealth = "tailsyncer.dev/health"
 	// AnnotationExternalName is the value that an egress Service's spec.externalName needs.
 	AnnotationExternalName = "tailsyncer.dev/external-name"
 	// AnnotationReadmit is changed to send an egress Service through the admission webhook again.

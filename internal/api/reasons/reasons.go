@@ -8,6 +8,7 @@ package reasons
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -54,6 +55,13 @@ type Row struct {
 	// Unheld marks the Ready reason of a VIPService that nobody holds. A new holder
 	// finds it there for a moment, and does not copy it to its own status.
 	Unheld bool
+	// Fixer says who can act on the reason. For a step of progress, it says whom to ask if that lasts.
+	Fixer Fixer
+	// Waits matches the messages with which the reason may end with no one's help, as when what it
+	// lacks is applied a moment later. A GitOps tool then waits where it would otherwise fail.
+	Waits *regexp.Regexp
+	// Stalls marks a warning that keeps the object from working as asked until someone acts.
+	Stalls bool
 	// Meaning is for the manual.
 	Meaning string
 	// Advice says what to do. It may name {object}, {group}, {pod} and {proxies},
@@ -81,7 +89,9 @@ func define(name string, row Row) string {
 
 // Of returns a reason's row. An unknown reason, such as one that a newer release wrote, counts as an error.
 func Of(name string) Row {
-	unknown := Row{Name: name, Severity: Error, Stage: Source, Advice: "Look up " + name + " in the manual's list of reasons."}
+	unknown := Row{
+		Name: name, Severity: Error, Stage: Source, Fixer: ClusterAdmin, Advice: "Look up " + name + " in the manual's list of reasons.",
+	}
 	return cmp.Or(table[name], unknown)
 }
 
@@ -101,13 +111,14 @@ type Subject struct {
 }
 
 // Advise returns what to do about a reason, with the subject's names filled in.
+// A namespaced subject may be a tenant's, so its advice also says who can follow it.
 func Advise(reason string, about Subject) string {
-	object := strings.ToLower(about.Kind) + "/" + about.Name
+	object, advice := strings.ToLower(about.Kind)+"/"+about.Name, Of(reason).Advice
 	if about.Namespace != "" {
-		object = "-n " + about.Namespace + " " + object
+		object, advice = "-n "+about.Namespace+" "+object, advice+FixerNote(reason)
 	}
 	group := cmp.Or(about.Group, about.Name)
 	return strings.NewReplacer(
 		"{object}", object, "{group}", group, "{proxies}", about.Proxies, "{pod}", cmp.Or(about.Pod, group+"-0"),
-	).Replace(Of(reason).Advice)
+	).Replace(advice)
 }

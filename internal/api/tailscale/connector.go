@@ -34,6 +34,7 @@ type Connector struct {
 
 	Spec ConnectorSpec `json:"spec"`
 	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
 	Status ConnectorStatus `json:"status,omitzero"`
 }
 

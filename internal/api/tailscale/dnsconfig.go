@@ -27,6 +27,7 @@ type DNSConfig struct {
 
 	Spec DNSConfigSpec `json:"spec"`
 	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
 	Status DNSConfigStatus `json:"status,omitzero"`
 }
 

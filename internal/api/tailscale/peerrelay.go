@@ -27,6 +27,7 @@ type PeerRelay struct {
 
 	Spec PeerRelaySpec `json:"spec"`
 	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
 	Status PeerRelayStatus `json:"status,omitzero"`
 }
 

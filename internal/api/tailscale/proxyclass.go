@@ -27,6 +27,7 @@ type ProxyClass struct {
 
 	Spec ProxyClassSpec `json:"spec"`
 	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
 	Status ProxyClassStatus `json:"status,omitzero"`
 }
 
@@ -223,7 +224,9 @@ func (l Labels) With(ours map[string]string) map[string]string {
 
 // ProxyClassStatus says whether the class can be used.
 type ProxyClassStatus struct {
-	// Conditions holds ProxyClassReady.
+	// ObservedGeneration is the generation that this status describes.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Conditions are summed up by ProxyClassReady.
 	//
 	// +listType=map
 	// +listMapKey=type

@@ -39,6 +39,7 @@ type ProxyGroup struct {
 
 	Spec ProxyGroupSpec `json:"spec"`
 	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
 	Status ProxyGroupStatus `json:"status,omitzero"`
 }
 

@@ -24,6 +24,7 @@ type Recorder struct {
 
 	Spec RecorderSpec `json:"spec"`
 	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
 	Status RecorderStatus `json:"status,omitzero"`
 }
 

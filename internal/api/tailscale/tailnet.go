@@ -19,6 +19,7 @@ type Tailnet struct {
 
 	Spec TailnetSpec `json:"spec"`
 	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
 	Status TailnetStatus `json:"status,omitzero"`
 }
 

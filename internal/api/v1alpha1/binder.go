@@ -29,6 +29,7 @@ type Binder struct {
 	// +kubebuilder:default={}
 	Spec BinderSpec `json:"spec"`
 	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
 	Status BinderStatus `json:"status,omitzero"`
 }
 
@@ -54,7 +55,7 @@ type BinderStatus struct {
 	OperatorID string `json:"operatorID,omitempty"`
 	// Home identifies the cluster and the default tailnet.
 	Home *Home `json:"home,omitempty"`
-	// Conditions holds TailscaleAPIReady, once the API has failed for the first time.
+	// Conditions holds Ready and, once the API has failed for the first time, TailscaleAPIReady.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// Ungrouped is the syncer's --ungrouped, unless that is ignore.
 	Ungrouped string `json:"ungrouped,omitempty"`

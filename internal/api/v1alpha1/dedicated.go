@@ -79,6 +79,7 @@ type DedicatedProxy struct {
 
 	Spec DedicatedProxySpec `json:"spec"`
 	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
 	Status DedicatedProxyStatus `json:"status,omitzero"`
 }
 

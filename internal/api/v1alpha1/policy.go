@@ -19,6 +19,7 @@ type ExposurePolicy struct {
 
 	Spec ExposurePolicySpec `json:"spec"`
 	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
 	Status ExposurePolicyStatus `json:"status,omitzero"`
 }
 

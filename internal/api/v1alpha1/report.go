@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 )
 
 // ReportAnnotation holds a VIPService's Report as JSON.
@@ -68,7 +70,7 @@ func (r Report) Annotations() map[string]string {
 	return map[string]string{ReportAnnotation: string(text)}
 }
 
-// ConditionReady is the condition that sums up a VIPService or a ProxyGroup.
+// ConditionReady is the condition that says whether a custom resource works.
 const ConditionReady = "Ready"
 
 // maxMessage bounds a message, which may quote what a user or the API sent.
@@ -92,3 +94,11 @@ func Problemf(reason, format string, args ...any) *Problem {
 }
 
 func (p Problem) String() string { return p.Reason + ": " + p.Message }
+
+// Health returns what the problem means to a GitOps tool.
+func (p Problem) Health() reasons.Health { return reasons.HealthOf(p.Reason, p.Message) }
+
+// WithFixer returns the problem as a tenant is told it, with who can fix it.
+func (p Problem) WithFixer() *Problem {
+	return &Problem{Reason: p.Reason, Message: p.Message + reasons.FixerNote(p.Reason)}
+}

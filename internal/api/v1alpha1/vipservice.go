@@ -29,6 +29,7 @@ type VIPService struct {
 
 	Spec VIPServiceSpec `json:"spec"`
 	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
 	Status VIPServiceStatus `json:"status,omitzero"`
 }
 

@@ -214,7 +214,9 @@ func asWritten(key apiserver.Key, object input.Object) *unstructured.Unstructure
 	} {
 		unstructured.RemoveNestedField(applied.Object, "metadata", field)
 	}
-	for _, annotation := range []string{names.AnnotationStatus, names.AnnotationExternalName, corev1.LastAppliedConfigAnnotation} {
+	for _, annotation := range []string{
+		names.AnnotationStatus, names.AnnotationHealth, names.AnnotationExternalName, corev1.LastAppliedConfigAnnotation,
+	} {
 		unstructured.RemoveNestedField(applied.Object, "metadata", "annotations", annotation)
 	}
 	if key.Resource.Kind != "Node" {

@@ -91,11 +91,11 @@ func describe(r *kube.Reader, config settings.Settings, kind *kinds.Kind, item *
 
 func (o *Object) String() string { return kube.Describe(o.Kind.Name, o) }
 
-// Problems returns what an Ingress or a Service was told in its status annotation.
+// Problems returns what an Ingress or a Service was told in its status annotation. It leaves out who can fix each, which the advice says.
 func (o *Object) Problems() (problems []*v1alpha1.Problem) {
 	for line := range strings.Lines(o.Annotations[names.AnnotationStatus]) {
 		if reason, message, found := strings.Cut(strings.TrimSpace(line), ": "); found {
-			problems = append(problems, &v1alpha1.Problem{Reason: reason, Message: message})
+			problems = append(problems, &v1alpha1.Problem{Reason: reason, Message: strings.TrimSuffix(message, reasons.FixerNote(reason))})
 		}
 	}
 	return problems

@@ -133,7 +133,8 @@ func TestTheTreeOfANameThatWaitsForItsCertificate(t *testing.T) {
 └─ ✓ Claim shop: bound
    ├─ ✓ Tailscale Service svc:shop: ` + strings.Join(service.Addrs, ", ") + `
    ├─ ✗ Certificate shop.example.ts.net: WaitingForCertificate: replica proxies-0 has not issued it
-   │    → Start here. Allow it a few minutes. Read why in ` + "`kubectl logs -n tailscale proxies-0`" + `.
+   │    → Start here. Allow it a few minutes. Read why in ` + "`kubectl logs -n tailscale proxies-0`" + `.` +
+		` [who can help if it lasts: a cluster administrator]
    └─ ✓ ProxyGroup proxies: type ingress, 2 of 2 replicas logged in
       ├─ ✗ Replica proxies-0: WaitingForProxies: logged in, but not advertising shop
       └─ ✗ Replica proxies-1: WaitingForProxies: logged in, but not advertising shop

@@ -108,7 +108,7 @@ func (u *Uninstall) ask(ctx context.Context, cluster *view, c kinds.Controller, 
 var (
 	ourLabels      = []string{names.LabelMarked, "tailsyncer.dev/ungrouped"}
 	ourAnnotations = []string{
-		names.AnnotationStatus, names.AnnotationExternalName, names.AnnotationReadmit, names.AnnotationFence,
+		names.AnnotationStatus, names.AnnotationHealth, names.AnnotationExternalName, names.AnnotationReadmit, names.AnnotationFence,
 		"tailsyncer.dev/ungrouped-fence", "tailsyncer.dev/recalled",
 	}
 )

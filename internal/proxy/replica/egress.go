@@ -104,7 +104,7 @@ func (r *Replica) CannotReach(egress *v1alpha1.Egress) *v1alpha1.Problem {
 	}
 	return v1alpha1.Problemf(reasons.FamilyNotCarried,
 		"the target can be reached over IPv6 only, which the proxies cannot carry in iptables mode; "+
-			"set TS_DEBUG_FIREWALL_MODE=nftables in the group's ProxyClass, or use IPv4")
+			"use IPv4, or have an administrator set TS_DEBUG_FIREWALL_MODE=nftables in the group's ProxyClass")
 }
 
 // CannotRoute is the part of [Replica.CannotReach] that holds for a dedicated proxy

@@ -21,6 +21,7 @@ type offline struct {
 	*engine.Engine
 	settings      settings.Settings
 	syncerStopped bool
+	audit         audit
 }
 
 // RunOffline plays a scenario on a fresh offline cluster, where two syncers take turns.
@@ -33,7 +34,9 @@ func RunOffline(ctx context.Context, scenario *Scenario) error {
 	if err != nil {
 		return err
 	}
-	return Run(ctx, scenario, &offline{Engine: cluster, settings: chosen})
+	backend := &offline{Engine: cluster, settings: chosen}
+	cluster.Server().Watch(backend.audit.observe)
+	return Run(ctx, scenario, backend)
 }
 
 func (*offline) Place() Place { return Offline }

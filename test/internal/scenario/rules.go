@@ -29,7 +29,8 @@ func (r *run) checkStatusRules() error {
 			if item.GetDeletionTimestamp() != nil {
 				continue
 			}
-			err := errors.Join(checkConditions(&item), checkConditionsCurrent(&item), checkReadyCondition(&item), checkProblemLines(&item))
+			err := errors.Join(checkConditions(&item), checkConditionsCurrent(&item), checkReadyCondition(&item), checkProblemLines(&item),
+				checkKstatus(&item), checkTenantMessages(&item))
 			if err != nil {
 				errs = append(errs, fmt.Errorf("%s: %w", identify(item), err))
 			}
@@ -63,7 +64,7 @@ func checkConditionsCurrent(item *unstructured.Unstructured) error {
 }
 
 func checkReadyCondition(item *unstructured.Unstructured) error {
-	if summaryOf(item.GetKind()) != v1alpha1.ConditionReady {
+	if summaryOf(item.GetKind()) == "" {
 		return nil
 	}
 	list := conditions(item)

@@ -104,11 +104,11 @@ func (r *run) play(scenario *Scenario) error {
 		if err == nil {
 			err = step.run(r, step)
 		}
-		if err = errors.Join(r.Sim().Crashes(), err); err != nil {
+		if err = errors.Join(r.Sim().Crashes(), r.audited(), err); err != nil {
 			return fmt.Errorf("%s.yaml:%d: %s: %w", scenario.Name, step.line, step.text, err)
 		}
 	}
-	if err := errors.Join(r.epilogue(), r.Sim().Crashes()); err != nil {
+	if err := errors.Join(r.epilogue(), r.Sim().Crashes(), r.audited()); err != nil {
 		return fmt.Errorf("after %s: %w", scenario.Name, err)
 	}
 	return nil

@@ -22,7 +22,7 @@ type command struct {
 
 func lookUp(name string) (command, bool) {
 	for _, table := range []map[string]command{objectCommands, fixtureCommands, expectCommands, restCommands, tailnetCommands,
-		worldCommands, backupCommands, denyCommands} {
+		worldCommands, backupCommands, denyCommands, healthCommands} {
 		if command, found := table[name]; found {
 			return command, true
 		}

@@ -14,7 +14,7 @@
 - stays ingress/web:
     metadata: {annotations: {tailsyncer.dev/status: !lacks HTTPSNotEnabled}}
 - stays binder/tailsyncer:
-    status: {conditions: null}
+    status: {conditions: {TailscaleAPIReady: null, Ready: {status: True}}}
 
 - service own --group=none
 - expect ready service/own

@@ -17,7 +17,7 @@
 - expect problem tailnet/partner InvalidOAuth
 - stays ready service/away proxygroup/partner
 - expect binder/tailsyncer:
-    status: {conditions: null}
+    status: {conditions: {TailscaleAPIReady: null, Ready: {status: True}}}
 - tailnet fail odd-404 list_services
 - expect problem tailnet/partner InvalidOAuth "the scope services"
 - tailnet recover

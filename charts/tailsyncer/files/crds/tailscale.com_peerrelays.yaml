@@ -170,6 +170,8 @@ spec:
               rule: '!has(self.aws) || !has(self.aws.elasticIPs) || self.aws.elasticIPs.size()
                 >= self.replicas'
           status:
+            default:
+              observedGeneration: -1
             description: PeerRelayStatus says where the relays can be reached.
             properties:
               conditions:

@@ -1106,6 +1106,8 @@ spec:
                 type: boolean
             type: object
           status:
+            default:
+              observedGeneration: -1
             properties:
               conditions:
                 items:
@@ -1150,6 +1152,9 @@ spec:
                 items:
                   type: string
                 type: array
+              observedGeneration:
+                format: int64
+                type: integer
             type: object
         required:
         - spec

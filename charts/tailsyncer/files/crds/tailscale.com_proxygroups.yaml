@@ -120,6 +120,8 @@ spec:
             - type
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: |-
               ProxyGroupStatus is watched by other controllers, so nothing in it changes
               with the hostnames that the group serves.

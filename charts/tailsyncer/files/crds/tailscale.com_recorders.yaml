@@ -1665,6 +1665,8 @@ spec:
             - message: several replicas need storage.s3
               rule: self.replicas <= 1 || (has(self.storage) && has(self.storage.s3))
           status:
+            default:
+              observedGeneration: -1
             description: RecorderStatus describes a Recorder's devices.
             properties:
               conditions:

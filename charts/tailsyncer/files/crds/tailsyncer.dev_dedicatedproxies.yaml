@@ -286,6 +286,8 @@ spec:
             type: object
             x-kubernetes-map-type: atomic
           status:
+            default:
+              observedGeneration: -1
             description: DedicatedProxyStatus is what the proxy says about itself.
             properties:
               addresses:

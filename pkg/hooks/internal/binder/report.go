@@ -62,7 +62,8 @@ func (f *facts) report(
 		}
 		if certificate != v1alpha1.CertificateIssued && hasAddress(current) && g.NoHTTPS {
 			report.Warning = v1alpha1.Problemf(reasons.HTTPSNotEnabled,
-				"HTTPS is off on the tailnet, so no certificate can be issued; turn on HTTPS Certificates on the DNS page of the admin console")
+				"HTTPS is off on the tailnet, so no certificate can be issued; "+
+					"a tailnet administrator can turn on HTTPS Certificates on the DNS page of the admin console")
 		}
 	}
 	return report

@@ -113,20 +113,25 @@ func (r *Result) Response() webhook.Response {
 	response, problems := r.response, worst(r.problems)
 	response.Children = slices.Concat(r.exposures(problems), r.others, r.answers())
 	response.Annotations = map[string]*string{
-		names.AnnotationStatus: nil, names.AnnotationExternalName: nil, names.AnnotationReadmit: nil, names.AnnotationFence: nil,
+		names.AnnotationStatus: nil, names.AnnotationHealth: nil,
+		names.AnnotationExternalName: nil, names.AnnotationReadmit: nil, names.AnnotationFence: nil,
 	}
 	if len(problems) == 0 {
 		return response
 	}
 
-	lines := make([]string, len(problems))
+	lines, health := make([]string, len(problems)), reasons.Healthy
 	for i, problem := range problems {
-		lines[i] = strings.Join(strings.Fields(problem.String()), " ")
+		told := problem.WithFixer()
+		lines[i], health = strings.Join(strings.Fields(told.String()), " "), max(health, problem.Health())
 		if r.source.withEvents && r.source.Meta.DeletionTimestamp == nil && !reasons.IsProgress(problem.Reason) {
-			response.Children = append(response.Children, conditions.Warning(r.source.Kind, r.source.Meta, &problem, r.source.Now))
+			response.Children = append(response.Children, conditions.Warning(r.source.Kind, r.source.Meta, told, r.source.Now))
 		}
 	}
 	response.Annotations[names.AnnotationStatus] = new(strings.Join(lines, "\n"))
+	if health != reasons.Healthy {
+		response.Annotations[names.AnnotationHealth] = new(health.String())
+	}
 	return response
 }
 

@@ -38,7 +38,7 @@ func report(proxy *v1alpha1.DedicatedProxy, r proxyset.Replica) proxyset.Part {
 	return part
 }
 
-const turnOnHTTPS = "turn on HTTPS Certificates on the DNS page of the admin console (Headscale has none)"
+const turnOnHTTPS = "have an administrator turn on HTTPS Certificates on the DNS page of the admin console (Headscale has none)"
 
 // noHTTPS reports whether the tailnet issues no certificates. A Pod that starts says nothing for a moment,
 // so the status stands until it does.

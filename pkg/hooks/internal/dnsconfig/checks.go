@@ -2,6 +2,7 @@ package dnsconfig
 
 import (
 	"net/netip"
+	"slices"
 
 	"github.com/distribution/reference"
 	appsv1 "k8s.io/api/apps/v1"
@@ -10,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -73,6 +75,20 @@ func whyNotReady(o observed) *v1alpha1.Problem {
 		return v1alpha1.Problemf(reasons.NameserverCreating, "no Pod of Deployment %s/%s is ready", o.namespace, deployment.Name)
 	}
 	return nil
+}
+
+// rollingOut tells of a Deployment that is not yet as it is asked to be, or returns nil.
+func rollingOut(o observed, differences []unapplied.Difference) *v1alpha1.Problem {
+	deployment := o.Children.Deployments.Get(o.namespace, names.Nameserver)
+	if deployment == nil {
+		return nil
+	}
+	status, wanted := &deployment.Status, ptr.Deref(deployment.Spec.Replicas, 1)
+	unwritten := slices.ContainsFunc(differences, func(d unapplied.Difference) bool { return d.Kind == "Deployment" })
+	if !unwritten && status.ObservedGeneration >= deployment.Generation && status.Replicas == wanted && status.ReadyReplicas == wanted {
+		return nil
+	}
+	return v1alpha1.Problemf(reasons.RollingOut, "Deployment %s/%s is not rolled out yet", o.namespace, deployment.Name)
 }
 
 // applied reports whether an observed child has what was last asked of it. The Service and the ServiceAccount only have to exist.

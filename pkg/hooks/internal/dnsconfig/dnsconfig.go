@@ -115,12 +115,14 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 	differences := proxyset.Differences(objects, o.Children.find, applied)
 	lasting, due := c.tracker.Lasting(o.Parent.UID, differences, o.Parent.Status.Conditions)
 	problem := cmp.Or(invalid, refusal(o, lasting), whyNotReady(o))
-	return c.answer(o, o.address(), proxyset.Part{Objects: objects, Problem: problem, Warnings: warnings, Due: due})
+	return c.answer(o, o.address(), proxyset.Part{
+		Objects: objects, Problem: problem, Warnings: warnings, Unfinished: rollingOut(o, differences), Due: due,
+	})
 }
 
 func (c controller) answer(o observed, address string, part proxyset.Part) webhook.Response {
 	response, status := proxyset.Summary{
-		Parent: o.Parent, Previous: o.Parent.Status.Conditions, Types: []string{tailscale.ConditionNameserverReady},
+		Parent: o.Parent, Previous: o.Parent.Status.Conditions, Type: tailscale.ConditionNameserverReady,
 		Reason: reasons.NameserverReady, Message: "have the cluster's DNS forward ts.net to " + address, Events: o.Manages(conditions.Events),
 	}.Answer(append(part.Objects, o.copies...), c.now(), part)
 	response.Status = tailscale.DNSConfigStatus{Nameserver: tailscale.NameserverStatus{IP: address}, Conditions: status}

@@ -90,8 +90,8 @@ var annotations = map[string]annotation{
 
 // written are the annotations that tailsyncer or the stock operator writes.
 var written = []string{
-	names.AnnotationStatus, names.AnnotationExternalName, names.AnnotationReadmit,
-	names.AnnotationFence, names.AnnotationTakingOver, names.AnnotationKeptUntil,
+	names.AnnotationStatus, names.AnnotationHealth, names.AnnotationExternalName, names.AnnotationReadmit,
+	names.AnnotationFence, names.AnnotationTakingOver, names.AnnotationKeptUntil, names.AnnotationServingPod, names.AnnotationNotBesideStock,
 	names.AnnotationConfigVersion, names.AnnotationDeviceTags, "tailscale.com/magic-dnsname",
 }
 

@@ -50,6 +50,6 @@ func statusOf(policy *v1alpha1.ExposurePolicy, namespaces Namespaces, now time.T
 	ready := conditions.Unless(invalid, v1alpha1.ConditionReady, reasons.PolicyValid, "every pattern can be read")
 	return v1alpha1.ExposurePolicyStatus{
 		ObservedGeneration: policy.Generation, Matches: len(matched), Namespaces: matched[:min(len(matched), maxListed)],
-		Conditions: conditions.Replace(policy.Status.Conditions, policy.Generation, now, ready),
+		Conditions: conditions.Replace(policy.Status.Conditions, policy.Generation, now, conditions.Summarize(ready)...),
 	}
 }

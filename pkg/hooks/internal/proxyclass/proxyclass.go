@@ -77,11 +77,11 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 		part.Problem = v1alpha1.Problemf(reasons.ClassInvalid, "%s", strings.Join(faults, "; "))
 	}
 	response, summed := proxyset.Summary{
-		Parent: class, Previous: class.Status.Conditions, Types: []string{tailscale.ConditionClassReady},
+		Parent: class, Previous: class.Status.Conditions, Type: tailscale.ConditionClassReady,
 		Reason: reasons.ClassValid, Message: "the class is valid", Events: request.Manages(conditions.Events),
 	}.Answer(nil, c.now(), part)
 
-	status := tailscale.ProxyClassStatus{Conditions: summed}
+	status := tailscale.ProxyClassStatus{ObservedGeneration: class.Generation, Conditions: summed}
 	if class.Spec.StaticEndpoints != nil {
 		status.NodeAddresses = externalIPs(request.Related.Nodes)
 	}

@@ -113,7 +113,8 @@ func checkGroup(o observed) *v1alpha1.Problem {
 	namespace, account := o.proxies.Namespace, o.proxies.Account
 	if account != "" && o.Related.ServiceAccounts.Get(namespace, account) == nil {
 		return v1alpha1.Problemf(reasons.GroupInvalid,
-			"auth mode needs ServiceAccount %s/%s, which may impersonate users; install it, or set spec.kubeAPIServer.mode to noauth",
+			"auth mode needs ServiceAccount %s/%s, which may impersonate users, and it does not exist; "+
+				"install it, or set spec.kubeAPIServer.mode to noauth",
 			namespace, account)
 	}
 	return nil

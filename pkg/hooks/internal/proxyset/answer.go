@@ -20,6 +20,8 @@ type Part struct {
 	// Problem keeps the parent from being ready, and Warnings do not.
 	Problem  *v1alpha1.Problem
 	Warnings []*v1alpha1.Problem
+	// Unfinished is a change that is under way while the parent is ready. Only the condition Reconciling tells of it.
+	Unfinished *v1alpha1.Problem
 	// Caveat is the reason of a warning so grave that a parent that is ready gives it as its own.
 	Caveat string
 	// Due is when the step will have more to do, if ever.
@@ -37,6 +39,7 @@ func Join(parts ...Part) (all Part) {
 	for _, part := range parts {
 		all.Objects, all.Conditions = append(all.Objects, part.Objects...), append(all.Conditions, part.Conditions...)
 		all.Problem, all.Caveat = cmp.Or(all.Problem, part.Problem), cmp.Or(all.Caveat, part.Caveat)
+		all.Unfinished = cmp.Or(all.Unfinished, part.Unfinished)
 		all.Warnings, all.Due = append(all.Warnings, part.Warnings...), earliest(all.Due, part.Due)
 	}
 	return all
@@ -47,9 +50,8 @@ type Summary struct {
 	Parent conditions.Subject
 	// Previous are the conditions in its status.
 	Previous []metav1.Condition
-	// Types are the conditions that sum it up. Reason and Message are theirs when all is well.
-	Types           []string
-	Reason, Message string
+	// Type is the condition that sums it up. Reason and Message are that condition's when all is well.
+	Type, Reason, Message string
 	// Events says that the controller may return Events.
 	Events bool
 }
@@ -61,16 +63,15 @@ func (s Summary) Answer(children []metav1.Object, now time.Time, parts ...Part) 
 	for _, warning := range all.Warnings {
 		s.Message += "; " + warning.Message
 	}
-	for _, conditionType := range s.Types {
-		all.Conditions = append(all.Conditions, conditions.Unless(all.Problem, conditionType, cmp.Or(all.Caveat, s.Reason), s.Message))
+	told := all.Warnings
+	for _, part := range parts {
+		told = append(told, part.Problem)
 	}
+	summary := conditions.Unless(all.Problem, s.Type, cmp.Or(all.Caveat, s.Reason), s.Message)
+	all.Conditions = append(all.Conditions, conditions.Summarize(summary, append(told, all.Unfinished)...)...)
 
 	response := webhook.Response{Children: children}
 	if s.Events {
-		told := all.Warnings
-		for _, part := range parts {
-			told = append(told, part.Problem)
-		}
 		response.Children = append(response.Children, conditions.Warnings(s.Parent, now, told...)...)
 	}
 	if !all.Due.IsZero() {
@@ -95,11 +96,8 @@ func (r Result) With(status interface{ Shared() *tailscale.SetStatus }) webhook.
 
 func (s Set) result(identities identity.Outcome, parts ...Part) Result {
 	summary := Summary{
-		Parent: s.Parent, Previous: s.Status.Conditions, Types: []string{v1alpha1.ConditionReady},
+		Parent: s.Parent, Previous: s.Status.Conditions, Type: cmp.Or(s.Kind.Condition, v1alpha1.ConditionReady),
 		Reason: s.Kind.Ready, Message: s.Wanted().Tally(), Events: s.manages(conditions.Events),
-	}
-	if s.Kind.Condition != "" {
-		summary.Types = []string{s.Kind.Condition, v1alpha1.ConditionReady}
 	}
 	timers := Part{Due: earliest(s.Known.nextOverdue(s.Now), v1alpha1.RestoreEnds(s.Parent, s.Now))}
 	all, status := Join(parts...), tailscale.SetStatus{Identities: identities.Identities, Logins: identities.Logins}

@@ -39,7 +39,8 @@ func chooseClass(spec Spec, related Related, running *appsv1.StatefulSet) chosen
 
 func checkClass(spec Spec, class *tailscale.ProxyClass) *v1alpha1.Problem {
 	if class == nil {
-		return v1alpha1.Problemf(reasons.ClassNotFound, "ProxyClass %q does not exist; create it, or name another", spec.ClassName)
+		return v1alpha1.Problemf(reasons.ClassNotFound,
+			"ProxyClass %q does not exist; name another, or have an administrator create it", spec.ClassName)
 	}
 	ready := meta.FindStatusCondition(class.Status.Conditions, tailscale.ConditionClassReady)
 	if ready == nil || ready.ObservedGeneration != class.Generation {

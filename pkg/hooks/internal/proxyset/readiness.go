@@ -64,6 +64,8 @@ func tagged(s Spec, identities identity.Outcome) Part {
 	}}
 	if identities.TagProblem != nil {
 		part.Warnings = append(part.Warnings, problem)
+	} else {
+		part.Unfinished = problem
 	}
 	return part
 }

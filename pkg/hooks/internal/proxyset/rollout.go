@@ -11,6 +11,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/workload"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
 // outdatedRevision is a revision that no StatefulSet has.
@@ -67,6 +68,17 @@ func partition(wanted, running *appsv1.StatefulSet, replicas []progress) []*v1al
 // renewed reports whether a replica has a Pod of the running StatefulSet's latest revision.
 func (r Replica) renewed(running *appsv1.StatefulSet) bool {
 	return r.Pod != nil && r.Pod.Labels[appsv1.StatefulSetRevisionLabel] == running.Status.UpdateRevision
+}
+
+// rollingOut tells of Pods that are yet to be replaced, or returns nil. The old ones are ready
+// just after an edit, which says nothing of whether the new ones will start.
+func rollingOut(running *appsv1.StatefulSet, wanted []progress, differences []unapplied.Difference) *v1alpha1.Problem {
+	unwritten := slices.ContainsFunc(differences, func(d unapplied.Difference) bool { return d.Kind == "StatefulSet" })
+	if running == nil || !unwritten && running.Status.ObservedGeneration >= running.Generation &&
+		!slices.ContainsFunc(wanted, func(r progress) bool { return !r.renewed(running) }) {
+		return nil
+	}
+	return v1alpha1.Problemf(reasons.RollingOut, "StatefulSet %s/%s is rolling out a change", running.Namespace, running.Name)
 }
 
 // restarts has the StatefulSet replace each Pod that runs on with an invalid device, and in turn those that are stale.

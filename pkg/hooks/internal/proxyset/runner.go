@@ -123,6 +123,7 @@ func (r Runner) Run(set Prepared, plan Plan, further ...Part) Result {
 		plan.Part,
 		objects.DueBy(set.Identities.Due),
 		restarts(set, wanted, plan.Stale),
+		{Unfinished: rollingOut(set.Running(), wanted, differences)},
 		tagged(set.Spec, set.Identities),
 	}, further)...)
 }

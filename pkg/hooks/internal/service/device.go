@@ -124,7 +124,7 @@ func deviceEntries(service *corev1.Service, status *claim.Status) []corev1.LoadB
 
 func proxyReady(invalid *v1alpha1.Problem, status *claim.Status, mismatch *v1alpha1.Problem) metav1.Condition {
 	notReady := func(reason string, cause *v1alpha1.Problem) metav1.Condition {
-		if cause.Reason != reason {
+		if cause = cause.WithFixer(); cause.Reason != reason {
 			cause = &v1alpha1.Problem{Reason: reason, Message: cause.String()}
 		}
 		return conditions.False(conditionProxyReady, cause)

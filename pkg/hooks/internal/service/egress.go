@@ -107,11 +107,13 @@ func routing(status *claim.Status) bool {
 func (o object) egressValid(invalid *v1alpha1.Problem, status *claim.Status) metav1.Condition {
 	switch problem := status.Problem; {
 	case invalid != nil:
-		return conditions.False(o.types.egressValid, invalid)
+		return conditions.False(o.types.egressValid, invalid.WithFixer())
 	case problem != nil && reasons.Of(problem.Reason).Refusal:
-		return conditions.False(o.types.egressValid, problem)
+		return conditions.False(o.types.egressValid, problem.WithFixer())
 	case problem != nil && (problem.Reason == reasons.GroupNotFound || problem.Reason == reasons.GroupNotReady):
-		return metav1.Condition{Type: o.types.egressValid, Status: metav1.ConditionUnknown, Reason: problem.Reason, Message: problem.Message}
+		unknown := conditions.False(o.types.egressValid, problem.WithFixer())
+		unknown.Status = metav1.ConditionUnknown
+		return unknown
 	default:
 		return conditions.True(o.types.egressValid, reasons.EgressValid, "")
 	}
@@ -122,9 +124,9 @@ var awaitingRoute = &v1alpha1.Problem{Reason: reasons.Pending, Message: "the lat
 func (o object) egressConfigured(status *claim.Status, mismatch *v1alpha1.Problem) metav1.Condition {
 	switch {
 	case !status.RoutedAsAsked():
-		return conditions.False(o.types.egressConfigured, cmp.Or(status.Problem, awaitingRoute))
+		return conditions.False(o.types.egressConfigured, cmp.Or(status.Problem, awaitingRoute).WithFixer())
 	case mismatch != nil:
-		return conditions.False(o.types.egressConfigured, mismatch)
+		return conditions.False(o.types.egressConfigured, mismatch.WithFixer())
 	}
 	route := status.Route
 	config, _ := json.Marshal(route.Egress) // Strings and numbers always marshal.
@@ -134,21 +136,22 @@ func (o object) egressConfigured(status *claim.Status, mismatch *v1alpha1.Proble
 }
 
 func (o object) egressReady(status *claim.Status, mismatch *v1alpha1.Problem) metav1.Condition {
-	notReady := func(reason string, causes ...*v1alpha1.Problem) metav1.Condition {
-		var messages []string
-		for _, cause := range causes {
-			if cause != nil {
-				messages = append(messages, cause.Message)
-			}
+	notReady := func(reason, message string, cause *v1alpha1.Problem) metav1.Condition {
+		if cause == nil {
+			return conditions.False(o.types.egressReady, v1alpha1.Problem{Reason: reason, Message: message}.WithFixer())
 		}
-		return conditions.False(o.types.egressReady, &v1alpha1.Problem{Reason: reason, Message: strings.Join(messages, "; ")})
+		return conditions.False(o.types.egressReady, &v1alpha1.Problem{Reason: reason, Message: message + "; " + cause.WithFixer().Message})
 	}
 	if !status.RoutedAsAsked() {
-		return notReady(reasons.EgressPending, cmp.Or(status.Problem, awaitingRoute), mismatch)
+		message := cmp.Or(status.Problem, awaitingRoute).WithFixer().Message
+		if mismatch != nil {
+			message += "; " + mismatch.WithFixer().Message
+		}
+		return conditions.False(o.types.egressReady, &v1alpha1.Problem{Reason: reasons.EgressPending, Message: message})
 	}
 
 	route := status.Route
-	count := &v1alpha1.Problem{Message: fmt.Sprintf("%d out of %d replicas are ready to route traffic", route.ReadyReplicas, route.Replicas)}
+	count := fmt.Sprintf("%d out of %d replicas are ready to route traffic", route.ReadyReplicas, route.Replicas)
 	switch {
 	case route.Replicas == 0:
 		return notReady(reasons.EgressNoProxies, count, status.Problem)
@@ -157,8 +160,8 @@ func (o object) egressReady(status *claim.Status, mismatch *v1alpha1.Problem) me
 	case mismatch != nil:
 		return notReady(reasons.EgressPending, count, mismatch)
 	case route.ReadyReplicas < route.Replicas:
-		return conditions.True(o.types.egressReady, reasons.EgressPartlyRouting, count.Message)
+		return conditions.True(o.types.egressReady, reasons.EgressPartlyRouting, count)
 	default:
-		return conditions.True(o.types.egressReady, reasons.EgressRouting, count.Message)
+		return conditions.True(o.types.egressReady, reasons.EgressRouting, count)
 	}
 }

@@ -150,7 +150,7 @@ func (o object) validCondition(invalid *v1alpha1.Problem, status *claim.Status) 
 		}
 	}
 	if invalid != nil {
-		return conditions.False(o.types.valid, invalid)
+		return conditions.False(o.types.valid, invalid.WithFixer())
 	}
 	return conditions.True(o.types.valid, reasons.ServiceValid, familyNote(status))
 }
@@ -170,10 +170,13 @@ func (o object) configuredCondition(status *claim.Status) metav1.Condition {
 	name := ptr.Deref(status.Name, v1alpha1.NameState{})
 	message := fmt.Sprintf("%d/%d proxy backends ready and advertising", name.Advertising, name.Replicas)
 	if status.Problem != nil {
-		message += "; " + status.Problem.String()
+		message += "; " + status.Problem.WithFixer().String()
 	}
 	if name.Served && !name.LacksPorts {
 		return conditions.True(o.types.configured, reasons.ServiceConfigured, message)
+	}
+	if status.Problem == nil {
+		message += reasons.FixerNote(reasons.ServiceNoBackends)
 	}
 	return conditions.False(o.types.configured, &v1alpha1.Problem{Reason: reasons.ServiceNoBackends, Message: message})
 }

@@ -149,7 +149,9 @@ func (c controller) answer(ctx context.Context, request *request, inUse *v1alpha
 	}
 	response.ResyncWithin(min(nextCheck, c.settings.DriftInterval))
 	ready := conditions.Unless(join(inUse, problem), tailscale.ConditionTailnetReady, reasons.TailnetValid, c.describe(found.source))
-	response.Status = tailscale.TailnetStatus{Conditions: conditions.Replace(parent.Status.Conditions, parent.Generation, c.now(), ready)}
+	response.Status = tailscale.TailnetStatus{
+		Conditions: conditions.Replace(parent.Status.Conditions, parent.Generation, c.now(), conditions.Summarize(ready)...),
+	}
 	return response
 }
 

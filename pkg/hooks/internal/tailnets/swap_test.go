@@ -91,7 +91,7 @@ func (c cluster) expectCondition(kind, name, reason string) string {
 	c.Helper()
 	object, err := kube.Get[kinds.Object](c.Context(), c.Client(), kinds.Find(kind).StockResource(), "", name)
 	c.must(err)
-	if conditions := object.Status.Conditions; len(conditions) != 1 || conditions[0].Reason != reason {
+	if conditions := object.Status.Conditions; len(conditions) == 0 || conditions[0].Reason != reason {
 		c.Fatalf("%s %s has %+v, want %s", kind, name, conditions, reason)
 	}
 	return object.Status.Conditions[0].Message

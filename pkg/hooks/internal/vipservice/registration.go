@@ -59,7 +59,8 @@ func failure(tailnetName string, want vipsvc.Want, err error) *v1alpha1.Problem 
 		return v1alpha1.Problemf(reasons.InvalidTailscaleService, "%v", err)
 	case errors.Is(err, vipsvc.ErrNameTaken):
 		return v1alpha1.Problemf(reasons.DeviceHasName,
-			"a device of the tailnet has the name %s; rename or remove it on the Machines page of the admin console, or choose another hostname",
+			"a device of the tailnet has the name %s; choose another hostname, "+
+				"or have an administrator rename or remove it on the Machines page of the admin console",
 			names.Hostname(want.Name))
 	case tailnet.IsCredentials(err):
 		return rejected(tailnetName)

@@ -144,7 +144,8 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 	if response.Finalized {
 		c.registrar.checks.byUID.Delete(service.UID)
 	}
-	status.Conditions = conditions.Merge(status.Conditions, service.Generation, c.now(), conditions.False(v1alpha1.ConditionReady, problem))
+	summary := conditions.Summarize(conditions.False(v1alpha1.ConditionReady, problem))
+	status.Conditions = conditions.Replace(status.Conditions, service.Generation, c.now(), summary...)
 	response.Status = status
 	return response
 }

@@ -123,7 +123,7 @@ func (c controller) sync(ctx context.Context, request *request) webhook.Response
 		}
 	}
 	ready := conditions.Unless(whyNotReady(service, &status, secrets.problem, c.now()), v1alpha1.ConditionReady, reasons.Serving, "")
-	status.Conditions = conditions.Merge(service.Status.Conditions, service.Generation, c.now(), ready)
+	status.Conditions = conditions.Replace(service.Status.Conditions, service.Generation, c.now(), conditions.Summarize(ready)...)
 	response.Status = status
 	return response
 }
