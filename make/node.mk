@@ -11,6 +11,7 @@ node-programs: ## Install the programs of a real node in NODE_PROGRAMS, from Deb
 node-images: traffic-programs
 	$(MAKE) --no-print-directory image IMAGE=tailsyncer:checkout VERSION=checkout
 	go build -buildvcs=false -o bin/node/confined-runc ./test/internal/node/runc
+	go build -buildvcs=false -o /dev/null ./tools/sbom
 
 bin/node/release/dist/image.tar:
 	mkdir -p bin/node/release

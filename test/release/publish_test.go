@@ -23,7 +23,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/published"
 )
 
-var platforms = flag.String("platforms", "linux/"+runtime.GOARCH, "what to release for; each that Go has not cached takes minutes")
+var platforms = flag.String("platforms", "linux/"+runtime.GOARCH, "what to release for, with this one; each that Go has not cached takes minutes")
 
 func TestRelease(t *testing.T) {
 	cluster.Must(t, cluster.RequirePrograms("make", "helm"))
@@ -69,6 +69,11 @@ func TestRelease(t *testing.T) {
 				t.Errorf("the images are %v, want Metacontroller's, and %s for the rest", images, want)
 			}
 			run(t, release.Dist, env, "kubectl", "get", "compositecontroller/tailsyncer-binder")
+			// The released program finds the installation.
+			policy := run(t, release.Dist, env, filepath.Join(release.Dist, "linux", runtime.GOARCH, "syncer"), "doctor", "-o", "policy")
+			if !strings.Contains(policy, `"tag:k8s": ["tag:k8s-operator"]`) {
+				t.Errorf("the policy lacks the default tag:\n%s", policy)
+			}
 		})
 	}
 	t.Run("signatures", func(t *testing.T) { testSignatures(t, release) })

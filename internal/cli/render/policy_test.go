@@ -46,3 +46,14 @@ func TestWhatIsRefusedNeedsNothingOfThePolicy(t *testing.T) {
 		}
 	}
 }
+
+// A group cannot log in until the policy has its tags, so the policy must not wait for that.
+func TestANameIsInThePolicyBeforeItsGroupHasLoggedIn(t *testing.T) {
+	tagged := edit(ingress, "proxy-group: web", "proxy-group: web, tailscale.com/tags: 'tag:app'")
+	policy := output(t, run(t, edit(group, "replicas: 1", "replicas: 0"), backend, tagged), "policy")
+	for _, want := range []string{`"tag:app": ["tag:k8s-operator"], // Ingress default/app`, `"tag:app": ["tag:k8s"]`, `"dst": ["svc:app"]`} {
+		if !strings.Contains(policy, want) {
+			t.Errorf("the policy lacks %s:\n%s", want, policy)
+		}
+	}
+}
