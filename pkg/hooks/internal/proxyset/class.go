@@ -55,7 +55,8 @@ func checkClass(spec Spec, class *tailscale.ProxyClass) *v1alpha1.Problem {
 		err = cmp.Or(spec.UnsuitedClass(class.Spec), err)
 	}
 	if err != nil {
-		return v1alpha1.Problemf(spec.Kind.Invalid, "ProxyClass %s does not suit this %s: %v", class.Name, spec.Kind.Noun, err)
+		return v1alpha1.Problemf(spec.Kind.Invalid,
+			"ProxyClass %s does not suit this %s: %v; name another class, or have an administrator change this one", class.Name, spec.Kind.Noun, err)
 	}
 	return nil
 }
@@ -65,7 +66,8 @@ func usablePart(spec Spec, class tailscale.ProxyClassSpec) (tailscale.ProxyClass
 	var warnings []*v1alpha1.Problem
 	ignore := func(field, why string) {
 		warnings = append(warnings, v1alpha1.Problemf(reasons.FieldIgnored,
-			"spec.%s of the ProxyClass is ignored for %s: %s", field, spec.Kind.Description, why))
+			"spec.%s of the ProxyClass is ignored for %s: %s; name another class, or have an administrator remove the field",
+			field, spec.Kind.Description, why))
 	}
 	if class.StaticEndpoints != nil && spec.Kind.NoEndpoints == "" {
 		class.StaticEndpoints = nil
