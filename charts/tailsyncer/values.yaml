@@ -75,6 +75,8 @@ settings:
   log-format: ""
   proxy-image: ""
   k8s-proxy-image: ""
+  # The syncer's own image, if empty. Name one to keep an upgrade from restarting the groups that have the router.
+  router-image: ""
   # imagePullSecrets, if empty.
   proxy-image-pull-secrets: ""
   firewall-mode: ""
@@ -84,6 +86,8 @@ settings:
   default-load-balancer: ""
   # Consent to ExternalName Services, as backends and exposed. They can name any host.
   allow-external-name-backends: ""
+  # Consent to copying tenants' TLS keys to the proxies' namespace, for own domains.
+  allow-own-certificates: ""
   # dedicated, or ignore with besideStock.
   ungrouped: ""
   # true. With false, another cluster that claims a name gets a share of its traffic.

@@ -29,6 +29,7 @@ type Settings struct {
 
 	ProxyImage            string
 	K8sProxyImage         string
+	RouterImage           string
 	ProxyImagePullSecrets []string
 	FirewallMode          string
 	DefaultProxyClass     string
@@ -40,6 +41,7 @@ type Settings struct {
 	IngressClass              string
 	DefaultLoadBalancer       bool
 	AllowExternalNameBackends bool
+	AllowOwnCertificates      bool
 	Exclusive                 bool
 	HostnameSuffix            string
 
@@ -62,6 +64,7 @@ func Default() Settings {
 		LoginServer:              "https://controlplane.tailscale.com",
 		ProxyImage:               "tailscale/tailscale:" + ProxyVersion,
 		K8sProxyImage:            "tailscale/k8s-proxy:" + ProxyVersion,
+		RouterImage:              "tailsyncer.invalid/tailsyncer:dev", // As in the chart. No image is published.
 		LogLevel:                 "info",
 		DefaultTags:              []string{"tag:k8s"},
 		Ungrouped:                UngroupedDedicated,

@@ -363,6 +363,69 @@ spec:
                     description: AsksFunnel says that the Ingress asks to be on the
                       internet, which no group does.
                     type: boolean
+                  domains:
+                    description: Domains are further hosts of a web offer, sorted.
+                      Only a group's router serves them.
+                    items:
+                      description: Domain is a host outside the tailnet's own domain,
+                        under which a group's router serves a web offer too.
+                      properties:
+                        host:
+                          type: string
+                        ownRoutes:
+                          description: OwnRoutes says that Routes take the place of
+                            the web offer's.
+                          type: boolean
+                        routes:
+                          items:
+                            description: Route sends the requests for a path to a
+                              backend.
+                            properties:
+                              exact:
+                                description: Exact leaves out everything under the
+                                  path.
+                                type: boolean
+                              host:
+                                description: |-
+                                  Host is the backend's IP address or DNS name. Without one, the route's
+                                  requests get an error.
+                                type: string
+                              lookup:
+                                description: |-
+                                  Lookup is <service>/<port name> for a headless backend whose port number
+                                  only its EndpointSlices know.
+                                type: string
+                              mount:
+                                description: Mount is the path, a prefix of whole
+                                  segments unless the route is exact.
+                                type: string
+                              number:
+                                description: Number is the backend's port, unless
+                                  it has to be looked up.
+                                format: int32
+                                type: integer
+                              service:
+                                description: Service names the Service, in the claim's
+                                  namespace, whose cluster IP the host is.
+                                type: string
+                              tls:
+                                description: TLS says that the backend speaks HTTPS.
+                                  Its certificate is not checked.
+                                type: boolean
+                            required:
+                            - mount
+                            type: object
+                          type: array
+                        secrets:
+                          description: Secrets name TLS Secrets in the claim's namespace.
+                            A claim never holds a key.
+                          items:
+                            type: string
+                          type: array
+                      required:
+                      - host
+                      type: object
+                    type: array
                   exclusive:
                     description: Exclusive keeps other clusters from sharing the name.
                     type: boolean
@@ -394,8 +457,9 @@ spec:
                             on one port of a name.
                           properties:
                             certificates:
-                              description: Certificates name TLS Secrets that the
-                                source is allowed to use. A claim never holds a key.
+                              description: |-
+                                Certificates name TLS Secrets that the source is allowed to use. A claim never holds a key.
+                                A reference with no name stands for one that the source may not use, so that the listener fails its handshakes.
                               items:
                                 description: SecretReference names a Secret.
                                 properties:

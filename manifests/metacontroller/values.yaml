@@ -111,13 +111,13 @@ clusterRole:
       resources: [binders/status, binders/finalizers, vipservices/status, vipservices/finalizers, dedicatedproxies/status, dedicatedproxies/finalizers, configwatches/status, configwatches/finalizers]
       verbs: [update]
     - apiGroups: [tailsyncer.dev]
-      resources: [shards/status, shards/finalizers, namewatches/status, namewatches/finalizers]
+      resources: [shards/status, shards/finalizers, namewatches/status, namewatches/finalizers, routerconfigs/status, routerconfigs/finalizers]
       verbs: [update]
 
     # Children. These also cover all that a group's Role grants its proxies, so
     # neither escalate nor bind is needed.
     - apiGroups: [tailsyncer.dev]
-      resources: [binders, exposures, vipservices, egressroutes, dedicatedproxies, configwatches, shards, namelists, namewatches, answers, marks]
+      resources: [binders, exposures, vipservices, egressroutes, dedicatedproxies, configwatches, shards, namelists, namewatches, routerconfigs, answers, marks]
       verbs: [get, list, watch, create, update, patch, delete]
     - apiGroups: [""]
       resources: [configmaps, events, secrets, serviceaccounts, services]

@@ -65,6 +65,8 @@ spec:
               value: "tailsyncer"
             - name: OPERATOR_INGRESS_CLASS_NAME
               value: "tailscale"
+            - name: TAILSYNCER_ROUTER_IMAGE
+              value: "tailsyncer.invalid/tailsyncer:dev"
             - name: CLIENT_ID_FILE
               value: /oauth/client_id
             - name: CLIENT_SECRET_FILE

@@ -41,6 +41,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/proxygroup"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/recorder"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/refresh"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/routersecret"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/service"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/tailnets"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/vipservice"
@@ -129,6 +130,7 @@ func newControllers(env environment) map[string]webhook.Controller {
 		vipservice.NewWatch(env.settings, sources),
 		vipservice.New(env.settings, env.tailnets, env.now, env.log),
 		proxygroup.New(env.settings, env.tailnets, env.now, env.log),
+		routersecret.New(env.now),
 		connector.New(env.settings, env.tailnets, env.now, env.log),
 		dnsconfig.New(env.settings, env.now),
 		peerrelay.New(env.settings, env.tailnets, net.DefaultResolver.LookupNetIP, env.now, env.log),

@@ -41,6 +41,8 @@ type Settings struct {
 	// ProxyImage runs the proxies, and K8sProxyImage those of the API server.
 	ProxyImage    string
 	K8sProxyImage string
+	// RouterImage has syncer as its entrypoint, and runs beside the proxies of the groups that ask for a router.
+	RouterImage string
 	// ProxyImagePullSecrets name Secrets of Namespace. The ServiceAccount of every Pod that the hooks make gets them.
 	ProxyImagePullSecrets []string
 	// FirewallMode is auto, iptables, nftables or empty.
@@ -64,6 +66,8 @@ type Settings struct {
 	DefaultLoadBalancer bool
 	// AllowExternalNameBackends lets an Ingress, or an exposed Service, point a proxy at any host.
 	AllowExternalNameBackends bool
+	// AllowOwnCertificates copies the TLS Secrets that tenants name to Namespace, for the routers.
+	AllowOwnCertificates bool
 	// Exclusive keeps a hostname from other clusters, unless its object asks to share it.
 	Exclusive bool
 	// HostnameSuffix is appended, after a dash, to hostnames that nobody chose.
@@ -111,6 +115,7 @@ func (s Settings) Validate() error {
 	need(s.AdmissionPort >= 0 && s.AdmissionPort <= math.MaxUint16, "AdmissionPort", "a port or 0")
 	need(s.ProxyImage != "", "ProxyImage", "set")
 	need(s.K8sProxyImage != "", "K8sProxyImage", "set")
+	need(s.RouterImage != "", "RouterImage", "set")
 	need(!slices.ContainsFunc(s.ProxyImagePullSecrets, func(name string) bool { return !isName(name) }), "ProxyImagePullSecrets", "DNS names")
 	need(slices.Contains([]string{"", "auto", "iptables", "nftables"}, s.FirewallMode), "FirewallMode", "auto, iptables, nftables or empty")
 	need(s.DefaultProxyClass == "" || isName(s.DefaultProxyClass), "DefaultProxyClass", "a DNS name or empty")

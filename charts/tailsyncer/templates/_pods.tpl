@@ -44,12 +44,19 @@ topologySpreadConstraints:
 {{- end }}
 
 {{/* Takes the root, the name of an image's values, and those values. */}}
-{{- define "tailsyncer.container" -}}
+{{- define "tailsyncer.image" -}}
 {{- $root := first . }}
 {{- $image := last . }}
 {{- $tag := include "tailsyncer.text" (list (print (index . 1) ".tag") $image.tag) | default $root.Chart.AppVersion }}
 {{- $reference := print $image.repository (empty $image.digest | ternary (print ":" $tag) (print "@" $image.digest)) -}}
-image: {{ include "tailsyncer.inRegistry" (list $root $reference) | quote }}
+{{ include "tailsyncer.inRegistry" (list $root $reference) }}
+{{- end }}
+
+{{/* Takes the same. */}}
+{{- define "tailsyncer.container" -}}
+{{- $root := first . }}
+{{- $image := last . -}}
+image: {{ include "tailsyncer.image" . | quote }}
 imagePullPolicy: {{ $image.pullPolicy | default $root.Values.image.pullPolicy | default "IfNotPresent" }}
 securityContext:
   {{- $confined := dict "allowPrivilegeEscalation" false "readOnlyRootFilesystem" true "capabilities" (dict "drop" (list "ALL")) }}

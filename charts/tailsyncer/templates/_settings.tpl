@@ -50,6 +50,9 @@ dev: it is for trying the hooks with no cluster
     {{- $image := get $settings $name | default (get $flags $name).default }}
     {{- $_ := set $settings $name (include "tailsyncer.inRegistry" (list $ $image)) }}
   {{- end }}
+  {{- with get $settings "router-image" }}
+    {{- $_ := set $settings "router-image" (include "tailsyncer.inRegistry" (list $ .)) }}
+  {{- end }}
 {{- end }}
 {{- $secrets := list }}
 {{- range include "tailsyncer.pullSecrets" . | fromYamlArray }}{{ $secrets = append $secrets .name }}{{ end }}

@@ -50,6 +50,10 @@ spec:
               value: {{ .Release.Namespace | quote }}
             - name: OPERATOR_INGRESS_CLASS_NAME
               value: {{ .Values.ingressClass.name | quote }}
+            {{- if not (has "TAILSYNCER_ROUTER_IMAGE" $extraVariables) }}
+            - name: TAILSYNCER_ROUTER_IMAGE
+              value: {{ include "tailsyncer.image" (list . "image" .Values.image) | quote }}
+            {{- end }}
             {{- if .Values.oauth.audience }}
             - name: CLIENT_ID
               value: {{ required "oauth.audience needs oauth.clientId" .Values.oauth.clientId | quote }}

@@ -117,6 +117,10 @@ var (
 		Name: "NameWatch", Plural: "namewatches", GroupVersion: own, Role: Message,
 		Controllers: []Controller{{Route: "namewatch", Style: Composite}},
 	})
+	RouterConfig = define(Kind{
+		Name: "RouterConfig", Plural: "routerconfigs", GroupVersion: own, Role: Message,
+		Controllers: []Controller{{Route: "routerconfig", Style: Composite}},
+	})
 	NameList = define(Kind{Name: "NameList", Plural: "namelists", GroupVersion: own, Role: Message})
 	Answer   = define(Kind{Name: "Answer", Plural: "answers", GroupVersion: own, Namespaced: true, Role: Message})
 	Mark     = define(Kind{Name: "Mark", Plural: "marks", GroupVersion: own, Namespaced: true, Role: Message})

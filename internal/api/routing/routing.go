@@ -12,18 +12,22 @@ type Rule struct {
 	// Backends share the requests by weight. With none, and no redirect, the answer is an error.
 	Backends []Backend `json:"backends,omitempty"`
 	// GRPC says that the rule is a GRPCRoute's, whose errors are gRPC statuses.
-	GRPC bool `json:"grpc,omitempty"`
+	// +optional
+	GRPC bool `json:"grpc,omitzero"`
 	// TimeoutMillis bounds the whole exchange. Zero is no bound.
-	TimeoutMillis int64 `json:"timeoutMillis,omitempty"`
+	// +optional
+	TimeoutMillis int64 `json:"timeoutMillis,omitzero"`
 	// BackendTimeoutMillis bounds the exchange with the backend. Zero is no bound.
-	BackendTimeoutMillis int64 `json:"backendTimeoutMillis,omitempty"`
+	// +optional
+	BackendTimeoutMillis int64 `json:"backendTimeoutMillis,omitzero"`
 }
 
 // Match holds if all of its parts do.
 type Match struct {
 	// Path is a prefix of whole segments, unless the match is exact.
-	Path  string `json:"path"`
-	Exact bool   `json:"exact,omitempty"`
+	Path string `json:"path"`
+	// +optional
+	Exact bool `json:"exact,omitzero"`
 	// PathSuffix must end the path. It serves a gRPC match on a method of any service.
 	PathSuffix string `json:"pathSuffix,omitempty"`
 	Method     string `json:"method,omitempty"`
@@ -57,20 +61,25 @@ type HeaderChange struct {
 type Target struct {
 	Scheme   string `json:"scheme,omitempty"`
 	Hostname string `json:"hostname,omitempty"`
-	Port     int32  `json:"port,omitempty"`
+	// +optional
+	Port int32 `json:"port,omitzero"`
 	// Path replaces the whole path.
-	Path *string `json:"path,omitempty"`
+	// +optional
+	Path *string `json:"path,omitzero"`
 	// Prefix replaces the part of the path that matched.
-	Prefix *string `json:"prefix,omitempty"`
+	// +optional
+	Prefix *string `json:"prefix,omitzero"`
 	// Status is that of a redirect, 302 by default.
-	Status int32 `json:"status,omitempty"`
+	// +optional
+	Status int32 `json:"status,omitzero"`
 }
 
 // Backend is where requests go.
 type Backend struct {
 	// Host is an IP address or a DNS name. Without one, the backend's share of the requests gets an error.
 	Host string `json:"host,omitempty"`
-	Port int32  `json:"port,omitempty"`
+	// +optional
+	Port int32 `json:"port,omitzero"`
 	// Service is <namespace>/<name> of the Service whose cluster IP the host is. The router does not read it.
 	Service string `json:"service,omitempty"`
 	// Weight is the backend's share. One of weight zero gets no request.

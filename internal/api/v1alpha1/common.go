@@ -20,10 +20,11 @@ func (o *Offer) Common(next *Offer) *Offer {
 	}
 	both := *o
 	both.Tags, both.Web, both.Stream = commonTags(o.Tags, next.Tags), o.Web.Common(next.Web), o.Stream.Common(next.Stream)
+	both.Domains, both.Routed = commonDomains(o, next, both.Web), o.Routed.Common(next.Routed)
 	if next.Exclusive && (!o.Exclusive || o.StaysShared) {
 		both.Exclusive, both.StaysShared = true, next.StaysShared
 	}
-	if len(both.Tags) == 0 || (both.Web == nil && both.Stream == nil && !both.APIServer) {
+	if len(both.Tags) == 0 || (both.Web == nil && both.Routed == nil && both.Stream == nil && !both.APIServer) {
 		return nil
 	}
 	return &both
@@ -84,24 +85,28 @@ func (w *Web) Common(next *Web) *Web {
 	if w == nil || next == nil {
 		return nil
 	}
-	both := &Web{HTTPS: w.HTTPS && next.HTTPS, HTTP: same(w.HTTP, next.HTTP), Routes: []Route{}}
+	both := &Web{HTTPS: w.HTTPS && next.HTTPS, HTTP: same(w.HTTP, next.HTTP), Routes: commonRoutes(w.Routes, next.Routes)}
 	if both.HTTPS && w.HTTP != "" && next.HTTP != "" {
 		both.HTTP = cmp.Or(both.HTTP, HTTPRedirect)
 	}
 	if !both.HTTPS && both.HTTP != HTTPServe {
 		return nil
 	}
-	wanted := map[Route]Route{}
-	for _, route := range next.Routes {
+	return both
+}
+
+func commonRoutes(served, next []Route) []Route {
+	both, wanted := []Route{}, map[Route]Route{}
+	for _, route := range next {
 		wanted[route.Requests()] = route
 	}
-	for _, old := range w.Routes {
+	for _, old := range served {
 		if route, found := wanted[old.Requests()]; found {
 			if !old.sameBackend(route) {
 				// The route still names its backend, and so returns when that does.
 				route, route.Host = old, ""
 			}
-			both.Routes = append(both.Routes, route)
+			both = append(both, route)
 		}
 	}
 	return both
@@ -134,6 +139,16 @@ func commonPorts[P any](old, next []P, key func(P) portKey) []P {
 		wanted.Insert(key(port))
 	}
 	return slices.DeleteFunc(slices.Clone(old), func(port P) bool { return !wanted.Has(key(port)) })
+}
+
+// commonItems returns nil if there are none, as a list that was stored and read again would be.
+func commonItems[T comparable](old, next []T) (both []T) {
+	for _, item := range old {
+		if slices.Contains(next, item) {
+			both = append(both, item)
+		}
+	}
+	return both
 }
 
 // same returns a value that both versions have, or else the zero value.

@@ -18,6 +18,7 @@ var (
 	Marks            = GroupVersion.WithResource("marks")
 	NameLists        = GroupVersion.WithResource("namelists")
 	NameWatches      = GroupVersion.WithResource("namewatches")
+	RouterConfigs    = GroupVersion.WithResource("routerconfigs")
 	Shards           = GroupVersion.WithResource("shards")
 	Binders          = GroupVersion.WithResource("binders")
 	EgressRoutes     = GroupVersion.WithResource("egressroutes")

@@ -12,6 +12,9 @@ import (
 // MaxClaimBytes bounds the JSON of the claims that one object makes.
 const MaxClaimBytes = 64 << 10
 
+// MaxRoutedClaimBytes bounds it together with what only a router serves. A thousand routes fit on two listeners.
+const MaxRoutedClaimBytes = 480 << 10
+
 // Exposure is a claim on the tailnet, made on behalf of the Ingress, Service or
 // ProxyGroup that owns it. Only tailsyncer writes Exposures.
 //

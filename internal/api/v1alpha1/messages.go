@@ -157,11 +157,13 @@ type ConfigWatchSpec struct {
 	Secret string `json:"secret,omitempty"`
 	// ConfigMap is the config that it shares with its peers, if any.
 	ConfigMap string `json:"configMap,omitempty"`
+	// RouterSecret is the config of its router, if it has one.
+	RouterSecret string `json:"routerSecret,omitempty"`
 }
 
 // ConfigWatchStatus is what Metacontroller has seen of those objects.
 type ConfigWatchStatus struct {
-	// Version changes after each write to either of them.
+	// Version changes after each write to one of them.
 	Version string `json:"version,omitempty"`
 	// ServingPod is the UID of the replica's Pod while that serves. The Pod is then labelled for the disruption budget.
 	ServingPod string `json:"servingPod,omitempty"`

@@ -35,6 +35,8 @@ type Offer struct {
 
 	// Web serves HTTP routes.
 	Web *Web `json:"web,omitempty"`
+	// Domains are further hosts of a web offer, sorted. Only a group's router serves them.
+	Domains []Domain `json:"domains,omitempty"`
 	// Routed serves a Gateway's listeners, through the group's router.
 	Routed *Routed `json:"routed,omitempty"`
 	// Stream passes connections to a Service.
@@ -45,6 +47,9 @@ type Offer struct {
 
 // NeedsCertificate reports whether the proxies get a certificate for the name.
 func (o *Offer) NeedsCertificate() bool { return o.TerminatesTLS() || o.CertificateSecret() != "" }
+
+// UsesRouter reports whether the name's connections are to go to its group's router.
+func (o *Offer) UsesRouter() bool { return o.Routed != nil || len(o.Domains) > 0 }
 
 // Digest changes with every field of the offer.
 func (o *Offer) Digest() string { return names.Digest(16, Pack(o)) }
@@ -62,6 +67,8 @@ func (o *Offer) TerminatesTLS() bool {
 	switch {
 	case o.Web != nil:
 		return o.Web.HTTPS
+	case o.Routed != nil:
+		return slices.ContainsFunc(o.Routed.Listeners, Listener.UsesTailnetCertificate)
 	case o.Stream != nil:
 		return slices.ContainsFunc(o.Stream.Ports, func(p StreamPort) bool { return p.TerminateTLS })
 	default:

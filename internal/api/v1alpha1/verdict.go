@@ -57,8 +57,13 @@ type NameState struct {
 	Served bool `json:"served,omitzero"`
 	// LacksPorts says that the shared Tailscale Service lists a port that is not served here, so the tailnet sends no traffic.
 	LacksPorts bool `json:"lacksPorts,omitzero"`
-	// Ports are those of a web offer that answer now.
+	// Ports are those of a web or routed offer that answer now.
 	Ports []int32 `json:"ports,omitempty"`
+	// Addresses are set for a name that a router serves, as soon as it has them. Domains are the hosts that a web offer has there.
+	Addresses []string `json:"addresses,omitempty"`
+	Domains   []string `json:"domains,omitempty"`
+	// Certificates are the problems of the router's listeners.
+	Certificates []ListenerProblem `json:"certificates,omitempty"`
 	// Working are the addresses of a stream that reach its Service, and Idle those that do not.
 	Working []string `json:"working,omitempty"`
 	Idle    []string `json:"idle,omitempty"`
@@ -98,6 +103,8 @@ type Advert struct {
 	Serving int32 `json:"serving,omitzero"`
 	// Issuing says that the first replica is keeping up the name's certificate.
 	Issuing bool `json:"issuing,omitzero"`
+	// Router is set once the group's router Secret has the name.
+	Router *RouterState `json:"router,omitzero"`
 	// Stopped says that the group has been told to restart the certificate, and the first replica has let go of it.
 	// The lack of Issuing does not show that, since the list may be older than the certificate.
 	Stopped bool `json:"stopped,omitzero"`

@@ -89,6 +89,7 @@ func BindSettings(set *pflag.FlagSet) *settings.Settings {
 
 	Bind(set, "proxy-image", image.Of(&s.ProxyImage), "image of the proxies")
 	Bind(set, "k8s-proxy-image", image.Of(&s.K8sProxyImage), "image of kube-apiserver proxies")
+	Bind(set, "router-image", image.Of(&s.RouterImage), "image of syncer that runs the router, in the groups that ask for one")
 	Bind(set, "proxy-image-pull-secrets", listOf("names", DNSName).Of(&s.ProxyImagePullSecrets),
 		"pull secrets in the proxies' namespace for proxies, recorders and the nameserver, separated by commas")
 	Bind(set, "firewall-mode", Optional(OneOf("auto", "iptables", "nftables")).Of(&s.FirewallMode),
@@ -105,6 +106,8 @@ func BindSettings(set *pflag.FlagSet) *settings.Settings {
 	Bind(set, "default-load-balancer", Switch.Of(&s.DefaultLoadBalancer), "also serve LoadBalancer Services that have no class")
 	Bind(set, "allow-external-name-backends", Switch.Of(&s.AllowExternalNameBackends),
 		"let ExternalName Services be exposed, and be backends of Ingresses; they can point the proxies at any host")
+	Bind(set, "allow-own-certificates", Switch.Of(&s.AllowOwnCertificates),
+		"copy the TLS Secrets of own domains to the proxies' namespace, where other proxies may be able to read them")
 	Bind(set, "exclusive", Switch.Of(&s.Exclusive),
 		"share no hostname with another cluster, unless an object asks for that or the name is shared already")
 	Bind(set, "hostname-suffix", Optional(DNSLabel).Of(&s.HostnameSuffix), "added, after a dash, to hostnames that nobody chose")

@@ -102,6 +102,11 @@ metadata: {name: "00"}
 spec: {view: '{"devices": true, "unsharded": true}'}
 ---
 apiVersion: tailsyncer.dev/v1alpha1
+kind: RouterConfig
+metadata: {name: ingress}
+spec: {namespace: tailscale, plan: "{}"}
+---
+apiVersion: tailsyncer.dev/v1alpha1
 kind: NameWatch
 metadata: {name: kept}
 spec:

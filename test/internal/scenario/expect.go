@@ -18,6 +18,7 @@ var expectCommands = map[string]command{
 	"expect tailnet":      {"PATTERN", expecting((*run).checkTailnet)},
 	"expect proxy":        {"POD PATTERN", expecting((*run).checkProxy)},
 	"expect proxies":      {"GROUP PATTERN", expecting((*run).checkProxies)},
+	"expect router":       {"GROUP PATTERN", expecting((*run).checkRouter)},
 	"expect nothing left": {"", expecting(func(r *run, _ *step) error { return r.checkNothingLeft() })},
 	"expect refused":      {"TEXT BODY", (*run).expectRefused},
 
@@ -26,6 +27,7 @@ var expectCommands = map[string]command{
 	"stays ready":   {"REF...", staying((*run).checkReady)},
 	"stays tailnet": {"PATTERN", staying((*run).checkTailnet)},
 	"stays proxy":   {"POD PATTERN", staying((*run).checkProxy)},
+	"stays router":  {"GROUP PATTERN", staying((*run).checkRouter)},
 	"stays proxies": {"GROUP PATTERN", staying((*run).checkProxies)},
 }
 

@@ -19,12 +19,13 @@ import (
 )
 
 var fixtureCommands = map[string]command{
-	"group":            {"NAME --type= --replicas= [BODY]", (*run).group},
+	"group":            {"NAME --type= --replicas= --router [BODY]", (*run).group},
 	"tailnet-resource": {"NAME", (*run).applyTailnet},
 	"backend":          {"NAME [BODY]", (*run).backend},
 	"ingress":          {"NAME --group= --host= --backend= [BODY]", (*run).ingress},
 	"service":          {"NAME --group= --host= [BODY]", (*run).service},
 	"egress":           {"NAME --group= --fqdn= --ip= --committed [BODY]", (*run).egress},
+	"certificate":      {"NAME HOST... --expired --padding= [BODY]", (*run).certificate},
 	"endpoints":        {"NAME STATE [BODY]", (*run).endpoints},
 }
 
@@ -123,6 +124,9 @@ func (r *run) fixture(s *step, template string, args ...any) error {
 	metadata := object{"namespace": namespace, "name": name}
 	if s.options["group"] == noGroup {
 		metadata["annotations"] = object{names.AnnotationProxyGroup: nil}
+	}
+	if s.options["router"] != "" {
+		metadata["annotations"] = object{names.AnnotationRouter: "true"}
 	}
 	return r.applyMerged(json.RawMessage(base), object{"metadata": metadata}, body)
 }

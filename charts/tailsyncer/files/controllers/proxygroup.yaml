@@ -46,6 +46,9 @@ spec:
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: namelists
       updateStrategy: {method: InPlace}
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: routerconfigs
+      updateStrategy: {method: InPlace}
     # Optional. Listing Events makes Metacontroller cache all of the cluster's.
     - apiVersion: v1
       resource: events

@@ -55,6 +55,9 @@ spec:
                 description: ConfigMap is the config that it shares with its peers,
                   if any.
                 type: string
+              routerSecret:
+                description: RouterSecret is the config of its router, if it has one.
+                type: string
               secret:
                 description: Secret is the replica's own config. A nameserver has
                   none.
@@ -69,7 +72,7 @@ spec:
                   serves. The Pod is then labelled for the disruption budget.
                 type: string
               version:
-                description: Version changes after each write to either of them.
+                description: Version changes after each write to one of them.
                 type: string
             type: object
         required:

@@ -7,7 +7,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/utils/ptr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -104,12 +103,24 @@ func (s *Source) badGroupName() *v1alpha1.Problem {
 		"annotation %s: %.100q cannot be the name of a ProxyGroup", names.AnnotationProxyGroup, s.Group())
 }
 
+// tooLarge has a higher limit for what only a router serves, which is kept apart from the config of the proxies.
 func tooLarge(specs []v1alpha1.ExposureSpec) *v1alpha1.Problem {
-	if text, err := json.Marshal(specs); err == nil && len(text) <= v1alpha1.MaxClaimBytes {
+	unrouted := slices.Clone(specs)
+	for i, spec := range specs {
+		if spec.Offer != nil {
+			unrouted[i].Offer = new(*spec.Offer)
+			unrouted[i].Offer.Domains, unrouted[i].Offer.Routed = nil, nil
+		}
+	}
+	return cmp.Or(largerThan(unrouted, v1alpha1.MaxClaimBytes), largerThan(specs, v1alpha1.MaxRoutedClaimBytes))
+}
+
+func largerThan(specs []v1alpha1.ExposureSpec, limit int) *v1alpha1.Problem {
+	if text, err := json.Marshal(specs); err == nil && len(text) <= limit {
 		return nil
 	}
 	return v1alpha1.Problemf(reasons.ClaimTooLarge,
-		"its hosts, paths and ports come to more than the %d KiB that one object may claim; split it up", v1alpha1.MaxClaimBytes>>10)
+		"its hosts, paths and ports come to more than the %d KiB that one object may claim; split it up", limit>>10)
 }
 
 // common returns the part of an invalid object's last good claims that it still asks for.
@@ -212,7 +223,7 @@ func (s *Source) closure(offers []v1alpha1.Offer) []metav1.Object {
 	var spec v1alpha1.ExposureSpec
 	for _, offer := range offers {
 		closure := v1alpha1.Closure{Hostname: offer.Hostname}
-		for _, route := range ptr.Deref(offer.Web, v1alpha1.Web{}).Routes {
+		for _, route := range offer.AllRoutes() {
 			closure.Routes = append(closure.Routes, route.Requests())
 		}
 		if closure.Routes != nil {

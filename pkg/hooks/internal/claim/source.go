@@ -162,6 +162,12 @@ func (s *Source) Has(hostname string) bool {
 	return verdict.Held || verdict.Kept || (device != nil && device.Hostname == hostname) || s.claimOn(hostname) != nil
 }
 
+// ServesDomain reports whether a router serves one of the source's hostnames under a host.
+func (s *Source) ServesDomain(hostname, host string) bool {
+	name := s.verdicts[hostname].Name
+	return name != nil && slices.Contains(name.Domains, host)
+}
+
 // Wrote reports whether a load balancer's hostname or address in the object's status is one of ours.
 func (s *Source) Wrote(fqdn, address string) bool {
 	hostname, _, _ := strings.Cut(fqdn, ".")
@@ -175,10 +181,8 @@ func (s *Source) Mounts() sets.Set[string] {
 	mounts := sets.New[string]()
 	for _, exposure := range s.claims() {
 		offer, device := ptr.Deref(exposure.Spec.Offer, v1alpha1.Offer{}), ptr.Deref(exposure.Spec.Device, v1alpha1.Device{})
-		for _, web := range []*v1alpha1.Web{offer.Web, device.Web} {
-			for _, route := range ptr.Deref(web, v1alpha1.Web{}).Routes {
-				mounts.Insert(route.Mount)
-			}
+		for _, route := range slices.Concat(offer.AllRoutes(), ptr.Deref(device.Web, v1alpha1.Web{}).Routes) {
+			mounts.Insert(route.Mount)
 		}
 	}
 	return mounts
