@@ -35,12 +35,12 @@ spec: {ports: [{port: 80}]}
 
 func TestUpgradeInStepsWithTheBinderFirst(t *testing.T) {
 	testSteps(t, firstRelease, "syncer", "kinds", "shard", "binder", "restart", "proxygroup", "vipservice", "namewatch", "ingress service",
-		"marker")
+		"marker", "routerconfig")
 }
 
 func TestUpgradeInStepsWithTheSourcesFirst(t *testing.T) {
 	testSteps(t, lastRelease, "kinds", "syncer", "ingress service", "marker", "proxygroup", "vipservice", "restart", "binder", "shard",
-		"namewatch")
+		"namewatch", "routerconfig")
 }
 
 // testSteps upgrades without Helm, and stops after each step. Most steps name the controllers to apply.

@@ -34,6 +34,8 @@ type Report struct {
 	RestoreEnds time.Time `json:"restoreEnds,omitzero"`
 	// GroupTags are set while the name may be waiting for the tailnet to approve them.
 	GroupTags []string `json:"groupTags,omitempty"`
+	// Router is set once the router of the name's group has it.
+	Router *RouterState `json:"router,omitempty"`
 	// Problem keeps the holder's claim, or its latest change, from being served.
 	Problem *Problem `json:"problem,omitempty"`
 	// Warning is about a part of the holder's claim that cannot work.

@@ -136,7 +136,7 @@ func (t table) write(out *bytes.Buffer, header string) {
 func (n Name) routes() table {
 	switch offer := n.Offer; {
 	case offer.Web != nil:
-		return webRoutes(n.FQDN, offer.Web)
+		return append(webRoutes(n.FQDN, offer.Web), domainRoutes(&offer)...)
 	case offer.Stream != nil:
 		return streamRoutes(n.FQDN, offer.Stream)
 	default:

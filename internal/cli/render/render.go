@@ -58,6 +58,7 @@ func Render(ctx context.Context, read input.Input, options Options) (*Result, er
 	if err := c.showClaimsInTurns(ctx); err != nil {
 		return nil, err
 	}
+	c.supplyCertificates()
 	if err := c.Advance(ctx, patience); err != nil {
 		return nil, err
 	}

@@ -27,6 +27,7 @@ import (
 func (c *cluster) supply() error {
 	class := &networkingv1.IngressClass{Spec: networkingv1.IngressClassSpec{Controller: names.IngressController}}
 	c.supplyCredentials()
+	c.supplyCertificates()
 	c.supplyNodes()
 	return errors.Join(
 		c.ensure(c.key("IngressClass", "", c.options.Settings.IngressClass), apiserver.Encode(class)),

@@ -67,6 +67,8 @@ func (f *facts) offerNode(o *Object, asked *v1alpha1.ExposureSpec) *Node {
 		claim.warn(part.Problem)
 	case report.Warning != nil:
 		claim.warn(report.Warning)
+	case report.Router != nil && len(report.Router.Certificates) > 0:
+		claim.fail(&report.Router.Certificates[0].Problem)
 	default:
 		claim.fine("bound")
 	}

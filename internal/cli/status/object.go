@@ -74,6 +74,7 @@ func describe(r *kube.Reader, config settings.Settings, kind *kinds.Kind, item *
 		o.Group, o.asks, o.digest = named, asks.Ingress(ingress, config), asks.IngressDigest(ingress)
 		for _, entry := range ingress.Status.LoadBalancer.Ingress {
 			o.published = append(o.published, entry.Hostname)
+			o.ready = o.ready || entry.IP != "" // Only an Ingress with one name, under an own domain, lists addresses.
 		}
 	case kinds.Service:
 		service := kube.As[corev1.Service](r, item)

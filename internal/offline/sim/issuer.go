@@ -99,7 +99,7 @@ func (p *proxy) issue(ctx context.Context, name string, rights access) error {
 	case hasCertificate(secret):
 		return nil
 	}
-	data, err := newCertificate(name, p.sim.issued[name]+1, p.sim.options.Now())
+	data, err := NewCertificate(p.sim.issued[name]+1, p.sim.options.Now(), name)
 	if err == nil {
 		err = p.sim.api.patchSecret(ctx, name, data)
 	}
@@ -113,15 +113,15 @@ func hasCertificate(secret *corev1.Secret) bool {
 	return secret != nil && len(secret.Data[corev1.TLSCertKey]) > 0 && len(secret.Data[corev1.TLSPrivateKeyKey]) > 0
 }
 
-// newCertificate signs itself with a key that follows from its name and serial
+// NewCertificate returns the data of a TLS Secret. It signs itself with a key that follows from its hosts and serial
 // number. It protects nothing, and a simulation can be repeated to the byte.
-func newCertificate(name string, serial int, now time.Time) (files, error) {
-	seed := sha256.Sum256(fmt.Append(nil, name, serial))
+func NewCertificate(serial int, now time.Time, hosts ...string) (map[string][]byte, error) {
+	seed := sha256.Sum256(fmt.Append(nil, strings.Join(hosts, " "), serial))
 	key := ed25519.NewKeyFromSeed(seed[:])
 	template := &x509.Certificate{
 		SerialNumber: big.NewInt(int64(serial)),
 		Subject:      pkix.Name{CommonName: "simulated"},
-		DNSNames:     []string{name},
+		DNSNames:     hosts,
 		NotBefore:    now,
 		NotAfter:     now.Add(certificateLifetime),
 	}

@@ -19,6 +19,8 @@ apiVersion: tailscale.com/v1alpha1
 kind: ProxyGroup
 metadata:
   name: ingress
+  annotations:
+    tailsyncer.dev/router: "true"
 spec:
   type: ingress
   replicas: 1

@@ -26,29 +26,33 @@ func NamespaceBudget(maxClaims int) int {
 // longestAddresses stand in for those that the tailnet has yet to assign.
 var longestAddresses = []string{"100.255.255.255", "fd7a:115c:a1e0:ffff:ffff:ffff:ffff:ffff"}
 
-// Cost returns the most bytes that a name can take in a group's files and in
-// its replicas' lists of advertised names.
+// longestRoutedAddresses are within the range for which the router has sockets.
+var longestRoutedAddresses = []string{"100.127.255.255"}
+
+// Cost returns the most bytes that a name can take in a group's files, in its
+// replicas' lists of advertised names, and in its routers' Secret, certificates apart.
 func Cost(spec *v1alpha1.VIPServiceSpec) int {
 	served := v1alpha1.VIPService{Spec: *spec}
 	served.Name = spec.Offer.Hostname
 	served.Status.Addresses = longestAddresses
 	served.Status.Certificate = &v1alpha1.Certificate{State: v1alpha1.CertificateIssued}
-	if web := spec.Offer.Web; web != nil {
-		for _, route := range web.Routes {
-			if route.Lookup != "" {
-				mak.Set(&served.Status.Lookups, route.Lookup, math.MaxUint16)
-			}
+	if spec.Offer.UsesRouter() {
+		served.Status.Addresses = longestRoutedAddresses
+	}
+	for _, route := range spec.Offer.AllRoutes() {
+		if route.Lookup != "" {
+			mak.Set(&served.Status.Lookups, route.Lookup, math.MaxUint16)
 		}
 	}
 	return newEntry(new(NameOf(&served, "")), Group{}).cost(served.Name)
 }
 
 func (e entry) cost(hostname string) int {
-	if e.serve.JSON() == nil && e.translation == nil {
+	if e.serve.JSON() == nil && e.translation == nil && e.routed == nil {
 		return 0
 	}
 	const punctuation = len(`"":,`) + len("\n\t\t\"\",")
-	return len(e.serve.JSON()) + len(e.translation) + 2*len(names.TailscaleService(hostname)) + punctuation
+	return max(len(e.serve.JSON()), e.bytes) + len(e.translation) + 2*len(names.TailscaleService(hostname)) + punctuation
 }
 
 type candidate struct {

@@ -12,6 +12,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/routerconfig"
 	"github.com/tailsyncer/tailsyncer/pkg/serveconfig"
 )
 
@@ -20,6 +21,12 @@ type entry struct {
 	serve       serveconfig.Entry
 	translation json.RawMessage
 	mappings    ingressservices.Config
+
+	// routed is set for a name that uses the router, and bytes is the most that it then takes in both the files and the routers' Secret.
+	routed *routerconfig.Name
+	bytes  int
+	// forwarded says that serve passes the name's connections to the router, and silent that no port could answer them.
+	forwarded, silent bool
 }
 
 // newEntry returns an empty entry for a name that cannot be served yet.
@@ -31,6 +38,14 @@ func newEntry(name *Name, group Group) entry {
 	withTLS := name.MayTerminateTLS(group.Writable)
 	base.Certificate = withTLS && name.Stream != nil && name.Stream.CertificateSecret != ""
 	switch web, stream := name.Web, name.Stream; {
+	case name.usesRouter():
+		var own entry
+		if web != nil {
+			own = serveEntry(withRoutes(base, web, withTLS))
+			own.silent = name.Certificate != v1alpha1.CertificateIssued && web.HTTP == ""
+		}
+		base.Certificate = withTLS
+		return routerEntry(name, base, own, group)
 	case web != nil:
 		return serveEntry(withRoutes(base, web, withTLS))
 	case stream != nil && (stream.Forward || group.Userspace):

@@ -6,6 +6,7 @@
 package ingressconfig
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
+	"github.com/tailsyncer/tailsyncer/internal/proxy/routerconfig"
 	"github.com/tailsyncer/tailsyncer/pkg/serveconfig"
 )
 
@@ -33,6 +35,7 @@ type Group struct {
 	// Budget bounds the files; see [Budget]. The Shards keep to it, unless several
 	// take the last room at once. Zero means no bound.
 	Budget int
+	Router Router
 }
 
 // Config is what a group's proxies should be told.
@@ -43,6 +46,8 @@ type Config struct {
 	Advertised [][]string
 	// CertificateSecrets names the TLS Secrets that the proxies may use, sorted.
 	CertificateSecrets []string
+	// Routed are the names that use the router, oldest first.
+	Routed []routerconfig.Name
 }
 
 // Build returns the config for the names of a group, given sorted.
@@ -51,7 +56,9 @@ func Build(group Group, listed []Name) Config {
 	var served []serveconfig.Entry
 	translations := map[string]json.RawMessage{}
 
-	for _, service := range withinBudget(group, listed) {
+	candidates := withinBudget(group, listed)
+	config.Routed = routedNames(candidates)
+	for _, service := range candidates {
 		if service.Certificate != "" {
 			config.CertificateSecrets = append(config.CertificateSecrets, service.FQDN)
 		}
@@ -64,10 +71,14 @@ func Build(group Group, listed []Name) Config {
 			translations[name] = service.entry.translation
 		}
 
-		if !service.Advertise {
+		if !service.Advertise || service.entry.silent {
 			continue
 		}
 		for ordinal, proxy := range group.Replicas {
+			// The tailnet fails over only when tailscaled does, so a replica must give up the names of a router that has stopped.
+			if service.entry.forwarded && group.Router.Failing[ordinal] {
+				continue
+			}
 			if service.entry.translation == nil || proxy.Translates(service.Hostname, service.entry.mappings) {
 				config.Advertised[ordinal] = append(config.Advertised[ordinal], name)
 			}
@@ -78,6 +89,15 @@ func Build(group Group, listed []Name) Config {
 	translated, _ := json.Marshal(translations) // Each member is valid JSON.
 	config.Files = map[string][]byte{ServeFile: serveconfig.File(served...), TranslationFile: translated}
 	return config
+}
+
+func routedNames(candidates []candidate) (routed []routerconfig.Name) {
+	candidates = slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return c.entry.routed == nil })
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.Created, b.Created) })
+	for _, c := range candidates {
+		routed = append(routed, *c.entry.routed)
+	}
+	return routed
 }
 
 // Hostnames returns the names that a group's files have.

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/routing"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 )
@@ -22,16 +23,20 @@ type Name struct {
 	FQDN     string `json:"fqdn"`
 	// Created is when the VIPService was made, in Unix seconds. The newest names are the ones that do not fit.
 	Created int64 `json:"created"`
-	// Registered says that the name has its addresses. Addresses has them for a stream.
+	// Registered says that the name has its addresses. Addresses has them for a stream, and for a name that uses the router.
 	Registered bool     `json:"registered,omitzero"`
 	Addresses  []string `json:"addresses,omitempty"`
 	// Bound is false while the name drains, and Advertise says that the group should draw its traffic.
 	Bound     bool `json:"bound,omitzero"`
 	Advertise bool `json:"advertise,omitzero"`
 
-	// Web and Stream have their backends' present addresses and ports.
-	Web    *v1alpha1.Web    `json:"web,omitzero"`
-	Stream *v1alpha1.Stream `json:"stream,omitzero"`
+	// These have their backends' present addresses and ports.
+	Web     *v1alpha1.Web     `json:"web,omitzero"`
+	Stream  *v1alpha1.Stream  `json:"stream,omitzero"`
+	Domains []v1alpha1.Domain `json:"domains,omitempty"`
+	Routed  *v1alpha1.Routed  `json:"routed,omitzero"`
+	// Namespace is the holder's, for a name that uses the router.
+	Namespace string `json:"namespace,omitempty"`
 
 	// Certificate is empty unless the name needs one and has its TLS Secret.
 	Certificate v1alpha1.CertificateState `json:"certificate,omitempty"`
@@ -42,28 +47,32 @@ type Name struct {
 // NameOf returns a VIPService as one of its groups is to serve it.
 func NameOf(service *v1alpha1.VIPService, group string) Name {
 	spec, status := &service.Spec, &service.Status
-	offer := spec.Offer.WithBackends(status.ChangedBackends)
+	offer := spec.Offer.WithBackends(status.ChangedBackends).MapRoutes(func(route v1alpha1.Route) v1alpha1.Route {
+		if route.Lookup != "" {
+			route.Number = status.Lookups[route.Lookup]
+		}
+		route.Service, route.Lookup = "", ""
+		return route
+	})
 	name := Name{
 		Hostname: service.Name, FQDN: spec.FQDN, Created: service.CreationTimestamp.Unix(), Registered: len(status.Addresses) > 0,
 		Bound: spec.Phase == v1alpha1.PhaseBound, Advertise: Advertise(service, group), Stream: offer.Stream,
+		Web: offer.Web, Domains: offer.Domains,
 	}
 	if offer.Stream != nil {
 		name.Addresses = status.Addresses
 	}
-	if offer.Web != nil {
-		name.Web = &v1alpha1.Web{HTTPS: offer.Web.HTTPS, HTTP: offer.Web.HTTP, Routes: slices.Clone(offer.Web.Routes)}
-		for i, route := range name.Web.Routes {
-			if route.Lookup != "" {
-				route.Number = status.Lookups[route.Lookup]
-			}
-			route.Service, route.Lookup = "", ""
-			name.Web.Routes[i] = route
-		}
+	if offer.UsesRouter() {
+		name.Addresses, name.Namespace = status.Addresses, spec.Holder.Namespace
+		name.Routed = offer.Routed.MapBackends(func(backend routing.Backend) routing.Backend {
+			backend.Service = ""
+			return backend
+		})
 	}
 	if offer.NeedsCertificate() {
 		name.Certificate = service.CertificateState()
 	}
-	if name.Certificate == v1alpha1.CertificateIssued && offer.TerminatesTLS() && status.Certificate.StaleBefore != nil {
+	if name.Certificate == v1alpha1.CertificateIssued && offer.TerminatesTLS() && !offer.UsesRouter() && status.Certificate.StaleBefore != nil {
 		name.StaleBefore = status.Certificate.StaleBefore.UTC()
 	}
 	return name
@@ -88,8 +97,8 @@ func Advertise(service *v1alpha1.VIPService, group string) bool {
 		return false
 	}
 	// Without a certificate, clients are better off with another cluster,
-	// unless there is a port 80 to answer on.
-	return !spec.Offer.TerminatesTLS() || service.CertificateState() == v1alpha1.CertificateIssued ||
+	// unless there is a port 80 to answer on. Only the group knows which certificates its router has.
+	return !spec.Offer.TerminatesTLS() || spec.Offer.UsesRouter() || service.CertificateState() == v1alpha1.CertificateIssued ||
 		(spec.Offer.Web != nil && spec.Offer.Web.HTTP != "")
 }
 
@@ -103,7 +112,11 @@ func (n *Name) MayTerminateTLS(writable sets.Set[string]) bool {
 // AppliedBy reports whether a replica says that it serves a name as the VIPService now asks.
 // The VIPService is enough to tell, since its offer has been fitted to the group.
 func AppliedBy(proxy *replica.Replica, service *v1alpha1.VIPService) bool {
-	wanted := newEntry(new(NameOf(service, service.Spec.ProxyGroup)), Group{})
+	name, group := NameOf(service, service.Spec.ProxyGroup), Group{Replicas: []*replica.Replica{proxy}, Router: Router{Everywhere: true}}
+	wanted := newEntry(&name, group)
+	if name.usesRouter() {
+		return wanted.forwarded
+	}
 	return (wanted.serve.JSON() == nil || proxy.HasEntry(service.Name, wanted.serve.JSON())) &&
 		(wanted.translation == nil || proxy.Translates(service.Name, wanted.mappings))
 }

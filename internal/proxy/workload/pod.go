@@ -85,6 +85,9 @@ func (s Shape) podTemplate(rollout Rollout) corev1.PodTemplateSpec {
 		s.mountConfig(pod, s.configSlots(rollout))
 		s.grantKernelNetworking(pod, rollout.Current)
 	}
+	if s.Router != nil {
+		s.addRouter(pod)
+	}
 	if s.Drains {
 		pod.TerminationGracePeriodSeconds = new(int64(egressDrainSeconds))
 	}

@@ -48,7 +48,7 @@ func (s Shape) Check() error {
 // CheckClass says why the class, though valid, does not suit the set. Messages
 // call the set by a description such as "a group of type egress".
 func (s Shape) CheckClass(description string) error {
-	return cmp.Or(s.checkImage(description), s.checkEnv(), s.checkPrivileges(), s.checkServiceNames())
+	return cmp.Or(s.checkImage(description), s.checkEnv(), cmp.Or(s.checkPrivileges(), s.checkRouter()), s.checkServiceNames())
 }
 
 func (s Shape) checkImage(description string) error {

@@ -67,6 +67,8 @@ type Shape struct {
 	RelayPort uint16
 	// SharedConfig names the ConfigMap that is mounted at SharedConfigDir, if any.
 	SharedConfig string
+	// Router is set for proxies that have one beside them.
+	Router *Router
 	// IssuesCertificates says that the proxies order certificates.
 	IssuesCertificates bool
 	// AccountKey, if set, is the key in [names.ACMEAccounts] of the account that orders them.

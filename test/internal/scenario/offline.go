@@ -123,13 +123,13 @@ func parseFlags(args []string) (settings.Settings, error) {
 		"cluster-domain": &s.ClusterDomain, "default-proxy-class": &s.DefaultProxyClass, "firewall-mode": &s.FirewallMode,
 		"hostname-suffix": &s.HostnameSuffix, "ingress-class": &s.IngressClass, "k8s-proxy-image": &s.K8sProxyImage,
 		"log-level": &s.LogLevel, "operator-id": &s.OperatorID, "proxy-image": &s.ProxyImage, "ungrouped": &s.Ungrouped,
-		"operator-namespace": &s.Namespace,
+		"operator-namespace": &s.Namespace, "router-image": &s.RouterImage,
 	} {
 		flags.StringVar(target, name, *target, "")
 	}
 	for name, target := range map[string]*bool{
 		"allow-external-name-backends": &s.AllowExternalNameBackends, "default-load-balancer": &s.DefaultLoadBalancer, "exclusive": &s.Exclusive,
-		"share-acme-account": &s.ShareACMEAccount,
+		"share-acme-account": &s.ShareACMEAccount, "allow-own-certificates": &s.AllowOwnCertificates,
 	} {
 		flags.BoolVar(target, name, *target, "")
 	}

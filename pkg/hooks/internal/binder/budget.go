@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -61,10 +62,14 @@ func (u usage) less(other usage) (rest usage) {
 	return rest
 }
 
-func (u usage) nearLimits(config settings.Settings) (near usage) {
+func (u usage) nearLimits(config settings.Settings, all groups) (near usage) {
 	for key, amount := range u {
-		kind, _, _ := strings.Cut(key, " ")
-		if most, margin := limit(kind).bounds(config); amount > most-margin {
+		kind, name, _ := strings.Cut(key, " ")
+		most, margin := limit(kind).bounds(config)
+		if limit(kind) == groupBytes && all[name] != nil && all[name].Router {
+			margin = v1alpha1.MaxRoutedClaimBytes
+		}
+		if amount > most-margin {
 			mak.Set(&near, key, amount)
 		}
 	}
@@ -98,6 +103,10 @@ func (b *budget) addNames(services webhook.Set[v1alpha1.VIPService]) {
 	for _, service := range services {
 		if service.DeletionTimestamp == nil {
 			b.add(nameCost(&service.Spec), 1)
+		}
+		if spec := &service.Spec; spec.InUse() && spec.Offer.UsesRouter() {
+			// Only the group knows how large the certificates are, and which are shared.
+			b.add(cost{spec.Holder.Namespace, spec.Groups(), cmp.Or(service.Report().Router, &v1alpha1.RouterState{}).Bytes}, 1)
 		}
 		if service.Spec.Phase == v1alpha1.PhaseRetained {
 			b.own[retainedOf.key(service.Spec.Holder.Namespace)]++

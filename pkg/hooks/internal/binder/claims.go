@@ -211,7 +211,8 @@ func (f *facts) withDefaultGroup(c *claim) *claim {
 	} else if route := f.records.EgressRoutes[c.routeName()]; route != nil {
 		current = route.Spec.ProxyGroup
 	}
-	if candidates := f.groups.defaults(c.groupType(), f.rules.For(c.source.Namespace)); len(candidates) > 0 {
+	needsRouter := c.Offer != nil && c.Offer.Routed != nil
+	if candidates := f.groups.defaults(c.groupType(), needsRouter, f.rules.For(c.source.Namespace)); len(candidates) > 0 {
 		chosen = candidates[max(slices.Index(candidates, current), 0)]
 	}
 	c = c.inGroup(chosen)

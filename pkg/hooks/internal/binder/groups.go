@@ -32,6 +32,7 @@ type group struct {
 	Tailnet   string              `json:"tailnet,omitempty"`
 	Tags      []string            `json:"tags,omitempty"`
 	Userspace bool                `json:"userspace,omitzero"`
+	Router    bool                `json:"router,omitzero"`
 	// Default says that an administrator has marked it, and Stock that it still belongs to the stock operator.
 	Default bool `json:"default,omitzero"`
 	Stock   bool `json:"stock,omitzero"`
@@ -72,7 +73,7 @@ func digest(from *tailscale.ProxyGroup, list *v1alpha1.NameList, config settings
 		Tags: from.Spec.Tags, Userspace: from.Userspace(), RestoreEnds: v1alpha1.RestoreEnds(from, time.Time{}).UTC(),
 		Default:  names.Normalize(from.Annotations[names.AnnotationDefaultGroup]) == "true",
 		Stock:    slices.Contains(from.Finalizers, names.StockFinalizer) && !metav1.HasAnnotation(from.ObjectMeta, names.AnnotationTakingOver),
-		Replicas: int32(from.Replicas()),
+		Replicas: int32(from.Replicas()), Router: from.HasRouter(),
 	}
 	if len(g.Tags) == 0 {
 		g.Tags = config.DefaultTags
@@ -134,6 +135,7 @@ func lastAdvert(service *v1alpha1.VIPService, group string) v1alpha1.Advert {
 	advert := v1alpha1.Advert{
 		Advertised: service.Spec.Phase == v1alpha1.PhaseDraining && hasAddress(service),
 		Issuing:    report.Issuer == v1alpha1.IssuerBusy,
+		Router:     report.Router,
 	}
 	if slices.Contains(report.ServedBy, group) {
 		advert.Advertised, advert.Serving = true, max(report.Advertising, 1)
@@ -175,14 +177,16 @@ func (all groups) forOffer(name string, offer *v1alpha1.Offer) (*group, *v1alpha
 // defaults names the groups of a type that may be a namespace's default, oldest first. They are those that
 // it may use and are marked, or else those that it may use on the default tailnet. If it
 // may use none, they are the others, so that the claim is told which policy refuses it.
-func (all groups) defaults(want tailscale.GroupType, tenant *policy.Tenant) []string {
+// A claim that needs a router has only groups with one to choose from, if there are any.
+func (all groups) defaults(want tailscale.GroupType, needsRouter bool, tenant *policy.Tenant) []string {
 	oldestFirst := slices.SortedFunc(maps.Values(all), func(a, b *group) int {
 		return cmp.Or(cmp.Compare(a.Created, b.Created), strings.Compare(a.Name, b.Name))
 	})
+	needsRouter = needsRouter && slices.ContainsFunc(oldestFirst, func(g *group) bool { return g.Router && g.mayBeDefault() })
 	var marked, unmarked, denied []string
 	for _, g := range oldestFirst {
 		switch {
-		case g.Type != want || !g.mayBeDefault():
+		case g.Type != want || !g.mayBeDefault() || needsRouter && !g.Router:
 		case tenant.CheckGroup(want, g.Name) != nil:
 			denied = append(denied, g.Name)
 		case g.Default:

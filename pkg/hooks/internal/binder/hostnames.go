@@ -128,7 +128,7 @@ func (f *facts) bind(c *contest, budget *budget, later *followUp, lacksServices 
 	var report v1alpha1.Report
 	switch holder := f.chooseHolder(current, eligible); {
 	case holder != nil:
-		merged = merge(&spec, holder, eligible, c.closures)
+		merged = f.merge(&spec, holder, eligible, c.closures)
 		spec, report.Problem = f.boundSpec(&spec, merged, budget)
 	case spec.Phase != v1alpha1.PhaseUnbound:
 		if spec, keep = f.drain(c, budget, later); moving {
@@ -205,7 +205,7 @@ func (f *facts) boundSpec(current *v1alpha1.VIPServiceSpec, merged merger, budge
 	next := f.servingSpec(current, holder, g)
 	next.Parts, next.FormerGroups = merged.parts, f.formerGroups(current, &next, holder, g)
 
-	problem := nothingToForward(&next.Offer)
+	problem := cmp.Or(g.lacksRouter(&next.Offer), nothingToForward(&next.Offer))
 	if problem == nil && !reflect.DeepEqual(&next, current) {
 		problem = budget.replace(holder, nameCost(current), nameCost(&next))
 	}
@@ -230,7 +230,7 @@ func (f *facts) servingSpec(current *v1alpha1.VIPServiceSpec, c *claim, g *group
 	return v1alpha1.VIPServiceSpec{
 		Phase:      v1alpha1.PhaseBound,
 		Holder:     c.source,
-		Offer:      adapt(*c.Offer, g),
+		Offer:      f.adapt(*c.Offer, g),
 		ProxyGroup: c.ProxyGroup,
 		FQDN:       g.fqdn(c.Offer.Hostname, current.FQDN),
 		Tailnet:    g.tailnet(current.Tailnet),
@@ -239,7 +239,8 @@ func (f *facts) servingSpec(current *v1alpha1.VIPServiceSpec, c *claim, g *group
 }
 
 // adapt fits an offer to its group. Userspace proxies cannot translate addresses.
-func adapt(offer v1alpha1.Offer, g *group) v1alpha1.Offer {
+func (f *facts) adapt(offer v1alpha1.Offer, g *group) v1alpha1.Offer {
+	offer.Domains = f.servedDomains(&offer, g)
 	if g != nil && g.Userspace && offer.Stream != nil {
 		stream := *offer.Stream
 		stream.Forward = true

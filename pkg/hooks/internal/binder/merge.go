@@ -28,7 +28,7 @@ type merger struct {
 
 // merge joins the paths of the Ingresses that claim a hostname in the holder's namespace. The claims and
 // the closures are oldest first, and the oldest that has a path gets it. A closure's paths have no backend.
-func merge(current *v1alpha1.VIPServiceSpec, holder *claim, claims, closures []*claim) merger {
+func (f *facts) merge(current *v1alpha1.VIPServiceSpec, holder *claim, claims, closures []*claim) merger {
 	if holder.Offer.Web == nil || len(claims) == 1 && len(closures) == 0 {
 		return merger{holder: holder}
 	}
@@ -36,7 +36,8 @@ func merge(current *v1alpha1.VIPServiceSpec, holder *claim, claims, closures []*
 	claims, closures = slices.DeleteFunc(slices.Clone(claims), outsider), slices.DeleteFunc(slices.Clone(closures), outsider)
 
 	m := merger{holder: keeperOfSettings(current, holder, claims), refused: map[*claim]*v1alpha1.Problem{}}
-	members := m.admit(current, claims)
+	g, _ := f.groups.forOffer(m.holder.ProxyGroup, m.holder.Offer)
+	members := m.admit(current, claims, func(c *claim) []v1alpha1.Domain { return f.servedDomains(c.Offer, g) })
 	if len(members) == 1 && len(closures) == 0 {
 		return m
 	}
@@ -44,9 +45,15 @@ func merge(current *v1alpha1.VIPServiceSpec, holder *claim, claims, closures []*
 	offer := *m.holder.Offer
 	offer.Web = new(*offer.Web)
 	offer.Web.Routes = mergedRoutes(owners, closures)
+	offer.Domains = mergedDomains(members, closures, offer.Web)
+	offer.Domains = f.servedDomains(&offer, g)
 	for _, c := range members {
 		problem, served := lostPaths(c, owners)
-		if !served && c != m.holder {
+		someOwn, allOwn := domainShare(c, &offer)
+		if problem != nil && allOwn {
+			problem = sharesName(c)
+		}
+		if !served && !someOwn && c != m.holder {
 			m.refused[c] = v1alpha1.Problemf(reasons.HostnameTaken, "older Ingresses have every path of this one: %s", problem.Message)
 			continue
 		}
@@ -74,13 +81,17 @@ func hasPart(spec *v1alpha1.VIPServiceSpec, source v1alpha1.Source) bool {
 }
 
 // admit returns the claims that may have a part, and refuses those that disagree with the holder. An
-// Ingress with just the holder's paths is left out too: it is a rival for the name, whatever its age.
-func (m merger) admit(current *v1alpha1.VIPServiceSpec, claims []*claim) []*claim {
+// Ingress with just the holder's paths and domains is left out too: it is a rival for the name, whatever its age.
+func (m merger) admit(current *v1alpha1.VIPServiceSpec, claims []*claim, servedDomains func(*claim) []v1alpha1.Domain) []*claim {
 	holder := m.holder
+	isRival := func(c *claim) bool {
+		isNew := func(domain v1alpha1.Domain) bool { return !slices.Contains(holder.Offer.Hosts(), domain.Host) }
+		return !hasPart(current, c.source) && paths(c).Equal(paths(holder)) && !slices.ContainsFunc(servedDomains(c), isNew)
+	}
 	members := []*claim{holder}
 	for _, c := range claims {
 		switch differs := difference(c, holder.ProxyGroup, holder.Offer); {
-		case c.source.UID == holder.source.UID, !hasPart(current, c.source) && paths(c).Equal(paths(holder)):
+		case c.source.UID == holder.source.UID, isRival(c):
 		case differs != "":
 			m.refused[c] = v1alpha1.Problemf(reasons.HostSettingsDiffer,
 				"hostname %q is served for %s, which differs in %s; make the two agree, or choose another hostname",

@@ -224,7 +224,7 @@ func (f *facts) stayPut(current *v1alpha1.VIPServiceSpec, c *claim, budget *budg
 	detour := f.checkPolicies(c, c.ProxyGroup)
 	if g, _ := f.groups.forOffer(c.ProxyGroup, c.Offer); detour == nil && f.checkTailnet(current, c) != nil {
 		spec := f.servingSpec(&v1alpha1.VIPServiceSpec{}, c, g)
-		detour = cmp.Or(g.NotReady, nothingToForward(&spec.Offer), budget.fits(c, nameCost(&spec)))
+		detour = cmp.Or(g.NotReady, g.lacksRouter(c.Offer), nothingToForward(&spec.Offer), budget.fits(c, nameCost(&spec)))
 	}
 	if detour != nil {
 		c = c.inGroup(current.ProxyGroup)

@@ -49,6 +49,7 @@ func (f *facts) report(
 	if report.Problem = cmp.Or(problem, g.NotReady); report.Problem == nil && !advert.Advertised && budget.room(groupBytes, g.Name) < 0 {
 		report.Problem = groupFull(g.Name) // Several Shards took the last room at once, and the group leaves the newest names out.
 	}
+	report.Router = routerState(spec, current, advert)
 	if awaitsApproval(current) {
 		report.GroupTags = g.Tags
 	}

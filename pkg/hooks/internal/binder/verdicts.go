@@ -98,7 +98,16 @@ func nameState(service *v1alpha1.VIPService, report v1alpha1.Report, problem *v1
 		FQDN: service.Spec.FQDN, Served: hasAddress(service) && len(report.ServedBy) > 0 && status.Approval != v1alpha1.ApprovalPending,
 		LacksPorts: len(status.MissingPorts) > 0, Advertising: report.Advertising, Replicas: report.Replicas,
 	}
+	if offer.UsesRouter() {
+		state.Addresses, state.Domains = status.Addresses, offer.Hosts()
+	}
 	switch {
+	case report.Router != nil:
+		if state.Certificates = report.Router.Certificates; state.Served {
+			state.Ports = report.Router.Ports
+		}
+	case offer.Routed != nil:
+		state.Served = false
 	case state.Served && offer.Web != nil:
 		expired := problem != nil && problem.Reason == reasons.CertificateExpired
 		state.Ports = webPorts(offer.Web, service.CertificateState() == v1alpha1.CertificateIssued && !expired)

@@ -92,7 +92,7 @@ type shared struct {
 func (f *facts) shards(tallies tallies, all shared) []metav1.Object {
 	unsharded := slices.ContainsFunc(all.related.Exposures.Sorted(), isUnsharded) ||
 		slices.ContainsFunc(f.records.VIPServices.Sorted(), isUnsharded)
-	groups, near := f.groups.forShards(), all.usage.nearLimits(f.settings)
+	groups, near := f.groups.forShards(), all.usage.nearLimits(f.settings, f.groups)
 	views := map[string]*view{}
 	for i := range names.ShardCount {
 		asked := cmp.Or(tallies[names.Shard(i)], &tally{})

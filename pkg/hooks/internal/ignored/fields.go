@@ -45,17 +45,10 @@ func (f fields[T]) check(spec T) []*v1alpha1.Problem {
 
 var ingressFields = fields[*networkingv1.IngressSpec]{
 	honoured: slices.Concat(
-		[]string{"ingressClassName", "tls.hosts", "rules.host", "rules.http.paths.path", "rules.http.paths.pathType"},
+		[]string{"ingressClassName", "tls.hosts", "tls.secretName", "rules.host", "rules.http.paths.path", "rules.http.paths.pathType"},
 		under([]string{"defaultBackend", "rules.http.paths.backend"}, "service.name", "service.port.name", "service.port.number"),
 	),
 	refused: under([]string{"defaultBackend", "rules.http.paths.backend"}, "resource.*"),
-	warned: []warning[*networkingv1.IngressSpec]{{
-		"tls.secretName",
-		func(spec *networkingv1.IngressSpec) bool {
-			return slices.ContainsFunc(spec.TLS, func(tls networkingv1.IngressTLS) bool { return tls.SecretName != "" })
-		},
-		"is ignored: the proxies get a certificate for the name on the tailnet, and neither read nor fill that Secret; remove it",
-	}},
 }
 
 // service is a Service's spec and the use that it is put to.

@@ -82,8 +82,7 @@ func TestEachWarnedFieldWarns(t *testing.T) {
 		got  []*v1alpha1.Problem
 		want string
 	}{
-		"certificate": {InIngress(parse[networkingv1.Ingress](t, `spec: {tls: [{hosts: [a]}, {secretName: s}]}`)), "tls.secretName"},
-		"plain tls":   {InIngress(parse[networkingv1.Ingress](t, `spec: {tls: [{hosts: [a]}]}`)), ""},
+		"plain tls": {InIngress(parse[networkingv1.Ingress](t, `spec: {tls: [{hosts: [a]}]}`)), ""},
 		"our balancer": {
 			InExposed(parse[corev1.Service](t, demanding), true),
 			"loadBalancerIP externalTrafficPolicy internalTrafficPolicy sessionAffinity",

@@ -60,11 +60,12 @@ func readDevice(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 		desired.Invalid = hostProblems[0]
 		return desired
 	}
-	rules, ruleProblems := readRules(ingress, hosts, resolver{ingress: ingress, services: services, settings: config, noLookups: true})
+	backends := resolver{ingress: ingress, services: services, settings: config, noLookups: true}
+	rules, ruleProblems := readRules(ingress, hosts, collisions(ingress, hosts), backends)
 	served, tableProblems := tableFor(hosts[0], rules)
 	device.Hostname, device.Web.Routes = hosts[0].name, served.routes()
 	desired.Warnings = slices.Concat(furtherHosts(hosts[0], others), ruleProblems, tableProblems, switches.warnings,
-		ignored.InDedicatedIngress(ingress))
+		ignored.InDedicatedIngress(ingress), unusedSecrets(ingress, hosts))
 	return desired
 }
 

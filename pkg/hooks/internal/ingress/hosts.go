@@ -7,6 +7,7 @@ import (
 
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -67,9 +68,26 @@ func mentions(ingress *networkingv1.Ingress, fallback defaultName) []mention {
 
 func tlsMentions(ingress *networkingv1.Ingress) []mention {
 	var found []mention
+	byWildcard := wildcardMentions(ingress)
 	for i, tls := range ingress.Spec.TLS {
 		for j, value := range tls.Hosts {
-			found = append(found, mention{fmt.Sprintf("spec.tls[%d].hosts[%d]", i, j), value})
+			if covered, isWildcard := byWildcard[value]; isWildcard {
+				found, byWildcard[value] = append(found, covered...), nil
+			} else {
+				found = append(found, mention{fmt.Sprintf("spec.tls[%d].hosts[%d]", i, j), value})
+			}
+		}
+	}
+	return found
+}
+
+// wildcardMentions returns the rules' hosts by the wildcard that would stand for them under spec.tls.
+func wildcardMentions(ingress *networkingv1.Ingress) map[string][]mention {
+	found, seen := map[string][]mention{}, sets.New[string]()
+	for i, rule := range ingress.Spec.Rules {
+		if wildcard := wildcardFor(rule.Host); rankOf(rule.Host) == rankHost && !seen.Has(rule.Host) {
+			found[wildcard] = append(found[wildcard], mention{fmt.Sprintf("spec.rules[%d].host", i), rule.Host})
+			seen.Insert(rule.Host)
 		}
 	}
 	return found
@@ -116,8 +134,8 @@ func readHosts(mentioned []mention) (hosts []host, problems []*v1alpha1.Problem)
 }
 
 // collisions finds hosts such as api.example.com and api.example.org, which are
-// one name on the tailnet. A request does not say which was meant, so the first
-// that has rules keeps the name. It returns a problem for each of the others.
+// one name on the tailnet. A request for that name does not say which was meant, so the first
+// that has rules keeps it. It returns a problem for each of the others.
 func collisions(ingress *networkingv1.Ingress, hosts []host) map[string]*v1alpha1.Problem {
 	lost, paths := map[string]*v1alpha1.Problem{}, pathsByHost(ingress)
 	for _, h := range hosts {

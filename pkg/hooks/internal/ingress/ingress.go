@@ -4,6 +4,7 @@ package ingress
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"tailscale.com/net/tsaddr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/asks"
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
@@ -64,12 +66,22 @@ func (o object) Read(source *claim.Source, onDevice bool) claim.Desired {
 
 func (o object) Report(source *claim.Source, result *claim.Result) webhook.Response {
 	var entries []networkingv1.IngressLoadBalancerIngress
-	for _, status := range slices.Concat(result.Claims, result.Leaving) {
+	statuses := slices.Concat(result.Claims, result.Leaving)
+	for _, status := range result.Claims {
+		result.Warn(slices.Concat(domainProblems(status, o.settings), deviceDomains(o.Ingress, status))...)
+	}
+	result.Warn(severalAddresses(result.Claims))
+	for _, status := range statuses {
 		switch {
 		case status.Unknown():
 			entries = append(entries, o.entriesFor(status.Exposure.Spec)...)
 		case status.Carried() && len(status.Device.Ports) > 0:
 			entries = append(entries, entry(status.Device.FQDN, status.Device.Ports))
+		case status.Served() && len(status.Name.Ports) > 0 && len(result.Claims) == 1 && len(ownDomains(status)) > 0:
+			// Given a hostname, external-dns would make a CNAME, which several Tailscale clients cannot follow.
+			for _, address := range status.Name.Addresses {
+				entries = append(entries, networkingv1.IngressLoadBalancerIngress{IP: address, Ports: entry("", status.Name.Ports).Ports})
+			}
 		case status.Served() && len(status.Name.Ports) > 0:
 			entries = append(entries, entry(status.Name.FQDN, status.Name.Ports))
 		}
@@ -88,8 +100,13 @@ func (o object) entriesFor(spec v1alpha1.ExposureSpec) []networkingv1.IngressLoa
 		prefix = spec.Device.Hostname
 	}
 	return slices.DeleteFunc(slices.Clone(o.Status.LoadBalancer.Ingress), func(entry networkingv1.IngressLoadBalancerIngress) bool {
-		return !strings.HasPrefix(entry.Hostname, prefix)
+		return !strings.HasPrefix(entry.Hostname, prefix) && (spec.Offer == nil || len(spec.Offer.Domains) == 0 || !isTailnetAddress(entry))
 	})
+}
+
+func isTailnetAddress(entry networkingv1.IngressLoadBalancerIngress) bool {
+	address, err := netip.ParseAddr(entry.IP)
+	return err == nil && entry.Hostname == "" && tsaddr.IsTailscaleIP(address)
 }
 
 func entry(fqdn string, ports []int32) networkingv1.IngressLoadBalancerIngress {
@@ -103,13 +120,15 @@ func entry(fqdn string, ports []int32) networkingv1.IngressLoadBalancerIngress {
 func (o object) Withdrawn(source *claim.Source) any {
 	return o.changedStatus(slices.DeleteFunc(slices.Clone(o.Status.LoadBalancer.Ingress),
 		func(entry networkingv1.IngressLoadBalancerIngress) bool {
-			return source.Wrote(entry.Hostname, entry.IP)
+			return source.Wrote(entry.Hostname, entry.IP) || source.Touched() && isTailnetAddress(entry)
 		}))
 }
 
 // changedStatus returns nil, which leaves the status alone, if it is right already.
 func (o object) changedStatus(entries []networkingv1.IngressLoadBalancerIngress) any {
-	entries = slices.CompactFunc(entries, func(a, b networkingv1.IngressLoadBalancerIngress) bool { return a.Hostname == b.Hostname })
+	entries = slices.CompactFunc(entries, func(a, b networkingv1.IngressLoadBalancerIngress) bool {
+		return a.Hostname == b.Hostname && a.IP == b.IP
+	})
 	if equality.Semantic.DeepEqual(o.Status.LoadBalancer.Ingress, entries) {
 		return nil
 	}

@@ -15,7 +15,9 @@ import (
 // The limits of one Ingress. They bound the work of reading it.
 const (
 	// maxHosts also bounds the rules of the customize hook.
-	maxHosts     = 100
+	maxHosts = 100
+	// maxSpellings lets each host be a short name, a name on the tailnet and an own domain. A domain may have a table of its own.
+	maxSpellings = 3 * maxHosts
 	maxPaths     = 1000
 	maxPathBytes = 1024
 )
@@ -27,10 +29,12 @@ func withinLimits(ingress *networkingv1.Ingress, source *claim.Source) (*network
 	if problem == nil {
 		return ingress, nil
 	}
-	mounts, bounded := source.Mounts(), ingress.DeepCopy()
+	mounts, bounded, byWildcard := source.Mounts(), ingress.DeepCopy(), wildcardMentions(ingress)
 	has := func(host string) bool { return source.Has(firstLabel(host)) }
 	for i := range bounded.Spec.TLS {
-		bounded.Spec.TLS[i].Hosts = slices.DeleteFunc(bounded.Spec.TLS[i].Hosts, func(host string) bool { return !has(host) })
+		bounded.Spec.TLS[i].Hosts = slices.DeleteFunc(bounded.Spec.TLS[i].Hosts, func(host string) bool {
+			return !has(host) && !slices.ContainsFunc(byWildcard[host], func(covered mention) bool { return has(covered.value) })
+		})
 	}
 	bounded.Spec.Rules = slices.DeleteFunc(bounded.Spec.Rules, func(rule networkingv1.IngressRule) bool {
 		if rule.HTTP == nil || (rankOf(rule.Host) == rankHost && !has(rule.Host)) {
@@ -65,14 +69,15 @@ func tooMany(ingress *networkingv1.Ingress) *v1alpha1.Problem {
 	for _, rule := range ingress.Spec.Rules {
 		paths += max(len(ptr.Deref(rule.HTTP, networkingv1.HTTPIngressRuleValue{}).Paths), 1)
 	}
-	mentioned, hostnames := mentions(ingress, defaultName{}), sets.New[string]()
+	mentioned, hostnames, spellings := mentions(ingress, defaultName{}), sets.New[string](), sets.New[string]()
 	for _, given := range mentioned {
 		hostnames.Insert(firstLabel(given.value))
+		spellings.Insert(given.value)
 	}
 	switch {
 	case paths > maxPaths:
 		return v1alpha1.Problemf(reasons.ClaimTooLarge, "spec.rules has %d paths, and an Ingress may have %d; split it up", paths, maxPaths)
-	case len(hostnames) > maxHosts || len(mentioned) > maxPaths:
+	case len(hostnames) > maxHosts || len(spellings) > maxSpellings || len(mentioned) > maxPaths:
 		return v1alpha1.Problemf(reasons.ClaimTooLarge, "an Ingress may have %d hosts; split it up", maxHosts)
 	default:
 		return nil

@@ -1,6 +1,7 @@
 package ingress
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -33,8 +34,15 @@ func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 		desired.Invalid = hostProblems[0]
 		return desired
 	}
-	rules, ruleProblems := readRules(ingress, hosts, resolver{ingress: ingress, services: services, settings: config})
-	desired.Warnings = slices.Concat(hostProblems, ruleProblems, desired.Warnings)
+	backends, collided := resolver{ingress: ingress, services: services, settings: config}, collisions(ingress, hosts)
+	rules, ruleProblems := readRules(ingress, hosts, collided, backends)
+	domainRules := rules
+	if len(collided) > 0 {
+		// A router tells the hosts apart that the name on the tailnet cannot.
+		domainRules, _ = readRules(ingress, hosts, nil, backends)
+		_, ruleProblems = readRules(ingress, hosts, stillCollided(collided, source), backends)
+	}
+	desired.Warnings = slices.Concat(hostProblems, ruleProblems, desired.Warnings, unusedSecrets(ingress, hosts))
 	if source.Group() == "" && !source.Object.NeedsDevice() {
 		_, problem := readFunnel(ingress)
 		desired.Warnings = append(desired.Warnings, problem)
@@ -45,12 +53,20 @@ func readOffers(ingress *networkingv1.Ingress, services webhook.Set[corev1.Servi
 		offer := template
 		offer.Hostname, offer.Web = host.name, new(web)
 		offer.Web.Routes = served.routes()
-		if failover {
-			offer.NeedsEndpoints = served.services()
+		var domainBackends []string
+		if offer.Domains, domainBackends = readDomains(ingress, host, domainRules, offer.Web); failover {
+			offer.NeedsEndpoints = slices.Compact(slices.Sorted(slices.Values(append(served.services(), domainBackends...))))
 		}
 		desired.Offers, desired.Warnings = append(desired.Offers, offer), append(desired.Warnings, problems...)
 	}
 	return desired
+}
+
+// stillCollided leaves out the hosts that are served as domains of their own.
+func stillCollided(collided map[string]*v1alpha1.Problem, source *claim.Source) map[string]*v1alpha1.Problem {
+	rest := maps.Clone(collided)
+	maps.DeleteFunc(rest, func(host string, _ *v1alpha1.Problem) bool { return source.ServesDomain(firstLabel(host), host) })
+	return rest
 }
 
 // switches reads the stock operator's annotations that one value turns on.

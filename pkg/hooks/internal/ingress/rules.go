@@ -51,14 +51,15 @@ func rankOf(ruleHost string) rank {
 	}
 }
 
-// readRules returns the default backend and then the paths, in their order.
-func readRules(ingress *networkingv1.Ingress, hosts []host, backends resolver) (rules []rule, problems []*v1alpha1.Problem) {
+// readRules returns the default backend and then the paths, in their order. It leaves out the rules of the hosts that have collided.
+func readRules(
+	ingress *networkingv1.Ingress, hosts []host, collided map[string]*v1alpha1.Problem, backends resolver,
+) (rules []rule, problems []*v1alpha1.Problem) {
 	if backend := ingress.Spec.DefaultBackend; backend != nil {
 		next, problem := rule{field: "spec.defaultBackend", route: v1alpha1.Route{Mount: "/"}}.to(backend, backends)
 		rules, problems = append(rules, next), append(problems, problem)
 	}
 
-	collided := collisions(ingress, hosts)
 	for i, written := range ingress.Spec.Rules {
 		if problem := cmp.Or(collided[written.Host], checkRuleHost(i, written.Host, hosts)); problem != nil {
 			problems = append(problems, problem)

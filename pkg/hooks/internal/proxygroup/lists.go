@@ -69,7 +69,7 @@ func reports(o observed) []metav1.Object {
 	for shard := range o.listed.shards {
 		byShard[shard] = nil
 	}
-	all := replica.Adverts(replicas)
+	all := advertsOf(o)
 	for _, name := range o.listed.names {
 		if advert := all[name.Hostname]; name.Certificate == v1alpha1.CertificateRestarting && !advert.Issuing {
 			advert.Stopped = true

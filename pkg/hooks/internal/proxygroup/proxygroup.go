@@ -81,6 +81,7 @@ func refuse(o observed, problem *v1alpha1.Problem) webhook.Response {
 	own.Objects = slices.Concat(
 		proxyset.Keep(o.proxies.Namespace, o.Children.EndpointSlices.Sorted()...),
 		proxyset.Keep(o.proxies.Namespace, o.Children.Exposures.Sorted()...),
+		keepRouterConfig(o),
 	)
 	result := o.proxies.Refuse(problem, availability(o), own)
 	result.Response.Children = withCurrentBackends(o, result.Response.Children)
@@ -93,8 +94,8 @@ func (c controller) finalize(ctx context.Context, request *request) webhook.Resp
 	if o.proxies.Abandoned() {
 		return webhook.Response{Status: o.group.Status, Finalized: true}
 	}
-	own := availability(o) // Its Objects would stay until the group has gone.
-	own.Problem = awaitRelease(o)
+	own := availability(o)
+	own.Objects, own.Problem = keepRouterConfig(o), awaitRelease(o) // The objects stay until the group has gone.
 	return answer(o, c.runner.Finalize(ctx, o.proxies, own), "")
 }
 

@@ -16,6 +16,7 @@ type children struct {
 	proxyset.Children
 	EndpointSlices webhook.Set[discoveryv1.EndpointSlice] `json:"EndpointSlice.discovery.k8s.io/v1"`
 	Exposures      webhook.Set[v1alpha1.Exposure]         `json:"Exposure.tailsyncer.dev/v1alpha1"`
+	RouterConfigs  webhook.Set[v1alpha1.RouterConfig]     `json:"RouterConfig.tailsyncer.dev/v1alpha1"`
 	// Reports are rebuilt whole, so only their names are read.
 	Reports webhook.Set[struct{}] `json:"NameList.tailsyncer.dev/v1alpha1"`
 }

@@ -54,6 +54,7 @@ func shapeOf(group *tailscale.ProxyGroup, settings settings.Settings) workload.S
 	switch group.Spec.Type {
 	case tailscale.TypeIngress:
 		set.SharedConfig, set.IssuesCertificates, set.Env = group.Name+"-ingress-config", true, ingressEnv(group.Userspace())
+		set.Router = routerOf(group, settings)
 		if group.Userspace() {
 			set.Mode = workload.Userspace
 		}
@@ -107,7 +108,7 @@ func checkGroup(o observed) *v1alpha1.Problem {
 	if o.proxies.Tailnet.LoginServer == "" {
 		return o.proxies.Tailnet.Problem
 	}
-	if err := cmp.Or(o.proxies.Check(), o.proxies.CheckHostnames(), checkUserspace(o.group)); err != nil {
+	if err := cmp.Or(o.proxies.Check(), o.proxies.CheckHostnames(), checkUserspace(o.group), checkRouter(o)); err != nil {
 		return v1alpha1.Problemf(reasons.GroupInvalid, "%v", err)
 	}
 	namespace, account := o.proxies.Namespace, o.proxies.Account

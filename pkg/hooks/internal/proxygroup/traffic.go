@@ -2,6 +2,7 @@ package proxygroup
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -36,7 +37,7 @@ type traffic struct {
 func planTraffic(o observed) traffic {
 	switch o.group.Spec.Type {
 	case tailscale.TypeIngress:
-		return planIngress(o, o.group.Userspace())
+		return planIngress(o, o.group.Userspace(), o.group.HasRouter())
 	case tailscale.TypeEgress:
 		return planEgress(o)
 	case tailscale.TypeKubeAPIServer:
@@ -65,7 +66,7 @@ func (t traffic) hasStaleCertificate(r proxyset.Replica) bool {
 		slices.ContainsFunc(t.names, func(name ingressconfig.Name) bool { return r.Pod.CreationTimestamp.Time.Before(name.StaleBefore) })
 }
 
-func planIngress(o observed, userspace bool) traffic {
+func planIngress(o observed, userspace, router bool) traffic {
 	if o.listed.incomplete {
 		return unchanged(o)
 	}
@@ -74,9 +75,11 @@ func planIngress(o observed, userspace bool) traffic {
 		Replicas:  o.proxies.States(),
 		Writable:  o.proxies.Writable(),
 		Budget:    ingressconfig.Budget,
+		Router:    observeRouters(o, router),
 	}, o.listed.names)
+	files := proxyset.Part{Objects: []metav1.Object{sharedConfig(o, config.Files)}}
 	return traffic{
-		Part:         proxyset.Part{Objects: []metav1.Object{sharedConfig(o, config.Files)}},
+		Part:         proxyset.Join(files, planRouters(o, router, config.Routed)),
 		advertised:   maps.Collect(slices.All(config.Advertised)),
 		certificates: config.CertificateSecrets,
 		names:        o.listed.names,
@@ -89,6 +92,7 @@ func unchanged(o observed) traffic {
 		Part: proxyset.Part{Objects: []metav1.Object{sharedConfig(o, currentConfig(o).BinaryData)}}, advertised: map[int][]string{},
 		names: o.listed.names,
 	}
+	kept.Objects = append(kept.Objects, keepRouterConfig(o)...)
 	for _, r := range o.proxies.Known {
 		kept.advertised[r.Ordinal] = r.Config.Advertised
 	}
@@ -97,20 +101,22 @@ func unchanged(o observed) traffic {
 	return kept
 }
 
-// withCurrentBackends rebuilds the shared config among the kept children of a
+// withCurrentBackends rebuilds the shared config and the RouterConfig among the kept children of a
 // running ingress group. A freed cluster IP may be another tenant's.
 func withCurrentBackends(o observed, kept []metav1.Object) []metav1.Object {
 	running := o.proxies.Running()
 	if o.group.Spec.Type != tailscale.TypeIngress || running == nil || stillStock(o.group) {
 		return kept
 	}
-	// The annotation that chooses the mode may be what is invalid.
+	// The annotation that chooses the mode, or the router, may be what is invalid.
 	userspace := slices.ContainsFunc(running.Spec.Template.Spec.Containers, func(container corev1.Container) bool {
 		return slices.Contains(container.Env, corev1.EnvVar{Name: "TS_USERSPACE", Value: "true"})
 	})
-	for i, child := range kept {
-		if _, isConfig := child.(*corev1.ConfigMap); isConfig && child.GetName() == o.proxies.SharedConfig {
-			kept[i] = planIngress(o, userspace).Objects[0]
+	for _, rebuilt := range planIngress(o, userspace, workload.RouterSecret(&running.Spec.Template.Spec) != "").Objects {
+		for i, child := range kept {
+			if reflect.TypeOf(child) == reflect.TypeOf(rebuilt) && child.GetName() == rebuilt.GetName() {
+				kept[i] = rebuilt
+			}
 		}
 	}
 	return kept

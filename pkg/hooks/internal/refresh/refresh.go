@@ -68,7 +68,7 @@ func annotate(pod *corev1.Pod, observed webhook.Set[v1alpha1.ConfigWatch]) webho
 			// The Binder adopts and deletes one that a restore has left with no Pod.
 			Labels: map[string]string{names.LabelBinder: v1alpha1.BinderName},
 		},
-		Spec: v1alpha1.ConfigWatchSpec{Secret: secret, ConfigMap: configMap},
+		Spec: v1alpha1.ConfigWatchSpec{Secret: secret, ConfigMap: configMap, RouterSecret: workload.RouterSecret(&pod.Spec)},
 	}
 	response := webhook.Response{Children: []metav1.Object{watch}}
 	if current := observed.Get(watch.Namespace, watch.Name); current != nil && current.Status.Version != "" {
@@ -106,7 +106,7 @@ func watchRules(watch *v1alpha1.ConfigWatch) []webhook.Rule {
 		return webhook.Named(corev1.SchemeGroupVersion.WithResource(resource), strings.Fields(name)...).In(watch.Namespace)
 	}
 	// An empty name selects nothing.
-	return []webhook.Rule{named("secrets", watch.Spec.Secret), named("configmaps", watch.Spec.ConfigMap)}
+	return []webhook.Rule{named("secrets", watch.Spec.Secret), named("secrets", watch.Spec.RouterSecret), named("configmaps", watch.Spec.ConfigMap)}
 }
 
 func recordVersion(_ context.Context, request *watchRequest) webhook.Response {
@@ -120,7 +120,9 @@ func recordVersion(_ context.Context, request *watchRequest) webhook.Response {
 	}
 	status := v1alpha1.ConfigWatchStatus{Version: strings.Join(versions, ",")}
 	for _, secret := range request.Related.Secrets {
-		status.ServingPod = secret.Annotations[names.AnnotationServingPod]
+		if secret.Name != request.Parent.Spec.RouterSecret {
+			status.ServingPod = secret.Annotations[names.AnnotationServingPod]
+		}
 	}
 	return webhook.Response{Status: status}
 }

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -43,18 +42,9 @@ func New(now func() time.Time) webhook.Controller {
 		Name:      "routerconfig",
 		Style:     webhook.Composite,
 		Parent:    v1alpha1.GroupVersion.WithKind("RouterConfig"),
-		Check:     checkPlan,
 		Customize: rules,
 		Sync:      c.sync,
 	}
-}
-
-// checkPlan leaves the routers with the table that they have.
-func checkPlan(request *request) error {
-	if _, ok := v1alpha1.Unpack[routerconfig.Plan](request.Parent.Spec.Plan); !ok {
-		return errors.New("spec.plan is not one that a group wrote; the RouterConfig waits for that")
-	}
-	return nil
 }
 
 // rules select the certificates, and any Secret that has the name of the routers' and is not a child.
@@ -95,7 +85,14 @@ func (c controller) sync(_ context.Context, request *request) webhook.Response {
 	}
 
 	present := cmp.Or(child, namesake, &corev1.Secret{})
-	plan, _ := v1alpha1.Unpack[routerconfig.Plan](config.Spec.Plan)
+	plan, readable := v1alpha1.Unpack[routerconfig.Plan](config.Spec.Plan)
+	if !readable {
+		// The routers keep their table until the group has written the plan again.
+		if wanted.Data = present.Data; wanted.Data != nil {
+			response.Children = append(response.Children, wanted)
+		}
+		return response
+	}
 	var written routerconfig.Written
 	wanted.Data, written = plan.Render(request.Related.Secrets, present.Data, c.now())
 	response.Children = append(response.Children, wanted)

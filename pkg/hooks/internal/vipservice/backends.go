@@ -17,11 +17,9 @@ import (
 // watchedServices names the Services whose EndpointSlices matter to an offer.
 func watchedServices(offer *v1alpha1.Offer) []string {
 	services := slices.Clone(offer.NeedsEndpoints)
-	if offer.Web != nil {
-		for _, route := range offer.Web.Routes {
-			if service, _, found := strings.Cut(route.Lookup, "/"); found {
-				services = append(services, service)
-			}
+	for _, route := range offer.AllRoutes() {
+		if service, _, found := strings.Cut(route.Lookup, "/"); found {
+			services = append(services, service)
 		}
 	}
 	slices.Sort(services)
@@ -55,11 +53,11 @@ func (q *question) observeBackends(observed webhook.Set[discoveryv1.EndpointSlic
 		}
 	}
 	if spec.Offer.Web == nil {
-		return findings{NoEndpoints: !ready}
+		return findings{NoEndpoints: !ready || spec.Offer.Routed != nil && len(spec.Offer.Routed.Listeners) == 0}
 	}
 
 	routable := false
-	for _, route := range spec.Offer.Web.Routes {
+	for _, route := range spec.Offer.AllRoutes() {
 		number, found := ports[route.Lookup]
 		if found {
 			mak.Set(&lookups, route.Lookup, number)
@@ -85,7 +83,8 @@ func (q *question) unattendedBackends() []v1alpha1.Backend {
 // have lost one that the offer holds. The Services are JSON, since one may also be the holder.
 func (q *question) changedBackends(services map[string]jsontext.Value) (changed []v1alpha1.Backend) {
 	for _, backend := range q.unattendedBackends() {
-		service, _ := v1alpha1.Unpack[corev1.Service](string(services[q.Spec.Holder.Namespace+"/"+backend.Service]))
+		namespace, name := backend.Locate(q.Spec.Holder)
+		service, _ := v1alpha1.Unpack[corev1.Service](string(services[namespace+"/"+name]))
 		present := slices.DeleteFunc(service.Spec.ClusterIPs, func(address string) bool { return address == corev1.ClusterIPNone })
 		if slices.ContainsFunc(backend.ClusterIPs, func(held string) bool { return !slices.Contains(present, held) }) {
 			changed = append(changed, v1alpha1.Backend{Service: backend.Service, ClusterIPs: present})

@@ -36,6 +36,8 @@ func whyNotReady(
 		return noEndpoints(spec)
 	case certificate != nil:
 		return certificate
+	case report.Router != nil && len(report.Router.Ports) == 0 && len(report.Router.Certificates) > 0:
+		return &report.Router.Certificates[0].Problem
 	case !slices.Contains(report.ServedBy, spec.ProxyGroup):
 		return v1alpha1.Problemf(reasons.WaitingForProxies,
 			"waiting for a replica of %s to advertise the name", spec.ProxyGroup)
@@ -60,6 +62,10 @@ func whyNotBound(spec *v1alpha1.VIPServiceSpec, report v1alpha1.Report) *v1alpha
 
 func noEndpoints(spec *v1alpha1.VIPServiceSpec) *v1alpha1.Problem {
 	services := watchedServices(&spec.Offer)
+	if len(services) == 0 && spec.Offer.Routed != nil {
+		return v1alpha1.Problemf(reasons.NoUsableRoute,
+			"hostname %q has no valid listener, so it is not advertised; correct the listeners", spec.Offer.Hostname)
+	}
 	if len(services) == 0 {
 		return v1alpha1.Problemf(reasons.NoUsableRoute,
 			"no path of hostname %q has a usable backend, so it is not advertised; "+

@@ -71,6 +71,11 @@ func tailnetPorts(offer *v1alpha1.Offer) []string {
 	if offer.Web != nil && offer.Web.HTTP != "" {
 		ports = append(ports, "tcp:80")
 	}
+	if offer.Routed != nil {
+		for _, port := range offer.Routed.Ports() {
+			ports = append(ports, "tcp:"+strconv.Itoa(int(port)))
+		}
+	}
 	if offer.Stream != nil && offer.Stream.Forward {
 		for _, port := range offer.Stream.TCPPorts() {
 			ports = append(ports, "tcp:"+strconv.Itoa(int(port.Number)))

@@ -116,15 +116,14 @@ func NewWatch(settings settings.Settings, sources claim.Kinds) webhook.Controlle
 func (w watcher) rules(watch *v1alpha1.NameWatch) []webhook.Rule {
 	q, _ := v1alpha1.Unpack[question](watch.Spec.Question)
 	core, holder := corev1.SchemeGroupVersion, q.Spec.Holder
-	var backends []string
-	for _, backend := range q.unattendedBackends() {
-		backends = append(backends, backend.Service)
-	}
 	endpointSlices := discoveryv1.SchemeGroupVersion.WithResource("endpointslices")
 	rules := []webhook.Rule{
 		webhook.WithLabelIn(endpointSlices, discoveryv1.LabelServiceName, q.watchedServices()...).In(holder.Namespace),
-		webhook.Named(core.WithResource("services"), backends...).In(holder.Namespace),
 		webhook.Named(core.WithResource("secrets"), strings.Fields(q.copyName())...).In(holder.Namespace),
+	}
+	for _, backend := range q.unattendedBackends() {
+		namespace, name := backend.Locate(holder)
+		rules = append(rules, webhook.Named(core.WithResource("services"), name).In(namespace))
 	}
 	if q.Secret {
 		rules = append(rules, webhook.Named(core.WithResource("secrets"), q.Spec.FQDN).In(w.settings.Namespace))
