@@ -29,7 +29,9 @@ var (
 func TestMain(m *testing.M) {
 	options := rig.Options{Suite: "traffic", Cluster: cluster.Options{
 		ControlPlane: cluster.ControlPlaneOptions{Controllers: []string{"disruption-controller"}},
-		Syncer:       cluster.SyncerOptions{Args: []string{"--allow-external-name-backends", "--hostname-suffix=" + hostnameSuffix}},
+		Syncer: cluster.SyncerOptions{Args: []string{
+			"--allow-external-name-backends", "--allow-own-certificates", "--hostname-suffix=" + hostnameSuffix,
+		}},
 	}}
 	rig.Main(m, options, func(ctx context.Context, started *rig.Rig) error {
 		site, w, stack, node = started, started.World, started.Stack, started.Node

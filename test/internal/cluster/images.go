@@ -18,5 +18,5 @@ const SyncerImage = "tailsyncer:checkout"
 
 // ImageEnv returns the variables that give the proxies' images to the syncer, or to the stock operator.
 func ImageEnv() []string {
-	return []string{"PROXY_IMAGE=" + ProxyImage, "K8S_PROXY_IMAGE=" + K8sProxyImage}
+	return []string{"PROXY_IMAGE=" + ProxyImage, "K8S_PROXY_IMAGE=" + K8sProxyImage, "TAILSYNCER_ROUTER_IMAGE=" + SyncerImage}
 }

@@ -34,6 +34,8 @@ type Server struct {
 	noiseKey key.MachinePrivate
 	// cutOff holds the hostnames whose logins fail.
 	cutOff sync.Map
+	// untagged holds the hostnames of the devices that belong to a user.
+	untagged sync.Map
 	// held has a *heldLogin for each hostname whose logins wait.
 	held sync.Map
 

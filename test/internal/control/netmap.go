@@ -37,6 +37,9 @@ func (s *Server) netmap(request *tailcfg.MapRequest) (*tailcfg.MapResponse, <-ch
 func (s *Server) describe(entry *tailcfg.Node) {
 	node := s.nodes[entry.Key]
 	node.describe(entry)
+	if _, personal := s.untagged.Load(node.device.Hostname); personal {
+		entry.Tags = nil
+	}
 	s.describeRoutes(entry, node)
 	for _, service := range s.offeredBy(node) {
 		if service.primary == node {

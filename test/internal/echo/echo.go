@@ -12,6 +12,8 @@ type Reply struct {
 	URI  string
 	// Client is the caller's address, as the PROXY protocol gave it if it was used.
 	Client string
+	// Login is the tailnet user that the request names, if any.
+	Login string
 }
 
 // ReturnDatagrams sends each datagram back, until the socket is closed.

@@ -46,7 +46,8 @@ func (n *Node) shell(ctx context.Context, checkout, script string) *exec.Cmd {
 }
 
 var (
-	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+	// A block in a numbered step is indented.
+	shellBlock = regexp.MustCompile("(?s)( *)```sh\n(.*?)```")
 	// A node has no network. What these would fetch or build is there already.
 	needsNetwork = regexp.MustCompile(`(?m)^(git clone|make push|go install) .*\n`)
 )
@@ -62,14 +63,15 @@ func (n *Node) Commands(t testing.TB, page, phrase string) string {
 	text, err := os.ReadFile(page)
 	world.Must(t, err)
 	blocks := slices.DeleteFunc(shellBlock.FindAllStringSubmatch(string(text), -1),
-		func(block []string) bool { return !strings.Contains(block[1], phrase) })
+		func(block []string) bool { return !strings.Contains(block[2], phrase) })
 	if len(blocks) != 1 {
 		t.Fatalf("%d blocks of %s have %q", len(blocks), page, phrase)
 	}
+	script := regexp.MustCompile("(?m)^"+blocks[0][1]).ReplaceAllString(blocks[0][2], "")
 	return strings.NewReplacer(
 		"../metacontroller", metacontrollerSource(),
 		" charts/tailsyncer ", " charts/tailsyncer --set settings.login-server="+n.Control.URL+" "+PinImages+" ",
-	).Replace(needsNetwork.ReplaceAllString(blocks[0][1], ""))
+	).Replace(needsNetwork.ReplaceAllString(script, ""))
 }
 
 // Follow runs the [Node.Commands] of a page of this repository.

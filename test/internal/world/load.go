@@ -43,8 +43,13 @@ func (w *World) KeepAsking(t testing.TB, from Origin, url string, tolerated int)
 // KeepServed fails the test if a hostname goes unserved before stop is called. A request that
 // is under way when its replica stops being the primary is lost, and no other may fail.
 func (w *World) KeepServed(t testing.TB, hostname, url string) (stop func()) {
+	return w.KeepServedFrom(t, w.FromTailnet, hostname, url)
+}
+
+// KeepServedFrom is [World.KeepServed] for any origin on the tailnet.
+func (w *World) KeepServedFrom(t testing.TB, from Origin, hostname, url string) (stop func()) {
 	routing := func() control.Routing { return w.Control.Routing(names.TailscaleService(hostname)) }
-	before, finish := routing(), w.ask(t, w.FromTailnet, url)
+	before, finish := routing(), w.ask(t, from, url)
 	return func() {
 		t.Helper()
 		failed, after := finish(), routing()

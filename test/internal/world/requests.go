@@ -76,9 +76,14 @@ func (w *World) Fetch(ctx context.Context, from Origin, method, url, body string
 
 // ServedCertificate returns the certificate that the tailnet's client is shown for a name, if it is valid.
 func (w *World) ServedCertificate(ctx context.Context, name string) (*x509.Certificate, error) {
+	return w.CertificateFrom(ctx, w.FromTailnet, name)
+}
+
+// CertificateFrom is [World.ServedCertificate] for any origin.
+func (w *World) CertificateFrom(ctx context.Context, from Origin, name string) (*x509.Certificate, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	connection, err := w.FromTailnet(ctx, "tcp", name+":443")
+	connection, err := from(ctx, "tcp", name+":443")
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ package world
 
 import (
 	"context"
+	"crypto/tls"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -32,7 +33,8 @@ type World struct {
 	Plane *cluster.ControlPlane
 	Kube  kubernetes.Interface
 
-	proxies listers.PodLister
+	proxies      listers.PodLister
+	ownAuthority *tls.Certificate
 }
 
 // Start serves a tailnet and a certificate authority at an address that Pods
@@ -47,6 +49,9 @@ func Start(ctx context.Context, tailnet *embedded.Tailnet, address netip.Addr, d
 		return nil, err
 	}
 	if w.Authority, err = acme.Start(ctx, address, w.Control.Challenges, output); err != nil {
+		return nil, err
+	}
+	if err = w.trustOwnAuthority(); err != nil {
 		return nil, err
 	}
 	w.Client, err = w.Control.Join(ctx, "client", filepath.Join(dir, "client"))

@@ -13,8 +13,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/pires/go-proxyproto"
-
 	"github.com/tailsyncer/tailsyncer/test/internal/echo"
 )
 
@@ -48,7 +46,8 @@ func serveHTTP(port int, certificate string) error {
 			return
 		}
 		client, _, _ := net.SplitHostPort(r.RemoteAddr)
-		_ = json.NewEncoder(w).Encode(echo.Reply{Server: hostname, Port: port, URI: r.RequestURI, Client: client})
+		login := r.Header.Get("Tailscale-User-Login")
+		_ = json.NewEncoder(w).Encode(echo.Reply{Server: hostname, Port: port, URI: r.RequestURI, Client: client, Login: login})
 	})}
 	if certificate != "" {
 		return server.ServeTLS(listener, certificate+"/tls.crt", certificate+"/tls.key")
