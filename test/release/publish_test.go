@@ -23,7 +23,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/published"
 )
 
-var platforms = flag.String("platforms", "linux/"+runtime.GOARCH, "what to release for, with this one; each that Go has not cached takes minutes")
+var platforms = flag.String("platforms", "linux/"+runtime.GOARCH, "what to release for, with this one; each new one takes minutes")
 
 func TestRelease(t *testing.T) {
 	cluster.Must(t, cluster.RequirePrograms("make", "helm"))
