@@ -13,6 +13,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/pires/go-proxyproto"
+
 	"github.com/tailsyncer/tailsyncer/test/internal/echo"
 )
 
