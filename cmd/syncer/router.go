@@ -91,6 +91,7 @@ func (o *routerOptions) run(ctx context.Context) error {
 		}()
 	}
 	o.Log.Info().Str("version", currentVersion()).Str("table", o.TableFile).Msg("routing")
+	go router.TuneMemory(ctx)
 	r.Run(ctx)
 	return nil
 }

@@ -1,6 +1,9 @@
 package router
 
 import (
+	"cmp"
+	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"net/netip"
@@ -15,7 +18,14 @@ type connectionCount struct {
 	limit    int
 	mutex    sync.Mutex
 	open     int
-	byClient map[netip.Addr]int
+	byClient map[netip.Addr]*tailnetClient
+}
+
+// tailnetClient is an address, for as long as it has a connection.
+type tailnetClient struct {
+	address netip.Addr
+	open    int
+	lookup  lookup
 }
 
 // clientListener accepts the connections that the proxy forwards.
@@ -31,7 +41,7 @@ func (l *clientListener) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		c := &clientConn{tcp: tcp, router: l.router}
+		c := &clientConn{tcp: tcp, router: l.router, accepted: time.Now()}
 		if c.admit() {
 			c.Conn = proxyproto.NewConn(tcp, proxyproto.WithPolicy(proxyproto.REQUIRE), proxyproto.ValidateHeader(c.admitClient),
 				proxyproto.SetReadHeaderTimeout(l.router.options.Limits.HeaderTimeout))
@@ -44,11 +54,24 @@ func (l *clientListener) Accept() (net.Conn, error) {
 // clientConn is a connection whose remote address is the tailnet client's.
 type clientConn struct {
 	net.Conn
-	tcp    *net.TCPConn
-	router *Router
-	// The mutex of the router's connectionCount guards client and closed.
-	client netip.Addr
+	tcp      *net.TCPConn
+	router   *Router
+	accepted time.Time
+	lookup   lookup
+	// client is set once the PROXY header is read, and so before any request. The mutex of the router's connectionCount guards
+	// that, and closed.
+	client *tailnetClient
 	closed bool
+}
+
+// connKey is the key of a request's *clientConn in its context.
+type connKey struct{}
+
+func withConn(ctx context.Context, conn net.Conn) context.Context {
+	if secure, is := conn.(*tls.Conn); is {
+		conn = secure.NetConn()
+	}
+	return context.WithValue(ctx, connKey{}, conn)
 }
 
 func (c *clientConn) admit() bool {
@@ -70,20 +93,21 @@ func (c *clientConn) admitClient(header *proxyproto.Header) error {
 	if header.Version != 2 || !header.Command.IsProxy() || !isTCP {
 		return errors.New("the PROXY header does not name a TCP client in version 2")
 	}
-	client, count := source.AddrPort().Addr().Unmap(), &c.router.connections
+	address, count := source.AddrPort().Addr().Unmap(), &c.router.connections
 	count.mutex.Lock()
 	defer count.mutex.Unlock()
+	client := cmp.Or(count.byClient[address], &tailnetClient{address: address})
 	switch {
 	case c.closed:
 		return net.ErrClosed
-	case count.byClient[client] >= max(1, count.limit/4):
+	case client.open >= max(1, count.limit/4):
 		c.router.metrics.refused.WithLabelValues(refusedClient).Inc()
-		c.router.noisy.Warn().Stringer("client", client).Msg("refused a connection: the client has a quarter of --max-connections")
+		c.router.noisy.Warn().Stringer("client", address).Msg("refused a connection: the client has a quarter of --max-connections")
 		// Package http would answer any other error with 400, as if the request were at fault.
 		return &net.OpError{Op: "read", Err: errors.New("the client has too many connections")}
 	}
-	c.client = client
-	count.byClient[client]++
+	c.client, count.byClient[address] = client, client
+	client.open++
 	return nil
 }
 
@@ -105,8 +129,10 @@ func (c *clientConn) Close() error {
 		c.closed = true
 		count.open--
 		c.router.metrics.connections.Dec()
-		if count.byClient[c.client]--; count.byClient[c.client] <= 0 {
-			delete(count.byClient, c.client)
+		if c.client != nil {
+			if c.client.open--; c.client.open == 0 {
+				delete(count.byClient, c.client.address)
+			}
 		}
 	}
 	count.mutex.Unlock()

@@ -35,46 +35,56 @@ func newTailscaledClient(socket string) *local.Client {
 	}}
 }
 
-// caller remembers who is at the other end of one connection. No other connection shares it.
-type caller struct {
+// lookup is the latest answer of tailscaled about a caller.
+type lookup struct {
 	mutex    sync.Mutex
 	identity http.Header
-	expires  time.Time
+	service  string
+	asked    time.Time
 }
 
-type callerKey struct{}
-
 // identify returns the headers that say who sent a request. They must not be changed.
+//
+// A connection uses only an answer that was asked for while it was open, since before that its address may have been another
+// device's. Connections that a client opens together so need one answer between them.
 func (r *Router) identify(request *http.Request, service string) (http.Header, error) {
-	c := request.Context().Value(callerKey{}).(*caller)
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	now := time.Now()
-	if !now.Before(c.expires) {
-		identity, err := r.whois(request.Context(), request.RemoteAddr, service)
+	conn := request.Context().Value(connKey{}).(*clientConn)
+	own, shared := &conn.lookup, &conn.client.lookup
+	holds := func(l *lookup) bool {
+		return l.service == service && l.asked.After(conn.accepted) && time.Since(l.asked) < r.options.Limits.IdentityAge
+	}
+	start := time.Now()
+	own.mutex.Lock()
+	defer own.mutex.Unlock()
+	if holds(own) {
+		return own.identity, nil
+	}
+	shared.mutex.Lock()
+	defer shared.mutex.Unlock()
+	if !holds(shared) {
+		// The wait for the locks counts, or a silent tailscaled would hold each request for the sum of the waits before it.
+		ctx, cancel := context.WithDeadline(request.Context(), start.Add(whoisTimeout))
+		defer cancel()
+		asked := time.Now()
+		identity, err := r.whois(ctx, conn.client.address, service)
 		if err != nil {
 			return nil, err
 		}
-		c.identity, c.expires = identity, now.Add(r.options.Limits.IdentityAge)
+		shared.identity, shared.service, shared.asked = identity, service, asked
 	}
-	return c.identity, nil
+	own.identity, own.service, own.asked = shared.identity, shared.service, shared.asked
+	return own.identity, nil
 }
 
 // whois returns the headers that the stock proxy sets for a client. A tagged device has no user.
-func (r *Router) whois(ctx context.Context, client, service string) (http.Header, error) {
-	address, err := netip.ParseAddrPort(client)
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, whoisTimeout)
-	defer cancel()
-	who, err := r.tailscaled.WhoIsForService(ctx, client, tailcfg.ServiceName(service))
+func (r *Router) whois(ctx context.Context, client netip.Addr, service string) (http.Header, error) {
+	who, err := r.tailscaled.WhoIsForService(ctx, client.String(), tailcfg.ServiceName(service))
 	if err != nil {
 		return nil, err
 	} else if who == nil || who.Node == nil || who.UserProfile == nil {
 		return nil, errors.New("tailscaled's answer lacks the device or the user")
 	}
-	identity := http.Header{"X-Forwarded-For": {address.Addr().String()}}
+	identity := http.Header{"X-Forwarded-For": {client.String()}}
 	if !who.Node.IsTagged() {
 		identity.Set(loginHeader, encodeHeader(who.UserProfile.LoginName))
 		identity.Set("Tailscale-User-Name", encodeHeader(who.UserProfile.DisplayName))

@@ -1,7 +1,9 @@
 package router
 
 import (
+	"net"
 	"net/http"
+	"net/netip"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -87,6 +89,29 @@ func TestEachConnectionAsksOnce(t *testing.T) {
 	}
 	if got := f.whoisCalls.Load(); got != 2 {
 		t.Errorf("two connections asked %d times", got)
+	}
+}
+
+func TestAnAnswerServesOnlyConnectionsThatWereOpenWhenItWasAskedFor(t *testing.T) {
+	f := start(t)
+	p := f.serve(to("/", f.echo("echo")))
+	user := func(conn net.Conn) string {
+		return send(conn, "GET / HTTP/1.1\nHost: a\n\n").seen.Header.Get(loginHeader)
+	}
+	first, second, another := f.dial(p, alice), f.dial(p, alice), f.dial(p, zoe)
+	f.await("both of alice's connections", func() bool {
+		f.router.connections.mutex.Lock()
+		defer f.router.connections.mutex.Unlock()
+		client := f.router.connections.byClient[netip.MustParseAddr(alice)]
+		return client != nil && client.open == 2
+	})
+	got := user(first) + user(second) + user(another)
+	if got != "alice@example.comalice@example.comzoe@example.com" || f.whoisCalls.Load() != 2 {
+		t.Errorf("got %s from %d answers", got, f.whoisCalls.Load())
+	}
+	f.aliceTagged.Store(true)
+	if got := user(f.dial(p, alice)); got != "" || f.whoisCalls.Load() != 3 {
+		t.Errorf("a later connection from the address is %q, after %d answers", got, f.whoisCalls.Load())
 	}
 }
 

@@ -89,7 +89,7 @@ func New(options Options) *Router {
 		access:       zerolog.Nop(),
 		tailscaled:   newTailscaledClient(options.TailscaledSocket),
 		checkBackend: checkBackend,
-		connections:  connectionCount{limit: options.Limits.Connections, byClient: map[netip.Addr]int{}},
+		connections:  connectionCount{limit: options.Limits.Connections, byClient: map[netip.Addr]*tailnetClient{}},
 		metrics:      newMetrics(),
 		table:        &table{},
 		sockets:      map[socketID]*socket{},

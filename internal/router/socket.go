@@ -47,12 +47,13 @@ func (r *Router) openSockets() {
 		if r.sockets[id] != nil {
 			continue
 		}
-		listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(id.address))
+		// The peer is on loopback, where keep-alive probes would find out nothing.
+		listener, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", id.address.String())
 		if err != nil {
 			r.noisy.Error().Err(err).Stringer("port", id).Msg("a port is not served")
 			continue
 		}
-		r.sockets[id] = r.serve(&clientListener{TCPListener: listener, router: r}, p)
+		r.sockets[id] = r.serve(&clientListener{TCPListener: listener.(*net.TCPListener), router: r}, p)
 	}
 	r.metrics.tableFaults.Set(float64(len(r.table.faults) + len(r.table.ports) - len(r.sockets)))
 }
@@ -67,9 +68,7 @@ func (r *Router) serve(listener net.Listener, p *port) *socket {
 			r.handle(w, request, s.port.Load(), errorLog)
 		}),
 		BaseContext: func(net.Listener) context.Context { return ctx },
-		ConnContext: func(ctx context.Context, _ net.Conn) context.Context {
-			return context.WithValue(ctx, callerKey{}, new(caller))
-		},
+		ConnContext: withConn,
 		TLSConfig: &tls.Config{
 			GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) { return s.port.Load().certificate(hello) },
 		},
