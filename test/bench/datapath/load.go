@@ -41,6 +41,9 @@ var (
 	workloads = []*workload{keptHTTP1, keptHTTP2, fresh, largeBody}
 )
 
+// rest is how long after the last request memory counts as idle.
+const rest = 15 * time.Second
+
 // result is what one turn measured.
 type result struct {
 	latencies []time.Duration
@@ -62,10 +65,6 @@ func (r *rig) measure(ctx context.Context) error {
 			return fmt.Errorf("%s does not answer: %w", s.name(), err)
 		}
 	}
-	time.Sleep(3 * time.Second)
-	for _, s := range r.systems {
-		s.idleBytes = float64(status(s.process).VmRSS)
-	}
 	order, random := slices.Clone(r.systems), rand.New(rand.NewPCG(1, 1))
 	for round := range *rounds + 1 {
 		fmt.Fprintf(os.Stderr, "round %d of %d\n", round, *rounds)
@@ -81,8 +80,9 @@ func (r *rig) measure(ctx context.Context) error {
 			}
 		}
 	}
+	time.Sleep(rest)
 	for _, s := range r.systems {
-		s.peakBytes = float64(status(s.process).VmHWM)
+		s.memory = status(s.process)
 	}
 	return nil
 }
@@ -92,7 +92,8 @@ func (r *rig) newClient(s *system, w *workload) *http.Client {
 		DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
 			return r.client.Dial(ctx, network, netip.AddrPortFrom(s.address, httpsPort).String())
 		},
-		TLSClientConfig:     &tls.Config{RootCAs: r.roots},
+		// Verifying the chain would take CPU from the systems, and so hide how they differ.
+		TLSClientConfig:     &tls.Config{InsecureSkipVerify: true},
 		Protocols:           new(http.Protocols),
 		DisableKeepAlives:   w.fresh,
 		DisableCompression:  true,

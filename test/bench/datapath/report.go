@@ -77,8 +77,9 @@ func report(out io.Writer, systems []*system) (met bool) {
 		figure("p99, ms", 1, func(s *system) float64 { return quantile(s.total(w).latencies, 0.99).Seconds() * 1e3 })
 		figure("CPU, µs a request", 0, func(s *system) float64 { return s.cpuSecondsPerRequest(w) * 1e6 })
 	}
-	figure("Memory beside the proxy's, idle, MB", 1, func(s *system) float64 { return s.idleBytes / megabyte })
-	figure("At most, MB", 1, func(s *system) float64 { return s.peakBytes / megabyte })
+	figure("Resident beside the proxy, idle, MB", 1, func(s *system) float64 { return float64(s.memory.VmRSS) / megabyte })
+	figure("Of which not the program's file, MB", 1, func(s *system) float64 { return float64(s.memory.RssAnon) / megabyte })
+	figure("Resident at most, MB", 1, func(s *system) float64 { return float64(s.memory.VmHWM) / megabyte })
 	return reportTargets(out, systems)
 }
 
@@ -111,7 +112,7 @@ func reportTargets(out io.Writer, systems []*system) (met bool) {
 	}
 	for _, routes := range []int{1, manyRoutes} {
 		s := find(routerEngine, routes)
-		verdict(s.idleBytes < 40*megabyte, "Idle memory of %s, MB | under 40 | %.1f", s.name(), s.idleBytes/megabyte)
+		verdict(s.memory.VmRSS < 40*megabyte, "Idle memory of %s, MB | under 40 | %.1f", s.name(), float64(s.memory.VmRSS)/megabyte)
 	}
 	return met
 }

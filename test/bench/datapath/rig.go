@@ -3,14 +3,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/rsa"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
@@ -20,7 +24,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
 	"tailscale.com/client/local"
 	"tailscale.com/ipn"
@@ -49,7 +52,6 @@ type rig struct {
 	backend netip.AddrPort
 	// keyPair is every system's, so that their handshakes differ in nothing else.
 	keyPair routing.KeyPair
-	roots   *x509.CertPool
 	systems []*system
 }
 
@@ -109,31 +111,29 @@ func (r *rig) startBackend() error {
 	return nil
 }
 
-// issueCertificate makes a P-256 certificate, as the stock proxy would order, from an authority that the proxy and the client trust.
+// issueCertificate makes a chain with the keys of Let's Encrypt's: P-256, as the stock proxy orders, under P-384 under RSA 4096.
+// The sizes matter, because the stock handler verifies its own chain at every handshake.
 func (r *rig) issueCertificate() error {
-	authorityKey, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader) // The system's source of randomness does not fail.
+	rootKey, _ := rsa.GenerateKey(rand.Reader, 4096) // The system's source of randomness does not fail.
+	issuerKey, _ := ecdsa.GenerateKey(elliptic.P384(), rand.Reader)
 	key, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	authority, err := cert.NewSelfSignedCACert(cert.Config{CommonName: "authority"}, authorityKey)
-	if err != nil {
-		return err
-	}
-	leaf, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
-		Subject: pkix.Name{CommonName: "leaf"}, DNSNames: []string{"*." + r.tailnet.Suffix()},
-		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(0, 0, 90),
-	}, authority, key.Public(), authorityKey)
-	if err != nil {
-		return err
+	var parent *x509.Certificate
+	var signer crypto.Signer = rootKey
+	var chain []string
+	for i, holder := range []crypto.Signer{rootKey, issuerKey, key} {
+		template := &x509.Certificate{
+			Subject: pkix.Name{CommonName: fmt.Sprint("level ", i)}, DNSNames: []string{"*." + r.tailnet.Suffix()},
+			NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(0, 0, 90), BasicConstraintsValid: true, IsCA: holder != key,
+		}
+		der, err := x509.CreateCertificate(rand.Reader, template, cmp.Or(parent, template), holder.Public(), signer)
+		if err != nil {
+			return err
+		}
+		parent, signer, chain = template, holder, append(chain, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})))
 	}
 	private, err := keyutil.MarshalPrivateKeyToPEM(key)
-	if err != nil {
-		return err
-	}
-	encode := func(der []byte) []byte {
-		return pem.EncodeToMemory(&pem.Block{Type: cert.CertificateBlockType, Bytes: der})
-	}
-	r.keyPair, r.roots = routing.KeyPair{Certificate: string(encode(leaf)), Key: string(private)}, x509.NewCertPool()
-	r.roots.AddCert(authority)
-	return r.write("authority.pem", encode(authority.Raw))
+	r.keyPair = routing.KeyPair{Certificate: chain[2] + chain[1], Key: string(private)}
+	return errors.Join(err, r.write("authority.pem", []byte(chain[0])))
 }
 
 // startProxy runs tailscaled in userspace mode. In kernel mode too, a Tailscale Service's connections end in its own network stack.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/prometheus/procfs"
 	"tailscale.com/ipn"
 	"tailscale.com/tailcfg"
 
@@ -37,8 +38,8 @@ type system struct {
 	process *cluster.Process
 
 	turns map[*workload][]result
-	// idleBytes and peakBytes are the process's resident size after one request, and its highest.
-	idleBytes, peakBytes float64
+	// memory is the process's, once it has rested from the load.
+	memory procfs.ProcStatus
 }
 
 func (s *system) name() string                 { return fmt.Sprint(s.engine, "-", s.routes) }
