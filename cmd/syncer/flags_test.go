@@ -178,18 +178,23 @@ func TestTheManualListsEveryFlag(t *testing.T) {
 	ofHooks, all := pflag.NewFlagSet("", pflag.ContinueOnError), pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.BindSettings(ofHooks)
 	bindServeOptions(all)
-	tables := []string{heading, heading}
-	all.VisitAll(func(flag *pflag.Flag) {
-		table, fallback := &tables[0], ""
-		if ofHooks.Lookup(flag.Name) != nil {
-			table = &tables[1]
-		}
+	tables := []string{heading, heading, heading}
+	list := func(table *string, flag *pflag.Flag) {
+		fallback := ""
 		if flag.DefValue != "" {
 			fallback = " `" + flag.DefValue + "`"
 		}
 		meaning, _, _ := strings.Cut(flag.Usage, " [$")
 		*table += fmt.Sprintf("| `--%s` | `%s` |%s | %s |\n", flag.Name, flags.Variable(flag.Name), fallback, meaning)
+	}
+	all.VisitAll(func(flag *pflag.Flag) {
+		if ofHooks.Lookup(flag.Name) != nil {
+			list(&tables[1], flag)
+		} else {
+			list(&tables[0], flag)
+		}
 	})
+	newRouterCommand().Flags().VisitAll(func(flag *pflag.Flag) { list(&tables[2], flag) })
 
 	page, err := os.ReadFile(path)
 	if err != nil {

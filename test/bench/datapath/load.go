@@ -14,6 +14,7 @@ import (
 	"net/netip"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -65,6 +66,9 @@ func (r *rig) measure(ctx context.Context) error {
 			return fmt.Errorf("%s does not answer: %w", s.name(), err)
 		}
 	}
+	if err := r.compareHeaders(); err != nil {
+		return err
+	}
 	order, random := slices.Clone(r.systems), rand.New(rand.NewPCG(1, 1))
 	for round := range *rounds + 1 {
 		fmt.Fprintf(os.Stderr, "round %d of %d\n", round, *rounds)
@@ -83,6 +87,27 @@ func (r *rig) measure(ctx context.Context) error {
 	time.Sleep(rest)
 	for _, s := range r.systems {
 		s.memory = status(s.process)
+	}
+	return nil
+}
+
+// compareHeaders makes sure that the router does the stock handler's work: the backend must get the same headers from both.
+func (r *rig) compareHeaders() error {
+	sent := map[string]string{}
+	for _, s := range r.systems {
+		response, err := r.newClient(s, fresh).Get(s.url("headers"))
+		if err != nil {
+			return err
+		}
+		headers, err := io.ReadAll(response.Body)
+		if err = errors.Join(err, response.Body.Close()); err != nil {
+			return err
+		}
+		sent[s.engine] = string(headers)
+	}
+	if sent[routerEngine] != sent[stockEngine] || !strings.Contains(sent[stockEngine], "Tailscale-User-Login") {
+		return fmt.Errorf("want the same headers, with a user's, but the stock handler sent\n%sand the router\n%s",
+			sent[stockEngine], sent[routerEngine])
 	}
 	return nil
 }

@@ -88,6 +88,8 @@ func startRig(ctx context.Context, dir string) (*rig, error) {
 	if _, err := r.local.EditPrefs(ctx, advertised); err != nil {
 		return nil, err
 	}
+	// A caller with a user costs the most, since only then are there identity headers.
+	server.Untag("client")
 	r.client, err = server.Join(ctx, "client", filepath.Join(dir, "client"))
 	return r, err
 }
@@ -103,6 +105,9 @@ func (r *rig) startBackend() error {
 		body := large[:smallBytes]
 		if strings.HasSuffix(request.URL.Path, "/large") {
 			body = large
+		} else if strings.HasSuffix(request.URL.Path, "/headers") {
+			_ = request.Header.WriteSubset(w, map[string]bool{"X-Forwarded-Host": true})
+			return
 		}
 		w.Header().Set("Content-Type", "application/octet-stream")
 		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
