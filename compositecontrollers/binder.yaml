@@ -32,6 +32,10 @@ spec:
       resource: namelists
     - apiVersion: tailsyncer.dev/v1alpha1
       resource: namewatches
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: routeparts
+    - apiVersion: tailsyncer.dev/v1alpha1
+      resource: gatewaynotices
     # TLS Secrets that lost their VIPService are adopted, and kept for a time.
     - apiVersion: v1
       resource: secrets

@@ -4,7 +4,7 @@ package compositecontrollers
 
 import "embed"
 
-// Files holds one YAML file for each controller.
+// Files holds one YAML file for each controller. Those of Gateway API, which are optional, are in a folder.
 //
-//go:embed *.yaml
+//go:embed *.yaml gateway/*.yaml
 var Files embed.FS

@@ -18,7 +18,8 @@ func TestEveryControllerCatchesUpWithinThreeMinutes(t *testing.T) {
 	if err != nil || len(files) == 0 {
 		t.Fatalf("found %d manifests: %v", len(files), err)
 	}
-	for _, file := range files {
+	optional, _ := fs.Glob(compositecontrollers.Files, "*/*.yaml")
+	for _, file := range append(files, optional...) {
 		var manifest struct {
 			Spec struct{ ResyncPeriodSeconds int }
 		}

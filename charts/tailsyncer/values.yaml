@@ -53,6 +53,13 @@ ingressClass:
 crds:
   install: true
 
+gatewayAPI:
+  # Serve Gateways, HTTPRoutes and GRPCRoutes. Install Gateway API's CRDs first.
+  enabled: false
+  # Publish a DNSEndpoint for each Gateway that gives every hostname its own address. Install
+  # that CRD of external-dns first: without it Metacontroller can't run the Gateway controller.
+  dnsEndpoints: false
+
 # Report problems as Events too. Metacontroller then caches every Event of the cluster.
 events: true
 

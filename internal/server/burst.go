@@ -159,7 +159,7 @@ func subjectOf(body []byte) subject {
 
 // isPerHostname leaves out the controllers that see everyone's objects, and that of Pods, which one change calls many times.
 func isPerHostname(route string) bool {
-	return slices.ContainsFunc([]*kinds.Kind{kinds.Ingress, kinds.Service, kinds.VIPService, kinds.DedicatedProxy},
+	return slices.ContainsFunc([]*kinds.Kind{kinds.Ingress, kinds.Service, kinds.Gateway, kinds.VIPService, kinds.DedicatedProxy},
 		func(kind *kinds.Kind) bool {
 			return slices.ContainsFunc(kind.Controllers, func(c kinds.Controller) bool { return c.Route == route && c.Finalizes })
 		})

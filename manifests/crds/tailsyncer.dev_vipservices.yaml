@@ -86,7 +86,7 @@ spec:
                 description: Holder is the object that has the name, or had it last.
                 properties:
                   kind:
-                    description: Kind is Ingress, Service or ProxyGroup.
+                    description: Kind is Ingress, Service, Gateway or ProxyGroup.
                     type: string
                   name:
                     description: Name is the object's name.
@@ -97,6 +97,10 @@ spec:
                   namespaceUID:
                     description: NamespaceUID tells the namespace from an earlier
                       one of the same name.
+                    type: string
+                  tenant:
+                    description: Tenant is the namespace of the routes for which a
+                      Gateway makes the claim, if it makes one for each hostname.
                     type: string
                   uid:
                     description: UID tells the object from an earlier one of the same
@@ -699,6 +703,10 @@ spec:
                     items:
                       type: string
                     type: array
+                  tenant:
+                    description: Tenant is the namespace of the routes for which a
+                      Gateway claims the name, if it has a name for each hostname.
+                    type: string
                   terms:
                     description: Terms are the syncer's settings under which the holder
                       asked for the name.
@@ -811,7 +819,7 @@ spec:
                       description: Source is the Ingress.
                       properties:
                         kind:
-                          description: Kind is Ingress, Service or ProxyGroup.
+                          description: Kind is Ingress, Service, Gateway or ProxyGroup.
                           type: string
                         name:
                           description: Name is the object's name.
@@ -822,6 +830,10 @@ spec:
                         namespaceUID:
                           description: NamespaceUID tells the namespace from an earlier
                             one of the same name.
+                          type: string
+                        tenant:
+                          description: Tenant is the namespace of the routes for which
+                            a Gateway makes the claim, if it makes one for each hostname.
                           type: string
                         uid:
                           description: UID tells the object from an earlier one of

@@ -64,10 +64,24 @@ rules:
     resources: [shards/status, shards/finalizers, namewatches/status, namewatches/finalizers, routerconfigs/status, routerconfigs/finalizers]
     verbs: [update]
 
+  # Gateway API, which only the optional controllers use.
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gatewayclasses, gateways, httproutes, grpcroutes]
+    verbs: [get, list, watch, update]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gatewayclasses/status, gateways/status, gateways/finalizers, httproutes/status, httproutes/finalizers, grpcroutes/status, grpcroutes/finalizers]
+    verbs: [update]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [referencegrants]
+    verbs: [list, watch]
+  - apiGroups: [externaldns.k8s.io]
+    resources: [dnsendpoints]
+    verbs: [get, list, watch, create, update, patch, delete]
+
   # Children. These also cover all that a group's Role grants its proxies, so
   # neither escalate nor bind is needed.
   - apiGroups: [tailsyncer.dev]
-    resources: [binders, exposures, vipservices, egressroutes, dedicatedproxies, configwatches, shards, namelists, namewatches, routerconfigs, answers, marks]
+    resources: [binders, exposures, vipservices, egressroutes, dedicatedproxies, configwatches, shards, namelists, namewatches, routerconfigs, answers, marks, routeparts, gatewaynotices]
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [""]
     resources: [configmaps, events, secrets, serviceaccounts, services]

@@ -32,6 +32,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/connector"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/dedicated"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/dnsconfig"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/gateway"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/giveback"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/ingress"
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/metrics"
@@ -113,13 +114,19 @@ type environment struct {
 }
 
 func newControllers(env environment) map[string]webhook.Controller {
-	sources := claim.Kinds{ingress.Kind(env.settings, env.now), service.Kind(env.settings, env.now)}
+	builtIn := claim.Kinds{ingress.Kind(env.settings, env.now), service.Kind(env.settings, env.now)}
+	gateways := claim.Kinds{gateway.Kind(env.settings, env.now)}
+	sources := slices.Concat(builtIn, gateways)
 	byName := map[string]webhook.Controller{}
 	for _, kind := range sources {
 		byName[kind.Controller.Route()] = kind.Controller
 	}
 	for _, controller := range []webhook.Controller{
-		claim.NewMarker(sources, env.settings),
+		claim.NewMarker(builtIn, env.settings),
+		claim.NewMarker(gateways, env.settings),
+		gateway.NewClass(env.settings, env.now),
+		gateway.NewHTTPRoute(env.settings, env.now),
+		gateway.NewGRPCRoute(env.settings, env.now),
 		giveback.New(),
 		policy.NewController(env.now),
 		anchor.New(env.settings, env.tailnets),

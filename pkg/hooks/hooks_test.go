@@ -23,7 +23,7 @@ func TestNewNamesWhatIsMissing(t *testing.T) {
 }
 
 func TestAnUnknownHookIsABadRequest(t *testing.T) {
-	for name, want := range map[string]string{"gateway-sync": "proxyclass, proxygroup", "ingress-delete": "customize, sync and finalize"} {
+	for name, want := range map[string]string{"teapot-sync": "proxyclass, proxygroup", "ingress-delete": "customize, sync and finalize"} {
 		_, err := callFresh(t, newTailnet(), name, readExample(t, "minimal/ingress-sync"))
 		if !errors.Is(err, hooks.ErrBadRequest) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want a bad request that lists %s", name, err, want)

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
@@ -59,8 +60,9 @@ func TestRoleCoversTheControllersAndNoMore(t *testing.T) {
 	used := map[string]bool{"compositecontrollers": true, "decoratorcontrollers": true, "controllerrevisions": true,
 		"customresourcedefinitions": true, "leases": true}
 
+	const optional = "proxies.serviceMonitors=true,gatewayAPI.enabled=true,gatewayAPI.dnsEndpoints=true,besideStock="
 	for _, apiGroup := range []string{settings.StockAPIGroup, settings.OwnAPIGroup} {
-		installed := helmTemplate(t, "--set", fmt.Sprint("proxies.serviceMonitors=true,besideStock=", apiGroup == settings.OwnAPIGroup))
+		installed := helmTemplate(t, "--set", fmt.Sprint(optional, apiGroup == settings.OwnAPIGroup))
 		for _, controller := range installed.controllers() {
 			var spec struct {
 				ParentResource                         *resource
@@ -123,7 +125,7 @@ func relatedResources(t *testing.T, controller *unstructured.Unstructured, paren
 
 	asked := false
 	for _, sample := range read(t, "test/install/testdata/parents.yaml") {
-		if !strings.HasPrefix(parent.Resource, strings.TrimSuffix(strings.ToLower(sample.GetKind()), "y")) {
+		if kind := kinds.Find(sample.GetKind()); kind == nil || kind.Plural != parent.Resource {
 			continue
 		}
 		asked = true

@@ -4,7 +4,9 @@ package scenarios_test
 import (
 	"testing"
 
+	"github.com/tailsyncer/tailsyncer/test/internal/gatewaycrds"
 	"github.com/tailsyncer/tailsyncer/test/internal/scenario"
+	"github.com/tailsyncer/tailsyncer/test/internal/skip"
 )
 
 func TestOffline(t *testing.T) {
@@ -16,6 +18,11 @@ func TestOffline(t *testing.T) {
 		if story.RunsOn(scenario.Offline) {
 			t.Run(story.Name, func(t *testing.T) {
 				t.Parallel()
+				if story.GatewayAPI {
+					if _, err := gatewaycrds.Files(); err != nil {
+						skip.Test(t, err)
+					}
+				}
 				if err := scenario.RunOffline(t.Context(), story); err != nil {
 					t.Error(err)
 				}

@@ -26,8 +26,12 @@ and goes with the first upgrade after its finalizers have. Takes the root and th
 {{- end }}
 
 {{- $controllers := list }}
+{{- $gatewayAPI := .Values.gatewayAPI | default dict }}
 {{- /* The files are written for the default installation, and adjusted here. */}}
-{{- range $path, $_ := .Files.Glob "files/{controllers,retired}/*.yaml" }}
+{{- range $path, $_ := .Files.Glob "files/{controllers,gateway,retired}/*.yaml" }}
+  {{- if and (hasPrefix "files/gateway/" $path) (not $gatewayAPI.enabled) }}
+    {{- continue }}
+  {{- end }}
   {{- if and (hasPrefix "files/retired/" $path) (not (include "tailsyncer.retires" (list $ ($.Files.Get $path | fromYaml)))) }}
     {{- continue }}
   {{- end }}
@@ -60,6 +64,9 @@ and goes with the first upgrade after its finalizers have. Takes the root and th
   {{- end }}
   {{- if and $.Values.proxies.serviceMonitors $runsProxies }}
     {{- $children = append $children (dict "apiVersion" "monitoring.coreos.com/v1" "resource" "servicemonitors" "updateStrategy" (dict "method" "InPlace")) }}
+  {{- end }}
+  {{- if and $gatewayAPI.dnsEndpoints (eq $controller.metadata.name "tailsyncer-gateway") }}
+    {{- $children = append $children (dict "apiVersion" "externaldns.k8s.io/v1alpha1" "resource" "dnsendpoints" "updateStrategy" (dict "method" "InPlace")) }}
   {{- end }}
   {{- if $children }}
     {{- $_ := set $controller.spec $field $children }}

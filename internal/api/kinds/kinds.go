@@ -6,6 +6,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"path"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ type Role int
 
 // The roles.
 const (
-	// Annotated is a kind of Kubernetes. An object asks for the tailnet by its annotations.
+	// Annotated is a kind of Kubernetes or of Gateway API. An object asks for the tailnet by its class or its annotations.
 	Annotated Role = iota
 	// Custom is a custom resource that users write.
 	Custom
@@ -35,6 +36,8 @@ const (
 	Copied
 	// Unserved is a custom resource that only the stock operator acts on.
 	Unserved
+	// Routing is a kind of Gateway API that users write, and that claims nothing itself.
+	Routing
 )
 
 // Kind describes one kind.
@@ -131,12 +134,17 @@ const (
 
 // Controller is one of our Metacontroller controllers.
 type Controller struct {
-	// Route is its segment in /v1/<route>/<hook>, and its file in compositecontrollers.
+	// Route is its segment in /v1/<route>/<hook>.
 	Route string
 	Style Style
 	// Finalizes says that it has a finalize hook.
 	Finalizes bool
+	// Folder is set for an optional controller.
+	Folder string
 }
+
+// File is the path of the controller's manifest in compositecontrollers.
+func (c Controller) File() string { return path.Join(c.Folder, c.Route+".yaml") }
 
 // Name is the name of the controller's object.
 func (c Controller) Name() string { return "tailsyncer-" + c.Route }

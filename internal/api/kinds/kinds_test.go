@@ -3,6 +3,7 @@ package kinds_test
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"testing"
 
@@ -46,10 +47,12 @@ func TestTheTableHasEveryControllerManifest(t *testing.T) {
 	var table, shipped []string
 	for _, kind := range kinds.All() {
 		for _, c := range kind.Controllers {
-			table = append(table, fmt.Sprintf(line, c.Route+".yaml", c.Style, c.Name(), kind.Plural, kind.GroupVersion, c.Finalizes))
+			table = append(table, fmt.Sprintf(line, c.File(), c.Style, c.Name(), kind.Plural, kind.GroupVersion, c.Finalizes))
 		}
 	}
-	for file, c := range decodeAll[kube.Controller](t, compositecontrollers.Files, "*.yaml") {
+	controllers := decodeAll[kube.Controller](t, compositecontrollers.Files, "*.yaml")
+	maps.Copy(controllers, decodeAll[kube.Controller](t, compositecontrollers.Files, "*/*.yaml"))
+	for file, c := range controllers {
 		_, finalizes := c.Spec.Hooks["finalize"]
 		for _, parent := range append(c.Spec.Resources, c.Spec.ParentResource) {
 			if parent.Resource != "" {

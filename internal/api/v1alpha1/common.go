@@ -15,7 +15,7 @@ import (
 
 // Common returns the part of an offer that its next version asks for too.
 func (o *Offer) Common(next *Offer) *Offer {
-	if next == nil || next.Hostname != o.Hostname {
+	if next == nil || next.Hostname != o.Hostname || next.Tenant != o.Tenant {
 		return nil
 	}
 	both := *o

@@ -17,6 +17,8 @@ type Offer struct {
 	Hostname string `json:"hostname"`
 	// Tags are the tags of the Tailscale Service, sorted.
 	Tags []string `json:"tags,omitempty"`
+	// Tenant is the namespace of the routes for which a Gateway claims the name, if it has a name for each hostname.
+	Tenant string `json:"tenant,omitempty"`
 	// Exclusive keeps other clusters from sharing the name.
 	Exclusive bool `json:"exclusive,omitempty"`
 	// StaysShared says that the name is exclusive only by default. If this cluster

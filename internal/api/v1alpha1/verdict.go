@@ -32,6 +32,8 @@ type Verdict struct {
 	Granted bool `json:"granted,omitzero"`
 	// Terms are those of the hostname that the source holds, or of the device that an object of its name has.
 	Terms *Terms `json:"terms,omitzero"`
+	// Tenant is the namespace for which a Gateway holds the hostname.
+	Tenant string `json:"tenant,omitempty"`
 	// Move is set for a claim on a hostname whose source has a device.
 	Move Move `json:"move,omitempty"`
 

@@ -1,6 +1,7 @@
 package v1alpha1
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -127,7 +128,7 @@ const (
 
 // Source identifies the object behind a claim.
 type Source struct {
-	// Kind is Ingress, Service or ProxyGroup.
+	// Kind is Ingress, Service, Gateway or ProxyGroup.
 	Kind string `json:"kind"`
 	// Namespace is where the claim was made.
 	Namespace string `json:"namespace"`
@@ -137,7 +138,12 @@ type Source struct {
 	UID types.UID `json:"uid"`
 	// NamespaceUID tells the namespace from an earlier one of the same name.
 	NamespaceUID types.UID `json:"namespaceUID,omitempty"`
+	// Tenant is the namespace of the routes for which a Gateway makes the claim, if it makes one for each hostname.
+	Tenant string `json:"tenant,omitempty"`
 }
+
+// Account returns the namespace whose policies, caps and reservations apply to the claim.
+func (c Source) Account() string { return cmp.Or(c.Tenant, c.Namespace) }
 
 // String names the object as kubectl would.
 func (c Source) String() string {

@@ -57,7 +57,7 @@ func (u *Uninstall) step(ctx context.Context, cluster *view, p parent) (waiting 
 }
 
 func manifestOf(cluster *view, controller kinds.Controller) *kube.Controller {
-	return kube.Shipped[kube.Controller](cluster.Reader, compositecontrollers.Files, controller.Route+".yaml")[0]
+	return kube.Shipped[kube.Controller](cluster.Reader, compositecontrollers.Files, controller.File())[0]
 }
 
 // finalize calls a parent's finalize hook, and stands in for the other controllers that the hook would wait for.

@@ -42,6 +42,8 @@ type Options struct {
 	Tap func(route string, operation webhook.Operation, body []byte)
 	// NoWebhook leaves the admission webhook out. With it in, Services pass it while the syncer runs.
 	NoWebhook bool
+	// GatewayAPI, if set, is installed too.
+	GatewayAPI *GatewayAPI
 	// Log is the hooks' log.
 	Log zerolog.Logger
 }
@@ -78,6 +80,7 @@ func New(options Options) (*Engine, error) {
 		return nil, err
 	}
 
+	installed = installed.with(options.GatewayAPI)
 	server := apiserver.New(fmt.Sprint("cluster-", len(options.Clock.engines)), options.Clock.Now, installed.resources)
 	e := &Engine{
 		options: options, server: server, manifests: installed.controllers,

@@ -6,6 +6,28 @@ spec:
   ingressClassName: tailscale
   defaultBackend: {service: {name: app, port: {number: 80}}}
 ---
+apiVersion: gateway.networking.k8s.io/v1
+kind: GatewayClass
+metadata: {name: ours}
+spec: {controllerName: tailsyncer.dev/gateway, parametersRef: {group: tailscale.com, kind: ProxyGroup, name: ingress}}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata: {name: edge, namespace: default}
+spec:
+  gatewayClassName: ours
+  listeners: [{name: https, port: 443, protocol: HTTPS, tls: {certificateRefs: [{namespace: other, name: edge}]}}]
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata: {name: web, namespace: default}
+spec: {parentRefs: [{name: edge}], rules: [{backendRefs: [{namespace: other, name: web, port: 80}]}]}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: GRPCRoute
+metadata: {name: calls, namespace: default}
+spec: {parentRefs: [{name: edge}], rules: [{backendRefs: [{name: calls, port: 80}]}]}
+---
 apiVersion: v1
 kind: Service
 metadata: {name: app, namespace: default}

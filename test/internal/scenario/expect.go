@@ -107,13 +107,18 @@ func (r *run) checkGone(s *step) error {
 	return nil
 }
 
+const routeReady = `[{status: {parents: !contains {conditions: {Accepted: {status: True}, ResolvedRefs: {status: True}}}}}]`
+
 // readyPatterns say what ready means for each kind. Any one pattern is enough.
 var readyPatterns = map[string]string{
 	"Ingress": `[{status: {loadBalancer: {ingress: !not null}}}]`,
 	"Service": `[{status: {conditions: {TailscaleIngressSvcConfigured: {status: True, message: !regexp '^(1/1|2/2|3/3|4/4|5/5) '}}}},
 		{status: {conditions: {TailscaleProxyReady: {status: True}}}},
 		{status: {conditions: {TailscaleEgressSvcReady: {reason: ReadyToRouteTraffic}}}}]`,
-	"Pod": `[{metadata: {deletionTimestamp: null}, status: {conditions: {Ready: {status: True}}}}]`,
+	"Gateway":   `[{status: {conditions: {Accepted: {status: True}, Programmed: {status: True}}}}]`,
+	"HTTPRoute": routeReady,
+	"GRPCRoute": routeReady,
+	"Pod":       `[{metadata: {deletionTimestamp: null}, status: {conditions: {Ready: {status: True}}}}]`,
 }
 
 func (r *run) checkReady(s *step) error {

@@ -35,7 +35,7 @@ var kinds = append(servedKinds(), []kind{
 }...)
 
 func servedKinds() (served []kind) {
-	for _, k := range table.WithRole(table.Annotated, table.Custom, table.Record, table.Message) {
+	for _, k := range table.WithRole(table.Annotated, table.Custom, table.Record, table.Message, table.Routing) {
 		served = append(served, kind{k.GroupVersion.String(), k.Name, k.Plural, k.Namespaced})
 	}
 	return served

@@ -47,7 +47,7 @@ func (r *run) find(target ref) ([]unstructured.Unstructured, error) {
 	}
 	list, err := r.resource(target).List(r.ctx, metav1.ListOptions{LabelSelector: target.selector})
 	if err != nil {
-		return nil, err
+		return nil, ignoreNotFound(err) // Gateway API need not be installed.
 	}
 	found := slices.DeleteFunc(list.Items, isBuiltIn)
 	slices.SortFunc(found, func(a, b unstructured.Unstructured) int {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/engine"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
+	"github.com/tailsyncer/tailsyncer/test/internal/gatewaycrds"
 )
 
 // patience is how much virtual time an expectation may take. It is less than the
@@ -30,7 +31,13 @@ func RunOffline(ctx context.Context, scenario *Scenario) error {
 	if err != nil {
 		return err
 	}
-	cluster, err := engine.New(engine.Options{Settings: chosen, Replicas: 2})
+	options := engine.Options{Settings: chosen, Replicas: 2}
+	if scenario.GatewayAPI {
+		if options.GatewayAPI, err = gatewaycrds.Offline(); err != nil {
+			return err
+		}
+	}
+	cluster, err := engine.New(options)
 	if err != nil {
 		return err
 	}

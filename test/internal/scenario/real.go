@@ -62,6 +62,12 @@ func (b *Real) Prepare(ctx context.Context, scenario *Scenario) error {
 	stack.API.Serve(stack.Tailnet)
 	stack.Kubelet = cluster.StartKubelet(stack.Client, stack.Tailnet, sim.Options{SkipMinReady: true})
 
+	if scenario.GatewayAPI {
+		if err := b.installGatewayAPI(ctx); err != nil {
+			return err
+		}
+	}
+
 	b.timers = nil
 	for timer, flag := range shortTimers {
 		if scenario.WaitsFor(timer) {

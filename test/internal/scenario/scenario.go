@@ -32,6 +32,8 @@ type Scenario struct {
 	Flags []string
 	// Core says that the short suite runs it too.
 	Core bool
+	// GatewayAPI says that it needs Gateway API's CRDs, and our controllers for them.
+	GatewayAPI bool
 
 	places []Place
 	steps  []*step
@@ -119,6 +121,8 @@ func (s *Scenario) readHeader(words []string) bool {
 		s.Flags = append(s.Flags, words[1:]...)
 	case line == "core":
 		s.Core = true
+	case line == "gateway-api":
+		s.GatewayAPI = true
 	case line == "only offline":
 		s.places = []Place{Offline}
 	case line == "only real":

@@ -22,7 +22,7 @@ type command struct {
 
 func lookUp(name string) (command, bool) {
 	for _, table := range []map[string]command{objectCommands, fixtureCommands, expectCommands, restCommands, tailnetCommands,
-		worldCommands, backupCommands, denyCommands, healthCommands} {
+		worldCommands, backupCommands, denyCommands, gatewayCommands, healthCommands} {
 		if command, found := table[name]; found {
 			return command, true
 		}

@@ -110,6 +110,10 @@ func problems(item *unstructured.Unstructured) []string {
 	for _, condition := range conditions(item) {
 		lines = append(lines, condition.Reason+": "+condition.Message)
 	}
+	parents, _ := field(item.Object, "status", "parents").([]any)
+	for _, entry := range parents {
+		lines = append(lines, problems(&unstructured.Unstructured{Object: object{"status": entry}})...)
+	}
 	return lines
 }
 
@@ -124,7 +128,7 @@ func identify(item unstructured.Unstructured) string {
 // describe sums the world up, to explain a failure.
 func (r *run) describe() string {
 	var text strings.Builder
-	for _, name := range append(summarized(), "Ingress", "Service", "EgressRoute") {
+	for _, name := range append(summarized(), "Ingress", "Service", "EgressRoute", "Gateway", "HTTPRoute", "GRPCRoute") {
 		found, _ := r.find(ref{kind: mustKind(name)}) // What can't be read is left out.
 		for _, item := range found[:min(len(found), 10)] {
 			fmt.Fprintln(&text, identify(item))

@@ -110,7 +110,7 @@ spec:
                 description: Holder is the Service that asked.
                 properties:
                   kind:
-                    description: Kind is Ingress, Service or ProxyGroup.
+                    description: Kind is Ingress, Service, Gateway or ProxyGroup.
                     type: string
                   name:
                     description: Name is the object's name.
@@ -121,6 +121,10 @@ spec:
                   namespaceUID:
                     description: NamespaceUID tells the namespace from an earlier
                       one of the same name.
+                    type: string
+                  tenant:
+                    description: Tenant is the namespace of the routes for which a
+                      Gateway makes the claim, if it makes one for each hostname.
                     type: string
                   uid:
                     description: UID tells the object from an earlier one of the same

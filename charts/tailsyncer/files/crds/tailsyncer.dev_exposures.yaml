@@ -932,6 +932,10 @@ spec:
                     items:
                       type: string
                     type: array
+                  tenant:
+                    description: Tenant is the namespace of the routes for which a
+                      Gateway claims the name, if it has a name for each hostname.
+                    type: string
                   terms:
                     description: Terms are the syncer's settings under which the holder
                       asked for the name.

@@ -114,7 +114,7 @@ func (f *facts) answer(
 		a, stored := askers[key], seen.Answers[key]
 		verdict, settled := verdictFor(a)
 		verdict.Source, verdict.Subject = a.source, a.subject
-		verdict.Source.NamespaceUID = ""
+		verdict.Source.NamespaceUID, verdict.Source.Tenant = "", ""
 		verdict.Warnings = slices.DeleteFunc(verdict.Warnings, func(problem *v1alpha1.Problem) bool { return problem == nil })
 		if a.claim != nil && slices.Contains(overCap, a.claim) {
 			verdict.Claim, verdict.OverCap = a.claim.exposure.Spec.Digest(), true

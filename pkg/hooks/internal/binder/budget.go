@@ -106,10 +106,10 @@ func (b *budget) addNames(services webhook.Set[v1alpha1.VIPService]) {
 		}
 		if spec := &service.Spec; spec.InUse() && spec.Offer.UsesRouter() {
 			// Only the group knows how large the certificates are, and which are shared.
-			b.add(cost{spec.Holder.Namespace, spec.Groups(), cmp.Or(service.Report().Router, &v1alpha1.RouterState{}).Bytes}, 1)
+			b.add(cost{spec.Holder.Account(), spec.Groups(), cmp.Or(service.Report().Router, &v1alpha1.RouterState{}).Bytes}, 1)
 		}
 		if service.Spec.Phase == v1alpha1.PhaseRetained {
-			b.own[retainedOf.key(service.Spec.Holder.Namespace)]++
+			b.own[retainedOf.key(service.Spec.Holder.Account())]++
 		}
 	}
 }

@@ -64,6 +64,7 @@ func claimOf(exposure *v1alpha1.Exposure, known namespaces) *claim {
 		ExposureSpec: &exposure.Spec,
 		source: v1alpha1.Source{
 			Kind: owner.Kind, Namespace: exposure.Namespace, Name: owner.Name, UID: owner.UID, NamespaceUID: known.uid(exposure.Namespace),
+			Tenant: cmp.Or(exposure.Spec.Offer, &v1alpha1.Offer{}).Tenant,
 		},
 		exposure: exposure,
 	}
@@ -174,7 +175,7 @@ func (f *facts) admit(claims, others []*claim, answers webhook.Set[v1alpha1.Answ
 	for i, c := range claims {
 		stays[i] = c.bound(f.records) || !c.Leaving && (wasAdmitted(c, answers) || c.Device != nil && f.heldName(c, others) != nil)
 		if stays[i] && !c.Leaving {
-			budget.own[claimsOf.key(c.source.Namespace)]++
+			budget.own[claimsOf.key(c.source.Account())]++
 		}
 		if c.bound(f.records) {
 			claimed.Insert(c.hostname())
@@ -184,13 +185,13 @@ func (f *facts) admit(claims, others []*claim, answers webhook.Set[v1alpha1.Answ
 		spec := &service.Spec
 		kept := spec.Phase == v1alpha1.PhaseRetained && spec.KeepSeconds > 0 && !spec.Restored && !claimed.Has(name)
 		if kept && f.owner.labels[names.LabelShard] != "" && !f.succeeded(spec) {
-			budget.own[claimsOf.key(spec.Holder.Namespace)]++
+			budget.own[claimsOf.key(spec.Holder.Account())]++
 		}
 	}
 
 	for i, c := range claims {
 		switch {
-		case stays[i], !c.Leaving && budget.takeOne(claimsOf, c.source.Namespace):
+		case stays[i], !c.Leaving && budget.takeOne(claimsOf, c.source.Account()):
 			admitted = append(admitted, f.withDefaultGroup(c))
 		case !c.Leaving:
 			overCap = append(overCap, c)
@@ -222,8 +223,9 @@ func (f *facts) withDefaultGroup(c *claim) *claim {
 
 // checkPolicies says why a claim may not be served by a group, or returns nil.
 func (f *facts) checkPolicies(c *claim, group string) *v1alpha1.Problem {
-	tenant := f.rules.For(c.source.Namespace)
-	if problem := tenant.CheckGroup(c.groupType(), group); problem != nil {
+	tenant := f.rules.For(c.source.Account())
+	ofSource := f.rules.For(c.source.Namespace).CheckGroup(c.groupType(), group)
+	if problem := cmp.Or(ofSource, tenant.CheckGroup(c.groupType(), group)); problem != nil {
 		return problem
 	}
 	if c.Egress != nil {

@@ -41,7 +41,7 @@ func (f *facts) drain(c *contest, budget *budget, later *followUp) (spec v1alpha
 		spec.Phase, spec.FormerGroups = v1alpha1.PhaseRetained, nil
 		// A namespace retains no more names than it may claim.
 		return spec, spec.KeepSeconds > 0 || spec.Offer.RetainSeconds > 0 && spec.FQDN != "" &&
-			later.waitUntil(spec.RetainedUntil()) && budget.takeOne(retainedOf, spec.Holder.Namespace)
+			later.waitUntil(spec.RetainedUntil()) && budget.takeOne(retainedOf, spec.Holder.Account())
 	}
 	if f.namespaces.replaced(spec.Holder.Namespace, spec.Holder.NamespaceUID) {
 		return spec, false

@@ -164,7 +164,7 @@ func (f *facts) holderOf(record metav1.Object, holder v1alpha1.Source) v1alpha1.
 
 // sameNamespace reports whether a claim comes from the very namespace of a holder.
 func sameNamespace(holder, claimant v1alpha1.Source) bool {
-	return holder.Namespace == claimant.Namespace &&
+	return holder.Namespace == claimant.Namespace && holder.Account() == claimant.Account() &&
 		(holder.UID == claimant.UID || holder.NamespaceUID == "" || holder.NamespaceUID == claimant.NamespaceUID)
 }
 

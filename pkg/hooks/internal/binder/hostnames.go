@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"tailscale.com/util/mak"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
@@ -30,17 +29,20 @@ type contest struct {
 // that does not fit. Those that nobody claims come last.
 func (f *facts) contests(shard string, claims, others, closures []*claim) (all []*contest) {
 	services, byName := withEarlier(f.records.VIPServices, f.remade), map[string]*contest{}
-	unsettled := sets.New[types.UID]()
+	unsettled := map[types.UID][]string{}
 	for _, c := range slices.Concat(claims, others) {
 		// A source shows a claim to another Shard only until it is granted.
 		if !c.Leaving && (names.ShardOf(c.Subject()) != shard || !c.granted(f.records)) {
-			unsettled.Insert(c.source.UID)
+			unsettled[c.source.UID] = append(unsettled[c.source.UID], c.source.Tenant)
 		}
 	}
 	contestFor := func(hostname string) *contest {
 		if byName[hostname] == nil {
 			current := cmp.Or(services[hostname], &v1alpha1.VIPService{Spec: v1alpha1.VIPServiceSpec{Phase: v1alpha1.PhaseUnbound}})
-			byName[hostname] = &contest{hostname: hostname, current: current, unsettled: unsettled.Has(current.Spec.Holder.UID)}
+			holder := current.Spec.Holder
+			// What a Gateway claims for one namespace is no new name for what it held for another.
+			succeeds := func(tenant string) bool { return tenant == holder.Tenant || tenant == "" || holder.Tenant == "" }
+			byName[hostname] = &contest{hostname: hostname, current: current, unsettled: slices.ContainsFunc(unsettled[holder.UID], succeeds)}
 			all = append(all, byName[hostname])
 		}
 		return byName[hostname]
@@ -69,10 +71,10 @@ func (f *facts) contests(shard string, claims, others, closures []*claim) (all [
 // namespaces returns those that must be in view before the contest can be decided.
 func (c *contest) namespaces() (needed []string) {
 	if holder := c.current.Spec.Holder; holder.Namespace != "" {
-		needed = append(needed, holder.Namespace)
+		needed = append(needed, holder.Namespace, holder.Account())
 	}
 	for _, claimant := range slices.Concat(c.claims, c.closures) {
-		needed = append(needed, claimant.source.Namespace)
+		needed = append(needed, claimant.source.Namespace, claimant.source.Account())
 	}
 	return needed
 }
@@ -184,7 +186,7 @@ func (f *facts) chooseHolder(current *v1alpha1.VIPService, claims []*claim) *cla
 	var replacement, partner, oldest *claim
 	for _, c := range claims {
 		switch {
-		case c.source.UID == last.UID:
+		case c.source.UID == last.UID && c.source.Tenant == last.Tenant:
 			return c
 		case sameObject(last, c.source):
 			replacement = c

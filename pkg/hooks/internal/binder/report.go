@@ -29,7 +29,7 @@ func (f *facts) report(
 		report.CertificateLimit = f.view.Limited[spec.FQDN]
 	}
 	if !offer.APIServer {
-		report.Unmatched = f.rules.For(spec.Holder.Namespace).Unmatched
+		report.Unmatched = f.rules.For(spec.Holder.Account()).Unmatched
 	}
 	if _, reserved := f.reservationOf(offer.Hostname); offer.NeedsCertificate() && certificate == "" {
 		// The Secret of a name that was just released may not have reached the Binder yet.

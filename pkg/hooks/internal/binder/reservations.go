@@ -58,7 +58,7 @@ func readReservations(configMaps webhook.Set[corev1.ConfigMap]) reservations {
 func holderDigest(source v1alpha1.Source) string { return names.Digest(10, source.Kind, source.Name) }
 
 func (r reservation) isFor(source v1alpha1.Source) bool {
-	return r.Namespace == source.Namespace && r.Holder == holderDigest(source)
+	return r.Namespace == source.Account() && r.Holder == holderDigest(source)
 }
 
 // reservationOf also knows a reservation that a Shard has asked for and not yet seen stored.
@@ -77,7 +77,7 @@ func (f *facts) reserve(hostname string, holder v1alpha1.Source, since time.Time
 	if stored.isFor(holder) && !stored.Until.Before(since.Add(heirsWait)) && stored.Until.After(f.now) {
 		return true
 	}
-	later.reserve[hostname] = reservation{holder.Namespace, holderDigest(holder), f.now.Add(heirsWait).Truncate(time.Second).UTC()}
+	later.reserve[hostname] = reservation{holder.Account(), holderDigest(holder), f.now.Add(heirsWait).Truncate(time.Second).UTC()}
 	return !later.waitUntil(since.Add(reservationPatience))
 }
 
@@ -114,7 +114,7 @@ func (f *facts) extendReservation(hostname string, holder v1alpha1.Source, claim
 func (f *facts) checkReserved(c *claim, rivals []*claim, later *followUp) *v1alpha1.Problem {
 	hostname := c.wantedName()
 	reserved, found := f.reservationOf(hostname)
-	if !found || reserved.isFor(c.source) || (reserved.Namespace == c.source.Namespace && !f.comingBack(hostname, rivals)) ||
+	if !found || reserved.isFor(c.source) || (reserved.Namespace == c.source.Account() && !f.comingBack(hostname, rivals)) ||
 		!later.waitUntil(reserved.Until) {
 		return nil
 	}

@@ -58,7 +58,7 @@ func nameVerdict(b binding, a asker) (verdict v1alpha1.Verdict) {
 		verdict = v1alpha1.Verdict{Held: spec.InUse(), Kept: !spec.InUse() && spec.KeepSeconds > 0, Stuck: stuck}
 	}
 	if verdict.Held || verdict.Kept {
-		verdict.Terms = &spec.Offer.Terms
+		verdict.Terms, verdict.Tenant = &spec.Offer.Terms, spec.Holder.Tenant
 	}
 	if a.claim == nil {
 		return verdict

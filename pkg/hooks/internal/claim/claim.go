@@ -105,6 +105,9 @@ func (s *Source) badGroupName() *v1alpha1.Problem {
 
 // tooLarge has a higher limit for what only a router serves, which is kept apart from the config of the proxies.
 func tooLarge(specs []v1alpha1.ExposureSpec) *v1alpha1.Problem {
+	if len(specs) > 0 && specs[0].Offer != nil && specs[0].Offer.Tenant != "" {
+		return nil // The Gateway bounds each name, and the tenants' caps their number. A limit on the sum would let one tenant stop all.
+	}
 	unrouted := slices.Clone(specs)
 	for i, spec := range specs {
 		if spec.Offer != nil {
@@ -235,19 +238,19 @@ func (s *Source) closure(offers []v1alpha1.Offer) []metav1.Object {
 			spec.Closures[i].Routes = nil
 		}
 	}
-	if spec.Closures == nil || s.namespaceFull() && len(s.Exposures) == 0 {
+	if spec.Closures == nil || s.namespaceFull(s.Meta.Namespace) && len(s.Exposures) == 0 {
 		return nil
 	}
 	return []metav1.Object{s.note("/closed", spec)}
 }
 
-func (s *Source) namespaceFull() bool {
+func (s *Source) namespaceFull(namespace string) bool {
 	binder := s.Binders.Get("", v1alpha1.BinderName)
-	return binder != nil && slices.Contains(binder.Status.FullNamespaces, s.Meta.Namespace)
+	return binder != nil && slices.Contains(binder.Status.FullNamespaces, namespace)
 }
 
 // overCap reports whether a claim does not fit its namespace's cap. A name that is kept for the object counts against that already.
 func (s *Source) overCap(status *Status) bool {
 	isNew := s.claimOn(status.Exposure.Spec.Subject()) == nil && !status.Held && !status.Kept
-	return (status.OverCap || isNew) && s.namespaceFull()
+	return (status.OverCap || isNew) && s.namespaceFull(s.account(status))
 }

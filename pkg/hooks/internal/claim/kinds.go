@@ -22,7 +22,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
-// Object is an Ingress or a Service, as its kind reads it.
+// Object is an Ingress, a Service or a Gateway, as its kind reads it.
 type Object interface {
 	// Asks reports whether it is of our class, or annotated for the tailnet.
 	Asks() bool
@@ -43,7 +43,11 @@ type Kind struct {
 	*kinds.Kind
 	// Controller is the kind's decorator.
 	Controller webhook.Controller
-	open       func(text []byte, config settings.Settings) (*Source, error)
+	// ClassRules select what tells whether an object is ours, if the object alone does not.
+	ClassRules []webhook.Rule
+	// HolderRules, if set, select what else tells whether an object still wants a name.
+	HolderRules func(holder v1alpha1.Source) []webhook.Rule
+	open        func(text []byte, config settings.Settings) (*Source, error)
 }
 
 // Kinds is the table of sources.
@@ -60,13 +64,18 @@ func NewKind[P any, PP parent[P]](
 ) Kind {
 	gvk, tracker := kind.GroupVersion.WithKind(kind.Name), unapplied.NewTracker(now)
 	sourceOf := func(object *P, config settings.Settings) *Source {
-		return &Source{Settings: config, Kind: gvk, Meta: PP(object).GetObjectMeta().(*metav1.ObjectMeta), Object: read(object, config)}
+		source := &Source{Settings: config, Kind: gvk, Meta: PP(object).GetObjectMeta().(*metav1.ObjectMeta), Object: read(object, config)}
+		if classed, ok := source.Object.(Classed); ok {
+			classed.ReadWith(source)
+		}
+		return source
 	}
 	// An object is also finalized when it has only lost its label, so the two hooks are one.
 	sync := func(_ context.Context, request *webhook.Request[P, Attachments, Related]) webhook.Response {
 		source := sourceOf(request.Parent, config)
 		source.Now, source.Attachments, source.Related = now(), request.Children, request.Related
 		source.verdicts, source.tracker, source.withEvents = readVerdicts(request.Children.Answers), tracker, request.Manages(conditions.Events)
+		source.Manages = request.Manages
 		return source.sync()
 	}
 	return Kind{
@@ -107,6 +116,16 @@ func (table Kinds) Open(kind string, text []byte, config settings.Settings) (*So
 	return nil, fmt.Errorf("objects of kind %.63q make no claims", kind)
 }
 
+// HolderRules select what [Source.WishFor] needs besides the holder itself and the Groups.
+func (table Kinds) HolderRules(holder v1alpha1.Source) []webhook.Rule {
+	for _, row := range table {
+		if row.Name == holder.Kind && row.HolderRules != nil {
+			return slices.Concat(row.ClassRules, row.HolderRules(holder))
+		}
+	}
+	return nil
+}
+
 // Wish is what the last holder of a hostname wants with it.
 type Wish int
 
@@ -121,7 +140,11 @@ const (
 )
 
 // WishFor returns what an object from [Kinds.Open] wants with the name that a VIPService keeps for an object of its name.
-func (s *Source) WishFor(name *v1alpha1.VIPServiceSpec, groups Groups) Wish {
+func (s *Source) WishFor(name *v1alpha1.VIPServiceSpec, groups Groups, others GatewayObjects) Wish {
+	if classed, ok := s.Object.(Classed); ok {
+		s.GatewayObjects = others
+		return classed.WishFor(name)
+	}
 	hostname := name.Offer.Hostname
 	if s.Groups = groups; name.IsFor(s.Meta.UID) {
 		s.verdicts = map[string]v1alpha1.Verdict{hostname: {Kept: true, Terms: &name.Offer.Terms}}

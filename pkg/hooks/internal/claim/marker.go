@@ -33,15 +33,16 @@ type markerAttachments struct {
 	Marks webhook.Set[v1alpha1.Mark] `json:"Mark.tailsyncer.dev/v1alpha1"`
 }
 
-type markerRequest = webhook.Request[anySource, markerAttachments, webhook.None]
+type markerRequest = webhook.Request[anySource, markerAttachments, GatewayObjects]
 
-// NewMarker returns the controller that labels the objects that are ours to serve.
+// NewMarker returns the controller that labels the objects that are ours to serve. The kinds in the table must share one.
 //
 // Metacontroller cannot select by class, and puts its finalizer on all that a controller with a finalize hook selects.
 // So the marker, which has none, sees every object without the label, and each kind's own controller selects by it.
 func NewMarker(table Kinds, config settings.Settings) webhook.Controller {
-	hooks := webhook.Hooks[anySource, markerAttachments, webhook.None]{
-		Name: kinds.Marker.Route, Style: webhook.Decorator, Needs: v1alpha1.Marks,
+	hooks := webhook.Hooks[anySource, markerAttachments, GatewayObjects]{
+		Name: table[0].Controllers[1].Route, Style: webhook.Decorator, Needs: v1alpha1.Marks,
+		Customize: func(*anySource) []webhook.Rule { return table[0].ClassRules },
 		Check: func(request *markerRequest) error {
 			if _, err := table.Open(request.Parent.Kind, request.Parent.text, config); err != nil {
 				return errors.New(`"object" has a value of the wrong type or format`)
@@ -50,6 +51,7 @@ func NewMarker(table Kinds, config settings.Settings) webhook.Controller {
 		},
 		Sync: func(_ context.Context, request *markerRequest) webhook.Response {
 			source, _ := table.Open(request.Parent.Kind, request.Parent.text, config)
+			source.GatewayObjects = request.Related
 			return source.mark(len(request.Children.Marks) > 0)
 		},
 	}

@@ -89,7 +89,7 @@ func (r *Result) add(status *Status, unwritten *v1alpha1.Problem) {
 func (r *Result) overCap(status *Status, replaces bool) {
 	status.Problem = v1alpha1.Problemf(reasons.TooManyClaims,
 		"namespace %s has the %d claims that a namespace may have; remove some, or ask an administrator to raise --max-claims-per-namespace",
-		r.source.Meta.Namespace, r.source.Settings.MaxClaimsPerNamespace)
+		r.source.account(status), r.source.Settings.MaxClaimsPerNamespace)
 	r.Claims = append(r.Claims, status)
 	r.Warn(status.Problem)
 	if replaces && r.waitFor(status, reasons.Of(reasons.Pending).Quiet) {

@@ -16,6 +16,7 @@ import (
 	"k8s.io/utils/ptr"
 	"tailscale.com/util/mak"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/gatewayapi"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -24,15 +25,17 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
-// Attachments are the children of an Ingress or a Service.
+// Attachments are the children of a source.
 type Attachments struct {
-	Exposures webhook.Set[v1alpha1.Exposure] `json:"Exposure.tailsyncer.dev/v1alpha1"`
-	Answers   webhook.Set[v1alpha1.Answer]   `json:"Answer.tailsyncer.dev/v1alpha1"`
+	Exposures    webhook.Set[v1alpha1.Exposure]      `json:"Exposure.tailsyncer.dev/v1alpha1"`
+	Answers      webhook.Set[v1alpha1.Answer]        `json:"Answer.tailsyncer.dev/v1alpha1"`
+	DNSEndpoints webhook.Set[gatewayapi.DNSEndpoint] `json:"DNSEndpoint.externaldns.k8s.io/v1alpha1"`
 }
 
-// Related are the objects that a source watches. None is of a kind that is written for each name.
+// Related are the objects that a source watches. But for a Gateway's RouteParts, none is of a kind that is written for each name.
 type Related struct {
 	Groups
+	GatewayObjects
 	Binders  webhook.Set[v1alpha1.Binder]           `json:"Binder.tailsyncer.dev/v1alpha1"`
 	Services webhook.Set[corev1.Service]            `json:"Service.v1"`
 	Classes  webhook.Set[networkingv1.IngressClass] `json:"IngressClass.networking.k8s.io/v1"`
@@ -44,7 +47,7 @@ type Groups struct {
 	OwnGroups   webhook.Set[tailscale.ProxyGroup] `json:"ProxyGroup.tailsyncer.dev/v1alpha1"`
 }
 
-// Source is an Ingress or a Service in one call of a hook.
+// Source is an Ingress, a Service or a Gateway in one call of a hook.
 type Source struct {
 	Settings settings.Settings
 	Now      time.Time
@@ -53,6 +56,8 @@ type Source struct {
 	Object   Object
 	Attachments
 	Related
+	// Manages reports whether the controller's manifest lists a child resource. It is set only in the object's own hook.
+	Manages func(schema.GroupVersionResource) bool
 
 	// verdicts are those of the Answers, by subject.
 	verdicts   map[string]v1alpha1.Verdict
@@ -83,12 +88,16 @@ func (s *Source) sync() webhook.Response {
 
 // Group returns the name of the ProxyGroup that the object asks for.
 func (s *Source) Group() string {
-	return names.Normalize(s.Meta.Annotations[names.AnnotationProxyGroup])
+	named := names.Normalize(s.Meta.Annotations[names.AnnotationProxyGroup])
+	if classed, ok := s.Object.(Classed); ok && named == "" {
+		return classed.ClassGroup()
+	}
+	return named
 }
 
 // MayBeOurs reports whether the object is to have the marker's label. Beside the stock operator, that is so whoever has its group.
 func (s *Source) MayBeOurs() bool {
-	return s.Object.Asks() && (s.Group() != "" || s.Settings.ServesUngrouped())
+	return s.Object.Asks() && (s.Group() != "" || s.Settings.ServesUngrouped() || s.isClassed())
 }
 
 // inCharge reports whether we are to serve the object. Beside the stock operator, a group that neither has stays with who had it.
@@ -97,7 +106,7 @@ func (s *Source) inCharge() bool {
 	switch {
 	case !s.MayBeOurs() || s.Meta.DeletionTimestamp != nil:
 		return false
-	case group == "" || !s.Settings.BesideStock():
+	case group == "" || !s.Settings.BesideStock() || s.isClassed():
 		return true
 	default:
 		return s.OwnGroups[group] != nil || (s.StockGroups[group] == nil && s.Touched())
@@ -128,6 +137,9 @@ func (s *Source) WantsDevice() bool {
 // followsDefaultGroup reports whether an object that names no group is under --ungrouped=group.
 // A move costs the address, so an object stays under the mode in which it was first served.
 func (s *Source) followsDefaultGroup() bool {
+	if s.isClassed() {
+		return true
+	}
 	if terms := s.verdicts[names.SubjectDevice].Terms; terms != nil {
 		return terms.DefaultGroup
 	}

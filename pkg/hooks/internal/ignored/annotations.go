@@ -40,9 +40,9 @@ type annotation struct {
 
 // annotations are those that users write.
 var annotations = map[string]annotation{
-	names.AnnotationProxyGroup:      {on: []place{onIngress, onExposed, onEgress}},
-	names.AnnotationExclusive:       {on: []place{onIngress, onExposed}},
-	names.AnnotationRetain:          {on: []place{onIngress, onExposed}},
+	names.AnnotationProxyGroup:      {on: []place{onGateway, onSplitGateway, onIngress, onExposed, onEgress}},
+	names.AnnotationExclusive:       {on: []place{onGateway, onSplitGateway, onIngress, onExposed}},
+	names.AnnotationRetain:          {on: []place{onGateway, onSplitGateway, onIngress, onExposed}},
 	names.AnnotationHTTPEndpoint:    {on: []place{onIngress, onOwnIngress}},
 	names.AnnotationHTTPRedirect:    {on: []place{onIngress, onOwnIngress}},
 	names.AnnotationHTTPOnly:        {on: []place{onIngress, onOwnIngress}},
@@ -57,15 +57,18 @@ var annotations = map[string]annotation{
 	names.AnnotationRouter:          {on: []place{onGroup}},
 	names.AnnotationRouterAccessLog: {on: []place{onGroup}},
 	names.AnnotationUserspace:       {on: []place{onGroup}},
-	names.AnnotationPolicySuffices:  {on: []place{onIngress, onExposed, onEgress, onOwnIngress, onOwnExposed, onOwnEgress}},
 	names.AnnotationDefaultGroup:    {on: []place{onGroup}},
 
+	names.AnnotationServicePerHostname: {on: []place{onGateway, onSplitGateway}},
+	names.AnnotationPolicySuffices: {on: []place{
+		onIngress, onExposed, onEgress, onOwnIngress, onOwnExposed, onOwnEgress, onGateway, onSplitGateway, onRoute, onSplitRoute,
+	}},
 	names.AnnotationTags: {
-		on:      []place{onIngress, onExposed, onOwnIngress, onOwnExposed, onOwnEgress},
+		on:      []place{onIngress, onExposed, onOwnIngress, onOwnExposed, onOwnEgress, onGateway, onSplitGateway, onSplitRoute},
 		instead: "the devices' tags are the ProxyGroup's spec.tags",
 	},
 	names.AnnotationHostname: {
-		on:      []place{onExposed, onOwnExposed, onOwnEgress},
+		on:      []place{onExposed, onOwnExposed, onOwnEgress, onGateway},
 		instead: "an Ingress is named in spec.tls, and a group's devices by its spec.hostnamePrefix",
 	},
 	names.AnnotationShareACMEAccount: {
@@ -139,6 +142,10 @@ func checkAnnotation(key, value string, where place) *v1alpha1.Problem {
 		return v1alpha1.Problemf(reasons.UnknownAnnotation, "annotation %s is unknown, and has no effect; the nearest is %s", key, nearest(key))
 	case !asksForSomething(value):
 		return nil
+	case found && (where == onRoute || where == onSplitRoute) && slices.Contains(known.on, onGateway):
+		return v1alpha1.Problemf(reasons.UnsupportedAnnotation, "annotation %s has no effect on %s: set it on the Gateway", key, where)
+	case key == names.AnnotationHostname && where == onSplitGateway:
+		return v1alpha1.Problemf(reasons.UnsupportedAnnotation, "annotation %s has no effect on %s: remove it", key, where)
 	case found && known.instead == "" && slices.Contains(known.on, withGroup[where]):
 		return v1alpha1.Problemf(reasons.UnsupportedAnnotation, "annotation %s has no effect on %s: name a ProxyGroup, or remove it", key, where)
 	case found:

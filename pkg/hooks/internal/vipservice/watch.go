@@ -3,6 +3,7 @@ package vipservice
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -89,6 +90,7 @@ func ask(request *request, q question) (watch []metav1.Object, found *findings) 
 
 type watched struct {
 	claim.Groups
+	claim.GatewayObjects
 	Secrets        webhook.Set[corev1.Secret]             `json:"Secret.v1"`
 	EndpointSlices webhook.Set[discoveryv1.EndpointSlice] `json:"EndpointSlice.discovery.k8s.io/v1"`
 	Namespaces     webhook.Set[corev1.Namespace]          `json:"Namespace.v1"`
@@ -136,7 +138,7 @@ func (w watcher) rules(watch *v1alpha1.NameWatch) []webhook.Rule {
 		if kind.Namespaced {
 			rule = rule.In(holder.Namespace)
 		}
-		rules = append(append(rules, rule), claim.GroupRules(w.settings)...)
+		rules = slices.Concat(rules, []webhook.Rule{rule}, claim.GroupRules(w.settings), w.sources.HolderRules(holder))
 	}
 	return rules
 }
@@ -177,7 +179,7 @@ func (w watcher) wish(request *watchRequest, name *v1alpha1.VIPServiceSpec, conf
 		objects, _ := request.OtherRelated(kind.GroupVersion.WithKind(kind.Name))
 		if text, exists := objects[holder.Namespace+"/"+holder.Name]; exists {
 			if source, err := w.sources.Open(kind.Name, text, config); err == nil {
-				return source.WishFor(name, groups)
+				return source.WishFor(name, groups, request.Related.GatewayObjects)
 			}
 			wants = true
 		}
