@@ -26,6 +26,8 @@ type world struct {
 	clusters  []*cluster
 	foreign   foreign
 	squatters squatters
+	// gatewayAPI, if set, is installed in each cluster.
+	gatewayAPI *engine.GatewayAPI
 
 	history []string
 	// faults are for the next calls of the Tailscale API, one each.
@@ -116,7 +118,7 @@ func (w *world) build() {
 
 // addCluster adds one with two syncers, which take turns at the calls.
 func (w *world) addCluster(name string, config settings.Settings) *cluster {
-	running, err := engine.New(engine.Options{Settings: config, Clock: w.clock, Tailnet: w.tailnet, Replicas: 2})
+	running, err := engine.New(engine.Options{Settings: config, Clock: w.clock, Tailnet: w.tailnet, Replicas: 2, GatewayAPI: w.gatewayAPI})
 	w.must(err)
 	c := &cluster{
 		Engine: running, world: w, name: name, settings: config, server: running.Server(), claims: map[slot]claim{}, earned: map[slot]earning{},

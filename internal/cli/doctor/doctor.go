@@ -58,6 +58,7 @@ func Examine(ctx context.Context, client dynamic.Interface, options Options) (al
 	report("Binder", checkBinder(r))
 	report("Shards", checkShards(r))
 	report("IngressClass", checkIngressClass(r, s.IngressClass))
+	report("Gateway API", checkGatewayAPI(r, s.Settings))
 	report("Custom resources", checkCustom(r, s.Settings, options.Now))
 	report("Names", checkNames(r, s.Settings, options.Now))
 	report("Certificates", checkCertificates(r, s.Settings, options.Now))

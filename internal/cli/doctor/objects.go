@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -39,10 +40,19 @@ func checkNames(r *kube.Reader, config settings.Settings, now time.Time) finding
 		return theirs || tree.Kept() || slices.Contains([]string{reasons.NotServed, reasons.NoClaim, reasons.Releasing}, tree.Reason)
 	})
 	found := judgeTrees(trees)
-	if len(trees) > 0 && !slices.ContainsFunc(trees, hidesAny) && !slices.ContainsFunc(trees, carriesTraffic) {
-		found.fail("`syncer status -A` says why for each.", "none of the %d Ingresses and Services works", len(trees))
+	// A class or a route carries no traffic by itself, nor does a Gateway that needs no name yet.
+	trees = slices.DeleteFunc(trees, func(tree *status.Node) bool {
+		kind := kinds.Find(tree.Kind)
+		return kind.Role == kinds.Routing || kind == kinds.Gateway && tree.State == status.OK && len(tree.Children) == 0
+	})
+	what := "Ingresses and Services"
+	if slices.ContainsFunc(trees, func(tree *status.Node) bool { return tree.Kind == kinds.Gateway.Name }) {
+		what = "Ingresses, Services and Gateways"
 	}
-	return found.otherwise("all %d Ingresses and Services work", len(trees))
+	if len(trees) > 0 && !slices.ContainsFunc(trees, hidesAny) && !slices.ContainsFunc(trees, carriesTraffic) {
+		found.fail("`syncer status -A` says why for each.", "none of the %d %s works", len(trees), what)
+	}
+	return found.otherwise("all %d %s work", len(trees), what)
 }
 
 func hidesAny(tree *status.Node) bool {

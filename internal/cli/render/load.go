@@ -37,7 +37,7 @@ var (
 
 // isRead reports whether the hooks read what users write of a kind.
 func isRead(kind string) bool {
-	return hasRole(kind, kinds.Annotated, kinds.Custom) || slices.Contains(consultedKinds, kind)
+	return hasRole(kind, kinds.Annotated, kinds.Custom, kinds.Routing) || slices.Contains(consultedKinds, kind)
 }
 
 func hasRole(name string, roles ...kinds.Role) bool {

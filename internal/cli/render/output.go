@@ -137,6 +137,8 @@ func (n Name) routes() table {
 	switch offer := n.Offer; {
 	case offer.Web != nil:
 		return append(webRoutes(n.FQDN, offer.Web), domainRoutes(&offer)...)
+	case offer.Routed != nil:
+		return routedRoutes(n.FQDN, offer.Routed)
 	case offer.Stream != nil:
 		return streamRoutes(n.FQDN, offer.Stream)
 	default:

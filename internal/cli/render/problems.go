@@ -9,7 +9,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -98,7 +97,7 @@ func (c *cluster) findProblems(given manifests, problems []Problem) []Problem {
 		}
 	}
 	problems = c.withUnreadyNames(problems, services)
-	problems = slices.Concat(problems, c.failures(), c.verdicts())
+	problems = slices.Concat(problems, c.failures(), c.verdicts(), c.routingProblems(given))
 	problems = c.withEvents(problems)
 	problems = c.withCertificateLimits(problems, services)
 	problems = c.withIgnored(problems, given)
@@ -232,6 +231,9 @@ func (c *cluster) withIgnored(problems []Problem, given manifests) []Problem {
 	}
 	claims := c.resource(kinds.Exposure.Name)
 	for _, kind := range kinds.WithRole(kinds.Annotated) {
+		if kind.OfGatewayAPI() {
+			continue
+		}
 		for _, object := range c.server.Find(c.resource(kind.Name).Any()) {
 			silent := given.has(object.Key()) && !told[object.Key()] && len(c.server.Find(claims.OwnedBy(object.UID))) == 0
 			if why := c.whyIgnored(object); silent && why != "" {
@@ -283,10 +285,8 @@ func excuseVariants(problems []Problem, given manifests) []Problem {
 // value may cause, and those of a folder's Services that neither ask for the tailnet nor are a backend.
 func (c *cluster) withoutUnsound(problems []Problem, given manifests) []Problem {
 	backends := map[apiserver.Key]bool{}
-	for _, ingress := range all[networkingv1.Ingress](c, kinds.Ingress.Name) {
-		for _, backend := range c.backendsOf(ingress) {
-			backends[apiserver.Services.Key(ingress.Namespace, backend.Name)] = true
-		}
+	for _, use := range c.backendUses() {
+		backends[use.service] = true
 	}
 	return slices.DeleteFunc(problems, func(problem Problem) bool {
 		object := given.byKey[problem.key]

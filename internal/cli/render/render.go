@@ -41,11 +41,15 @@ type Options struct {
 // Render applies objects to an empty cluster. What is wrong with the objects is
 // in the result. An error means that there is no result.
 func Render(ctx context.Context, read input.Input, options Options) (*Result, error) {
-	c, err := newCluster(ctx, options, engine.NewClock())
+	gatewayAPI, unchecked, err := gatewayAPIFor(read.Objects)
 	if err != nil {
 		return nil, err
 	}
-	given, slips := c.choose(read.Objects)
+	c, err := newCluster(ctx, options, engine.NewClock(), gatewayAPI)
+	if err != nil {
+		return nil, err
+	}
+	given, slips := c.choose(inOurVersions(read.Objects))
 	if len(given.order) > maxObjects {
 		return nil, fmt.Errorf("too large: %d objects bear on tailsyncer, and render takes %d; pass less at a time", len(given.order), maxObjects)
 	}
@@ -67,7 +71,7 @@ func Render(ctx context.Context, read input.Input, options Options) (*Result, er
 	}
 
 	result := c.result(given)
-	result.Problems = c.findProblems(given, slices.Concat(unreadProblems(read.Unread), slips, refusals, assumptions))
+	result.Problems = c.findProblems(given, slices.Concat(unreadProblems(read.Unread), unchecked, slips, refusals, assumptions))
 	return result, c.reader.Err()
 }
 
@@ -82,7 +86,7 @@ const succession = 15 * time.Minute
 func Forecast(live *kube.Reader, options Options, now time.Time) (dynamic.Interface, error) {
 	clock := engine.NewClock()
 	clock.Skip(now.Sub(clock.Now()))
-	c, err := newCluster(live.Ctx, options, clock)
+	c, err := newCluster(live.Ctx, options, clock, liveGatewayAPI(live))
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +105,7 @@ func Forecast(live *kube.Reader, options Options, now time.Time) (dynamic.Interf
 }
 
 func (c *cluster) copyFrom(live *kube.Reader, resource *apiserver.Resource) {
-	wanted := hasRole(resource.Kind, kinds.Annotated, kinds.Custom, kinds.Record) && !isTransient(resource.Kind)
+	wanted := hasRole(resource.Kind, kinds.Annotated, kinds.Custom, kinds.Record, kinds.Routing) && !isTransient(resource.Kind)
 	if !wanted && resource.Kind != "IngressClass" && resource.Kind != "Namespace" {
 		return
 	}
@@ -130,9 +134,11 @@ type cluster struct {
 	supplied map[apiserver.Key]bool
 }
 
-func newCluster(ctx context.Context, options Options, clock *engine.Clock) (*cluster, error) {
+func newCluster(ctx context.Context, options Options, clock *engine.Clock, gatewayAPI *engine.GatewayAPI) (*cluster, error) {
 	tailnet := embedded.New(embedded.Options{Suffix: options.Tailnet, Now: clock.Now})
-	running, err := engine.New(engine.Options{Settings: options.Settings, Clock: clock, Tailnet: tailnet, NoWebhook: options.NoWebhook})
+	running, err := engine.New(engine.Options{
+		Settings: options.Settings, Clock: clock, Tailnet: tailnet, NoWebhook: options.NoWebhook, GatewayAPI: gatewayAPI,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -138,27 +138,40 @@ func (c *cluster) supplyBalancers(ctx context.Context) error {
 func (c *cluster) supplyBackends(given manifests, installers []input.Installer) (notes []Problem) {
 	assumed := map[apiserver.Key][]networkingv1.ServiceBackendPort{}
 	var keys []apiserver.Key
-	for _, ingress := range all[networkingv1.Ingress](c, kinds.Ingress.Name) {
-		source := c.key(kinds.Ingress.Name, ingress.Namespace, ingress.Name)
-		told := map[apiserver.Key]bool{}
-		for _, backend := range c.backendsOf(ingress) {
-			key := apiserver.Services.Key(ingress.Namespace, backend.Name)
-			origin := c.likelyOrigin(key, given, given.byKey[source].Build, installers)
-			if origin == "" {
-				continue
-			}
-			if !told[key] {
-				notes = append(notes, about(source, Note, reasons.NotChecked,
-					fmt.Sprintf("its backend %q was not checked: it is taken to come from %s; pass the Service too", backend.Name, origin)))
-			}
-			told[key], keys, assumed[key] = true, append(keys, key), append(assumed[key], backend.Port)
+	told := map[[2]apiserver.Key]bool{}
+	for _, use := range c.backendUses() {
+		key, pair := use.service, [2]apiserver.Key{use.source, use.service}
+		origin := c.likelyOrigin(key, given, given.byKey[use.source].Build, installers)
+		if origin == "" {
+			continue
 		}
+		if !told[pair] {
+			notes = append(notes, about(use.source, Note, reasons.NotChecked,
+				fmt.Sprintf("its backend %q was not checked: it is taken to come from %s; pass the Service too", key.Name, origin)))
+		}
+		told[pair], keys, assumed[key] = true, append(keys, key), append(assumed[key], use.port)
 	}
 	for _, key := range keys {
 		// This fails only for a name or a port that is not valid. The Ingress is then told that there is none.
 		_ = c.ensure(key, apiserver.Encode(standIn(assumed[key])))
 	}
 	return notes
+}
+
+// backendUse is a port of a Service that an Ingress or a route names.
+type backendUse struct {
+	source, service apiserver.Key
+	port            networkingv1.ServiceBackendPort
+}
+
+func (c *cluster) backendUses() (uses []backendUse) {
+	for _, ingress := range all[networkingv1.Ingress](c, kinds.Ingress.Name) {
+		source := c.key(kinds.Ingress.Name, ingress.Namespace, ingress.Name)
+		for _, backend := range c.backendsOf(ingress) {
+			uses = append(uses, backendUse{source, apiserver.Services.Key(ingress.Namespace, backend.Name), backend.Port})
+		}
+	}
+	return append(uses, c.routeBackends()...)
 }
 
 // backendsOf returns the Services that an Ingress names, or none if it is another controller's.

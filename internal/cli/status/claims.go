@@ -88,6 +88,7 @@ func grantsOffer(granted *v1alpha1.VIPServiceSpec, claim *v1alpha1.ExposureSpec)
 		return stream
 	}
 	return cmp.Or(claim.ProxyGroup, granted.ProxyGroup) == granted.ProxyGroup && slices.Equal(granted.Offer.Tags, claim.Offer.Tags) &&
+		reflect.DeepEqual(granted.Offer.Routed, claim.Offer.Routed) &&
 		reflect.DeepEqual(granted.Offer.Web, claim.Offer.Web) && reflect.DeepEqual(stream(&granted.Offer), stream(claim.Offer))
 }
 

@@ -40,6 +40,8 @@ type Object struct {
 	published []string
 	// ready says that a Service has a condition that reports it ready.
 	ready bool
+	// entries are ours in the status of a route.
+	entries []entry
 	// stock says that the object belongs to the stock operator.
 	stock bool
 }
@@ -47,14 +49,19 @@ type Object struct {
 // Objects describes the objects of some kinds in a namespace, or in all if it is empty.
 func Objects(r *kube.Reader, config settings.Settings, namespace string, which ...*kinds.Kind) (objects []*Object) {
 	for _, kind := range which {
+		sound := r.Err() == nil
 		for _, item := range kube.Select[unstructured.Unstructured](r, kind.Resource(config.APIGroup), namespace, "") {
 			objects = append(objects, describe(r, config, kind, item))
+		}
+		// RBAC answers before routing does, and Kubernetes' own roles do not cover Gateway API.
+		if kind.OfGatewayAPI() && sound {
+			r.Forbidden()
 		}
 	}
 	return objects
 }
 
-// Sources describes the Ingresses and Services in a namespace, or in all if it is empty.
+// Sources describes the Ingresses, Services and Gateways in a namespace, or in all if it is empty.
 func Sources(r *kube.Reader, config settings.Settings, namespace string) []*Object {
 	return Objects(r, config, namespace, kinds.WithRole(kinds.Annotated)...)
 }
@@ -66,6 +73,9 @@ func describe(r *kube.Reader, config settings.Settings, kind *kinds.Kind, item *
 		Summary: kind.SummaryOf(common), Tailnet: common.Spec.Tailnet, Identities: common.Status.Identities,
 	}
 	named := names.Normalize(o.Annotations[names.AnnotationProxyGroup])
+	if kind.OfGatewayAPI() {
+		o.describeGatewayAPI(r, item)
+	}
 	switch kind {
 	case kinds.ProxyGroup:
 		o.Group = o.Name
@@ -93,8 +103,12 @@ func describe(r *kube.Reader, config settings.Settings, kind *kinds.Kind, item *
 func (o *Object) String() string { return kube.Describe(o.Kind.Name, o) }
 
 // Problems returns what an Ingress or a Service was told in its status annotation. It leaves out who can fix each, which the advice says.
-func (o *Object) Problems() (problems []*v1alpha1.Problem) {
-	for line := range strings.Lines(o.Annotations[names.AnnotationStatus]) {
+func (o *Object) Problems() []*v1alpha1.Problem {
+	return problemLines(o.Annotations[names.AnnotationStatus])
+}
+
+func problemLines(text string) (problems []*v1alpha1.Problem) {
+	for line := range strings.Lines(text) {
 		if reason, message, found := strings.Cut(strings.TrimSpace(line), ": "); found {
 			problems = append(problems, &v1alpha1.Problem{Reason: reason, Message: strings.TrimSuffix(message, reasons.FixerNote(reason))})
 		}
@@ -138,12 +152,14 @@ func (o *Object) heldByRetired() bool {
 
 // Unwatched reports whether only the marker sees an Ingress or a Service, and finds nothing in it that is ours.
 func (o *Object) Unwatched(installed settings.Settings) bool {
-	ours := o.asks && (o.Group != "" || installed.ServesUngrouped())
+	ours := o.asks && (o.Group != "" || installed.ServesUngrouped() || o.Kind == kinds.Gateway)
 	return !ours && !o.Seen() && !metav1.HasLabel(o.ObjectMeta, names.LabelMarked)
 }
 
 // Unserved reports whether the object asks for the tailnet, names no group, and was not picked up.
-func (o *Object) Unserved() bool { return o.asks && o.Group == "" && !o.Seen() }
+func (o *Object) Unserved() bool {
+	return o.asks && o.Group == "" && !o.Seen() && !o.Kind.OfGatewayAPI()
+}
 
 // ungrouped reports whether the object is served although it names no group.
 func (o *Object) ungrouped() bool {

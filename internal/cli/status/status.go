@@ -28,7 +28,7 @@ import (
 
 // Query says what to explain.
 type Query struct {
-	// Kind and Name choose one object. Without them, every Ingress and Service
+	// Kind and Name choose one object. Without them, every Ingress, Service, Gateway and route
 	// that asks for the tailnet is chosen.
 	Kind, Name string
 	// Namespace is empty for all namespaces.
@@ -40,7 +40,7 @@ type Query struct {
 }
 
 // explained are the kinds that a query may name.
-var explained = slices.Concat(kinds.WithRole(kinds.Annotated), kinds.Summarized(settings.StockAPIGroup))
+var explained = slices.Concat(kinds.WithRole(kinds.Annotated), kinds.Summarized(settings.StockAPIGroup), routing)
 
 // ParseQuery reads kind/name as kubectl would print or accept it.
 func ParseQuery(argument string) (Query, error) {
@@ -85,7 +85,7 @@ func ExplainCustom(r *kube.Reader, installed settings.Settings, now time.Time) [
 func findObjects(r *kube.Reader, query Query) []*Object {
 	kind, config := kinds.Find(query.Kind), ptr.Deref(query.Installed, settings.Default())
 	if kind == nil {
-		objects := Sources(r, config, query.Namespace)
+		objects := append(Sources(r, config, query.Namespace), Routing(r, config, query.Namespace)...)
 		markStock(r, objects)
 		return slices.DeleteFunc(objects, func(o *Object) bool { return o.stock || o.Group == "" && !o.Seen() && !o.asks })
 	}
@@ -211,6 +211,9 @@ func readClusterIPs(r *kube.Reader, namespace string) map[string][]string {
 // defaultGroup returns the group that the binder chose for an object that names none, or "".
 func (f *facts) defaultGroup(o *Object) string {
 	for _, claim := range f.claims[o.UID] {
+		if o.Kind == kinds.Gateway && claim.Spec.ProxyGroup != "" {
+			return claim.Spec.ProxyGroup // It is that of the class.
+		}
 		if offer := claim.Spec.Offer; offer != nil && f.services[offer.Hostname] != nil {
 			return f.services[offer.Hostname].Spec.ProxyGroup
 		}

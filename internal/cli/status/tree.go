@@ -51,6 +51,12 @@ func (f *facts) rootNode(o *Object) *Node {
 		return f.pods[o.UID].explain(root, o.Generation, o.Summary, loggedIn)
 	case o.Kind.Role == kinds.Custom:
 		return root.sumUp(o.Verdict())
+	case o.Kind.Role == kinds.Routing:
+		return routingNode(root, o)
+	case o.Kind == kinds.Gateway && !o.asks:
+		return root.unknown("its GatewayClass is not tailsyncer's, or you may not read it")
+	case o.Kind == kinds.Gateway && !o.Seen():
+		return root.failf(reasons.NotSeen, "Metacontroller has not picked it up")
 	case o.DeletionTimestamp != nil || o.Group == "" && o.Seen() && !o.ungrouped():
 		return leavingNode(root, o)
 	case o.Unserved() && !o.ungrouped():
@@ -71,6 +77,8 @@ func (f *facts) rootNode(o *Object) *Node {
 	switch {
 	case len(root.Children) > 0 || root.State != OK:
 		return root
+	case o.Kind == kinds.Gateway && o.ready && !f.claimsHidden:
+		return root.fine("none of its routes has a hostname to serve")
 	case f.claimsHidden:
 		return root.hide("it reports no problem; you may not read Exposures")
 	default:

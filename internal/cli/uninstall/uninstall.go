@@ -43,7 +43,7 @@ type parent struct {
 
 func (p parent) String() string { return kube.Describe(p.kind.Name, p) }
 
-// stays is true of the user's Ingresses and Services, which only lose what we wrote on them.
+// stays is true of the user's Ingresses, Services and Gateways, which only lose what we wrote on them.
 func (p parent) stays() bool { return p.kind.Role == kinds.Annotated }
 
 func (u *Uninstall) parents(cluster *view) (parents []parent) {
@@ -92,7 +92,7 @@ func (u *Uninstall) Run(ctx context.Context) (err error) {
 	if err := kube.Repeat(ctx, u.Pause, func() ([]string, bool, error) { return u.round(ctx) }); err != nil {
 		return err
 	}
-	return u.deleteRecords(ctx)
+	return errors.Join(u.clearGatewayAPI(ctx), u.deleteRecords(ctx))
 }
 
 // round takes each parent one step. Their order does not matter: a hook waits for what must go first.
