@@ -106,7 +106,8 @@ func (r *rig) startBackend() error {
 		if strings.HasSuffix(request.URL.Path, "/large") {
 			body = large
 		} else if strings.HasSuffix(request.URL.Path, "/headers") {
-			_ = request.Header.WriteSubset(w, map[string]bool{"X-Forwarded-Host": true})
+			// Each system has its own host, and the stock handler asks for gzip where the client did not.
+			_ = request.Header.WriteSubset(w, map[string]bool{"X-Forwarded-Host": true, "Accept-Encoding": true})
 			return
 		}
 		w.Header().Set("Content-Type", "application/octet-stream")
