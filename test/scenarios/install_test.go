@@ -27,6 +27,10 @@ var installSteps = []string{
 	`ingress web`,
 	`ingress own --group=none: {metadata: {labels: {tailscale.com/proxy-class: small}}}`,
 	`service db`,
+	`group routed --router --replicas=1`,
+	`gatewayclass tailscale --group=routed`,
+	`gateway edge`,
+	`route web`,
 	`egress remote --ip=100.64.0.9`,
 }
 
@@ -38,8 +42,9 @@ func TestNothingFailsDuringAnInstallInAnyOrder(t *testing.T) {
 			if slices.Reverse(order); seed > 0 {
 				rand.New(rand.NewPCG(seed, 0)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 			}
-			text := "- delete ingressclass/tailscale\n- never Failed\n- " + strings.Join(order, "\n- wait 5s\n- ") +
-				"\n- expect health Current binder proxyclass tailnet proxygroup connector dnsconfig ingress service/db service/remote\n"
+			text := "- gateway-api\n- delete ingressclass/tailscale\n- never Failed\n- " + strings.Join(order, "\n- wait 5s\n- ") +
+				"\n- expect health Current binder proxyclass tailnet proxygroup connector dnsconfig ingress service/db service/remote" +
+				" gateway/edge httproute/web\n"
 			story, err := scenario.Parse(t.Name(), []byte(text))
 			if err == nil {
 				err = scenario.RunOffline(t.Context(), story)

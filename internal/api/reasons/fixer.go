@@ -10,6 +10,8 @@ const (
 	// Owner is anyone with the edit role in the object's namespace. If a reason has this
 	// fixer, its texts name an administrator in each clause that asks for more than that role.
 	Owner Fixer = 1 << iota
+	// OtherOwner has that role in the namespace of an object that this one refers to.
+	OtherOwner
 	// ClusterAdmin runs tailsyncer, its groups and its policies.
 	ClusterAdmin
 	// TailnetAdmin may use the admin console, and edit the tailnet's policy.
@@ -18,7 +20,9 @@ const (
 
 func (f Fixer) String() string {
 	var people []string
-	for bit, person := range []string{"the object's owner", "a cluster administrator", "a tailnet administrator"} {
+	for bit, person := range []string{
+		"the object's owner", "the owner of what it refers to", "a cluster administrator", "a tailnet administrator",
+	} {
 		if f&(1<<bit) != 0 {
 			people = append(people, person)
 		}

@@ -64,7 +64,7 @@ var (
 		Advice:  "Name a TLS Secret in tls.certificateRefs.",
 	})
 	RefNotPermitted = define("RefNotPermitted", Row{
-		Severity: Error, Stage: Source, Fixer: Owner, Waits: ifAbsent,
+		Severity: Error, Stage: Source, Fixer: OtherOwner, Waits: ifAbsent,
 		Meaning: "A certificate or a backend is in another namespace, which has no ReferenceGrant for it. It is not used.",
 		Advice:  "Ask the owner of that namespace for a ReferenceGrant.",
 	})
@@ -74,7 +74,7 @@ var (
 		Advice:  editObject,
 	})
 	NotAllowedByListeners = define("NotAllowedByListeners", Row{
-		Severity: Error, Stage: Source, Fixer: Owner,
+		Severity: Error, Stage: Source, Fixer: OtherOwner,
 		Meaning: "No listener allows routes of this kind from this namespace.",
 		Advice:  "Ask the Gateway's owner to widen its allowedRoutes.",
 	})

@@ -43,7 +43,8 @@ var (
 		Advice:  "Renew the certificate in the Secret that the message names.",
 	})
 	CertificateMismatch = define("CertificateMismatch", Row{
-		Severity: Error, Stage: Certificate, Fixer: Owner,
+		// When a host is added, cert-manager takes a while to issue the certificate again.
+		Severity: Error, Stage: Certificate, Fixer: Owner, Waits: always,
 		Meaning: "The certificate of an own domain is for other names, so clients refuse it.",
 		Advice:  "Name a Secret whose certificate is for the host.",
 	})

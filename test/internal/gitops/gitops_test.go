@@ -61,6 +61,20 @@ func TestObjectsOfOtherClassesAreJudgedAsByDefault(t *testing.T) {
 	}
 }
 
+func TestFluxPassesWhatAnotherGatewayControllerHasRefused(t *testing.T) {
+	const head = "apiVersion: gateway.networking.k8s.io/v1, metadata: {generation: 2}, "
+	const refused = "conditions: [{type: Accepted, status: 'False'}]"
+	for _, fields := range []string{
+		head + "kind: Gateway, spec: {gatewayClassName: other}, status: {" + refused + "}",
+		head + "kind: HTTPRoute, status: {parents: [{controllerName: example.com/other, " + refused + "}]}",
+		head + "kind: GRPCRoute, status: {parents: []}",
+	} {
+		if got, err := gitops.Flux(parse(t, fields)); got != gitops.Current {
+			t.Errorf("Flux finds {%s} %s: %v", fields, got, err)
+		}
+	}
+}
+
 func TestArgoCDHasACheckForEachKindInEitherMode(t *testing.T) {
 	for _, kind := range append(kinds.Summarized(settings.StockAPIGroup), kinds.Binder) {
 		for _, group := range []string{settings.StockAPIGroup, settings.OwnAPIGroup} {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/gatewayapi"
 	table "github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
 	"github.com/tailsyncer/tailsyncer/internal/offline/apiserver"
@@ -22,10 +23,11 @@ var healthCommands = map[string]command{
 	"never":         {"VERDICT [REF]", (*run).never},
 }
 
-// health returns the verdict on which the GitOps tools agree. Argo CD has no check for the kinds that only the hooks write.
+// health returns the verdict on which the GitOps tools agree.
+// Argo CD has no check for the kinds that only the hooks write, and has its own for Gateway API.
 func health(item *unstructured.Unstructured) (status.Status, error) {
 	flux, err := gitops.Flux(item)
-	if err != nil || table.Find(item.GetKind()).Role == table.Record {
+	if err != nil || table.Find(item.GetKind()).Role == table.Record || item.GroupVersionKind().Group == gatewayapi.Group {
 		return flux, err
 	}
 	argoCD, _, err := gitops.ArgoCD(item)
@@ -79,13 +81,14 @@ func (a *audit) observe(change apiserver.Change) {
 		return
 	}
 	kind := table.Find(change.New.Resource.Kind)
-	if kind == nil || kind.Summary == "" && kind.Role != table.Annotated && kind != table.Binder {
+	if kind == nil || kind.Summary == "" && kind.Role != table.Annotated && kind.Role != table.Routing && kind != table.Binder {
 		return
 	}
 	item := change.New.View()
 	a.err = checkTenantMessages(item)
+	// Flux gives no verdict on a route that has no status.
 	targeted := a.target == ref{} || a.target == mustKind(kind.Name).ref(item.GetNamespace(), item.GetName())
-	if a.forbidden != "" && targeted {
+	if a.forbidden != "" && targeted && (kind.Role != table.Routing || item.Object["status"] != nil) {
 		if verdict, err := gitops.Flux(item); verdict == a.forbidden || err != nil {
 			a.err = cmp.Or(err, fmt.Errorf("it was %s: %s", verdict, strings.Join(problems(item), "; ")))
 		}

@@ -1,13 +1,17 @@
 package scenario
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/gatewayapi"
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 )
@@ -49,7 +53,7 @@ func checkTenantText(text string) error {
 	return nil
 }
 
-// checkTenantMessages checks the lines of a namespaced object's status annotation, and each of our conditions that does not hold.
+// checkTenantMessages checks the lines of a namespaced object's status annotation, and the problems in our conditions on it.
 func checkTenantMessages(item *unstructured.Unstructured) error {
 	if item.GetNamespace() == "" {
 		return nil
@@ -58,10 +62,13 @@ func checkTenantMessages(item *unstructured.Unstructured) error {
 	if text := item.GetAnnotations()[names.AnnotationStatus]; text != "" {
 		texts = strings.Split(text, "\n")
 	}
-	for _, condition := range conditions(item) {
-		if condition.Status != metav1.ConditionTrue && strings.HasPrefix(condition.Type, "Tails") {
-			texts = append(texts, condition.Message)
+	for _, condition := range ourConditions(item) {
+		lines := strings.Split(condition.Message, "\n")
+		// An egress Service's reason has a digest, and so no row.
+		if reasons.Of(condition.Reason).Severity == reasons.Normal || strings.HasPrefix(condition.Reason, "ConfiguredFor:") {
+			lines = lines[1:] // A route's warnings follow the good news.
 		}
+		texts = append(texts, lines...)
 	}
 	for _, text := range texts {
 		if err := checkTenantText(text); err != nil {
@@ -69,4 +76,27 @@ func checkTenantMessages(item *unstructured.Unstructured) error {
 		}
 	}
 	return nil
+}
+
+// ourConditions returns what the hooks have written on a Service, on a Gateway and its listeners, or on a route.
+func ourConditions(item *unstructured.Unstructured) (ours []metav1.Condition) {
+	var status struct {
+		Conditions []metav1.Condition
+		Listeners  []gatewayapi.ListenerStatus
+		Parents    []gatewayapi.ParentStatus
+	}
+	_ = json.Unmarshal(marshal(item.Object["status"]), &status) // The API server checked its shape.
+	for _, parent := range status.Parents {
+		if parent.IsOurs() {
+			ours = append(ours, parent.Conditions...)
+		}
+	}
+	if accepted := meta.FindStatusCondition(status.Conditions, gatewayapi.ConditionAccepted); accepted != nil &&
+		strings.Contains(accepted.Message, gatewayapi.Controller) {
+		for _, listener := range status.Listeners {
+			ours = append(ours, listener.Conditions...)
+		}
+		return append(ours, status.Conditions...)
+	}
+	return append(ours, slices.DeleteFunc(status.Conditions, func(c metav1.Condition) bool { return !strings.HasPrefix(c.Type, "Tails") })...)
 }

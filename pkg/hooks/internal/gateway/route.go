@@ -105,7 +105,8 @@ func (c routes[M]) sync(_ context.Context, request *webhook.Request[gatewayapi.R
 		case found:
 			next = t.conditions(n, whyDetached(n.Listeners, p, parent), ignored.InRoute(&route.ObjectMeta, n.PerHostname))
 		default:
-			next = []metav1.Condition{pending(gatewayapi.ConditionAccepted, "Gateway "+parent.String()+" is gone, or is no longer of our class")}
+			gone := "Gateway " + parent.String() + " is gone, or is no longer of our class" + reasons.FixerNote(reasons.Pending)
+			next = []metav1.Condition{pending(gatewayapi.ConditionAccepted, gone)}
 		}
 		next = conditions.Replace(before, route.Generation, now, next...)
 		if !found {
@@ -162,7 +163,7 @@ func (t *translation) conditions(n notice, detached *v1alpha1.Problem, warnings 
 	}
 	warnings = slices.Concat(t.warnings, warnings)
 	for _, warning := range warnings[:min(len(warnings), mostWarnings)] {
-		message += "\n" + warning.String()
+		message += "\n" + warning.WithFixer().String()
 	}
 	all := []metav1.Condition{
 		unless(refusal, gatewayapi.ConditionAccepted, message), unless(t.unresolved, gatewayapi.ConditionResolvedRefs, "all backends were found"),

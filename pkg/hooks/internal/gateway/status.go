@@ -85,7 +85,8 @@ func (o *object) accepted(invalid *v1alpha1.Problem) metav1.Condition {
 	if invalid != nil {
 		condition.Message = "refused by " + gatewayapi.Controller + ": " + condition.Message
 	} else if slices.ContainsFunc(o.plan().listeners, func(l *listener) bool { return l.refusal != nil }) {
-		condition.Reason, condition.Message = reasons.ListenersNotValid, condition.Message+", but for the listeners whose status says otherwise"
+		condition.Reason = reasons.ListenersNotValid
+		condition.Message += ", but for the listeners whose status says otherwise" + reasons.FixerNote(condition.Reason)
 	}
 	return condition
 }
@@ -158,7 +159,8 @@ func resolvedRefs(l *listener, fault v1alpha1.ListenerProblem, only *claim.Statu
 	case fault.Unusable:
 		problem = &fault.Problem
 	case reason == "" && len(l.certificates) > 0 && only != nil && !only.Served():
-		return pending(gatewayapi.ConditionResolvedRefs, "the certificates are read once the Gateway has an address")
+		return pending(gatewayapi.ConditionResolvedRefs,
+			"the certificates are read once the Gateway has an address"+reasons.FixerNote(reasons.Pending))
 	}
 	return unless(problem, gatewayapi.ConditionResolvedRefs, "all references are valid")
 }
@@ -180,7 +182,7 @@ func listenerProgrammed(l *listener, fault v1alpha1.ListenerProblem, only *claim
 
 func conflicted(l *listener) metav1.Condition {
 	if l.refusal != nil && l.refusal.Reason == reasons.ProtocolConflict {
-		return conditions.True(gatewayapi.ConditionConflicted, l.refusal.Reason, l.refusal.Message)
+		return conditions.True(gatewayapi.ConditionConflicted, l.refusal.Reason, l.refusal.WithFixer().Message)
 	}
 	return conditions.False(gatewayapi.ConditionConflicted, &v1alpha1.Problem{Reason: reasons.NoConflicts, Message: "no listener is in its way"})
 }

@@ -65,7 +65,7 @@ var annotations = map[string]annotation{
 	}},
 	names.AnnotationTags: {
 		on:      []place{onIngress, onExposed, onOwnIngress, onOwnExposed, onOwnEgress, onGateway, onSplitGateway, onSplitRoute},
-		instead: "the devices' tags are the ProxyGroup's spec.tags",
+		instead: "the devices' tags are the ProxyGroup's spec.tags, which an administrator sets",
 	},
 	names.AnnotationHostname: {
 		on:      []place{onExposed, onOwnExposed, onOwnEgress, onGateway},
@@ -85,7 +85,7 @@ var annotations = map[string]annotation{
 	},
 	names.KeyProxyClass: {
 		on:      []place{onOwnIngress, onOwnExposed, onOwnEgress},
-		instead: "the class of the proxies is the ProxyGroup's spec.proxyClass",
+		instead: "the class of the proxies is the ProxyGroup's spec.proxyClass, which an administrator sets",
 	},
 	names.AnnotationOldTailnetIP: {
 		on:      []place{onOwnEgress},
