@@ -62,7 +62,7 @@ func (r *Router) serve(listener net.Listener, p *port) *socket {
 	ctx, abort := context.WithCancel(context.Background())
 	s, limits := &socket{listener: listener, abort: abort}, r.options.Limits
 	s.port.Store(p)
-	errorLog := log.New(warnings{&r.noisy}, p.socketID.String()+": ", 0)
+	errorLog := log.New(warnings{&r.noisy}, p.String()+": ", 0)
 	s.server = &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 			r.handle(w, request, s.port.Load(), errorLog)
