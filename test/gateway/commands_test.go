@@ -48,10 +48,11 @@ func TestRender(t *testing.T) {
 		"no such Gateway":  {edits: []string{"- name: wiki", "- name: other"}, want: []string{"its Gateway default/other is not in the input"}},
 		"no such group":    {edits: []string{"name: gateways}", "name: other}"}, want: []string{"GatewayClass tailsyncer: InvalidParameters"}},
 		"a wrong shape": {
-			noCRDs: true, edits: []string{"port: 443", "port: https"}, want: []string{"error: Gateway default/wiki", "wrong type"},
+			noCRDs: true, edits: []string{"port: 443", "port: https"}, want: []string{"error: Gateway default/wiki", "port has the wrong type"},
 		},
 		"another controller": {
-			edits: []string{"tailsyncer.dev/gateway", "example.com/gateway", "port: 443", "port: 0"}, want: []string{"0 services", "0 errors"},
+			edits: []string{"tailsyncer.dev/gateway", "example.com/gateway", "port: 443", "port: 0"},
+			want:  []string{"0 services", "pass its GatewayClass too", "Problems in the rest: none"},
 		},
 		"own certificate": {
 			edits: []string{"protocol: HTTPS}", "protocol: HTTPS, hostname: wiki.example.com, tls: {certificateRefs: [{name: wiki}]}}"},

@@ -51,11 +51,12 @@ func TestARouteThatDoesNotFitHarmsOnlyItself(t *testing.T) {
 	}
 	c.apply(route(0, 16))
 	expectText(t, statusOf("r0000"), "ClaimTooLarge", "that a route may have")
-	for i := 1; i <= 6; i++ {
+	for i := 1; i <= 7; i++ {
 		c.apply(route(i, 8))
 	}
-	expectText(t, statusOf("r0006"), "ClaimTooLarge", "older routes have used up")
-	if served := c.served(); !strings.Contains(served, "h7.r4.example.com") || strings.Contains(served, ".r0.") || strings.Contains(served, ".r6.") {
+	expectText(t, statusOf("r0007"), "ClaimTooLarge", "older routes have used up")
+	served := c.served()
+	if !strings.Contains(served, "h7.r4.example.com") || strings.Contains(served, ".r0.") || strings.Contains(served, ".r7.") {
 		t.Error("the routes that fit are not the ones that are served")
 	}
 }

@@ -158,7 +158,13 @@ func TestOptionalChildren(t *testing.T) {
 		return names
 	}
 	standard, changed := helmTemplate(t), helmTemplate(t, "--set", "events=false,proxies.serviceMonitors=true")
+	gateways := helmTemplate(t, "--set", "gatewayAPI.enabled=true")
+	records := helmTemplate(t, "--set", "gatewayAPI.enabled=true,gatewayAPI.dnsEndpoints=true")
 	for _, check := range []struct{ got, want []string }{
+		{listing(standard, "gateways"), nil},
+		{listing(gateways, "gateways"), []string{"tailsyncer-gateway", "tailsyncer-gatewaymarker"}},
+		{listing(gateways, "dnsendpoints"), nil},
+		{listing(records, "dnsendpoints"), []string{"tailsyncer-gateway"}},
 		{listing(standard, "events"), listing(read(t, "compositecontrollers"), "events")},
 		{listing(changed, "events"), nil},
 		{listing(standard, "servicemonitors"), nil},

@@ -97,7 +97,8 @@ func (g gateways) putGateway(class string, perHostname bool) {
 func (g gateways) putRoute(slot [2]string, backendNamespace string) {
 	g.log("apply route %s with the backend of %s", slot, backendNamespace)
 	g.apply(g.key("HTTPRoute", slot[0], slot[1]), `{"spec": {"parentRefs": [{"namespace": "default", "name": "edge"}],
-		"hostnames": ["%s.example.com"], "rules": [{"backendRefs": [{"namespace": %q, "name": "backend", "port": 80}]}]}}`, slot[1], backendNamespace)
+		"hostnames": ["%s.example.com"], "rules": [{"backendRefs": [{"namespace": %q, "name": "backend", "port": 80}]}]}}`,
+		slot[1], backendNamespace)
 }
 
 func (g gateways) changeRoute() {

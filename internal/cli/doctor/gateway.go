@@ -34,8 +34,8 @@ func checkGatewayAPI(r *kube.Reader, config settings.Settings) (found findings) 
 				"the cluster does not serve %s in %s", kind.Name, kind.GroupVersion)
 		}
 	}
-	if gateways := installed[kinds.Gateway.Controllers[0].Name()]; gateways != nil && slices.ContainsFunc(gateways.Children(), isDNSEndpoints) &&
-		!r.Serves(gatewayapi.DNSEndpoints) {
+	gateways := installed[kinds.Gateway.Controllers[0].Name()]
+	if gateways != nil && slices.ContainsFunc(gateways.Children(), isDNSEndpoints) && !r.Serves(gatewayapi.DNSEndpoints) {
 		found.fail("Install that CRD of external-dns, or turn the chart's gatewayAPI.dnsEndpoints off.",
 			"the cluster does not serve DNSEndpoints, so the controller of Gateways cannot start")
 	}

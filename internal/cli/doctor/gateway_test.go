@@ -35,7 +35,8 @@ func TestGatewayAPIIsCheckedWhereItIsUsed(t *testing.T) {
 		client.PrependReactor("list", test.unserved, func(action clienttesting.Action) (bool, runtime.Object, error) {
 			return true, nil, apierrors.NewNotFound(action.GetResource().GroupResource(), "")
 		})
-		if faults := strings.Join(examine(t, client, newTailnet()), "\n"); !strings.Contains(faults, test.want) || test.want == "" && faults != "" {
+		faults := strings.Join(examine(t, client, newTailnet()), "\n")
+		if !strings.Contains(faults, test.want) || test.want == "" && faults != "" {
 			t.Errorf("got %q, want %q", faults, test.want)
 		}
 	}

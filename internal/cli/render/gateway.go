@@ -2,6 +2,8 @@ package render
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"slices"
@@ -13,7 +15,6 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/gatewayapi"
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/api/routing"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
@@ -46,53 +47,63 @@ func inOurVersions(objects []input.Object) []input.Object {
 	return objects
 }
 
-// gatewayAPIFor returns Gateway API as the input's own CRDs define it, and notes what cannot be checked.
+// gatewayAPIFor returns Gateway API as the input's own CRDs define it, and a note if it lacks one that it needs.
 // It returns nil unless the input has a class of ours, so that other controllers' objects are passed over.
 func gatewayAPIFor(objects []input.Object) (api *engine.GatewayAPI, notes []Problem, err error) {
-	note := func(object input.Object, message string) {
-		notes = append(notes,
-			Problem{Severity: Note, Source: &object.Source, Object: object.GetKind() + " " + object.GetName(), Reason: reasons.NotChecked, Message: message})
-	}
 	var definitions [][]byte
 	var ours *input.Object
-	classes, used := map[string]bool{}, map[*kinds.Kind]bool{}
+	used := map[*kinds.Kind]bool{}
 	for _, object := range objects {
 		kind := gatewayKind(object)
 		used[kind] = true
 		if object.GetKind() == "CustomResourceDefinition" && strings.HasSuffix(object.GetName(), "."+gatewayapi.Group) {
 			text, _ := object.MarshalJSON() // It was decoded from YAML or JSON.
 			definitions = append(definitions, text)
-		} else if kind == kinds.GatewayClass {
-			if classes[object.GetName()] = true; specText(object, "controllerName") == gatewayapi.Controller {
-				ours = cmp.Or(ours, &object)
-			}
-		}
-	}
-	for _, object := range objects {
-		if class := specText(object, "gatewayClassName"); gatewayKind(object) == kinds.Gateway && !classes[class] && isAnnotated(object) {
-			note(object, fmt.Sprintf("its GatewayClass %q is not in the input, and may be another controller's; pass the class too", class))
+		} else if name, _, _ := unstructured.NestedString(object.Object, "spec", "controllerName"); kind != nil && name == gatewayapi.Controller {
+			ours = cmp.Or(ours, &object)
 		}
 	}
 	if ours == nil {
-		return nil, notes, nil
+		return nil, nil, nil
 	}
 	if api, err = engine.NewGatewayAPI(definitions); err != nil {
 		return nil, nil, err
 	}
 	if slices.ContainsFunc(api.Unchecked, func(kind *kinds.Kind) bool { return used[kind] }) {
-		note(*ours, "Gateway API's own validation was not applied, since its CRDs are not in the input; pass those that your cluster has too")
+		notes = []Problem{{
+			Severity: Note, Source: &ours.Source, Object: ours.GetKind() + " " + ours.GetName(), Reason: reasons.NotChecked,
+			Message: "Gateway API's own validation was not applied, since its CRDs are not in the input; pass those that your cluster has too",
+		}}
 	}
 	return api, notes, nil
 }
 
-func specText(object input.Object, field string) string {
-	text, _, _ := unstructured.NestedString(object.Object, "spec", field)
-	return text
+// checkShape refuses an object of Gateway API that has a value of the wrong type, as its CRD would if the input had that.
+func checkShape(kind string, encoded []byte) error {
+	shape := map[string]any{
+		kinds.GatewayClass.Name: &gatewayapi.GatewayClass{}, kinds.Gateway.Name: &gatewayapi.Gateway{},
+		kinds.HTTPRoute.Name: &gatewayapi.Route[gatewayapi.HTTPMatch]{}, kinds.GRPCRoute.Name: &gatewayapi.Route[gatewayapi.GRPCMatch]{},
+		kinds.ReferenceGrant.Name: &gatewayapi.ReferenceGrant{},
+	}[kind]
+	if shape == nil {
+		return nil
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(encoded, shape)); ok {
+		return fmt.Errorf("%s has the wrong type", wrong.Field)
+	}
+	return nil
 }
 
-func isAnnotated(object input.Object) bool {
-	annotations := object.GetAnnotations()
-	return annotations[names.AnnotationProxyGroup]+annotations[names.AnnotationHostname]+annotations[names.AnnotationServicePerHostname] != ""
+// stillUnread leaves out the objects of Gateway API that the input took for another controller's, and that have been checked after all.
+func (c *cluster) stillUnread(unread []input.Unread, given manifests) []input.Unread {
+	checked := map[input.Source][]string{}
+	for key, object := range given.byKey {
+		stored := c.server.Get(key)
+		if key.Resource.Group == gatewayapi.Group && (stored == nil || key.Resource.Kind != kinds.Gateway.Name || c.isOurs(stored)) {
+			checked[object.Source] = append(checked[object.Source], key.Resource.Kind+" "+key.Name)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(unread), func(item input.Unread) bool { return slices.Contains(checked[item.Source], item.What) })
 }
 
 // liveGatewayAPI returns Gateway API for the copy of a cluster that has our controllers for it, or nil. What it copies has been validated.
@@ -106,14 +117,13 @@ func liveGatewayAPI(live *kube.Reader) *engine.GatewayAPI {
 }
 
 // eachRoute visits the routes with the Gateways that they name. A Gateway is nil if it is not in the input.
-func (c *cluster) eachRoute(visit func(key apiserver.Key, route *gatewayapi.AnyRoute, parent gatewayapi.Reference, gateway *apiserver.Object)) {
+func (c *cluster) eachRoute(visit func(apiserver.Key, *gatewayapi.AnyRoute, gatewayapi.Reference, *apiserver.Object)) {
 	if c.resource(kinds.Gateway.Name) == nil {
 		return
 	}
 	for _, kind := range []*kinds.Kind{kinds.HTTPRoute, kinds.GRPCRoute} {
 		for _, object := range c.server.Find(c.resource(kind.Name).Any()) {
-			// Without its CRD a route may have any shape. Its hook then reports that.
-			route, _ := v1alpha1.Unpack[gatewayapi.AnyRoute](string(object.JSON()))
+			route, _ := v1alpha1.Unpack[gatewayapi.AnyRoute](string(object.JSON())) // It has passed checkShape.
 			for _, parent := range route.Spec.ParentRefs {
 				if parent = parent.From(route.Namespace); parent.Is(gatewayapi.Group, kinds.Gateway.Name) {
 					visit(object.Key(), &route, parent, c.server.Get(c.key(kinds.Gateway.Name, parent.Namespace, parent.Name)))

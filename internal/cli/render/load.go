@@ -179,7 +179,7 @@ func (c *cluster) apply(ctx context.Context, key apiserver.Key, object input.Obj
 		applied = placeholder(object)
 	}
 	encoded, err := applied.MarshalJSON()
-	if err != nil {
+	if err = cmp.Or(err, checkShape(key.Resource.Kind, encoded)); err != nil {
 		return err
 	}
 	c.supplied[key] = nameOnly

@@ -70,8 +70,8 @@ func Render(ctx context.Context, read input.Input, options Options) (*Result, er
 		return nil, err
 	}
 
-	result := c.result(given)
-	result.Problems = c.findProblems(given, slices.Concat(unreadProblems(read.Unread), unchecked, slips, refusals, assumptions))
+	result, unread := c.result(given), unreadProblems(c.stillUnread(read.Unread, given))
+	result.Problems = c.findProblems(given, slices.Concat(unread, unchecked, slips, refusals, assumptions))
 	return result, c.reader.Err()
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/gatewayapi"
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
@@ -140,7 +141,11 @@ func (r *reader) noteForeignObject(object Object) {
 	case object.is("", "ConfigMap") && asks(asText(object.Object["data"])):
 		r.skip(object.Source, what, derivedAdvice, true)
 	case mayMakeObjects(object) && asks(asText([]any{object.Object["spec"], object.GetAnnotations()})):
-		r.skip(object.Source, what, "check what its controller makes with `kubectl get ingress,service -A -o yaml"+pipe, true)
+		advice := "check what its controller makes with `kubectl get ingress,service -A -o yaml" + pipe
+		if object.GroupVersionKind().Group == gatewayapi.Group {
+			advice = "pass its GatewayClass too if that is tailsyncer's, or else " + advice
+		}
+		r.skip(object.Source, what, advice, true)
 	}
 }
 
@@ -153,7 +158,7 @@ func editsBuild(object Object) bool {
 // mayMakeObjects reports whether an object is a custom resource of someone else's.
 func mayMakeObjects(object Object) bool {
 	group := object.GroupVersionKind().Group
-	builtIn := !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io") && group != "gateway.networking.k8s.io"
+	builtIn := !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io") && group != gatewayapi.Group
 	return !builtIn && group != settings.StockAPIGroup && group != settings.OwnAPIGroup
 }
 
