@@ -48,7 +48,8 @@
 - gateway edge:
     spec: {addresses: [{value: 100.64.0.1}]}
 - expect problem gateway/edge UnsupportedAddress
-- gateway edge
+- gateway edge:
+    spec: {addresses: [{type: IPAddress}]}
 - expect ready gateway/edge httproute
 - expect router ingress:
     edge: {"80": {listeners: {"*": {rules: [{match: {path: /new}}, {backends: [{host: !not null}]}]}}}}

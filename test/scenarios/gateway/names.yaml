@@ -24,8 +24,11 @@
 - expect gateway/edge:
     status: {conditions: {Accepted: {status: "True"}, Programmed: {status: "False"}}, addresses: null}
 - gateway edge:
-    metadata: {annotations: {tailscale.com/tags: tag:edge}}
+    metadata: {annotations: {tailscale.com/tags: tag:edge, tailsyncer.dev/failover: "true"}}
 - expect ready gateway/edge
+- expect problem gateway/edge UnsupportedAnnotation failover
+- expect vipservice/edge:
+    spec: {offer: {exclusive: true}}
 - expect tailnet:
     services: {edge: {tags: [tag:edge]}}
 

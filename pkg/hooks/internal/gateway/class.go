@@ -20,7 +20,7 @@ import (
 // features are sorted, as the specification asks. The conformance suite runs the tests of each.
 var features = []string{
 	"GRPCRoute", "GRPCRouteNamedRouteRule",
-	"Gateway", "GatewayHTTPListenerIsolation", "GatewayHTTPSListenerDetectMisdirectedRequests", "GatewayPort8080",
+	"Gateway", "GatewayAddressEmpty", "GatewayHTTPListenerIsolation", "GatewayHTTPSListenerDetectMisdirectedRequests", "GatewayPort8080",
 	"HTTPRoute", "HTTPRoute303RedirectStatusCode", "HTTPRoute307RedirectStatusCode", "HTTPRoute308RedirectStatusCode",
 	"HTTPRouteBackendProtocolH2C", "HTTPRouteBackendProtocolWebSocket", "HTTPRouteBackendRequestHeaderModification",
 	"HTTPRouteBackendTimeout", "HTTPRouteDestinationPortMatching", "HTTPRouteHostRewrite", "HTTPRouteMethodMatching",
@@ -47,8 +47,8 @@ func NewClass(config settings.Settings, now func() time.Time) webhook.Controller
 			if !class.IsOurs() {
 				return webhook.Response{}
 			}
-			problem := checkParameters(class, config)
-			if group := class.Spec.ParametersRef; problem == nil && group != nil && len(request.Related.OwnGroups)+len(request.Related.StockGroups) == 0 {
+			problem, found := checkParameters(class, config), len(request.Related.OwnGroups)+len(request.Related.StockGroups) > 0
+			if group := class.Spec.ParametersRef; problem == nil && group != nil && !found {
 				problem = v1alpha1.Problemf(reasons.InvalidParameters, "spec.parametersRef: ProxyGroup %q does not exist; make it", group.Name)
 			}
 			accepted := conditions.Unless(problem, gatewayapi.ConditionAccepted, reasons.Accepted, "accepted by "+gatewayapi.Controller)
@@ -62,8 +62,8 @@ func NewClass(config settings.Settings, now func() time.Time) webhook.Controller
 }
 
 func checkParameters(class *gatewayapi.GatewayClass, config settings.Settings) *v1alpha1.Problem {
-	reference := class.Spec.ParametersRef
-	if reference == nil || ptr.Deref(reference.Group, "") == config.APIGroup && reference.Kind == kinds.ProxyGroup.Name && reference.Namespace == "" {
+	to := class.Spec.ParametersRef
+	if to == nil || ptr.Deref(to.Group, "") == config.APIGroup && to.Kind == kinds.ProxyGroup.Name && to.Namespace == "" {
 		return nil
 	}
 	return v1alpha1.Problemf(reasons.InvalidParameters,

@@ -8,6 +8,7 @@ package gateway
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -98,7 +99,9 @@ func (o *object) plan() *plan {
 	p := &plan{listeners: readListeners(o.Gateway, o.source.Grants), parts: readParts(o.source.Parts), outcomes: outcomes{}}
 	p.attachments = attach(&o.ObjectMeta, p.listeners, p.parts)
 
-	annotations := claim.ReadAnnotations(o.Annotations)
+	values := maps.Clone(o.Annotations)
+	delete(values, names.AnnotationFailover) // A Gateway does not fail over, so that must not share its name either.
+	annotations := claim.ReadAnnotations(values)
 	offer, hostname := annotations.Offer(o.source.Settings), o.hostname(annotations)
 	// A value that cannot be read leaves the Gateway as it is.
 	unreadable := annotations.Get(names.AnnotationServicePerHostname) != "" && !o.source.Has(hostname)
@@ -148,13 +151,18 @@ func (o *object) checkSpec(listeners []*listener) *v1alpha1.Problem {
 	case o.Spec.Infrastructure.ParametersRef != nil:
 		return v1alpha1.Problemf(reasons.InvalidParameters,
 			"spec.infrastructure.parametersRef is not supported; remove it, and name a ProxyGroup in the annotation %s", names.AnnotationProxyGroup)
-	case len(o.Spec.Addresses) > 0:
+	case slices.ContainsFunc(o.Spec.Addresses, isChosen):
 		return v1alpha1.Problemf(reasons.UnsupportedAddress, "the tailnet chooses a Gateway's addresses; remove spec.addresses")
 	case !slices.ContainsFunc(listeners, func(l *listener) bool { return l.refusal == nil }):
 		return v1alpha1.Problemf(reasons.ListenersNotValid, "none of spec.listeners can be served; status.listeners says why")
 	default:
 		return nil
 	}
+}
+
+// isChosen is false for an entry that only asks for some IP address.
+func isChosen(address gatewayapi.Address) bool {
+	return address.Value != "" || cmp.Or(address.Type, "IPAddress") != "IPAddress"
 }
 
 func (o *object) checkClientCertificates() *v1alpha1.Problem {
