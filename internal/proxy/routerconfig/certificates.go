@@ -65,18 +65,21 @@ func (p *Plan) gather(secrets webhook.Set[corev1.Secret], present map[string][]b
 		Certificates map[string]routing.KeyPair `json:"certificates"`
 	}](string(present[routing.TableFile]))
 
-	total, byNamespace := 0, map[string]int{}
+	total, byNamespace, sent := 0, map[string]int{}, p.Secrets()
 	for i := range p.Names {
 		total += p.Names[i].Cost()
 	}
 	admit := func(name *Name, reference v1alpha1.SecretReference, slack int) {
+		if !sent[reference.Namespace].Has(reference.Name) {
+			keys.byReference[reference] = leftOut(name, reference)
+			return
+		}
 		found := read(reference, secrets.Get(reference.Namespace, reference.Name), table.Certificates[sources[reference.String()]])
 		keys.byReference[reference] = found
 		if _, stored := keys.pairs[found.id]; found.id != "" && !stored {
 			size := len(v1alpha1.Pack(found.pair))
 			if total+size > p.Budget+slack || byNamespace[name.Namespace]+size > p.NamespaceBudget+slack {
-				found.id, found.problem = "", v1alpha1.Problemf(noRoom, "the group has no more room for namespace %s, so the certificate "+
-					"of Secret %s is not served; share a wildcard certificate, or use another group", name.Namespace, reference)
+				keys.byReference[reference] = leftOut(name, reference)
 				return
 			}
 			keys.pairs[found.id], total = found.pair, total+size
@@ -99,6 +102,11 @@ func (p *Plan) gather(secrets webhook.Set[corev1.Secret], present map[string][]b
 		}
 	}
 	return keys
+}
+
+func leftOut(name *Name, reference v1alpha1.SecretReference) *certificate {
+	return &certificate{problem: v1alpha1.Problemf(noRoom, "the group has no more room for namespace %s, so the certificate "+
+		"of Secret %s is not served; share a wildcard certificate, or use another group", name.Namespace, reference)}
 }
 
 // read returns the certificate of a Secret, which may be nil. The last one that was read from it outlasts a bad edit, but not a deletion.

@@ -98,12 +98,22 @@ func unnamed(reference v1alpha1.SecretReference) bool {
 	return reference.Namespace == "" || reference.Name == ""
 }
 
-// Secrets returns the names of the Secrets that the plan needs, by namespace.
+// secretBytes is how much of its budget lets a namespace have one more Secret read.
+const secretBytes = 8 << 10
+
+// Secrets returns the names of the Secrets to read, by namespace. The hook is sent each of them whole,
+// so a holder's namespace gets only so many. Without a bound, it could make every request too large.
 func (p *Plan) Secrets() map[string]sets.Set[string] {
-	needed := map[string]sets.Set[string]{}
+	needed, counts := map[string]sets.Set[string]{}, map[string]int{}
 	for i := range p.Names {
-		for _, listener := range p.Names[i].Listeners {
-			for _, reference := range p.references(&p.Names[i], listener) {
+		name := &p.Names[i]
+		for _, listener := range name.Listeners {
+			for _, reference := range p.references(name, listener) {
+				if !listener.UsesTailnetCertificate() && !needed[reference.Namespace].Has(reference.Name) {
+					if counts[name.Namespace]++; counts[name.Namespace] > p.NamespaceBudget/secretBytes {
+						continue
+					}
+				}
 				if needed[reference.Namespace] == nil {
 					needed[reference.Namespace] = sets.New[string]()
 				}

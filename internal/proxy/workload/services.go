@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/internal/api/routing"
 	"github.com/tailsyncer/tailsyncer/internal/proxy/replica"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
@@ -67,7 +68,7 @@ func (s Shape) NodePortService(ordinal int, nodePort, podPort int32) *corev1.Ser
 
 // MetricsService returns the Service in front of the proxies' metrics.
 func (s Shape) MetricsService() *corev1.Service {
-	return &corev1.Service{
+	service := &corev1.Service{
 		TypeMeta:   webhook.TypeMeta(corev1.SchemeGroupVersion, "Service"),
 		ObjectMeta: metav1.ObjectMeta{Name: s.MetricsName(), Namespace: s.Namespace, Labels: s.metricsLabels()},
 		Spec: corev1.ServiceSpec{
@@ -81,6 +82,12 @@ func (s Shape) MetricsService() *corev1.Service {
 			}},
 		},
 	}
+	if s.Router != nil {
+		service.Spec.Ports = append(service.Spec.Ports, corev1.ServicePort{
+			Name: routerName, Protocol: corev1.ProtocolTCP, Port: routing.MetricsPort, TargetPort: intstr.FromString(routerName),
+		})
+	}
+	return service
 }
 
 // ServiceMonitor returns the ServiceMonitor for the metrics Service.
@@ -93,6 +100,9 @@ func (s Shape) ServiceMonitor() *ServiceMonitor {
 	delete(monitor.Labels, names.LabelControllerUID)
 	monitor.Spec.Selector.MatchLabels = s.metricsLabels()
 	monitor.Spec.Endpoints = []scrapeEndpoint{{Port: metricsPortName}}
+	if s.Router != nil {
+		monitor.Spec.Endpoints = append(monitor.Spec.Endpoints, scrapeEndpoint{Port: routerName})
+	}
 	monitor.Spec.JobLabel = labelJob
 	monitor.Spec.TargetLabels = []string{labelParentName, labelProxyType}
 	if s.MetricsNamespace != "" {

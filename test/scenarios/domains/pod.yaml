@@ -25,6 +25,10 @@
 - annotate proxygroup/ingress tailsyncer.dev/router-access-log=true
 - expect statefulset/tailscale/ingress: {spec: {template: {spec: {initContainers: [{args: !contains --access-log}]}}}}
 
+- apply: {kind: ProxyClass, metadata: {name: watched}, spec: {metrics: {enable: true}}}
+- patch proxygroup/ingress: {spec: {proxyClass: watched}}
+- expect service/tailscale/ingress-metrics: {spec: {ports: [{name: metrics}, {name: router, port: 9003}]}}
+
 - group egress --router
 - expect problem proxygroup/egress ProxyGroupInvalid "only to a group of type ingress"
 - apply:
