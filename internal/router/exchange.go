@@ -164,7 +164,7 @@ func (x *exchange) rewrite(p *httputil.ProxyRequest) {
 	// Some backends merge trailers into the headers.
 	out.Trailer = nil
 	if out.Body != nil {
-		out.Body = watchedBody{out.Body, &x.writer}
+		out.Body = &watchedBody{ReadCloser: out.Body, writer: &x.writer}
 	}
 	out.Header["X-Forwarded-Host"], out.Header["X-Forwarded-Proto"] = []string{p.In.Host}, []string{x.port.scheme()}
 	filterRequest(out, x.backend.filters, x.rule.prefixSegments)

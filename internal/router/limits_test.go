@@ -1,6 +1,7 @@
 package router
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"net"
@@ -100,6 +101,19 @@ func TestASlowBackendAndAQuietStreamAreNoStall(t *testing.T) {
 	}
 	if !echoes(upgraded) {
 		t.Error("a quiet WebSocket was closed")
+	}
+}
+
+func TestABodyThatHasEndedStaysEndedOnceTheServerClosesIt(t *testing.T) {
+	request, err := http.ReadRequest(bufio.NewReader(strings.NewReader("POST / HTTP/1.1\r\nContent-Length: 4\r\n\r\nbody")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	body := &watchedBody{ReadCloser: request.Body, writer: &watchedWriter{}}
+	sent, _ := io.ReadAll(io.LimitReader(body, request.ContentLength))
+	_ = request.Body.Close()
+	if rest, err := io.ReadAll(body); string(sent) != "body" || len(rest) > 0 || err != nil {
+		t.Errorf("read %q, and then %q, %v", sent, rest, err)
 	}
 }
 

@@ -121,11 +121,18 @@ func (w *watchedWriter) stalled() bool {
 type watchedBody struct {
 	io.ReadCloser
 	writer *watchedWriter
+	ended  bool
 }
 
-func (b watchedBody) Read(data []byte) (int, error) {
+// Read remembers the end. The transport reads once more after the last byte, and by then a quick response may have had the
+// server close the body. The transport would take that error for a failed request, and cut the response off.
+func (b *watchedBody) Read(data []byte) (int, error) {
+	if b.ended {
+		return 0, io.EOF
+	}
 	b.writer.awaitBody()
 	n, err := b.ReadCloser.Read(data)
 	b.writer.gotBody(err)
+	b.ended = errors.Is(err, io.EOF)
 	return n, err
 }
