@@ -1,6 +1,7 @@
 package router
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -198,6 +199,28 @@ func TestGRPCStreamsBothWaysAndEndsInTrailers(t *testing.T) {
 	got := c.get("a/s/Refuse", "Content-Type", "application/grpc").header
 	if got.Get("Grpc-Status") != "7" || got.Get("Content-Length") != "0" {
 		t.Errorf("a refusal has the headers %v", got)
+	}
+}
+
+func TestABackendThatAnswersEarlyGetsTheWholeBody(t *testing.T) {
+	f := start(t)
+	p := f.serve(to("/early", f.backend(func(w http.ResponseWriter, r *http.Request) {
+		controller := http.NewResponseController(w)
+		_, _ = controller.EnableFullDuplex(), controller.Flush()
+		body, _ := io.ReadAll(r.Body)
+		fmt.Fprintf(w, `{"Backend": %q}`, body)
+	})), to("/", f.echo("echo")))
+	conn := f.dial(p, alice)
+	if got := send(conn, "POST / HTTP/1.1\nHost: a\nContent-Length: 4\n\nbody"); got.seen.Body != "body" {
+		t.Errorf("got %s, with the body %q", got, got.seen.Body)
+	}
+	_, _ = io.WriteString(conn, "POST /early HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n3\r\none\r\n")
+	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	f.must(err)
+	defer response.Body.Close()
+	_, _ = io.WriteString(conn, "3\r\ntwo\r\n0\r\n\r\n")
+	if got := readAnswer(response); got.String() != "onetwo" {
+		t.Errorf("got %s, %v", got, got.err)
 	}
 }
 

@@ -19,6 +19,9 @@ type watchedWriter struct {
 	timeout    time.Duration
 	// stream is set for HTTP/2, where a client can stall one stream while it still reads from the connection.
 	stream bool
+	// conn is closed after a response that began before an HTTP/1 request's body had ended, which early records.
+	conn   net.Conn
+	early  bool
 	status int
 	bytes  int64
 
@@ -33,16 +36,17 @@ type watchedWriter struct {
 func newWatchedWriter(w http.ResponseWriter, request *http.Request, timeout time.Duration) watchedWriter {
 	return watchedWriter{
 		ResponseWriter: w, controller: *http.NewResponseController(w), timeout: timeout, stream: request.ProtoMajor == 2,
-		bodyDue: request.ContentLength != 0 && !isGRPC(request),
+		conn: request.Context().Value(connKey{}).(*clientConn), bodyDue: request.ContentLength != 0 && !isGRPC(request),
 	}
 }
 
 func (w *watchedWriter) WriteHeader(status int) {
 	if status >= http.StatusOK {
 		w.status = status
-		// Before it sends a response, an HTTP/1 server reads what is left of the body.
-		if !w.stream {
-			w.awaitBody()
+		if w.early = !w.stream && w.bodyUnread(); w.early {
+			// By default the server would now throw away the rest of the body, which the backend may still be reading.
+			_ = w.controller.EnableFullDuplex()
+			w.Header().Set("Connection", "close")
 		}
 	}
 	w.ResponseWriter.WriteHeader(status)
@@ -71,6 +75,11 @@ func (w *watchedWriter) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 // finish must be called before the handler returns. The server then still has the end of the response to send.
 func (w *watchedWriter) finish() {
 	w.awaitReader()
+	if w.early {
+		// The server reads some more of the body before it closes the connection, and has no deadline for that.
+		conn := w.conn
+		time.AfterFunc(w.timeout, func() { _ = conn.Close() })
+	}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.bodyDue = false
@@ -104,11 +113,17 @@ func (w *watchedWriter) gotBody(err error) {
 	case !w.bodyDue:
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		w.bodyDue, w.bodyStalled = false, true
-	case w.stream || errors.Is(err, io.EOF) || errors.Is(err, http.ErrBodyReadAfterClose):
+	case w.stream || errors.Is(err, io.EOF):
 		// A stream's deadline would pass while the backend is slow. After the body, a connection's would cancel the request.
 		w.bodyDue = err == nil
 		_ = w.controller.SetReadDeadline(time.Time{})
 	}
+}
+
+func (w *watchedWriter) bodyUnread() bool {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.bodyDue || w.bodyStalled
 }
 
 func (w *watchedWriter) stalled() bool {
