@@ -5,9 +5,11 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"io"
 	"net"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pires/go-proxyproto"
@@ -58,6 +60,8 @@ type clientConn struct {
 	router   *Router
 	accepted time.Time
 	lookup   lookup
+	// clientCloses says that the client has had its last response, and will close the connection by itself.
+	clientCloses atomic.Bool
 	// client is set once the PROXY header is read, and so before any request. The mutex of the router's connectionCount guards
 	// that, and closed.
 	client *tailnetClient
@@ -122,7 +126,22 @@ func (c *clientConn) Write(data []byte) (int, error) {
 // CloseWrite lets the server end a response before it has read the whole request.
 func (c *clientConn) CloseWrite() error { return c.tcp.CloseWrite() }
 
+// Close lets the client close first if it is about to. The side that closes first remembers the pair of ports for a minute.
+// A client's kernel avoids such a pair, but the proxy's network stack drops a new connection on it without an answer.
 func (c *clientConn) Close() error {
+	if !c.clientCloses.Swap(false) {
+		return c.closeNow()
+	}
+	go func() {
+		// However the wait ends, all that is left is to close.
+		_ = c.tcp.SetReadDeadline(time.Now().Add(c.router.options.Limits.CloseTimeout))
+		_, _ = io.Copy(io.Discard, c.tcp)
+		_ = c.closeNow()
+	}()
+	return nil
+}
+
+func (c *clientConn) closeNow() error {
 	count := &c.router.connections
 	count.mutex.Lock()
 	if !c.closed {

@@ -70,6 +70,14 @@ func (r *Router) handle(w http.ResponseWriter, request *http.Request, p *port, e
 	// The reverse proxy panics to break off a response.
 	defer x.record()
 	defer x.writer.finish()
+	x.answer()
+	// A whole response of HTTP/1.1 marks its own end. One of HTTP/1.0 may end only with the connection.
+	if request.Close && request.ProtoMajor == 1 && request.ProtoMinor > 0 {
+		request.Context().Value(connKey{}).(*clientConn).clientCloses.Store(true)
+	}
+}
+
+func (x *exchange) answer() {
 	if failure := x.route(); failure != nil {
 		x.fail(failure)
 		return

@@ -2,10 +2,12 @@ package router
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -34,6 +36,32 @@ func TestSlowAndIdleClientsAreDropped(t *testing.T) {
 		f.awaitClose(conn)
 	}
 	f.awaitMetric("connections 0")
+}
+
+const lastRequest = "GET / HTTP/1.1\nHost: a\nConnection: close\n\n"
+
+func TestAClientThatAsksToCloseClosesFirst(t *testing.T) {
+	f := start(t, func(r *Router) { r.options.Limits.CloseTimeout = 2 * patience })
+	p := f.serve(to("/", f.echo("echo")))
+	conn := f.dial(p, alice)
+	f.must(send(conn, lastRequest).err)
+	f.must(conn.SetReadDeadline(time.Now().Add(briefly)))
+	if _, err := conn.Read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Errorf("the router closed first: %v", err)
+	}
+	f.must(conn.Close())
+	f.awaitMetric("connections 0")
+
+	old := f.dial(p, alice)
+	f.must(send(old, "GET / HTTP/1.0\nHost: a\n\n").err)
+	f.awaitClose(old)
+}
+
+func TestAClientThatAsksToCloseAndDoesNotIsDropped(t *testing.T) {
+	f := start(t, func(r *Router) { r.options.Limits.CloseTimeout = briefly })
+	waiting := f.dial(f.serve(to("/", f.echo("echo"))), alice)
+	f.must(send(waiting, lastRequest).err)
+	f.awaitClose(waiting)
 }
 
 func TestAStalledBodyEndsItsRequest(t *testing.T) {

@@ -42,6 +42,8 @@ type Limits struct {
 	IdleTimeout time.Duration
 	// StallTimeout ends a request whose client neither sends the next part of its body nor takes the next part of the response.
 	StallTimeout time.Duration
+	// CloseTimeout is how long a client that sent "Connection: close" has to close, once it has its response.
+	CloseTimeout time.Duration
 	// IdentityAge is how long a connection keeps its caller's identity, so that tagging a device also reaches its open connections.
 	IdentityAge time.Duration
 	// ShutdownTimeout is how long requests may go on once their port has left the table, or the router is told to stop.
@@ -56,6 +58,7 @@ func DefaultLimits() Limits {
 		HeaderTimeout:   20 * time.Second,
 		IdleTimeout:     5 * time.Minute,
 		StallTimeout:    time.Minute,
+		CloseTimeout:    time.Second,
 		IdentityAge:     5 * time.Second,
 		ShutdownTimeout: 5 * time.Second,
 	}
