@@ -6,10 +6,10 @@ import (
 	"github.com/prometheus/procfs"
 )
 
-// unmapStartupCode takes the program's code out of the resident set, and the kernel maps back what runs from then on.
+// unmapCode takes the program's code out of the resident set, and the kernel maps back what runs from then on.
 // Starting the syncer runs some code of every package that the hooks use, and a router never runs it again.
 // If this fails, those pages only stay mapped.
-func unmapStartupCode() {
+func unmapCode() {
 	self, err := procfs.Self()
 	if err != nil {
 		return

@@ -2,4 +2,4 @@
 
 package router
 
-func unmapStartupCode() {}
+func unmapCode() {}
