@@ -26,4 +26,4 @@ e2e-node: node-images bin/node/release/dist/image.tar ## Install on a real kubel
 
 .PHONY: bench-node
 bench-node: node-images bin/k8s-operator ## Time a change from apply to traffic on a real node, beside the stock operator
-	$(node-test) -run '^$$' -bench TimeToTraffic -benchtime 1x $(NODE_FLAGS)
+	$(node-test) -run '^$$' -bench 'TimeTo(Traffic|Route)' -benchtime 1x $(NODE_FLAGS)

@@ -35,6 +35,7 @@ const (
 	newName        = "New name"
 	changedBackend = "Changed backend"
 	deletedName    = "Deleted name"
+	newRoute       = "New route"
 )
 
 // sample is one change, and how long a client on the tailnet took to see it.
@@ -119,7 +120,7 @@ func measure(b *testing.B, n *node.Node, doomed []world.Object) []sample {
 			ctx, cancel := context.WithTimeout(b.Context(), sampleLimit)
 			defer cancel()
 			var err error
-			if taken.Took, err = arrival(probes(ctx, n, "https://"+n.FQDN(hostname), taken.At)); err != nil {
+			if taken.Took, err = arrival(probes(ctx, n, n.FromTailnet, "https://"+n.FQDN(hostname), taken.At)); err != nil {
 				b.Errorf("%s: %v", hostname, err)
 			}
 		})

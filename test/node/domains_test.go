@@ -42,13 +42,20 @@ func serveIngress(t *testing.T, n *node.Node) site {
 	return wiki
 }
 
+// useRouterGroup follows the first steps of the page.
+func useRouterGroup(t testing.TB, n *node.Node) {
+	n.Follow(t, domainsPage, "allow-own-certificates")
+	n.Shell(t, "kubectl -n tailsyncer rollout status deployment/tailsyncer --timeout=5m")
+	n.Follow(t, domainsPage, "kind: ProxyGroup")
+}
+
 func TestOwnDomains(t *testing.T) {
+	crds := gatewayCRDs(t)
 	node.Run(t, func(n *node.Node) {
 		install(t, n)
-		n.Follow(t, domainsPage, "allow-own-certificates")
-		n.Shell(t, "kubectl -n tailsyncer rollout status deployment/tailsyncer --timeout=5m")
-		n.Follow(t, domainsPage, "kind: ProxyGroup")
-		sites := []site{serveIngress(t, n)}
+		useRouterGroup(t, n)
+		enableGatewayAPI(t, n, crds)
+		sites := []site{serveIngress(t, n), serveGateway(t, n)}
 		n.AwaitReplicas(t, routerGroup, 2)
 
 		person, login := n.Person(t, "laptop")

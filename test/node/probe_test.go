@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tailsyncer/tailsyncer/test/internal/node"
+	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
 const (
@@ -31,7 +32,7 @@ type probe struct {
 // probes requests url until ctx ends. A request never waits for the one before,
 // whose first packet may have been dropped. They are 50 ms apart, or 2% of the
 // time since the change if that is more, so that slow samples can overlap cheaply.
-func probes(ctx context.Context, n *node.Node, url string, change time.Time) <-chan probe {
+func probes(ctx context.Context, n *node.Node, from world.Origin, url string, change time.Time) <-chan probe {
 	results := make(chan probe)
 	go func() {
 		var requests sync.WaitGroup
@@ -42,7 +43,7 @@ func probes(ctx context.Context, n *node.Node, url string, change time.Time) <-c
 				request, cancel := context.WithTimeout(ctx, probeTimeout)
 				defer cancel()
 				sent := time.Since(change)
-				reply, _ := n.Echo(request, n.FromTailnet, url) // A failure has no server.
+				reply, _ := n.Echo(request, from, url) // A failure has no server.
 				select {
 				case results <- probe{sent, time.Since(change), reply.Server}:
 				case <-ctx.Done():

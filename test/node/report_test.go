@@ -51,7 +51,7 @@ func loadSamples(b *testing.B) (samples []sample) {
 func table(results map[string][]sample) string {
 	var text strings.Builder
 	text.WriteString("\n| Change | Operator | Median | Worst | Median over ours | Samples, s |\n|---|---|--:|--:|--:|---|\n")
-	for _, kind := range []string{newName, changedBackend, deletedName} {
+	for _, kind := range []string{newName, changedBackend, deletedName, newRoute} {
 		own := seconds(results[ours], kind)
 		for _, operator := range []string{ours, theirs} {
 			times := seconds(results[operator], kind)
