@@ -94,7 +94,8 @@ func (w *World) CheckNoRestarts(t testing.TB, group string) {
 func lastingContainers(pod *corev1.Pod) []corev1.ContainerStatus {
 	statuses := slices.Clone(pod.Status.ContainerStatuses)
 	for _, status := range pod.Status.InitContainerStatuses {
-		if slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool { return c.Name == status.Name && c.RestartPolicy != nil }) {
+		isSidecar := func(c corev1.Container) bool { return c.Name == status.Name && c.RestartPolicy != nil }
+		if slices.ContainsFunc(pod.Spec.InitContainers, isSidecar) {
 			statuses = append(statuses, status)
 		}
 	}
