@@ -21,7 +21,6 @@ func TuneMemory(ctx context.Context) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200)
 	}
-	unmapCode()
 	allocated := []runtimemetrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	var atLastTick, atLastRelease uint64
 	for tick := time.Tick(interval); ; {
@@ -36,7 +35,6 @@ func TuneMemory(ctx context.Context) {
 			// What a sync.Pool holds survives one collection.
 			runtime.GC()
 			debug.FreeOSMemory()
-			unmapCode()
 			atLastRelease = now
 		}
 		atLastTick = now

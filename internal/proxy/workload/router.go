@@ -63,7 +63,7 @@ func (s Shape) addRouter(pod *corev1.PodSpec) {
 		Ports: []corev1.ContainerPort{{Name: routerName, ContainerPort: routing.MetricsPort, Protocol: corev1.ProtocolTCP}},
 		Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{
 			corev1.ResourceCPU:    resource.MustParse("10m"),
-			corev1.ResourceMemory: resource.MustParse("32Mi"),
+			corev1.ResourceMemory: resource.MustParse("48Mi"),
 		}},
 		VolumeMounts: []corev1.VolumeMount{
 			{Name: routerName, MountPath: tableDir, ReadOnly: true},
