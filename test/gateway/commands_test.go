@@ -9,7 +9,15 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/dynamic/fake"
+
 	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
+	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/cli/kube"
 	"github.com/tailsyncer/tailsyncer/internal/cli/render"
 	"github.com/tailsyncer/tailsyncer/internal/cli/render/input"
 	"github.com/tailsyncer/tailsyncer/internal/cli/status"
@@ -32,13 +40,17 @@ func TestRender(t *testing.T) {
 	}
 	const rule = "- backendRefs:"
 	for name, test := range map[string]struct {
-		noCRDs bool
-		edits  []string
-		want   []string
+		noCRDs, beside bool
+		edits          []string
+		want           []string
 	}{
 		"the example": {want: []string{"Gateway default/wiki", "https://wiki.example.ts.net/ ", "0 errors, 0 warnings"}},
 		"v1beta1":     {edits: []string{"k8s.io/v1\n", "k8s.io/v1beta1\n"}, want: []string{"Gateway default/wiki", "0 errors, 0 warnings"}},
-		"no CRDs":     {noCRDs: true, want: []string{"https://wiki.example.ts.net/ ", "own validation was not applied"}},
+		"beside the stock operator": {
+			beside: true, edits: []string{"tailscale.com/v1alpha1", "tailsyncer.dev/v1alpha1", "group: tailscale.com", "group: tailsyncer.dev"},
+			want: []string{"https://wiki.example.ts.net/ ", "0 errors, 0 warnings"},
+		},
+		"no CRDs": {noCRDs: true, want: []string{"https://wiki.example.ts.net/ ", "own validation was not applied"}},
 		"a CEL rule": {
 			edits: []string{rule, "- matches: [{path: {value: /a/../b}}]\n      backendRefs:"},
 			want:  []string{"error: HTTPRoute default/wiki: RefusedByAPIServer", "must not contain '/../'"},
@@ -66,6 +78,9 @@ func TestRender(t *testing.T) {
 			}
 			options := render.Options{Settings: settings.Default(), Namespace: "default"}
 			options.Settings.AllowOwnCertificates = true
+			if test.beside {
+				options.Settings.APIGroup = settings.OwnAPIGroup
+			}
 			result, renderErr := render.Render(t.Context(), given, options)
 			var text strings.Builder
 			if err = errors.Join(err, renderErr); err != nil || result.Write(&text, "text") != nil {
@@ -102,6 +117,31 @@ func TestStatus(t *testing.T) {
 	c.apply(strings.Replace(example(t), "port: 443", "port: 8443", 1))
 	expectText(t, explain(query), "NotAnswered")
 	expectText(t, explain(status.Query{Kind: "Gateway", Namespace: "default", Name: "wiki"}), "it has changed since its claim was made")
+}
+
+// withController shows our controller for Gateways, which the offline cluster does not store.
+type withController struct{ dynamic.Interface }
+
+func (w withController) Resource(resource schema.GroupVersionResource) dynamic.NamespaceableResourceInterface {
+	if resource != kube.DecoratorControllers {
+		return w.Interface.Resource(resource)
+	}
+	controller := &unstructured.Unstructured{}
+	controller.SetGroupVersionKind(resource.GroupVersion().WithKind(kinds.DecoratorController.Name))
+	controller.SetName(kinds.Gateway.Controllers[0].Name())
+	return fake.NewSimpleDynamicClient(runtime.NewScheme(), controller).Resource(resource)
+}
+
+// Doctor warns of each name that the forecast no longer serves.
+func TestTheForecastOfAnUpgradeStillServesAGateway(t *testing.T) {
+	c := newCluster(t)
+	live := kube.NewReader(t.Context(), withController{c.Client()})
+	upgraded, err := render.Forecast(live, render.Options{Settings: settings.Default()}, c.Clock().Now())
+	c.must(err)
+	name, err := kube.Get[v1alpha1.VIPService](t.Context(), upgraded, v1alpha1.VIPServices, "", "wiki")
+	if err != nil || name == nil || name.Spec.Phase != v1alpha1.PhaseBound || len(name.Spec.Offer.Routed.Listeners[0].Rules) != 1 {
+		t.Errorf("got %+v, %v", name, err)
+	}
 }
 
 func TestUninstallLeavesNothingOfOurs(t *testing.T) {

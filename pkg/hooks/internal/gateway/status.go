@@ -184,7 +184,7 @@ func conflicted(l *listener) metav1.Condition {
 	if l.refusal != nil && l.refusal.Reason == reasons.ProtocolConflict {
 		return conditions.True(gatewayapi.ConditionConflicted, l.refusal.Reason, l.refusal.WithFixer().Message)
 	}
-	return conditions.False(gatewayapi.ConditionConflicted, &v1alpha1.Problem{Reason: reasons.NoConflicts, Message: "no listener is in its way"})
+	return conditions.False(gatewayapi.ConditionConflicted, v1alpha1.Problemf(reasons.NoConflicts, "no listener is in its way"))
 }
 
 // notices returns the notice for all routes, and one for each route that has a problem which only the Gateway knows of.
