@@ -152,10 +152,10 @@ func (o *object) earlierConditions(listener string) []metav1.Condition {
 // resolvedRefs is unknown until a router has looked at the Secrets. The claim is nil unless the Gateway has just one.
 func resolvedRefs(l *listener, fault v1alpha1.ListenerProblem, only *claim.Status) metav1.Condition {
 	problem := l.unresolved
-	switch reason := fault.Problem.Reason; {
+	switch reason := fault.Reason; {
 	case problem != nil:
 	case reason == reasons.CertificateNotFound || reason == reasons.CertificateInvalid:
-		problem = &v1alpha1.Problem{Reason: reasons.InvalidCertificateRef, Message: fault.Problem.Message}
+		problem = &v1alpha1.Problem{Reason: reasons.InvalidCertificateRef, Message: fault.Message}
 	case fault.Unusable:
 		problem = &fault.Problem
 	case reason == "" && len(l.certificates) > 0 && only != nil && !only.Served():
