@@ -82,7 +82,9 @@ func (r *Routed) Common(next *Routed) *Routed {
 	}
 	both := &Routed{Listeners: []Listener{}}
 	for _, old := range r.Listeners {
-		i := slices.IndexFunc(next.Listeners, func(l Listener) bool { return l.Port == old.Port && l.Hostname == old.Hostname && l.TLS == old.TLS })
+		i := slices.IndexFunc(next.Listeners, func(l Listener) bool {
+			return l.Port == old.Port && l.Hostname == old.Hostname && l.TLS == old.TLS
+		})
 		if i < 0 {
 			continue
 		}

@@ -24,7 +24,8 @@ func TestAnOwnDomainIsShownOnlyIfItIsServed(t *testing.T) {
 	}
 
 	result = renderObjects(t, parse(t, group, backend, own), allowed)
-	if text := output(t, result, "text"); len(result.Problems) != 1 || result.Problems[0].Reason != reasons.DomainNotServed || route.MatchString(text) {
+	text := output(t, result, "text")
+	if len(result.Problems) != 1 || result.Problems[0].Reason != reasons.DomainNotServed || route.MatchString(text) {
 		t.Errorf("without it:\n%s", text)
 	}
 }

@@ -72,7 +72,8 @@ func NameOf(service *v1alpha1.VIPService, group string) Name {
 	if offer.NeedsCertificate() {
 		name.Certificate = service.CertificateState()
 	}
-	if name.Certificate == v1alpha1.CertificateIssued && offer.TerminatesTLS() && !offer.UsesRouter() && status.Certificate.StaleBefore != nil {
+	proxyEndsTLS := offer.TerminatesTLS() && !offer.UsesRouter()
+	if name.Certificate == v1alpha1.CertificateIssued && proxyEndsTLS && status.Certificate.StaleBefore != nil {
 		name.StaleBefore = status.Certificate.StaleBefore.UTC()
 	}
 	return name

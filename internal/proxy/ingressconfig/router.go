@@ -53,7 +53,8 @@ func (n *Name) webListeners() (listeners []v1alpha1.Listener) {
 	listen := func(host, secureHost string, certificates []v1alpha1.SecretReference, secure bool, routes []v1alpha1.Route) {
 		rules := webRules(routes)
 		if secure = secure && n.Web.HTTPS; secure && host == secureHost {
-			listeners = append(listeners, v1alpha1.Listener{Name: host, Port: 443, Hostname: host, TLS: true, Certificates: certificates, Rules: rules})
+			listeners = append(listeners,
+				v1alpha1.Listener{Name: host, Port: 443, Hostname: host, TLS: true, Certificates: certificates, Rules: rules})
 		}
 		if n.Web.HTTP == v1alpha1.HTTPRedirect {
 			redirect := &routing.Target{Scheme: "https", Hostname: secureHost, Status: http.StatusMovedPermanently}

@@ -90,17 +90,16 @@ func (p *Plan) gather(secrets webhook.Set[corev1.Secret], present map[string][]b
 			keys.sources[reference.String()] = found.id
 		}
 	}
-	for _, slack := range []int{renewalBytes, 0} {
-		for i := range p.Names {
-			for _, listener := range p.Names[i].Listeners {
-				for _, reference := range p.references(&p.Names[i], listener) {
-					if keys.byReference[reference] == nil && (slack == 0 || sources[reference.String()] != "") {
-						admit(&p.Names[i], reference, slack)
-					}
-				}
-			}
+	p.eachReference(func(name *Name, reference v1alpha1.SecretReference, _ bool) {
+		if keys.byReference[reference] == nil && sources[reference.String()] != "" {
+			admit(name, reference, renewalBytes)
 		}
-	}
+	})
+	p.eachReference(func(name *Name, reference v1alpha1.SecretReference, _ bool) {
+		if keys.byReference[reference] == nil {
+			admit(name, reference, 0)
+		}
+	})
 	return keys
 }
 

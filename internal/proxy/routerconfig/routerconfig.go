@@ -57,7 +57,8 @@ func (n *Name) Ports() (ports []routing.Port) {
 	for _, listener := range n.Listeners {
 		socket, err := routing.Socket(n.Address, listener.Port)
 		if err == nil && !slices.ContainsFunc(ports, func(port routing.Port) bool { return port.Number == listener.Port }) {
-			ports = append(ports, routing.Port{Service: names.TailscaleService(n.Hostname), Number: listener.Port, Socket: socket, TLS: listener.TLS})
+			ports = append(ports,
+				routing.Port{Service: names.TailscaleService(n.Hostname), Number: listener.Port, Socket: socket, TLS: listener.TLS})
 		}
 	}
 	return ports
@@ -98,6 +99,17 @@ func unnamed(reference v1alpha1.SecretReference) bool {
 	return reference.Namespace == "" || reference.Name == ""
 }
 
+// eachReference visits the Secrets of every listener, oldest name first. onTailnet marks the certificate of the name on the tailnet.
+func (p *Plan) eachReference(visit func(name *Name, reference v1alpha1.SecretReference, onTailnet bool)) {
+	for i := range p.Names {
+		for _, listener := range p.Names[i].Listeners {
+			for _, reference := range p.references(&p.Names[i], listener) {
+				visit(&p.Names[i], reference, listener.UsesTailnetCertificate())
+			}
+		}
+	}
+}
+
 // secretBytes is how much of its budget lets a namespace have one more Secret read.
 const secretBytes = 8 << 10
 
@@ -105,22 +117,17 @@ const secretBytes = 8 << 10
 // so a holder's namespace gets only so many. Without a bound, it could make every request too large.
 func (p *Plan) Secrets() map[string]sets.Set[string] {
 	needed, counts := map[string]sets.Set[string]{}, map[string]int{}
-	for i := range p.Names {
-		name := &p.Names[i]
-		for _, listener := range name.Listeners {
-			for _, reference := range p.references(name, listener) {
-				if !listener.UsesTailnetCertificate() && !needed[reference.Namespace].Has(reference.Name) {
-					if counts[name.Namespace]++; counts[name.Namespace] > p.NamespaceBudget/secretBytes {
-						continue
-					}
-				}
-				if needed[reference.Namespace] == nil {
-					needed[reference.Namespace] = sets.New[string]()
-				}
-				needed[reference.Namespace].Insert(reference.Name)
+	p.eachReference(func(name *Name, reference v1alpha1.SecretReference, onTailnet bool) {
+		if !onTailnet && !needed[reference.Namespace].Has(reference.Name) {
+			if counts[name.Namespace]++; counts[name.Namespace] > p.NamespaceBudget/secretBytes {
+				return
 			}
 		}
-	}
+		if needed[reference.Namespace] == nil {
+			needed[reference.Namespace] = sets.New[string]()
+		}
+		needed[reference.Namespace].Insert(reference.Name)
+	})
 	return needed
 }
 
@@ -142,7 +149,8 @@ func (p *Plan) Render(secrets webhook.Set[corev1.Secret], present map[string][]b
 				usable := !listener.TLS || len(ids) > 0
 				told := slices.ContainsFunc(state.Certificates, func(p v1alpha1.ListenerProblem) bool { return p.Listener == listener.Name })
 				if problem != nil && !told {
-					state.Certificates = append(state.Certificates, v1alpha1.ListenerProblem{Listener: listener.Name, Problem: *problem, Unusable: !usable})
+					state.Certificates = append(state.Certificates,
+						v1alpha1.ListenerProblem{Listener: listener.Name, Problem: *problem, Unusable: !usable})
 				}
 				// A listener with no certificate stays, or a broader one would get its requests.
 				port.Listeners = append(port.Listeners, routing.Listener{Hostname: listener.Hostname, Certificates: ids, Rules: listener.Rules})
@@ -158,7 +166,9 @@ func (p *Plan) Render(secrets webhook.Set[corev1.Secret], present map[string][]b
 }
 
 // certificates returns a listener's keys in the table, and what is wrong with them.
-func (p *Plan) certificates(name *Name, listener v1alpha1.Listener, keys *keyring, now time.Time) (ids []string, problem *v1alpha1.Problem) {
+func (p *Plan) certificates(
+	name *Name, listener v1alpha1.Listener, keys *keyring, now time.Time,
+) (ids []string, problem *v1alpha1.Problem) {
 	if !p.OwnCertificates && slices.ContainsFunc(listener.Certificates, func(r v1alpha1.SecretReference) bool { return !unnamed(r) }) {
 		return nil, notAllowed
 	}

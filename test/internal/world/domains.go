@@ -63,7 +63,8 @@ metadata: {namespace: %s, name: %s}
 type: kubernetes.io/tls
 stringData: {tls.crt: %q, tls.key: %q}
 `, namespace, secret,
-		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed.Leaf.Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed.Leaf.Raw}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
 	return signed.Leaf
 }
 

@@ -24,7 +24,8 @@ func routerOf(group *tailscale.ProxyGroup, settings settings.Settings) *workload
 	if !group.HasRouter() {
 		return nil
 	}
-	return &workload.Router{Image: settings.RouterImage, AccessLog: names.Normalize(group.Annotations[names.AnnotationRouterAccessLog]) == "true"}
+	accessLog := names.Normalize(group.Annotations[names.AnnotationRouterAccessLog]) == "true"
+	return &workload.Router{Image: settings.RouterImage, AccessLog: accessLog}
 }
 
 // checkRouter refuses a value that cannot be read. Taking it for false would stop every own domain and Gateway of the group.

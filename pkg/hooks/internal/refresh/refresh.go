@@ -106,7 +106,9 @@ func watchRules(watch *v1alpha1.ConfigWatch) []webhook.Rule {
 		return webhook.Named(corev1.SchemeGroupVersion.WithResource(resource), strings.Fields(name)...).In(watch.Namespace)
 	}
 	// An empty name selects nothing.
-	return []webhook.Rule{named("secrets", watch.Spec.Secret), named("secrets", watch.Spec.RouterSecret), named("configmaps", watch.Spec.ConfigMap)}
+	return []webhook.Rule{
+		named("secrets", watch.Spec.Secret), named("secrets", watch.Spec.RouterSecret), named("configmaps", watch.Spec.ConfigMap),
+	}
 }
 
 func recordVersion(_ context.Context, request *watchRequest) webhook.Response {
