@@ -1,5 +1,5 @@
 apiVersion: gateway.networking.k8s.io/v1
-date: "2027-01-01T10:29:01Z"
+date: "2027-01-01T10:47:08Z"
 gatewayAPIChannel: standard
 gatewayAPIVersion: v1.6.3
 implementation:
@@ -22,9 +22,10 @@ profiles:
     result: success
     statistics:
       Failed: 0
-      Passed: 25
+      Passed: 26
       Skipped: 0
     supportedFeatures:
+    - GatewayAddressEmpty
     - GatewayHTTPListenerIsolation
     - GatewayHTTPSListenerDetectMisdirectedRequests
     - GatewayPort8080
@@ -50,7 +51,6 @@ profiles:
     unsupportedFeatures:
     - BackendTLSPolicy
     - BackendTLSPolicySANValidation
-    - GatewayAddressEmpty
     - GatewayBackendClientCertificate
     - GatewayFrontendClientCertificateValidation
     - GatewayFrontendClientCertificateValidationInsecureFallback
@@ -72,5 +72,23 @@ profiles:
       Failed: 0
       Passed: 14
       Skipped: 0
+  extended:
+    result: success
+    statistics:
+      Failed: 0
+      Passed: 1
+      Skipped: 0
+    supportedFeatures:
+    - GatewayAddressEmpty
+    - GatewayHTTPListenerIsolation
+    - GatewayHTTPSListenerDetectMisdirectedRequests
+    - GatewayPort8080
+    unsupportedFeatures:
+    - GatewayBackendClientCertificate
+    - GatewayFrontendClientCertificateValidation
+    - GatewayFrontendClientCertificateValidationInsecureFallback
+    - GatewayInfrastructure
+    - GatewayStaticAddresses
+    - ListenerSet
   name: GATEWAY-GRPC
-  summary: Core tests succeeded.
+  summary: Core tests succeeded. Extended tests succeeded.
