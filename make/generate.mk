@@ -18,3 +18,9 @@ generate: ## Write the CRDs, the manifests and the list of reasons
 	done
 	go test ./internal/api/reasons -run Manual -update
 	$(MAKE) manifests
+
+# Each test writes its own part of the one page, so they take turns.
+.PHONY: reference
+reference: ## Write the generated tables of docs/reference.md, and the chart's list of flags
+	go test -p 1 ./internal/api/reasons ./internal/router ./pkg/hooks/internal/ignored ./test/install -run TheManualLists -update
+	go test ./cmd/syncer -run 'Chart|Manual' -update-flags

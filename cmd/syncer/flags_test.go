@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"reflect"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tailsyncer/tailsyncer/internal/cli/flags"
+	"github.com/tailsyncer/tailsyncer/internal/reference"
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
@@ -173,44 +173,59 @@ func TestDevListensOnLoopback(t *testing.T) {
 	}
 }
 
+// flagCells returns the last two cells of a flag's row, which are its default and its meaning.
+func flagCells(flag *pflag.Flag) string {
+	fallback := ""
+	if flag.DefValue != "" && flag.DefValue != "[]" {
+		fallback = " `" + flag.DefValue + "`"
+	}
+	meaning, _, _ := strings.Cut(flag.Usage, " [$")
+	return fmt.Sprintf("|%s | %s |\n", fallback, meaning)
+}
+
 func TestTheManualListsEveryFlag(t *testing.T) {
-	const path, heading = "../../docs/reference.md", "| Flag | Variable | Default | Meaning |\n|---|---|---|---|\n"
+	page := reference.Page{Root: "../..", Update: *updateFlagsPage}
 	ofHooks, all := pflag.NewFlagSet("", pflag.ContinueOnError), pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.BindSettings(ofHooks)
 	bindServeOptions(all)
-	tables := []string{heading, heading, heading}
-	list := func(table *string, flag *pflag.Flag) {
-		fallback := ""
-		if flag.DefValue != "" {
-			fallback = " `" + flag.DefValue + "`"
-		}
-		meaning, _, _ := strings.Cut(flag.Usage, " [$")
-		*table += fmt.Sprintf("| `--%s` | `%s` |%s | %s |\n", flag.Name, flags.Variable(flag.Name), fallback, meaning)
+	tables := map[string]string{}
+	list := func(part string, flag *pflag.Flag) {
+		tables[part] += fmt.Sprintf("| `--%s` | `%s` %s", flag.Name, flags.Variable(flag.Name), flagCells(flag))
 	}
 	all.VisitAll(func(flag *pflag.Flag) {
 		if ofHooks.Lookup(flag.Name) != nil {
-			list(&tables[1], flag)
+			list("settings", flag)
 		} else {
-			list(&tables[0], flag)
+			list("server", flag)
 		}
 	})
-	newRouterCommand().Flags().VisitAll(func(flag *pflag.Flag) { list(&tables[2], flag) })
+	newRouterCommand().Flags().VisitAll(func(flag *pflag.Flag) { list("router", flag) })
+	for part, rows := range tables {
+		page.Check(t, part, "| Flag | Variable | Default | Meaning |\n|---|---|---|---|\n"+rows)
+	}
 
-	page, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
+	// Commands that have the same flag share a row.
+	var rows []string
+	takenBy := map[string][]string{}
+	for _, command := range newRootCommand().Commands() {
+		command.Flags().VisitAll(func(flag *pflag.Flag) {
+			if command.Name() == "serve" || command.Name() == "router" || command.Name() == "render" && ofHooks.Lookup(flag.Name) != nil {
+				return
+			}
+			row := "| `--" + flag.Name + "` "
+			if flag.Shorthand != "" {
+				row = "| `-" + flag.Shorthand + "`, `--" + flag.Name + "` "
+			}
+			if row += flagCells(flag); takenBy[row] == nil {
+				rows = append(rows, row)
+			}
+			takenBy[row] = append(takenBy[row], command.Name())
+		})
 	}
-	want := regexp.MustCompile(regexp.QuoteMeta(heading)+`(\|.*\n)*`).ReplaceAllStringFunc(string(page), func(string) (table string) {
-		table, tables = tables[0], tables[1:]
-		return table
-	})
-	if *updateFlagsPage {
-		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	} else if diff := cmp.Diff(want, string(page)); diff != "" || len(tables) > 0 {
-		t.Errorf("docs/reference.md is out of date; run go test ./cmd/syncer -run Manual -update-flags:\n%s", diff)
+	for i, row := range rows {
+		rows[i] = "| " + strings.Join(takenBy[row], ", ") + " " + row
 	}
+	page.Check(t, "commands", "| Command | Flag | Default | Meaning |\n|---|---|---|---|\n"+strings.Join(rows, ""))
 }
 
 func TestRenderGatesOnErrorsAloneUnlessItIsStrict(t *testing.T) {

@@ -1,4 +1,4 @@
-# Health checks for Argo CD. This is a patch for its ConfigMap: docs/gitops.md says how to apply it.
+# Health checks for Argo CD. This is a patch for its ConfigMap: docs/install.md says how to apply it.
 # The scripts need none of the Lua libraries that Argo CD turns off.
 apiVersion: v1
 kind: ConfigMap

@@ -1,4 +1,4 @@
-# Health checks for Flux. Add them to each Kustomization that applies one of these kinds: docs/gitops.md has the steps.
+# Health checks for Flux. Add them to each Kustomization that applies one of these kinds: docs/install.md has the steps.
 # An object that is not for the tailnet gets the verdict that Flux gives it by default. Our custom resources need no check.
 spec:
   wait: true

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/manual"
 )
 
 const shop = `
@@ -54,15 +54,7 @@ func (t terminal) run(script string) string {
 // follow runs the block of commands on a page of the manual that has a phrase.
 func (t terminal) follow(page, phrase string) {
 	t.Helper()
-	text, err := os.ReadFile(cluster.RepoPath("docs", page))
-	cluster.Must(t, err)
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
-		if strings.Contains(block[1], phrase) {
-			t.run(block[1])
-			return
-		}
-	}
-	t.Fatalf("no commands in %s have %q", page, phrase)
+	t.run(manual.Commands(t, cluster.RepoPath("docs", page), phrase))
 }
 
 func (t terminal) serveShop() {
@@ -95,7 +87,7 @@ func TestRestoringAndThenUninstallingInTheWrongOrder(t *testing.T) {
 	if !t.Run("the old cluster", func(t *testing.T) {
 		old := terminal{t, cluster.New(t, cluster.Options{Tailnet: tailnet}), folder}
 		old.serveShop()
-		old.follow("backup.md", "mkdir")
+		old.follow("operating.md", "mkdir")
 		before = append(identities(tailnet), old.run(certificate))
 	}) {
 		return
@@ -105,7 +97,7 @@ func TestRestoringAndThenUninstallingInTheWrongOrder(t *testing.T) {
 	cluster.Must(t, err)
 	restored := terminal{t, cluster.New(t,
 		cluster.Options{Tailnet: tailnet, Syncer: cluster.SyncerOptions{Args: []string{"--lost-clusters=" + string(lost)}}}), folder}
-	restored.follow("backup.md", "kubectl create")
+	restored.follow("operating.md", "kubectl create")
 	restored.serveShop()
 	if diff := cmp.Diff(before, append(identities(tailnet), restored.run(certificate))); diff != "" {
 		t.Errorf("-before +after the restore:\n%s", diff)

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"bytes"
 	"maps"
 	"os"
 	"path/filepath"
@@ -76,18 +75,5 @@ func TestDockerfileHasTheGoOfTheModule(t *testing.T) {
 	got := regexp.MustCompile(`golang:(\S+)`).FindSubmatch(readFile(t, "Dockerfile"))[1]
 	if string(got) != string(want) {
 		t.Errorf("the Dockerfile has Go %s, and go.mod %s", got, want)
-	}
-}
-
-// The node suite follows the README, and so the install page too.
-func TestTheReadmeHasTheCommandsOfTheInstallPage(t *testing.T) {
-	blocks := regexp.MustCompile("```sh\n[^`]*-n tailsyncer[^`]*```").FindAll(readFile(t, "README.md"), -1)
-	if len(blocks) != 2 {
-		t.Fatalf("the README has %d blocks that install", len(blocks))
-	}
-	for _, block := range blocks {
-		if !bytes.Contains(readFile(t, "docs/install.md"), block) {
-			t.Errorf("docs/install.md lacks:\n%s", block)
-		}
 	}
 }

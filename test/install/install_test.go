@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/cli/hooksecret"
 	"github.com/tailsyncer/tailsyncer/internal/tailnet"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/manual"
 )
 
 // oauth are the values with which the chart makes the OAuth Secret.
@@ -117,11 +119,12 @@ func TestKustomize(t *testing.T) {
 }
 
 func documentedOverlay(t *testing.T) string {
-	overlay := regexp.MustCompile("(?s)```yaml\n(# my-tailsyncer.*?)```").FindSubmatch(readFile(t, "docs/install.md"))
+	blocks := manual.Parse("install.md", string(readFile(t, "docs/install.md")))
+	overlay := blocks[slices.IndexFunc(blocks, func(block manual.Block) bool { return strings.HasPrefix(block.Text, "# my-tailsyncer") })]
 	folder := t.TempDir()
 	manifests, err := filepath.Rel(folder, cluster.RepoPath("manifests"))
 	cluster.Must(t, err)
-	content := strings.Replace(string(overlay[1]), "../manifests", manifests, 1)
+	content := strings.Replace(overlay.Text, "../manifests", manifests, 1)
 	cluster.Must(t, os.WriteFile(filepath.Join(folder, "kustomization.yaml"), []byte(content), 0o600))
 	return folder
 }

@@ -2,7 +2,9 @@ package install
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +22,7 @@ import (
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/v1alpha1"
+	"github.com/tailsyncer/tailsyncer/internal/reference"
 	"github.com/tailsyncer/tailsyncer/internal/server"
 	"github.com/tailsyncer/tailsyncer/internal/server/metrics"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
@@ -28,6 +30,8 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
+
+var update = flag.Bool("update", false, "rewrite the metrics in docs/reference.md")
 
 var (
 	metricName = regexp.MustCompile(`tailsyncer_\w+`)
@@ -78,24 +82,7 @@ func TestTheManualListsEveryMetric(t *testing.T) {
 	parser := expfmt.NewTextParser(model.UTF8Validation)
 	families, err := parser.TextToMetricFamilies(strings.NewReader(metricsPage(t)))
 	cluster.Must(t, err)
-	var exported []string
-	for name, family := range families {
-		var labels []string
-		for _, label := range family.GetMetric()[0].GetLabel() {
-			labels = append(labels, " `"+label.GetName()+"`")
-		}
-		if strings.HasPrefix(name, "tailsyncer_") {
-			exported = append(exported, fmt.Sprintf("| `%s` | %s |%s |", name, strings.ToLower(family.GetType().String()),
-				strings.Join(labels, ",")))
-		}
-	}
-
-	page, err := os.ReadFile(cluster.RepoPath("docs", "reference.md"))
-	cluster.Must(t, err)
-	documented := regexp.MustCompile("(?m)^\\| `tailsyncer_([^|]*\\|){3}").FindAllString(string(page), -1)
-	if diff := cmp.Diff(slices.Sorted(slices.Values(exported)), slices.Sorted(slices.Values(documented))); diff != "" {
-		t.Errorf("the manual's metrics (-code +page):\n%s", diff)
-	}
+	reference.Page{Root: cluster.RepoPath(), Update: *update}.Check(t, "metrics", reference.Metrics(slices.Collect(maps.Values(families))))
 }
 
 // scrape returns one sample line of each series name.

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/manual"
 )
 
 func TestABackupOfTheLastReleaseRestores(t *testing.T) {
@@ -22,7 +23,7 @@ func TestABackupOfTheLastReleaseRestores(t *testing.T) {
 	cluster.Must(t, err)
 	release, tailnet, folder := lastRelease.build(t), newTailnet(), t.TempDir()
 	follow := func(t *testing.T, s *site, page, phrase string) {
-		output(t, s.Kubeconfig, "sh", "-ec", `cd "$0"`+"\n"+commands(t, page, phrase), folder)
+		output(t, s.Kubeconfig, "sh", "-ec", `cd "$0"`+"\n"+manual.Commands(t, page, phrase), folder)
 	}
 	certificates := func(t *testing.T, s *site) string {
 		return s.kubectl(t, "get", "secrets", "-n", "tailscale", "-l", "tailscale.com/secret-type=certs", `--output=jsonpath={..tls\.crt}`)
@@ -35,7 +36,7 @@ func TestABackupOfTheLastReleaseRestores(t *testing.T) {
 		before, issued = old.populate(t, lastRelease), certificates(t, old)
 		follow(t, old, release.Path("docs/backup.md"), "mkdir")
 		// The release's commands leave out the Recorders' Secrets.
-		recorders := regexp.MustCompile(`.*1-recorders.yaml`).Find(readFile(t, "docs/backup.md"))
+		recorders := regexp.MustCompile(`.*1-recorders.yaml`).Find(readFile(t, "docs/operating.md"))
 		output(t, old.Kubeconfig, "sh", "-ec", `cd "$0"; `+string(recorders), folder)
 	})
 
@@ -47,7 +48,7 @@ func TestABackupOfTheLastReleaseRestores(t *testing.T) {
 	s.runSetup(t)
 	s.runSyncers(t)
 	s.restartMetacontroller(t)
-	follow(t, s, cluster.RepoPath("docs/backup.md"), "kubectl create")
+	follow(t, s, cluster.RepoPath("docs/operating.md"), "kubectl create")
 	s.awaitTakeover(t)
 	cluster.Must(t, s.ApplyFiles(t.Context(), lastRelease.manifests...))
 	s.claimRetained(t)

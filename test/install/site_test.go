@@ -5,9 +5,6 @@ package install
 import (
 	"fmt"
 	"net/http/httptest"
-	"os"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +17,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
 	"github.com/tailsyncer/tailsyncer/internal/offline/sim"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/manual"
 )
 
 var (
@@ -115,21 +113,6 @@ func (s *site) kubectl(t *testing.T, args ...string) string {
 	return output(t, s.Kubeconfig, "kubectl", args...)
 }
 
-var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
-
-// commands returns the one block of commands on a page that has a phrase.
-func commands(t *testing.T, page, phrase string) string {
-	t.Helper()
-	text, err := os.ReadFile(page)
-	cluster.Must(t, err)
-	blocks := slices.DeleteFunc(shellBlock.FindAllStringSubmatch(string(text), -1),
-		func(block []string) bool { return !strings.Contains(block[1], phrase) })
-	if len(blocks) != 1 {
-		t.Fatalf("%d blocks of %s have %q", len(blocks), page, phrase)
-	}
-	return blocks[0][1]
-}
-
 // follow runs the commands in docs/install.md that have a phrase,
 // with this site's names in place of the default ones, and its Tailscale API.
 func (s *site) follow(t *testing.T, phrase string, syncerFlags ...string) {
@@ -139,7 +122,7 @@ func (s *site) follow(t *testing.T, phrase string, syncerFlags ...string) {
 		"-n tailsyncer", "-n "+s.namespace,
 		"namespace tailsyncer tailscale", "namespace "+s.namespace+" "+s.proxyNamespace,
 		"ingressclass tailscale", "ingressclass "+s.class,
-	).Replace(commands(t, cluster.RepoPath("docs/install.md"), phrase)))
+	).Replace(manual.Commands(t, cluster.RepoPath("docs/install.md"), phrase)))
 }
 
 const group = `

@@ -1,6 +1,6 @@
 // Package node installs tailsyncer on a real kubelet and containerd, as the
 // manual says to, and sends traffic through it. Run it with `make e2e-node`;
-// docs/development.md says what is real and what is a stand-in.
+// test/README.md says what is real and what is a stand-in.
 //
 // Each top-level test gets an empty node of its own.
 package node

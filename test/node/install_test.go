@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/gatewaycrds"
 	"github.com/tailsyncer/tailsyncer/test/internal/node"
+	"github.com/tailsyncer/tailsyncer/test/internal/skip"
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
@@ -22,7 +24,7 @@ func install(t testing.TB, n *node.Node) {
 	n.LoadArchive(t, documentedImage, cluster.RepoPath("dist", "image.tar"))
 	n.Follow(t, "README.md", "--from-literal=client_id")
 	n.Follow(t, "README.md", "helm upgrade --install")
-	n.Follow(t, installPage, "kubectl wait binder")
+	n.Follow(t, "README.md", "kubectl wait binder")
 }
 
 // awaitControllers waits until Metacontroller has called the syncer.
@@ -34,13 +36,15 @@ func awaitControllers(t testing.TB, n *node.Node) {
 }
 
 func TestReadme(t *testing.T) {
+	crds, err := gatewaycrds.Files()
+	if err != nil {
+		skip.Test(t, err)
+	}
 	node.Run(t, func(n *node.Node) {
-		install(t, n)
-		n.Backend(t, "default", "blog")
-		n.Shell(t, "kubectl delete service blog") // The example has its own.
-		n.Follow(t, "README.md", "kubectl apply -f examples/ingress.yaml")
-
-		n.AwaitEcho(t, n.FromTailnet, "https://"+n.FQDN("blog"), "blog")
+		url := followTutorial(t, n)
+		person, login := n.Person(t, "laptop")
+		world.Must(t, world.Equal(n.AwaitEcho(t, person, url, "blog").Login, login))
+		t.Logf("the tutorial ended in %s, which answered %s", url, login)
 		n.AwaitHosts(t, "blog", "web-0", "web-1")
 		n.CheckNoRestarts(t, "web")
 		world.Must(t, world.Equal(n.Authority.Orders(n.FQDN("blog")), 1))
@@ -67,5 +71,9 @@ spec: {type: ExternalName, externalName: placeholder}
 		n.Shell(t, `kubectl create service loadbalancer closed --tcp=80 --dry-run=client -o yaml |
 			sed 's/^spec:/&\n  loadBalancerClass: tailscale/' | kubectl create -f -`)
 		world.Must(t, world.Equal(n.Shell(t, "kubectl get service closed -o jsonpath={..nodePort}"), ""))
+
+		n.Shell(t, "kubectl delete ingress/plain service/nas service/closed")
+		followTaskPages(t, n, crds)
+		n.AwaitEcho(t, n.FromTailnet, url, "blog")
 	})
 }

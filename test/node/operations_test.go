@@ -31,7 +31,7 @@ func ownPods(t *testing.T, n *node.Node) string {
 }
 
 func giveCredentials(t *testing.T, n *node.Node, secret string) {
-	n.Shell(t, "CLIENT_SECRET="+secret+"\n"+n.Commands(t, cluster.RepoPath(installPage), "--from-literal=client_id"))
+	n.Shell(t, "CLIENT_SECRET="+secret+"\n"+n.Commands(t, cluster.RepoPath("README.md"), "--from-literal=client_id"))
 	n.Follow(t, installPage, "annotate pods")
 }
 
@@ -56,7 +56,7 @@ func installWithTheSecretLast(t *testing.T, n *node.Node) {
 	giveCredentials(t, n, cluster.ClientSecret)
 	awaitName(t, n, "early", given, "the late Secret")
 	n.AwaitHosts(t, "early", "web-0", "web-1")
-	n.Follow(t, installPage, "kubectl wait binder")
+	n.Follow(t, "README.md", "kubectl wait binder")
 	world.Must(t, world.Equal(ownPods(t, n), before))
 }
 

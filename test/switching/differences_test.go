@@ -10,12 +10,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
 // TestDifferences gives the same manifests to the stock operator and then to us, and
-// holds what each made against the tables of docs/differences.md.
+// holds what each made against the tables of differences.md.
 func TestDifferences(t *testing.T) {
 	w := newWorld(t)
 	theirs := w.observeLifetime()
@@ -84,7 +82,7 @@ func differences(theirs, ours facts) []string {
 // readListed returns the patterns in the last column. In one, * stands for any text, and {a,b} for either.
 func readListed(t *testing.T) []*regexp.Regexp {
 	t.Helper()
-	page := string(must(os.ReadFile(cluster.RepoPath("docs", "differences.md")))(t))
+	page := string(must(os.ReadFile("differences.md"))(t))
 	glob := strings.NewReplacer(`\*`, ".*", `\{`, "(", `\}`, ")", ",", "|")
 	var patterns []*regexp.Regexp
 	for _, match := range regexp.MustCompile("`([-+~±])((?:\\*|\\{|[A-Z])[^`]*)`").FindAllStringSubmatch(page, -1) {

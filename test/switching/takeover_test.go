@@ -28,6 +28,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/manual"
 )
 
 const stockEgressReady = "TailscaleEgressSvcReady"
@@ -267,10 +268,7 @@ func (w *world) checkNothingStockIsLeft() {
 // goBack runs the commands of the guide.
 func (w *world) goBack() {
 	w.Helper()
-	_, section, _ := strings.Cut(string(must(os.ReadFile(cluster.RepoPath("docs", "switching.md")))(w.T)), "## The way back")
-	_, script, _ := strings.Cut(section, "```sh\n")
-	script, _, _ = strings.Cut(script, "```")
-	w.mustRun("sh", "-euc", script)
+	w.mustRun("sh", "-euc", manual.Commands(w.T, cluster.RepoPath("docs", "switching.md"), "deleteFromPrimitiveList"))
 	w.installStockChart()
 	w.ok(w.stock.Reconnect(w.Context()))
 	w.ok(w.stock.Scale(w.Context(), 1))

@@ -19,7 +19,7 @@ import (
 )
 
 // Two clusters, each with its own control plane, syncer and proxies, serve one
-// name on one control server. The times that it logs are in docs/multi-cluster.md.
+// name on one control server. The times that it logs are in docs/tailnets.md.
 func testTwoClustersFailOver(t *testing.T) {
 	t.Parallel()
 	const hostname, failover = "two-clusters", `tailsyncer.dev/failover: "true"`

@@ -9,7 +9,7 @@ import (
 var (
 	Pending = define("Pending", Row{
 		Severity: Progress, Stage: Claim, Quiet: 2 * time.Minute, Fixer: ClusterAdmin,
-		Meaning: "The binder has not answered, or the Tailscale Service is not made yet.",
+		Meaning: "The claim is not answered yet, or the Tailscale Service is not made yet.",
 		Advice:  "Wait a few seconds. " + runDoctor,
 	})
 	GroupNotFound = define("ProxyGroupNotFound", Row{
@@ -55,7 +55,7 @@ var (
 	})
 	BinderReady = define("BinderReady", Row{
 		Severity: Normal, Stage: Claim,
-		Meaning: "On the Binder: it answers claims, and knows of no failure of the Tailscale API.",
+		Meaning: "On the Binder: it is running, and knows of no failure of the Tailscale API.",
 	})
 	PolicyValid = define("PolicyValid", Row{
 		Severity: Normal, Stage: Claim,

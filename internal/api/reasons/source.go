@@ -97,7 +97,7 @@ var (
 	ClaimNotAnswered = define("ClaimNotAnswered", Row{
 		Severity: Error, Stage: Source, Fixer: ClusterAdmin, Waits: always,
 		Meaning: "The claim's VIPService, EgressRoute or DedicatedProxy has not been made or updated for 2 minutes. " +
-			"The binder may be down, or an admission policy may be refusing it.",
+			"Its controller may be down, or an admission policy may be refusing it.",
 		Advice: "Have an administrator run `syncer doctor`, and read the SyncError Events in `kubectl describe binder,shards`.",
 	})
 	InvalidService = define("IngressSvcInvalid", Row{

@@ -11,7 +11,7 @@ import (
 	"github.com/tailsyncer/tailsyncer/internal/settings"
 )
 
-func TestTheManualShowsThePolicyOfTheExamples(t *testing.T) {
+func TestThePolicyOfTheExamples(t *testing.T) {
 	objects, err := input.Read([]string{root + "examples"}, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -20,10 +20,8 @@ func TestTheManualShowsThePolicyOfTheExamples(t *testing.T) {
 	if _, err := hujson.Parse([]byte(policy)); err != nil {
 		t.Error(err)
 	}
-	_, shown, _ := strings.Cut(read(t, root+"docs/render.md"), "$ syncer render -f examples -o policy\n")
-	shown, _, _ = strings.Cut(shown, "```")
-	if diff := cmp.Diff(shown, policy); diff != "" {
-		t.Errorf("docs/render.md (-) differs from the output (+):\n%s", diff)
+	if diff := cmp.Diff(read(t, "testdata/examples.hujson"), policy); diff != "" {
+		t.Errorf("testdata/examples.hujson (-) differs from the output (+):\n%s", diff)
 	}
 }
 

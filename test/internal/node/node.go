@@ -2,7 +2,7 @@
 
 // Package node runs a one-node Kubernetes cluster from the real programs:
 // kubelet, containerd, kube-proxy and CoreDNS. It lives in namespaces of its
-// own, and changes nothing on the machine. docs/development.md says what it needs.
+// own, and changes nothing on the machine. test/README.md says what it needs.
 package node
 
 import (

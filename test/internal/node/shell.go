@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
+	"github.com/tailsyncer/tailsyncer/test/internal/manual"
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
@@ -45,29 +45,21 @@ func (n *Node) shell(ctx context.Context, checkout, script string) *exec.Cmd {
 	return command
 }
 
-var (
-	// A block in a numbered step is indented.
-	shellBlock = regexp.MustCompile("(?s)( *)```sh\n(.*?)```")
-	// A node has no network. What these would fetch or build is there already.
-	needsNetwork = regexp.MustCompile(`(?m)^(git clone|make push|go install) .*\n`)
-)
+// needsNetwork matches what a node cannot fetch or build, and has already.
+var needsNetwork = regexp.MustCompile(`(?m)^(git clone|make push|go install) .*\n`)
 
 // PinImages is the Helm flag that names the proxies' images that a node has.
 var PinImages = "--set settings.proxy-image=" + cluster.ProxyImage + ",settings.k8s-proxy-image=" + cluster.K8sProxyImage
 
-// Commands returns the one block of commands of a page that has a phrase, fit to
-// run here: with no download, with this machine's copy of Metacontroller's
-// source, and with our chart pointed at the test's tailnet and images.
+// Commands returns the one block of commands of a page that has a phrase, after [Node.Adapt].
 func (n *Node) Commands(t testing.TB, page, phrase string) string {
 	t.Helper()
-	text, err := os.ReadFile(page)
-	world.Must(t, err)
-	blocks := slices.DeleteFunc(shellBlock.FindAllStringSubmatch(string(text), -1),
-		func(block []string) bool { return !strings.Contains(block[2], phrase) })
-	if len(blocks) != 1 {
-		t.Fatalf("%d blocks of %s have %q", len(blocks), page, phrase)
-	}
-	script := regexp.MustCompile("(?m)^"+blocks[0][1]).ReplaceAllString(blocks[0][2], "")
+	return n.Adapt(manual.Commands(t, page, phrase))
+}
+
+// Adapt makes commands of the manual fit to run here: with no download, with this machine's
+// copy of Metacontroller's source, and with our chart pointed at the test's tailnet and images.
+func (n *Node) Adapt(script string) string {
 	return strings.NewReplacer(
 		"../metacontroller", metacontrollerSource(),
 		" charts/tailsyncer ", " charts/tailsyncer --set settings.login-server="+n.Control.URL+" "+PinImages+" ",
