@@ -3,13 +3,15 @@ package server
 import (
 	"cmp"
 	"context"
-	"github.com/go-json-experiment/json"
-	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"hash/maphash"
 	"maps"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 
 	"k8s.io/apimachinery/pkg/util/cache"
 

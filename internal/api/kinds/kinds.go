@@ -3,12 +3,14 @@
 package kinds
 
 import (
-	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"path"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/tailscale"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 

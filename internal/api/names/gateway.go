@@ -1,6 +1,6 @@
 package names
 
-// AnnotationServicePerHostname, on a Gateway, gives each exact hostname of its routes a Tailscale Service of its own.
+// AnnotationServicePerHostname gives each exact hostname of a Gateway's routes a Tailscale Service of its own.
 const AnnotationServicePerHostname = "tailsyncer.dev/service-per-hostname"
 
 // LabelNoticeFor has a GatewayNotice sent to routes. Its value is the [Addressee] of a Gateway, for all its routes, or of one route.

@@ -2,9 +2,10 @@ package names
 
 import (
 	"cmp"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"regexp"
 	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // AnnotationShareACMEAccount says whether an ingress ProxyGroup uses an account in [ACMEAccounts], or one of its own.

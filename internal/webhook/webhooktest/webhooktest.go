@@ -5,8 +5,9 @@ import (
 	"encoding/json"
 	"flag"
 	"path"
-	"pgregory.net/rapid"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"

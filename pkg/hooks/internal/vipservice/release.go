@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"github.com/tailsyncer/tailsyncer/internal/api/names"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
-	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
-	"k8s.io/utils/ptr"
 	"net/http"
 	"slices"
 	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/tailsyncer/tailsyncer/internal/api/names"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/claim"
+	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/conditions"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
