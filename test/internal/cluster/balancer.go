@@ -13,29 +13,20 @@ import (
 	"syscall"
 )
 
-// HookCall is one exchange between Metacontroller and the syncer.
-type HookCall struct {
-	// Path is /v1/<controller>/<operation>.
-	Path              string
-	Status            int
-	Request, Response []byte
-}
-
 // balancer stands in for the syncer's Service. It picks a replica for each
 // request, not for each connection, so that replicas share work as much as they can.
 type balancer struct {
 	addresses []string
 	transport http.RoundTripper
-	tap       func(HookCall)
 	turn      atomic.Uint32
 }
 
-func startBalancer(keys keyPair, addresses []string, tap func(HookCall)) (*httptest.Server, error) {
+func startBalancer(keys keyPair, addresses []string) (*httptest.Server, error) {
 	certificate, err := tls.X509KeyPair(keys.certificate, keys.key)
 	if err != nil {
 		return nil, err
 	}
-	server := httptest.NewUnstartedServer(&balancer{addresses: addresses, transport: keys.transport(), tap: tap})
+	server := httptest.NewUnstartedServer(&balancer{addresses: addresses, transport: keys.transport()})
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	server.Config.ErrorLog = log.New(io.Discard, "", 0) // Killed clients break off handshakes.
 	server.StartTLS()
@@ -43,31 +34,27 @@ func startBalancer(keys keyPair, addresses []string, tap func(HookCall)) (*httpt
 }
 
 func (b *balancer) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	call, err := b.forward(request, w.Header())
+	status, answer, err := b.forward(request, w.Header())
 	if err != nil {
 		panic(http.ErrAbortHandler) // Drops the connection, as a dying replica does.
 	}
-	if b.tap != nil {
-		b.tap(call)
-	}
-	w.WriteHeader(call.Status)
-	_, _ = w.Write(call.Response) // The caller may have been killed.
+	w.WriteHeader(status)
+	_, _ = w.Write(answer) // The caller may have been killed.
 }
 
-func (b *balancer) forward(request *http.Request, header http.Header) (call HookCall, err error) {
-	call.Path = request.URL.Path
-	if call.Request, err = io.ReadAll(request.Body); err != nil {
-		return call, err
-	}
-	response, err := b.send(request, call.Request)
+func (b *balancer) forward(request *http.Request, header http.Header) (status int, answer []byte, err error) {
+	body, err := io.ReadAll(request.Body)
 	if err != nil {
-		return call, err
+		return 0, nil, err
+	}
+	response, err := b.send(request, body)
+	if err != nil {
+		return 0, nil, err
 	}
 	defer response.Body.Close()
 	maps.Copy(header, response.Header)
-	call.Status = response.StatusCode
-	call.Response, err = io.ReadAll(response.Body)
-	return call, err
+	answer, err = io.ReadAll(response.Body)
+	return response.StatusCode, answer, err
 }
 
 // send passes over a replica that is down, as a Service does one that is not ready.
@@ -78,7 +65,6 @@ func (b *balancer) send(request *http.Request, body []byte) (response *http.Resp
 		forwarded.RequestURI = ""
 		forwarded.URL.Scheme, forwarded.URL.Host = "https", b.addresses[(first+i)%len(b.addresses)]
 		forwarded.Body = io.NopCloser(bytes.NewReader(body))
-		forwarded.Header.Del("Accept-Encoding") // The tap reads the answer.
 		if response, err = b.transport.RoundTrip(forwarded); !errors.Is(err, syscall.ECONNREFUSED) {
 			break
 		}

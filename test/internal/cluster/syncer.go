@@ -21,8 +21,6 @@ type SyncerOptions struct {
 	Env []string
 	// MetricsPort, if set, is where each replica serves its metrics, on the address that ReplicaHost returns.
 	MetricsPort string
-	// Tap sees every hook call. It is called from many goroutines.
-	Tap func(HookCall)
 }
 
 // Syncer is the real binary, serving TLS and asking for a token.
@@ -81,8 +79,8 @@ func StartSyncer(ctx context.Context, dir string, apiEnv []string, options Synce
 			Ready: answers(s.Client, "https://"+s.Address+"/readyz"),
 		})
 	}
-	if len(addresses) > 1 || options.Tap != nil {
-		if s.balancer, err = startBalancer(keys, addresses, options.Tap); err != nil {
+	if len(addresses) > 1 {
+		if s.balancer, err = startBalancer(keys, addresses); err != nil {
 			return nil, err
 		}
 		s.Address = s.balancer.Listener.Addr().String()
