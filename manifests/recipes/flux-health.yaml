@@ -37,10 +37,11 @@ spec:
         status.conditions.exists(c, c.type == 'Programmed' && c.?observedGeneration.orValue(0) != metadata.generation)
       failed: >-
         metadata.?annotations[?'tailsyncer.dev/health'].orValue('') == 'Stalled'
-      # List your GatewayClasses of tailsyncer's here.
+      # List your GatewayClasses of tailsyncer's here. The listeners are read too, since the status is written before the annotation.
       current: >-
         spec.gatewayClassName in ['tailscale', 'tailsyncer'] || metadata.?labels[?'tailsyncer.dev/marked'].hasValue()
-        ? status.conditions.exists(c, c.type == 'Programmed' && c.status == 'True')
+        ? status.conditions.exists(c, c.type == 'Programmed' && c.status == 'True') && status.?listeners.orValue([]).all(l,
+        !l.conditions.exists(c, c.type in ['Accepted', 'ResolvedRefs'] && c.status == 'False'))
         : true
     # A route has no status until a controller has answered it, and Flux waits until then.
     - apiVersion: gateway.networking.k8s.io/v1
