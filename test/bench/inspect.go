@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/client-go/rest"
+
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 )
 
@@ -26,8 +28,14 @@ func (r *rig) inspect(ctx context.Context, m measure) error {
 	measuring, done := context.WithCancel(ctx)
 	defer done()
 	if r.profiles != "" && r.system == systemOurs {
-		for process, address := range map[string]string{"metacontroller": metacontrollerPprof, "syncer": syncerMetrics} {
-			profilers.Go(func() { r.profile(measuring, fmt.Sprintf("%d-%s-%s", r.size, m.name, process), address) })
+		client, err := rest.HTTPClientFor(r.plane.Config)
+		if err != nil {
+			return err
+		}
+		for process, url := range map[string]string{
+			"metacontroller": "http://" + metacontrollerPprof, "syncer": "http://" + syncerMetrics, "apiserver": r.plane.Config.Host,
+		} {
+			profilers.Go(func() { r.profile(measuring, client, fmt.Sprintf("%d-%s-%s", r.size, m.name, process), url) })
 		}
 	}
 	if !r.verbose {
@@ -78,9 +86,9 @@ func (r *rig) snapshot(ctx context.Context) counters {
 
 // profile saves CPU profiles in pieces until ctx ends, as their length must be
 // given in advance, and then a heap profile. `go tool pprof` merges the pieces.
-func (r *rig) profile(ctx context.Context, prefix, address string) {
+func (r *rig) profile(ctx context.Context, client *http.Client, prefix, url string) {
 	save := func(name, endpoint string) {
-		profile, err := fetch(context.WithoutCancel(ctx), http.DefaultClient, "http://"+address+"/debug/pprof/"+endpoint)
+		profile, err := fetch(context.WithoutCancel(ctx), client, url+"/debug/pprof/"+endpoint)
 		if err == nil {
 			err = writeFile(filepath.Join(r.profiles, prefix+"-"+name+".pprof"), profile, os.O_TRUNC)
 		}
