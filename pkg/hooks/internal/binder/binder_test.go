@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -58,6 +59,23 @@ func TestFullGroupRefusesOnlyTheNewest(t *testing.T) {
 	c.claim(hostnamesOf(another, 1)[0], "edge")
 	if newcomer := c.bind(another)[0]; !refusedAsFull(newcomer) {
 		t.Errorf("another Shard found room for %+v", newcomer.Spec)
+	}
+}
+
+func TestTheStepsOfANewNameDoNotWakeTheBinder(t *testing.T) {
+	c, shard := newCluster(t), names.ShardOf("web")
+	c.claim("web", "edge")
+	c.bind(shard)
+	c.syncShard(shard)
+	before := c.shards[shard].Status.Tally
+
+	c.services[shard][0].Status.CertificateWantedSince = &metav1.Time{Time: epoch}
+	if c.syncShard(shard); c.shards[shard].Status.Tally != before {
+		t.Errorf("the tally went from %s to %s", before, c.shards[shard].Status.Tally)
+	}
+	c.services[shard][0].CreationTimestamp.Time = epoch.Add(-time.Minute)
+	if c.syncShard(shard); !strings.Contains(c.shards[shard].Status.Tally, "web.example.ts.net") {
+		t.Errorf("the order of a name that is stuck is not in the tally: %s", c.shards[shard].Status.Tally)
 	}
 }
 
@@ -174,6 +192,9 @@ func TestTheCensusCountsBoundNamesOnceEveryShardHasReported(t *testing.T) {
 	}
 
 	for shard := range c.shards {
+		for _, service := range c.services[shard] {
+			service.CreationTimestamp.Time = epoch.Add(-time.Minute)
+		}
 		c.syncShard(shard)
 	}
 	c.syncBinder()

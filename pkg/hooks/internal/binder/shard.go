@@ -101,7 +101,7 @@ func (c controller) syncShard(ctx context.Context, request *shardRequest) webhoo
 			f.answer(shard, related.correspondence, claims, overCap, f.nameVerdicts(bindings), later),
 		),
 		ResyncAfter: later.wait,
-		Status:      v1alpha1.ShardStatus{Tally: v1alpha1.Pack(f.tally(contests, budget, later))},
+		Status:      v1alpha1.ShardStatus{Tally: v1alpha1.Pack(f.tally(contests, budget, last, later))},
 	}
 }
 

@@ -51,14 +51,27 @@ type Census struct {
 	Expiry map[string]int64 `json:"expiry,omitempty"`
 }
 
-func (f *facts) tally(contests []*contest, budget *budget, later *followUp) tally {
+// startup is how long the counts in a tally wait for a new name to get ready. They change at each of its steps,
+// and each change would have the Binder take CPU from the next step.
+const startup = 5 * time.Second
+
+func (f *facts) tally(contests []*contest, budget *budget, last tally, later *followUp) tally {
 	needed := sets.New[string]()
 	for _, c := range contests {
 		needed.Insert(c.namespaces()...)
 	}
 	t := f.summarize(f.records.VIPServices.Sorted())
 	t.Namespaces, t.Usage, t.Reserve, t.Restoring = sets.List(needed), budget.own.less(nil), later.reserve, f.restoring
+	for _, service := range f.records.VIPServices {
+		if service.Spec.Phase == v1alpha1.PhaseBound && !isReady(service) && later.waitUntil(service.CreationTimestamp.Add(startup)) {
+			t.Orders, t.Census = last.Orders, last.Census
+		}
+	}
 	return t
+}
+
+func isReady(service *v1alpha1.VIPService) bool {
+	return meta.IsStatusConditionTrue(service.Status.Conditions, v1alpha1.ConditionReady)
 }
 
 func (f *facts) summarize(services []*v1alpha1.VIPService) tally {
@@ -75,7 +88,7 @@ func (f *facts) summarize(services []*v1alpha1.VIPService) tally {
 			continue
 		}
 		counts := &t.Census.Unready
-		if meta.IsStatusConditionTrue(service.Status.Conditions, v1alpha1.ConditionReady) {
+		if isReady(service) {
 			counts = &t.Census.Ready
 		}
 		mak.Set(counts, spec.Holder.Kind, (*counts)[spec.Holder.Kind]+1)
