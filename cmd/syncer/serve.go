@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/http/pprof"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -47,10 +46,6 @@ Each flag can also be set by the variable in brackets. The flag wins.`,
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if err := options.complete(); err != nil {
 			return err
-		}
-		// The heap is a few large requests, so collecting twice as often costs little CPU and saves a sixth of the memory.
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(50)
 		}
 		return options.serve(command.Context(), options.logger(command.ErrOrStderr()))
 	}

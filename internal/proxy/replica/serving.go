@@ -63,14 +63,18 @@ func (r *Replica) Issues(hostname string) bool {
 	if !r.Live() {
 		return false
 	}
-	config := parse[ipn.ServiceConfig](r.serving().Services[names.TailscaleService(hostname)])
+	// This runs for every name of a group, so it leaves the handlers undecoded.
+	config := parse[struct {
+		TCP map[string]ipn.TCPPortHandler
+		Web map[string]struct{}
+	}](r.serving().Services[names.TailscaleService(hostname)])
 	for address := range config.Web {
-		if strings.HasSuffix(string(address), ":443") {
+		if strings.HasSuffix(address, ":443") {
 			return true
 		}
 	}
 	for _, handler := range config.TCP {
-		if handler != nil && (handler.HTTPS || handler.TerminateTLS != "") {
+		if handler.HTTPS || handler.TerminateTLS != "" {
 			return true
 		}
 	}
