@@ -182,9 +182,10 @@ func (r *rig) measureBulk(
 // preparation sets up one change off the clock. Its watches end with ctx.
 type preparation func(*rig, context.Context) (action, error)
 
-// measureChange records the median of several samples, or of fewer if they are slow.
+// measureChange records the medians of several samples, or of fewer if they are slow.
+// That of the CPU is taken apart, since a resync of every object can fall into any sample.
 func (r *rig) measureChange(ctx context.Context, name string, prepare preparation) error {
-	const patience = 20 * time.Second
+	const patience = 90 * time.Second
 	var samples []sample
 	for start := time.Now(); len(samples) < r.repeats; {
 		cpu := r.cpu()
@@ -198,10 +199,12 @@ func (r *rig) measureChange(ctx context.Context, name string, prepare preparatio
 			break
 		}
 	}
+	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.cpu, b.cpu) })
+	cpu := samples[len(samples)/2].cpu
 	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.took, b.took) })
 	median := samples[len(samples)/2]
 	figures := map[string]float64{
-		name: median.took.Seconds(), name + "-cpu": median.cpu.Seconds(),
+		name: median.took.Seconds(), name + "-cpu": cpu.Seconds(),
 		name + "-calls": float64(median.calls), name + "-own-calls": float64(median.ownCalls),
 	}
 	for lap, took := range median.laps {
