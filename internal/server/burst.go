@@ -23,16 +23,16 @@ const (
 	largeRequest = 32 << 10
 	// gatherPerMiB delays an answer by its request's size: a Shard with 30 names by about 2 seconds.
 	gatherPerMiB = 16 * time.Second
-	// longestGathering is well inside the webhook timeout.
-	longestGathering = 4 * time.Second
+	// longestGathering is well inside the webhook timeout. Shards wait longer, since eight are synced at once.
+	longestGathering, longestShardGathering = 4 * time.Second, 8 * time.Second
 	// look is how often a held call sees whether it may go on.
 	look = 25 * time.Millisecond
 
-	// A burst is burstChanges changes in one namespace within burstWindow. One edit of one hostname makes fewer.
+	// burstChanges is more than one edit of one hostname makes. A burst is not told by its rate, since
+	// answers that are not held slow the changes down.
 	burstChanges = 24
-	burstWindow  = 2 * time.Second
-	// lull without a change ends a burst: what is left waits for the held answers.
-	lull = 500 * time.Millisecond
+	// A lull ends a burst: what is left waits for the held answers. A long burst needs a longer one, since it has stalls.
+	shortestLull, lullPerChange, longestLull = 500 * time.Millisecond, 10 * time.Millisecond, 2 * time.Second
 	// passage is how long a change may still be on its way through a Shard, the group and the proxies, and back.
 	passage = 30 * time.Second
 	// requestMemory outlasts the controllers' resync periods.
@@ -46,19 +46,22 @@ const (
 // answer lets changes gather, which frees the CPU to make them.
 //
 // A namespace may delay only itself:
-//   - An answer is held only while every namespace that has a change under way is still in a burst of its own.
+//   - An answer is held only while every namespace that has a change under way has a large share in the burst.
 //   - No call about a single hostname is held. It would keep a worker from the calls that are queued behind it.
 type bursts struct {
 	// requests has a hash of the latest request about each object. The same again is a resync, and no change.
 	requests *cache.Expiring
 	seed     maphash.Seed
 
-	mutex      sync.Mutex
-	namespaces map[string]*changes
+	mutex sync.Mutex
+	// all is the running burst, or the last one.
+	all share
+	// shares has an entry for each namespace that has a change under way.
+	shares map[string]share
 }
 
 func newBursts() *bursts {
-	return &bursts{requests: cache.NewExpiring(), seed: maphash.MakeSeed(), namespaces: map[string]*changes{}}
+	return &bursts{requests: cache.NewExpiring(), seed: maphash.MakeSeed(), shares: map[string]share{}}
 }
 
 // note counts a call that shows a change in a namespace.
@@ -76,11 +79,19 @@ func (b *bursts) note(call *Call, body []byte) {
 
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if b.namespaces[subject.namespace] == nil {
+	if b.hasEnded() {
+		// What a namespace did before is no part of the next burst.
+		b.all.changes = 0
 		b.forgetSettled()
-		b.namespaces[subject.namespace] = new(changes)
+		for namespace, old := range b.shares {
+			b.shares[namespace] = share{latest: old.latest}
+		}
 	}
-	b.namespaces[subject.namespace].add()
+	b.all, b.shares[subject.namespace] = b.all.andOne(), b.shares[subject.namespace].andOne()
+}
+
+func (b *bursts) hasEnded() bool {
+	return time.Since(b.all.latest) >= min(max(lullPerChange*time.Duration(b.all.changes), shortestLull), longestLull)
 }
 
 // hold keeps a large shared call until the bursts, its own bound or the context end.
@@ -88,7 +99,11 @@ func (b *bursts) hold(ctx context.Context, call *Call) {
 	if call.Operation == webhook.Customize || call.RequestBytes < largeRequest || !isShared(call.Controller) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, min(gatherPerMiB*time.Duration(call.RequestBytes)>>20, longestGathering))
+	longest := longestGathering
+	if call.Controller == kinds.Shard.Controllers[0].Route {
+		longest = longestShardGathering
+	}
+	ctx, cancel := context.WithTimeout(ctx, min(gatherPerMiB*time.Duration(call.RequestBytes)>>20, longest))
 	defer cancel()
 	for ctx.Err() == nil && b.onlyBursts() {
 		select {
@@ -98,40 +113,36 @@ func (b *bursts) hold(ctx context.Context, call *Call) {
 	}
 }
 
-// onlyBursts reports whether changes are under way, and all in namespaces that are still in a burst.
+// onlyBursts reports whether a burst is running, and every change that is under way is part of it.
 func (b *bursts) onlyBursts() bool {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	b.forgetSettled()
-	for _, recent := range b.namespaces {
-		if !recent.bursting() {
+	for _, share := range b.shares {
+		if !share.mayWait() {
 			return false
 		}
 	}
-	return len(b.namespaces) > 0
+	return !b.hasEnded()
 }
 
 func (b *bursts) forgetSettled() {
-	maps.DeleteFunc(b.namespaces, func(_ string, recent *changes) bool { return recent.sinceLatest() >= passage })
+	maps.DeleteFunc(b.shares, func(_ string, s share) bool { return time.Since(s.latest) >= passage })
 }
 
-// changes is a ring of the times of a namespace's latest changes.
-type changes struct {
-	at     [burstChanges]time.Time
-	oldest int
+// share counts changes in a burst.
+type share struct {
+	changes int
+	latest  time.Time
 }
 
-func (c *changes) add() {
-	c.at[c.oldest] = time.Now()
-	c.oldest = (c.oldest + 1) % burstChanges
-}
+func (s share) andOne() share { return share{s.changes + 1, time.Now()} }
 
-func (c *changes) sinceLatest() time.Duration {
-	return time.Since(c.at[(c.oldest+burstChanges-1)%burstChanges])
-}
-
-func (c *changes) bursting() bool {
-	return time.Since(c.at[c.oldest]) < burstWindow && c.sinceLatest() < lull
+// mayWait reports whether a share is a burst that has not ended. Large shares take turns in Metacontroller's queues, so the
+// silence that ends one grows with its size: from a lull for the smallest to a whole passage for 200 changes.
+func (s share) mayWait() bool {
+	size := float64(s.changes) / burstChanges
+	return size >= 1 && time.Since(s.latest).Seconds() < size*size*shortestLull.Seconds()
 }
 
 // subject is the object that a call is about, and the namespace on whose behalf it exists.

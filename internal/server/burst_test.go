@@ -89,7 +89,8 @@ func TestOnlyALargeSharedCallInABurstIsHeld(t *testing.T) {
 		lasts, want time.Duration
 	}{
 		"a small call":             {size: 4 << 10, lasts: 20 * time.Second},
-		"a burst that ends":        {size: mebibyte, want: lull},
+		"a burst that ends":        {size: mebibyte, want: shortestLull},
+		"a long burst that ends":   {size: mebibyte, lasts: 2 * time.Second, want: 2*time.Second + 90*lullPerChange},
 		"a burst that goes on":     {size: mebibyte / 8, lasts: 20 * time.Second, want: 2 * time.Second},
 		"a burst of Ingresses":     {from: "ingress", size: mebibyte / 16, lasts: 20 * time.Second, want: time.Second},
 		"a Shard":                  {to: "shard", size: mebibyte / 8, lasts: 20 * time.Second, want: 2 * time.Second},
@@ -104,9 +105,12 @@ func TestOnlyALargeSharedCallInABurstIsHeld(t *testing.T) {
 			s.expectHeld("the call", s.large(cmp.Or(test.to, "binder"), test.size), test.want)
 		})
 	}
-	onStage(t, "a single change", func(s stage) {
-		for version := range 10 {
-			s.sync("ingress", "shop", 0, version)
+	onStage(t, "one edit after another", func(s stage) {
+		for edit := range 10 {
+			time.Sleep(shortestLull)
+			for step := range 10 {
+				s.sync("ingress", "shop", edit, step)
+			}
 		}
 		s.expectHeld("the call", s.large("binder", mebibyte), 0)
 	})
@@ -135,8 +139,28 @@ func TestAShortBurstDoesNotWaitForALongOne(t *testing.T) {
 	onStage(t, "two namespaces", func(s stage) {
 		s.burst("ingress", "busy", time.Minute)
 		s.burst("ingress", "shop", 0)
-		s.expectHeld("the binder", s.large("binder", 4*mebibyte), lull)
+		s.expectHeld("the binder", s.large("binder", 4*mebibyte), shortestLull*50*50/(burstChanges*burstChanges))
 		s.expectHeld("the group", s.large("proxygroup", 4*mebibyte), 0)
+	})
+	onStage(t, "after a long one of its own", func(s stage) {
+		s.burst("ingress", "shop", 20*time.Second)
+		time.Sleep(21*time.Second + longestLull)
+		s.burst("ingress", "busy", time.Minute)
+		s.sync("ingress", "shop", 0, 0)
+		s.expectHeld("the binder", s.large("binder", 4*mebibyte), 0)
+	})
+}
+
+func TestSlowBurstsThatTakeTurnsAreOne(t *testing.T) {
+	onStage(t, "five namespaces", func(s stage) {
+		go func() {
+			for change := range 300 {
+				time.Sleep(200 * time.Millisecond)
+				s.sync("vipservice", fmt.Sprint("team-", change/2%5), change, 0)
+			}
+		}()
+		time.Sleep(50 * time.Second)
+		s.expectHeld("the Shard", s.large("shard", mebibyte), longestShardGathering)
 	})
 }
 
