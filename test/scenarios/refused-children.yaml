@@ -16,8 +16,10 @@
 - allow exposure
 - egress db --committed
 - wait 3m
-- expect problem ingress/web ClaimNotAnswered "VIPService web"
 - expect problem service/db ClaimNotAnswered "EgressRoute ts-db-"
+- expect problem ingress/web Pending "syncer doctor"
+- wait 13m
+- expect problem ingress/web ClaimNotAnswered "VIPService web"
 - expect events ingress/web: [{type: Warning, reason: ClaimNotAnswered}]
 - expect exposure: [{conditions: [{reason: ClaimNotAnswered}]}, {conditions: [{reason: ClaimNotAnswered}]}]
 

@@ -96,8 +96,8 @@ var (
 	})
 	ClaimNotAnswered = define("ClaimNotAnswered", Row{
 		Severity: Error, Stage: Source, Fixer: ClusterAdmin, Waits: always,
-		Meaning: "The claim's VIPService, EgressRoute or DedicatedProxy has not been made or updated for 2 minutes. " +
-			"Its controller may be down, or an admission policy may be refusing it.",
+		Meaning: "The claim's VIPService, EgressRoute or DedicatedProxy has not been made or updated for 2 minutes, " +
+			"or for 15 if it is an Ingress's new hostname. Its controller may be down, or an admission policy may be refusing it.",
 		Advice: "Have an administrator run `syncer doctor`, and read the SyncError Events in `kubectl describe binder,shards`.",
 	})
 	InvalidService = define("IngressSvcInvalid", Row{

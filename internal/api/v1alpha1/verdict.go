@@ -115,6 +115,9 @@ type Advert struct {
 // Pending is the problem of a claim of which nothing is known yet.
 var Pending = Problemf(reasons.Pending, "the claim has not been answered yet; if this lasts, ask an administrator to run: syncer doctor")
 
+// FirstAnswerWithin bounds how long a Shard that is busy with a bulk apply leaves a new hostname of an Ingress without an Answer.
+const FirstAnswerWithin = 15 * time.Minute
+
 // GroupState is the body of the [NameList] from a group to the Binder.
 type GroupState struct {
 	// GroupUID tells the list from one that an earlier group of the name left.

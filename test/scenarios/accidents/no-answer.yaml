@@ -7,7 +7,7 @@
 
 - deny answer
 - delete answer
-- wait 5m
+- wait 18m
 - expect problem ingress/web ClaimNotAnswered
 - expect ingress/web: {status: {loadBalancer: {ingress: [{hostname: web.example.ts.net}]}}}
 

@@ -22,8 +22,10 @@ type correspondence struct {
 }
 
 const (
-	// firstAnswerWithin is less than a source waits before it says that its claim has not been answered.
-	firstAnswerWithin = 110 * time.Second
+	// A first Answer waits silencePerClaim for each new claim in its Shard, so that it outlasts a bulk apply of any size.
+	silencePerClaim, shortestSilence = 5 * time.Second, 110 * time.Second
+	// longestSilence ends before a source says that its claim has not been answered.
+	longestSilence = v1alpha1.FirstAnswerWithin - time.Minute
 	// bulkClaims is how many unanswered claims in one Shard show a bulk apply. Telling each of its progress would only slow that down.
 	bulkClaims = 3
 )
@@ -110,6 +112,7 @@ func (f *facts) answer(
 ) (changed []metav1.Object) {
 	askers := f.askers(shard, seen, claims)
 	bulk := len(askers)-len(seen.Answers) >= bulkClaims
+	silence := silenceAmong(claims, later.now)
 	for _, key := range slices.Sorted(maps.Keys(askers)) {
 		a, stored := askers[key], seen.Answers[key]
 		verdict, settled := verdictFor(a)
@@ -122,7 +125,7 @@ func (f *facts) answer(
 		next := f.newAnswer(shard, a, verdict)
 		switch {
 		case !settled && !verdict.OverCap:
-		case stored == nil && isQuiet(a, verdict, bulk, later):
+		case stored == nil && isQuiet(a, verdict, bulk, silence, later):
 		case stored != nil && stored.Body == next.Body && metav1.IsControlledBy(stored, &metav1.ObjectMeta{UID: a.source.UID}):
 		default:
 			changed = append(changed, next)
@@ -131,15 +134,25 @@ func (f *facts) answer(
 	return changed
 }
 
+// silenceAmong returns how long a claim may go without an Answer while there is only progress to tell of.
+func silenceAmong(claims []*claim, now time.Time) (silence time.Duration) {
+	for _, c := range claims {
+		if now.Sub(c.exposure.CreationTimestamp.Time) < longestSilence {
+			silence += silencePerClaim
+		}
+	}
+	return min(max(silence, shortestSilence), longestSilence)
+}
+
 // isQuiet reports whether an Ingress would have nothing to say yet of its first verdict. Most names then take one Answer.
-func isQuiet(a asker, verdict v1alpha1.Verdict, bulk bool, later *followUp) bool {
+func isQuiet(a asker, verdict v1alpha1.Verdict, bulk bool, silence time.Duration, later *followUp) bool {
 	c, problem := a.claim, verdict.Problem
 	if c == nil || c.Offer == nil || c.Offer.Web == nil || c.Leaving || verdict.Name == nil || verdict.Name.Served ||
 		verdict.Move != "" || len(verdict.Warnings) > 0 {
 		return false
 	}
 	made := c.exposure.CreationTimestamp.Time
-	return problem != nil && reasons.IsProgress(problem.Reason) && later.waitUntil(made.Add(firstAnswerWithin)) &&
+	return problem != nil && reasons.IsProgress(problem.Reason) && later.waitUntil(made.Add(silence)) &&
 		(bulk || later.waitUntil(cmp.Or(verdict.Since, made).Add(reasons.Of(problem.Reason).Quiet)))
 }
 

@@ -79,6 +79,29 @@ func TestTheStepsOfANewNameDoNotWakeTheBinder(t *testing.T) {
 	}
 }
 
+func TestALargerBulkApplyWaitsLongerForItsFirstAnswers(t *testing.T) {
+	for _, test := range []struct {
+		claims int
+		age    time.Duration
+		want   int
+	}{
+		{claims: 5, age: 100 * time.Second},
+		{claims: 5, age: 2 * time.Minute, want: 5},
+		{claims: 100, age: 8 * time.Minute},
+		{claims: 100, age: 9 * time.Minute, want: 100},
+		{claims: 300, age: v1alpha1.FirstAnswerWithin - time.Minute, want: 300},
+	} {
+		c, shard := newCluster(t), names.ShardOf("web")
+		for _, hostname := range hostnamesOf(shard, test.claims) {
+			c.claim(hostname, "edge").CreationTimestamp.Time = epoch.Add(-test.age)
+		}
+		c.bind(shard)
+		if answers := c.syncShard(shard); len(answers) != test.want {
+			t.Errorf("%d claims had %d Answers after %v, want %d", test.claims, len(answers), test.age, test.want)
+		}
+	}
+}
+
 func TestOneCorruptReplicaRenamesNothing(t *testing.T) {
 	c := newCluster(t)
 	c.claim("web", "edge")

@@ -16,10 +16,6 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
-// answerGrace is how long the verdict may be on another claim than the stored one. It is long, since
-// a first Answer is put off while there is only progress to tell of.
-const answerGrace = 2 * time.Minute
-
 // Status is one claim and what has become of it.
 type Status struct {
 	Exposure *v1alpha1.Exposure
@@ -37,6 +33,14 @@ func (s *Status) Carried() bool { return s.Device != nil && s.Device.Carries }
 // Unknown reports whether there is no news of the claim, good or bad. That must not be read as "not served".
 func (s *Status) Unknown() bool {
 	return s.Unanswered && (s.Problem == v1alpha1.Pending || s.Problem.Reason == reasons.ClaimNotAnswered)
+}
+
+// answerGrace is how long the verdict may be missing, or be on another claim than the stored one.
+func (s *Status) answerGrace() time.Duration {
+	if offer := s.Exposure.Spec.Offer; s.Claim == "" && offer != nil && offer.Web != nil {
+		return v1alpha1.FirstAnswerWithin
+	}
+	return 2 * time.Minute
 }
 
 func (s *Source) status(exposure *v1alpha1.Exposure) *Status {
@@ -75,11 +79,11 @@ func (s *Source) checkWritten(statuses []*Status, response *webhook.Response) []
 	for i, problem := range problems {
 		grace := unapplied.Patience
 		if differences[i].Kind == kinds.Answer.Name {
-			grace = answerGrace
+			grace = statuses[i].answerGrace()
 		}
 		left := since[differences[i]].Add(grace).Sub(s.Now)
 		if problem != nil && left > 0 && !strings.Contains(s.Meta.Annotations[names.AnnotationStatus], problem.String()) {
-			if problems[i] = nil; grace == answerGrace {
+			if problems[i] = nil; grace != unapplied.Patience {
 				response.ResyncWithin(left)
 			}
 		}
