@@ -18,7 +18,7 @@
 - wait 3m
 - expect problem service/db ClaimNotAnswered "EgressRoute ts-db-"
 - expect problem ingress/web Pending "syncer doctor"
-- wait 13m
+- wait 12m30s
 - expect problem ingress/web ClaimNotAnswered "VIPService web"
 - expect events ingress/web: [{type: Warning, reason: ClaimNotAnswered}]
 - expect exposure: [{conditions: [{reason: ClaimNotAnswered}]}, {conditions: [{reason: ClaimNotAnswered}]}]

@@ -5,9 +5,10 @@
 - ingress web
 - expect ready ingress/web
 
+- wait 15m
 - deny answer
 - delete answer
-- wait 18m
+- wait 5m
 - expect problem ingress/web ClaimNotAnswered
 - expect ingress/web: {status: {loadBalancer: {ingress: [{hostname: web.example.ts.net}]}}}
 

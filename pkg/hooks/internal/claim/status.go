@@ -16,6 +16,9 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/hooks/internal/unapplied"
 )
 
+// answerGrace is how long the verdict may be missing, or be on another claim than the stored one.
+const answerGrace = 2 * time.Minute
+
 // Status is one claim and what has become of it.
 type Status struct {
 	Exposure *v1alpha1.Exposure
@@ -35,12 +38,13 @@ func (s *Status) Unknown() bool {
 	return s.Unanswered && (s.Problem == v1alpha1.Pending || s.Problem.Reason == reasons.ClaimNotAnswered)
 }
 
-// answerGrace is how long the verdict may be missing, or be on another claim than the stored one.
-func (s *Status) answerGrace() time.Duration {
-	if offer := s.Exposure.Spec.Offer; s.Claim == "" && offer != nil && offer.Web != nil {
-		return v1alpha1.FirstAnswerWithin
+// answerDue returns when a verdict that has been missing, or on another claim, since some time is overdue.
+func (s *Status) answerDue(since time.Time) time.Time {
+	due, first := since.Add(answerGrace), s.Since.Add(v1alpha1.FirstAnswerWithin)
+	if offer := s.Exposure.Spec.Offer; s.Claim == "" && offer != nil && offer.Web != nil && first.After(due) {
+		return first
 	}
-	return 2 * time.Minute
+	return due
 }
 
 func (s *Source) status(exposure *v1alpha1.Exposure) *Status {
@@ -77,13 +81,14 @@ func (s *Source) checkWritten(statuses []*Status, response *webhook.Response) []
 	none := func(difference unapplied.Difference) bool { return difference.Kind == "" }
 	since := s.tracker.Since(s.Meta.UID, slices.DeleteFunc(slices.Clone(differences), none))
 	for i, problem := range problems {
-		grace := unapplied.Patience
-		if differences[i].Kind == kinds.Answer.Name {
-			grace = statuses[i].answerGrace()
+		awaitsAnswer := differences[i].Kind == kinds.Answer.Name
+		due := since[differences[i]].Add(unapplied.Patience)
+		if awaitsAnswer {
+			due = statuses[i].answerDue(since[differences[i]])
 		}
-		left := since[differences[i]].Add(grace).Sub(s.Now)
+		left := due.Sub(s.Now)
 		if problem != nil && left > 0 && !strings.Contains(s.Meta.Annotations[names.AnnotationStatus], problem.String()) {
-			if problems[i] = nil; grace != unapplied.Patience {
+			if problems[i] = nil; awaitsAnswer {
 				response.ResyncWithin(left)
 			}
 		}
