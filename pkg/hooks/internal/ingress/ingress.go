@@ -87,7 +87,9 @@ func (o object) Report(source *claim.Source, result *claim.Result) webhook.Respo
 		}
 	}
 	response := result.Response()
-	if len(entries) > 0 || !source.AwaitsTakeover() {
+	// A name that is not ready yet may lack a port that the stock operator's status has.
+	unready := slices.ContainsFunc(result.Claims, func(status *claim.Status) bool { return status.Problem != nil })
+	if len(entries) > 0 && !unready || !source.AwaitsTakeover() {
 		response.Status = o.changedStatus(entries)
 	}
 	return response
