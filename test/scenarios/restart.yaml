@@ -13,6 +13,8 @@
 # Problems are reported the same way each time, too.
 - ingress lost --group=missing
 - expect problem ingress/lost ProxyGroupNotFound
+# A Shard counts a new name that is not ready after 5 seconds.
+- wait 6s
 - snapshot
 
 - restart

@@ -56,8 +56,9 @@ func (w *world) awaitEverything() {
 // No controller acts on Deployments here, as both operators have one.
 func (w *world) playTheCloud() {
 	if nameserver := get[appsv1.Deployment](w, kube.Deployments, cluster.ProxyNamespace, "nameserver"); nameserver != nil &&
-		nameserver.Status.ReadyReplicas == 0 {
-		w.patch(kube.Deployments, nameserver.Namespace, nameserver.Name, `{"status":{"replicas":1,"readyReplicas":1}}`, "status")
+		nameserver.Status.ObservedGeneration != nameserver.Generation {
+		status := fmt.Sprintf(`{"status":{"observedGeneration":%d,"replicas":1,"readyReplicas":1}}`, nameserver.Generation)
+		w.patch(kube.Deployments, nameserver.Namespace, nameserver.Name, status, "status")
 	}
 	for _, service := range list[corev1.Service](w, kube.Services, cluster.ProxyNamespace, names.LabelParentType+"=peerrelay") {
 		if len(service.Status.LoadBalancer.Ingress) == 0 {
