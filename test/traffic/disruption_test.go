@@ -86,6 +86,8 @@ func testAStuckPodStopsARolloutButNotAReplacement(t *testing.T) {
 	w.AwaitHosts(t, "lost-node", "stuck-1")
 	url := "http://" + w.AddressesOf("lost-node")[0]
 	w.AwaitEcho(t, w.FromTailnet, url, "app")
+	// A replica answers before its probe passes, and until then a rollout takes it to be down.
+	group.AwaitStatus(t, "1/2 replicas are ready")
 
 	stop := w.KeepServed(t, "lost-node", url)
 	w.ApplyGroup(t, "stuck", "ingress", 2, "second")

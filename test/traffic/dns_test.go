@@ -31,10 +31,10 @@ spec: {nameserver: {}}
 		return "http://" + world.ClusterName("resolving", "app") + "/relay?" + query.Encode()
 	}
 
-	w.TailnetHost(t, "wiki")
-	w.Egress(t, "resolving", "wiki", sharedEgress, "tailscale.com/tailnet-fqdn: "+w.FQDN("wiki"))
+	w.TailnetHost(t, "handbook")
+	w.Egress(t, "resolving", "handbook", sharedEgress, "tailscale.com/tailnet-fqdn: "+w.FQDN("handbook"))
 	w.LoadBalancer(t, "resolving", sharedIngress)
-	w.AwaitEcho(t, fromCluster, fromPod("wiki"), "wiki")
+	w.AwaitEcho(t, fromCluster, fromPod("handbook"), "handbook")
 	w.AwaitEcho(t, fromCluster, fromPod("resolving"), "app")
 
 	_, answer, _ := w.Fetch(t.Context(), fromCluster, "GET", fromPod("nobody"), "")
