@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
 	"github.com/tailsyncer/tailsyncer/internal/offline/embedded"
@@ -118,6 +120,27 @@ func TestAReissuedKeyStaysUntilThereIsANewDevice(t *testing.T) {
 	w.setState("device_id", old)
 	if outcome := w.sync(); key == "" || outcome.Keys[0].Secret != key || len(outcome.Identities)+len(w.tailnet.Devices()) > 0 {
 		t.Errorf("got %+v, and devices %v", outcome, w.tailnet.Devices())
+	}
+}
+
+// The status is written last, so a request may have the new key and the erased state beside the deleted device's record.
+func TestAStaleStatusDoesNotWithdrawANewKey(t *testing.T) {
+	for name, state := range map[string]func(old string) []string{
+		"it asked":                    func(old string) []string { return []string{"device_id", old, "reissue_authkey", ""} },
+		"it lost its state and asked": func(string) []string { return []string{"reissue_authkey", ""} },
+		"it lost its state and Pod":   func(string) []string { return nil },
+	} {
+		w := newWorld(t)
+		w.setState(state(w.logIn())...)
+		stale := w.set.Recorded
+		key := w.sync().Keys[0]
+
+		w.restart()
+		w.setState()
+		w.set.Recorded, w.set.Replicas[0].Pod = stale, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{UID: "pod"}}
+		if outcome := w.sync(); key.Secret == "" || outcome.Keys[0].Secret != key.Secret || len(outcome.Identities) > 0 {
+			t.Errorf("%s: after key %s, got %+v", name, key.ID, outcome)
+		}
 	}
 }
 

@@ -92,7 +92,9 @@ func (r Member) podUID() string {
 
 // runsFromMemory reports whether the replica's Pod may be using a device whose state Secret is lost.
 func (r Member) runsFromMemory(identity tailscale.Identity) bool {
-	return identity.Replica == r.Ordinal && r.DeviceID() == "" && !identity.State.Invalid() &&
+	// A later key is only handed over once the device is deleted, which a stale status does not say.
+	superseded := r.Key.ID != "" && r.Key.ID != identity.KeyID
+	return identity.Replica == r.Ordinal && r.DeviceID() == "" && !identity.State.Invalid() && !superseded &&
 		r.Pod != nil && identity.LastPod == r.podUID() && !r.asking()
 }
 
