@@ -1,6 +1,6 @@
 NODE_PROGRAMS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tailsyncer/node
-# The release that the suite upgrades from.
-NODE_RELEASE := 4258c46
+# The releases that the suite upgrades from.
+NODE_RELEASES := 4258c46 1491c3e
 
 .PHONY: node-programs
 node-programs: ## Install the programs of a real node in NODE_PROGRAMS, from Debian and conda-forge
@@ -13,15 +13,15 @@ node-images: traffic-programs
 	go build -buildvcs=false -o bin/node/confined-runc ./test/internal/node/runc
 	go build -buildvcs=false -o /dev/null ./tools/sbom
 
-bin/node/release/dist/image.tar:
-	mkdir -p bin/node/release
-	git archive $(NODE_RELEASE) | tar -x -C bin/node/release
-	GOWORK=off $(MAKE) --no-print-directory -C bin/node/release image IMAGE=tailsyncer:release VERSION=release
+bin/node/release-%/dist/image.tar:
+	mkdir -p bin/node/release-$*
+	git archive $* | tar -x -C bin/node/release-$*
+	GOWORK=off $(MAKE) --no-print-directory -C bin/node/release-$* image IMAGE=tailsyncer:release VERSION=release
 
 node-test = PATH=$(NODE_PROGRAMS)/bin:$$PATH:/usr/sbin:/sbin go test -tags node -count 1 -timeout 60m -v ./test/node
 
 .PHONY: e2e-node
-e2e-node: node-images bin/node/release/dist/image.tar ## Install on a real kubelet and containerd, and send traffic (needs root)
+e2e-node: node-images $(NODE_RELEASES:%=bin/node/release-%/dist/image.tar) ## Install on a real kubelet and containerd, and send traffic (needs root)
 	$(node-test) -parallel 32 $(NODE_FLAGS)
 
 .PHONY: bench-node

@@ -16,61 +16,78 @@ import (
 	"github.com/tailsyncer/tailsyncer/pkg/vipsvc"
 	"github.com/tailsyncer/tailsyncer/test/internal/cluster"
 	"github.com/tailsyncer/tailsyncer/test/internal/node"
+	"github.com/tailsyncer/tailsyncer/test/internal/released"
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
-// release is a checkout of the last release, which `make e2e-node` makes.
-var release = cluster.RepoPath("bin", "node", "release")
+// earlier is a release that `make e2e-node` has checked out and built.
+type earlier struct {
+	commit string
+	// phrases find the commands of its install page.
+	phrases []string
+	// bundled says that our chart brings Metacontroller, which otherwise has a chart of its own.
+	bundled bool
+}
 
-// installRelease follows the release's own manual, with a tag of its own for the image.
-func installRelease(t *testing.T, n *node.Node) {
+// install follows the release's own manual, with a tag of its own for the image.
+func (e earlier) install(t *testing.T, n *node.Node) {
 	t.Helper()
-	retag := strings.NewReplacer("v0.1.0", "release").Replace
-	n.LoadArchive(t, retag(documentedImage), filepath.Join(release, "dist", "image.tar"))
-	for _, phrase := range []string{"helm install metacontroller", "helm install tailsyncer", "--from-literal=client_id"} {
-		n.ShellIn(t, release, retag(n.Commands(t, filepath.Join(release, installPage), phrase)))
+	checkout, retag := cluster.RepoPath("bin", "node", "release-"+e.commit[:7]), strings.NewReplacer("v0.1.0", "release").Replace
+	n.LoadArchive(t, retag(documentedImage), filepath.Join(checkout, "dist", "image.tar"))
+	for _, phrase := range e.phrases {
+		n.ShellIn(t, checkout, retag(n.Commands(t, filepath.Join(checkout, installPage), phrase)))
 	}
 	awaitControllers(t, n)
 }
 
+// restartMetacontroller returns the commands that replace all of its Pods at once.
+func (e earlier) restartMetacontroller() string {
+	namespace, workload := "metacontroller", "statefulset"
+	if e.bundled {
+		namespace, workload = "tailsyncer", "deployment"
+	}
+	return fmt.Sprintf(`
+kubectl -n %[1]s delete pods -l app.kubernetes.io/name=metacontroller
+kubectl -n %[1]s rollout status %[2]s/metacontroller`, namespace, workload)
+}
+
 // upgrade replaces the release with this checkout, and stops after each step.
-func upgrade(t *testing.T, n *node.Node) {
+func (e earlier) upgrade(t *testing.T, n *node.Node) {
 	t.Helper()
-	const restartMetacontroller = `
-kubectl -n metacontroller delete pods --all
-kubectl -n metacontroller rollout status statefulset/metacontroller`
 	n.LoadArchive(t, documentedImage, cluster.RepoPath("dist", "image.tar"))
 	// Without this, a config that was wrong for a moment would seldom reach the proxies.
 	defer keepRefreshing(t, n, "kept", "egress")()
 	before := containers(n, "kept", "egress")
-	for _, step := range []struct{ name, commands string }{
-		{"Metacontroller's rights", `
-helm upgrade metacontroller ` + node.MetacontrollerChart(t) + ` -n metacontroller -f manifests/metacontroller/values.yaml
-kubectl -n metacontroller rollout status statefulset/metacontroller`},
-		{"the CRDs and controllers, with the old syncer", `
-kubectl -n tailsyncer rollout pause deployment/tailsyncer
-helm upgrade tailsyncer charts/tailsyncer -n tailsyncer --reset-then-reuse-values --set image.tag=v0.1.0 ` + node.PinImages},
-		{"a restart of Metacontroller", restartMetacontroller},
-		{"the syncer, and a restart as the Shards begin", `
-kubectl -n tailsyncer rollout resume deployment/tailsyncer
-kubectl wait shard/00 --for=create --timeout=4m` + restartMetacontroller},
-		{"the rest", `
-kubectl -n tailsyncer rollout status deployment/tailsyncer
-kubectl wait vipservices,exposures --all -A --for=jsonpath='{.metadata.labels.tailsyncer\.dev/shard}' --timeout=4m`},
-	} {
-		n.Shell(t, step.commands)
-		world.Consistently(t, "the proxies stay after "+step.name, func() error { return world.Equal(containers(n, "kept", "egress"), before) })
+	step := func(name, commands string) {
+		n.Shell(t, commands)
+		world.Consistently(t, "the proxies stay after "+name, func() error { return world.Equal(containers(n, "kept", "egress"), before) })
 	}
+
+	if !e.bundled {
+		step("Metacontroller's rights", `
+helm upgrade metacontroller `+node.MetacontrollerChart(t)+` -n metacontroller -f manifests/metacontroller/values.yaml
+kubectl -n metacontroller rollout status statefulset/metacontroller`)
+	}
+	step("the CRDs and controllers, with the old syncer", `
+kubectl -n tailsyncer rollout pause deployment/tailsyncer
+helm upgrade tailsyncer charts/tailsyncer -n tailsyncer --reset-then-reuse-values --set image.tag=v0.1.0 `+node.PinImages)
+	step("a restart of Metacontroller", e.restartMetacontroller())
+	step("the syncer, and a restart as the Shards begin", `
+kubectl -n tailsyncer rollout resume deployment/tailsyncer
+kubectl wait shard/00 --for=create --timeout=4m`+e.restartMetacontroller())
+	step("the rest", `
+kubectl -n tailsyncer rollout status deployment/tailsyncer
+kubectl wait vipservices,exposures --all -A --for=jsonpath='{.metadata.labels.tailsyncer\.dev/shard}' --timeout=4m`)
 }
 
 // rollBack returns to the release, and waits until Metacontroller has a leader again.
-func rollBack(t *testing.T, n *node.Node) {
+func (e earlier) rollBack(t *testing.T, n *node.Node) {
 	t.Helper()
 	n.Follow(t, installPage, "helm rollback")
 	n.Follow(t, installPage, "delete shards")
-	n.Shell(t, `
-kubectl -n metacontroller rollout restart statefulset/metacontroller
-kubectl -n metacontroller rollout status statefulset/metacontroller`)
+	if !e.bundled {
+		n.Shell(t, e.restartMetacontroller())
+	}
 	image := n.Shell(t, "kubectl -n tailsyncer get deployment tailsyncer -o jsonpath={..image}")
 	world.Must(t, world.Equal(image, "registry.example.com/tailsyncer:release"))
 	n.AwaitRest(t, 30*time.Second)
@@ -103,10 +120,21 @@ func observeLasting(t *testing.T, n *node.Node) lasting {
 	}
 }
 
-func TestUpgradeFromTheReleaseAndRollBack(t *testing.T) {
+func TestUpgradeFromTheFirstReleaseAndRollBack(t *testing.T) {
 	node.MetacontrollerChart(t)
+	phrases := []string{"helm install metacontroller", "helm install tailsyncer", "--from-literal=client_id"}
+	testUpgrade(t, earlier{commit: released.First, phrases: phrases})
+}
+
+func TestUpgradeFromTheLastReleaseAndRollBack(t *testing.T) {
+	phrases := []string{"--from-literal=client_id", "metacontroller.install=true,settings.ungrouped"}
+	testUpgrade(t, earlier{commit: released.Last, phrases: phrases, bundled: true})
+}
+
+func testUpgrade(t *testing.T, release earlier) {
+	t.Helper()
 	node.Run(t, func(n *node.Node) {
-		installRelease(t, n)
+		release.install(t, n)
 		stopRefreshing := keepRefreshing(t, n, "kept", "egress")
 		n.TailnetHost(t, "archive")
 		// The release has no webhook, so one Service is corrected by hand, and the other waits for the upgrade.
@@ -124,7 +152,7 @@ func TestUpgradeFromTheReleaseAndRollBack(t *testing.T) {
 		stopRefreshing()
 
 		before := observeLasting(t, n)
-		upgrade(t, n)
+		release.upgrade(t, n)
 		n.AwaitRest(t, 15*time.Second)
 		n.AwaitEcho(t, node.FromCluster, "http://"+world.ClusterName("default", "placeholder"), "archive")
 		n.Shell(t, "syncer doctor")
@@ -138,7 +166,7 @@ func TestUpgradeFromTheReleaseAndRollBack(t *testing.T) {
 		n.AwaitHosts(t, "later", "kept-0", "kept-1")
 
 		upgraded := observeLasting(t, n)
-		rollBack(t, n)
+		release.rollBack(t, n)
 		world.Must(t, world.Equal(n.Shell(t, "kubectl get mutatingwebhookconfigurations -o name"), ""))
 		if diff := cmp.Diff(upgraded, observeLasting(t, n)); diff != "" {
 			t.Errorf("the rollback changed (-before +after):\n%s", diff)
