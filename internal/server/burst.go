@@ -10,28 +10,27 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-
-	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
-
 	"k8s.io/apimachinery/pkg/util/cache"
 
+	"github.com/tailsyncer/tailsyncer/internal/api/kinds"
 	"github.com/tailsyncer/tailsyncer/internal/webhook"
 )
 
 const (
-	// largeRequest tells the calls that carry several hostnames from the rest.
-	largeRequest = 32 << 10
-	// gatherPerMiB delays an answer by its request's size: a Shard with 30 names by about 2 seconds.
-	gatherPerMiB = 16 * time.Second
+	// gatherPerMiB delays an answer by its request's size: a Shard with 10 names by about 2 seconds.
+	gatherPerMiB = 32 * time.Second
 	// longestGathering is well inside the webhook timeout. Shards wait longer, since eight are synced at once.
 	longestGathering, longestShardGathering = 4 * time.Second, 8 * time.Second
 	// look is how often a held call sees whether it may go on.
 	look = 25 * time.Millisecond
+	// pause is a time without a call that shows Metacontroller to have nothing else to do. A shorter one comes up while
+	// its workers wait for the Tailscale API.
+	pause = 150 * time.Millisecond
 
 	// burstChanges is more than one edit of one hostname makes. A burst is not told by its rate, since
 	// answers that are not held slow the changes down.
 	burstChanges = 24
-	// A lull ends a burst: what is left waits for the held answers. A long burst needs a longer one, since it has stalls.
+	// A lull is a time without a change. It ends a burst, and a long burst needs a longer one, since it has stalls.
 	shortestLull, lullPerChange, longestLull = 500 * time.Millisecond, 10 * time.Millisecond, 2 * time.Second
 	// passage is how long a change may still be on its way through a Shard, the group and the proxies, and back.
 	passage = 30 * time.Second
@@ -54,6 +53,8 @@ type bursts struct {
 	seed     maphash.Seed
 
 	mutex sync.Mutex
+	// busyAt is the time of the latest call that is never held.
+	busyAt time.Time
 	// all is the running burst, or the last one.
 	all share
 	// shares has an entry for each namespace that has a change under way.
@@ -64,39 +65,47 @@ func newBursts() *bursts {
 	return &bursts{requests: cache.NewExpiring(), seed: maphash.MakeSeed(), shares: map[string]share{}}
 }
 
-// note counts a call that shows a change in a namespace.
+// note takes account of a call that a hook has understood.
 func (b *bursts) note(call *Call, body []byte) {
-	if call.Operation == webhook.Customize || !isPerHostname(call.Controller) {
+	if isShared(call.Controller) {
 		return
+	}
+	namespace, changed := b.change(call, body)
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if b.busyAt = time.Now(); !changed {
+		return
+	}
+	if b.hasEnded() {
+		// What a namespace did before is no part of the next burst.
+		b.all.changes = 0
+		b.forgetSettled()
+		for name, old := range b.shares {
+			b.shares[name] = share{latest: old.latest}
+		}
+	}
+	b.all, b.shares[namespace] = b.all.andOne(), b.shares[namespace].andOne()
+}
+
+// change returns the namespace in which a call shows a change, if it shows one.
+func (b *bursts) change(call *Call, body []byte) (namespace string, changed bool) {
+	if call.Operation == webhook.Customize || !isPerHostname(call.Controller) {
+		return "", false
 	}
 	subject, sum := subjectOf(body), maphash.Bytes(b.seed, body)
 	key := call.Controller + "/" + subject.uid
 	last, _ := b.requests.Get(key)
 	b.requests.Set(key, sum, requestMemory)
-	if last == sum {
-		return
-	}
-
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	if b.hasEnded() {
-		// What a namespace did before is no part of the next burst.
-		b.all.changes = 0
-		b.forgetSettled()
-		for namespace, old := range b.shares {
-			b.shares[namespace] = share{latest: old.latest}
-		}
-	}
-	b.all, b.shares[subject.namespace] = b.all.andOne(), b.shares[subject.namespace].andOne()
+	return subject.namespace, last != sum
 }
 
 func (b *bursts) hasEnded() bool {
 	return time.Since(b.all.latest) >= min(max(lullPerChange*time.Duration(b.all.changes), shortestLull), longestLull)
 }
 
-// hold keeps a large shared call until the bursts, its own bound or the context end.
+// hold keeps a shared call until the bursts pause, or its own bound or the context ends.
 func (b *bursts) hold(ctx context.Context, call *Call) {
-	if call.Operation == webhook.Customize || call.RequestBytes < largeRequest || !isShared(call.Controller) {
+	if call.Operation == webhook.Customize || !isShared(call.Controller) {
 		return
 	}
 	longest := longestGathering
@@ -113,7 +122,7 @@ func (b *bursts) hold(ctx context.Context, call *Call) {
 	}
 }
 
-// onlyBursts reports whether a burst is running, and every change that is under way is part of it.
+// onlyBursts reports whether a burst keeps Metacontroller busy, and every change that is under way is part of it.
 func (b *bursts) onlyBursts() bool {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
@@ -123,7 +132,7 @@ func (b *bursts) onlyBursts() bool {
 			return false
 		}
 	}
-	return !b.hasEnded()
+	return !b.hasEnded() && time.Since(b.busyAt) < pause
 }
 
 func (b *bursts) forgetSettled() {

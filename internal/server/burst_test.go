@@ -81,20 +81,20 @@ func (s stage) expectHeld(what string, held, want time.Duration) {
 	}
 }
 
-func TestOnlyALargeSharedCallInABurstIsHeld(t *testing.T) {
+func TestOnlyASharedCallInABurstIsHeld(t *testing.T) {
 	for name, test := range map[string]struct {
 		// from is the controller of the burst, if not vipservice, and to that of the timed call, if not binder.
 		from, to    string
 		size        int
 		lasts, want time.Duration
 	}{
-		"a small call":             {size: 4 << 10, lasts: 20 * time.Second},
-		"a burst that ends":        {size: mebibyte, want: shortestLull},
-		"a long burst that ends":   {size: mebibyte, lasts: 2 * time.Second, want: 2*time.Second + 90*lullPerChange},
-		"a burst that goes on":     {size: mebibyte / 8, lasts: 20 * time.Second, want: 2 * time.Second},
-		"a burst of Ingresses":     {from: "ingress", size: mebibyte / 16, lasts: 20 * time.Second, want: time.Second},
-		"a Shard":                  {to: "shard", size: mebibyte / 8, lasts: 20 * time.Second, want: 2 * time.Second},
-		"a group":                  {to: "proxygroup", size: mebibyte / 8, lasts: 20 * time.Second, want: 2 * time.Second},
+		"a small call":             {size: 4 << 10, lasts: 20 * time.Second, want: 125 * time.Millisecond},
+		"a burst that ends":        {size: mebibyte, want: pause},
+		"a long burst that ends":   {size: mebibyte, lasts: 2 * time.Second, want: 2*time.Second + pause},
+		"a burst that goes on":     {size: mebibyte / 16, lasts: 20 * time.Second, want: 2 * time.Second},
+		"a burst of Ingresses":     {from: "ingress", size: mebibyte / 32, lasts: 20 * time.Second, want: time.Second},
+		"a Shard":                  {to: "shard", size: mebibyte / 16, lasts: 20 * time.Second, want: 2 * time.Second},
+		"a group":                  {to: "proxygroup", size: mebibyte / 16, lasts: 20 * time.Second, want: 2 * time.Second},
 		"a very large call":        {size: 6 * mebibyte, lasts: 20 * time.Second, want: longestGathering},
 		"many Pods refreshed":      {from: "pod", size: mebibyte, lasts: 20 * time.Second},
 		"other people's Services":  {from: "marker", size: mebibyte, lasts: 20 * time.Second},
@@ -113,6 +113,20 @@ func TestOnlyALargeSharedCallInABurstIsHeld(t *testing.T) {
 			}
 		}
 		s.expectHeld("the call", s.large("binder", mebibyte), 0)
+	})
+}
+
+func TestAHoldEndsWhenMetacontrollerHasNothingElseToDo(t *testing.T) {
+	onStage(t, "the burst goes on after a pause", func(s stage) {
+		s.burst("ingress", "busy", time.Second)
+		s.expectHeld("the first call", s.large("shard", mebibyte), time.Second+pause)
+		s.sync("vipservice", "busy", 0, 0)
+		s.expectHeld("the next call", s.large("shard", mebibyte), pause)
+	})
+	onStage(t, "other work does not prolong a burst", func(s stage) {
+		s.burst("marker", "other", time.Minute)
+		s.burst("ingress", "busy", 0)
+		s.expectHeld("the call", s.large("shard", mebibyte), shortestLull)
 	})
 }
 
@@ -154,9 +168,9 @@ func TestAShortBurstDoesNotWaitForALongOne(t *testing.T) {
 func TestSlowBurstsThatTakeTurnsAreOne(t *testing.T) {
 	onStage(t, "five namespaces", func(s stage) {
 		go func() {
-			for change := range 300 {
-				time.Sleep(200 * time.Millisecond)
-				s.sync("vipservice", fmt.Sprint("team-", change/2%5), change, 0)
+			for change := range 600 {
+				time.Sleep(100 * time.Millisecond)
+				s.sync("vipservice", fmt.Sprint("team-", change/4%5), change, 0)
 			}
 		}()
 		time.Sleep(50 * time.Second)
