@@ -20,6 +20,9 @@ import (
 	"github.com/tailsyncer/tailsyncer/test/internal/world"
 )
 
+// election is longer than a restarted Metacontroller goes without a leader, and so without a write.
+const election = 30 * time.Second
+
 // earlier is a release that `make e2e-node` has checked out and built.
 type earlier struct {
 	commit string
@@ -78,9 +81,10 @@ kubectl wait shard/00 --for=create --timeout=4m`+e.restartMetacontroller())
 	step("the rest", `
 kubectl -n tailsyncer rollout status deployment/tailsyncer
 kubectl wait vipservices,exposures --all -A --for=jsonpath='{.metadata.labels.tailsyncer\.dev/shard}' --timeout=4m`)
+	n.AwaitRest(t, election)
 }
 
-// rollBack returns to the release, and waits until Metacontroller has a leader again.
+// rollBack returns to the release.
 func (e earlier) rollBack(t *testing.T, n *node.Node) {
 	t.Helper()
 	n.Follow(t, installPage, "helm rollback")
@@ -90,7 +94,7 @@ func (e earlier) rollBack(t *testing.T, n *node.Node) {
 	}
 	image := n.Shell(t, "kubectl -n tailsyncer get deployment tailsyncer -o jsonpath={..image}")
 	world.Must(t, world.Equal(image, "registry.example.com/tailsyncer:release"))
-	n.AwaitRest(t, 30*time.Second)
+	n.AwaitRest(t, election)
 }
 
 // lasting is what an upgrade must leave alone.
@@ -153,7 +157,6 @@ func testUpgrade(t *testing.T, release earlier) {
 
 		before := observeLasting(t, n)
 		release.upgrade(t, n)
-		n.AwaitRest(t, 15*time.Second)
 		n.AwaitEcho(t, node.FromCluster, "http://"+world.ClusterName("default", "placeholder"), "archive")
 		n.Shell(t, "syncer doctor")
 		if diff := cmp.Diff(before, observeLasting(t, n)); diff != "" {
