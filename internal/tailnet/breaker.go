@@ -18,6 +18,8 @@ const (
 	longRest  = 10 * time.Second
 	// routineRest is how long after a timeout routine calls leave the probing to others.
 	routineRest = 30 * time.Second
+	// scopeMemory outlasts the usual time between drift checks. A cluster without Tailscale Services never asks for them again.
+	scopeMemory = 30 * time.Minute
 )
 
 // breaker stops calls during an outage, so that they hold up no worker and make
@@ -35,8 +37,8 @@ type breaker struct {
 	cause   error
 	probeAt time.Time
 	probing bool
-	// scopeErr is set while the API answers, but will not list Tailscale Services.
-	scopeErr error
+	// scope has an error if the API answered, but would not list Tailscale Services.
+	scope Health
 }
 
 // heldBackError is the error of an earlier call, given to one that was not made.
@@ -109,13 +111,16 @@ func (b *breaker) fail(subject string, err error) {
 }
 
 func (b *breaker) answered(operation Operation, err error) {
-	if errors.Is(err, ErrNoServices) {
-		b.scopeErr = nil // All else works on such a server.
-	} else if operation == OpListServices || operation == OpGetService && err == nil {
-		b.scopeErr = err
+	switch {
+	case errors.Is(err, ErrNoServices):
+		b.scope = Health{} // All else works on such a server.
+	case operation == OpListServices || operation == OpGetService && err == nil:
+		b.scope = Health{err, b.now()}
+	case b.now().Sub(b.scope.At) >= scopeMemory:
+		b.scope = Health{}
 	}
 	b.failures, b.subjects, b.cause = 0, nil, nil
-	b.health = Health{b.scopeErr, b.now()}
+	b.health = Health{b.scope.Err, b.now()}
 }
 
 // probeNow has an open breaker let the next call through, as after the credentials have changed.

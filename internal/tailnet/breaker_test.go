@@ -146,14 +146,20 @@ func TestADeviceIsGoneOnlyIfTheListAgrees(t *testing.T) {
 	}
 }
 
-func TestAMissingScopeShowsInTheHealth(t *testing.T) {
-	api := embedded.New(embedded.Options{})
+func TestAMissingScopeShowsInTheHealthUntilItIsOldNews(t *testing.T) {
+	now := time.Unix(1e9, 0)
+	api := embedded.New(embedded.Options{Now: func() time.Time { return now }})
 	api.Inject(embedded.Always(embedded.Odd404, tailnet.OpListServices))
 	client := api.Client()
 	_, _ = client.Services(t.Context())
+	now = now.Add(15 * time.Minute)
 	_, _ = client.Devices(t.Context())
 	if err := client.Health().Err; err == nil || !strings.HasSuffix(err.Error(), "the scope services") {
 		t.Errorf("health is %v", err)
+	}
+	now = now.Add(15 * time.Minute)
+	if _, _ = client.Devices(t.Context()); client.Health().Err != nil {
+		t.Errorf("half an hour later, health is %v", client.Health().Err)
 	}
 }
 
