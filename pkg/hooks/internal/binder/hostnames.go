@@ -177,18 +177,18 @@ func (f *facts) refuse(contest *contest, c *claim, later *followUp) *v1alpha1.Pr
 	return problem
 }
 
-// chooseHolder leaves a name with its holder, or with an object that replaces it
-// under a new UID, or with an Ingress that has a part in it. Otherwise it picks the oldest claim. Until a name has been
-// released, only its last holder's namespace may have it, because the address and
-// the certificate come with it.
+// chooseHolder leaves a name with its holder, or with an object that replaces it under a new UID, or with an Ingress that has a
+// part in it. A free name goes back to the object for which it was reserved, even if that ran out during an outage, and else to the
+// oldest claim. Until a name has been released, only its last holder's namespace may have it, because the address and the
+// certificate come with it.
 func (f *facts) chooseHolder(current *v1alpha1.VIPService, claims []*claim) *claim {
 	last := f.holderOf(current, current.Spec.Holder)
 	var replacement, partner, oldest *claim
 	for _, c := range claims {
-		switch {
+		switch reserved, _ := f.reservationOf(c.hostname()); {
 		case c.source.UID == last.UID && c.source.Tenant == last.Tenant:
 			return c
-		case sameObject(last, c.source):
+		case sameObject(last, c.source), current.Spec.Phase == v1alpha1.PhaseUnbound && reserved.isFor(c.source):
 			replacement = c
 		case hasPart(&current.Spec, c.source) && sameNamespace(last, c.source):
 			partner = cmp.Or(partner, c)

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"tailscale.com/util/mak"
 
 	"github.com/tailsyncer/tailsyncer/internal/api/names"
 	"github.com/tailsyncer/tailsyncer/internal/api/reasons"
@@ -106,6 +107,23 @@ func (f *facts) comingBack(hostname string, claims []*claim) bool {
 func (f *facts) extendReservation(hostname string, holder v1alpha1.Source, claims []*claim, later *followUp) {
 	if f.comingBack(hostname, claims) {
 		f.reserve(hostname, holder, f.now.Add(-heirsWait/2), later)
+	}
+}
+
+// renewForMoves covers the end of a move to a device, given the claims that a Shard is only shown. The reservation may have run
+// out during an outage, and the Binder grants the device only once the source has heard that its VIPService has gone.
+func (f *facts) renewForMoves(others []*claim, later *followUp) {
+	for _, c := range others {
+		hostname := c.wantedName()
+		reserved, _ := f.reservationOf(hostname)
+		service := f.records.VIPServices[hostname]
+		if !c.FromGroup || !reserved.isFor(c.source) || service != nil && service.Spec.Phase != v1alpha1.PhaseUnbound {
+			continue
+		}
+		f.reserve(hostname, c.source, f.now.Add(-heirsWait/2), later)
+		if renewed, asked := later.reserve[hostname]; asked {
+			mak.Set(&f.reserving, hostname, renewed)
+		}
 	}
 }
 

@@ -86,6 +86,7 @@ func (c controller) syncShard(ctx context.Context, request *shardRequest) webhoo
 	budget := newBudget(f.settings, view.Elsewhere)
 	budget.addNames(f.records.VIPServices)
 
+	f.renewForMoves(others, later)
 	admitted, overCap := f.admit(own, closures, related.Answers, budget)
 	contests := f.contests(shard, admitted, others, closures)
 	bindings := make([]binding, len(contests))

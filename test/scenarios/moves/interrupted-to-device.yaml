@@ -1,0 +1,22 @@
+# A move from a group keeps its name through an outage that outlasts the name's reservation.
+- only offline
+- group ingress --replicas=1
+- backend shop/web
+- backend other/web
+- ingress shop/web --host=shop
+- expect ready ingress/shop/web
+- ingress other/web --host=shop
+- expect problem ingress/other/web HostnameTaken
+- tailnet fail down
+- annotate ingress/shop/web tailscale.com/proxy-group-
+- expect problem ingress/other/web TailscaleAPIUnavailable "cannot be released yet"
+- stop
+- wait 20m
+- tailnet recover
+- strip-finalizers vipservice/shop
+- tailnet delete shop
+- start
+- expect tailnet:
+    devices: {shop: {}}
+- expect problem ingress/other/web DeviceHasName
+- stays tailnet: {services: null}

@@ -1,0 +1,22 @@
+# A move from a device keeps its name through an outage that outlasts the name's reservation, even against an older claim.
+- only offline
+- group ingress --replicas=1
+- backend shop/web
+- backend other/web
+- ingress other/web --host=older
+- wait 1m
+- ingress shop/web --group=none --host=shop
+- expect ready ingress/shop/web
+- ingress other/web --host=shop
+- expect problem ingress/other/web DeviceHasName
+- tailnet fail down
+- annotate ingress/shop/web tailscale.com/proxy-group=ingress
+- expect dedicatedproxy: [{metadata: {deletionTimestamp: !not null}}]
+- stop
+- wait 20m
+- tailnet recover
+- tailnet delete-device shop
+- strip-finalizers dedicatedproxy
+- start
+- expect ready ingress/shop/web
+- expect problem ingress/other/web HostnameTaken "held by Ingress shop/web"
