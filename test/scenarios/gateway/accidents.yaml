@@ -19,11 +19,16 @@
 - expect unchanged routepart secret/tailscale/ingress-router
 - delete routepart/$part
 - expect routepart: [{metadata: {uid: !not $uid}}]
+- settle
+- expect router ingress:
+    edge: {"80": {listeners: {"*": {rules: !len 1}}}}
 
 - delete gatewayclass/tailscale
 - expect problem gateway/edge InvalidGatewayClass "does not exist"
 - stays proxies ingress:
     advertises: [edge]
+- stays router ingress:
+    edge: {"80": {listeners: {"*": {rules: !len 1}}}}
 - gatewayclass tailscale
 - expect ready gateway/edge
 
