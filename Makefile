@@ -14,9 +14,10 @@ PACKAGES := $(MODULES:%=%/...)
 # 19 MB to the resident size of `syncer serve`. We load no plugins. A release is built without cgo, and needs no tag.
 SYNCER_TAGS := kustomize_disable_go_plugin_support
 
+# Go's cache of results misses a change to a file outside a test's module, such as the manual or the manifests.
 .PHONY: test
 test: ## Run the tests that need nothing but Go
-	go test $(PACKAGES)
+	go test -count 1 $(PACKAGES)
 
 .PHONY: lint
 lint: ## Lint all code and tests
