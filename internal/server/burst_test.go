@@ -128,6 +128,11 @@ func TestAHoldEndsWhenMetacontrollerHasNothingElseToDo(t *testing.T) {
 		s.burst("ingress", "busy", 0)
 		s.expectHeld("the call", s.large("shard", mebibyte), shortestLull)
 	})
+	onStage(t, "amid other work, a long burst needs a longer lull", func(s stage) {
+		s.burst("marker", "other", time.Minute)
+		s.burst("ingress", "busy", 2*time.Second)
+		s.expectHeld("the call", s.large("shard", mebibyte), 2*time.Second+90*lullPerChange)
+	})
 }
 
 func TestANamespacesBurstHoldsNoOthersChangeBack(t *testing.T) {
